@@ -1,0 +1,94 @@
+cmake_minimum_required(VERSION 3.25)
+project(batten VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Moves data between grids and points, on a GPU or a CPU")
+
+set(BATTEN_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set_property(CACHE BATTEN_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(BATTEN_WERROR "Treat compiler warnings as errors" OFF)
+option(BATTEN_BENCHMARKS "Build the programs in bench/" OFF)
+option(BATTEN_DEMO "Build the demo" OFF)
+option(BATTEN_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+include(GNUInstallDirs)
+include(cmake/cuda.cmake)
+include(cmake/flags.cmake)
+find_package(Threads REQUIRED)
+find_package(Eigen3 QUIET NO_MODULE)
+
+set(batten_host_sources
+    src/core/copy.cpp
+    src/core/executor.cpp
+    src/core/host_memory.cpp
+    src/core/parallel.cpp
+    src/core/shape.cpp
+    src/core/staging.cpp
+    src/core/storage.cpp
+    src/core/views.cpp
+    src/ndimage/affine_map.cpp
+    src/ndimage/arguments.cpp
+    src/ndimage/cpu_axis_pass.cpp
+    src/ndimage/cpu_gather.cpp
+    src/ndimage/cpu_sweep.cpp
+    src/ndimage/filter.cpp
+    src/ndimage/passes.cpp
+    src/ndimage/rotate.cpp
+    src/ndimage/sampler.cpp
+    src/ndimage/separable.cpp
+    src/ndimage/warp.cpp
+    src/ndimage/zoom.cpp)
+set(batten_kernel_sources
+    kernels/core/copy.cu
+    kernels/ndimage/axis_pass.cu
+    kernels/ndimage/gather.cu
+    kernels/ndimage/plane_pass.cu
+    kernels/ndimage/sweep.cu)
+
+add_library(batten ${batten_host_sources})
+add_library(batten::batten ALIAS batten)
+target_include_directories(batten
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_features(batten PUBLIC cxx_std_20)
+target_compile_definitions(batten PRIVATE BATTEN_HAS_CUDA=$<BOOL:${batten_has_cuda}>)
+target_link_libraries(batten PRIVATE Threads::Threads)
+set_target_properties(batten PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+                                        SOVERSION ${PROJECT_VERSION_MAJOR})
+batten_set_flags(batten)
+
+if(batten_has_cuda)
+  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/runtime.cpp)
+  target_link_libraries(batten PRIVATE CUDA::cudart_static)
+endif()
+
+# The oracle is header-only, and the one part that needs Eigen.
+if(TARGET Eigen3::Eigen)
+  add_library(batten_reference INTERFACE)
+  add_library(batten::reference ALIAS batten_reference)
+  set_target_properties(batten_reference PROPERTIES EXPORT_NAME reference)
+  target_link_libraries(batten_reference INTERFACE batten Eigen3::Eigen)
+  target_compile_options(batten_reference INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+else()
+  message(STATUS "batten: Eigen was not found, so there is no batten::reference")
+endif()
+
+if(BATTEN_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(BATTEN_DEMO)
+  add_subdirectory(examples/demo)
+endif()
+if(BATTEN_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,29 @@
+# Decides whether to build the CUDA back end, and sets batten_has_cuda.
+
+set(batten_has_cuda OFF)
+string(TOUPPER "${BATTEN_CUDA}" batten_cuda_choice)
+if(batten_cuda_choice)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    set(batten_has_cuda ON)
+  elseif(NOT batten_cuda_choice STREQUAL "AUTO")
+    unset(CMAKE_CUDA_COMPILER CACHE)
+    message(FATAL_ERROR "batten: BATTEN_CUDA is ON, but nvcc was not found. "
+                        "Put it on PATH or set CUDACXX.")
+  endif()
+endif()
+
+if(batten_has_cuda)
+  # Machine code for Ampere, Ada and Hopper. Other cards from Turing on compile the PTX.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit REQUIRED GLOBAL)
+  message(STATUS "batten: CUDA ${CUDAToolkit_VERSION} back end for ${CMAKE_CUDA_ARCHITECTURES}")
+elseif(batten_cuda_choice)
+  message(STATUS "batten: no CUDA back end, since nvcc was not found on PATH or in CUDACXX")
+else()
+  message(STATUS "batten: no CUDA back end, since BATTEN_CUDA is OFF")
+endif()

@@ -1,0 +1,5 @@
+// All of batten that compiles with a plain C++20 compiler.
+#pragma once
+
+#include <batten/core.hpp>
+#include <batten/ndimage.hpp>

@@ -1,0 +1,55 @@
+// What lets one function compile for both the CPU and the GPU.
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define BATTEN_INLINE __host__ __device__ __forceinline__
+#define BATTEN_COLD __host__ __device__ inline __attribute__((noinline))
+#else
+#define BATTEN_INLINE inline
+#define BATTEN_COLD inline __attribute__((noinline))
+#endif
+
+// A GPU keeps an array in registers only if every index into it is a constant.
+#ifdef __CUDA_ARCH__
+#define BATTEN_UNROLL _Pragma("unroll")
+#define BATTEN_NO_UNROLL _Pragma("unroll 1")
+#else
+#define BATTEN_UNROLL
+#define BATTEN_NO_UNROLL
+#endif
+
+namespace batten::detail {
+
+/// The rounded product, which is never fused into a following sum. Host code relies on the
+/// library's -ffp-contract=off.
+BATTEN_INLINE double unfused_product(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dmul_rn(a, b);
+#else
+  return a * b;
+#endif
+}
+
+/// The upper 64 bits of the 128-bit product.
+BATTEN_INLINE std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  return static_cast<std::uint64_t>((static_cast<__uint128_t>(a) * b) >> 64U);
+#endif
+}
+
+/// For a >= 0 and b > 0.
+template <class Int>
+BATTEN_INLINE constexpr Int ceil_div(Int a, Int b) {
+  return a / b + (a % b != 0 ? 1 : 0);
+}
+
+template <class Int>
+BATTEN_INLINE constexpr Int round_up(Int a, Int multiple) {
+  return ceil_div(a, multiple) * multiple;
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,40 @@
+// The exceptions that batten throws. After any of them the executor still works, unless CUDA
+// itself has lost the device.
+#pragma once
+
+#include <new>
+#include <stdexcept>
+#include <string>
+
+namespace batten {
+
+/// A caller's mistake. The message names the argument and its value. No output has been touched.
+class InvalidArgument : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// A CUDA call failed. The message names the call and gives CUDA's reason.
+class CudaError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A CUDA executor was asked of a build without CUDA, or of a machine without a usable device.
+class BackendUnavailable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Host or device memory ran out. The message gives the size. No output has been touched.
+class OutOfMemory : public std::bad_alloc {
+ public:
+  explicit OutOfMemory(const std::string& message) : message_(message) {}
+
+  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  // Unlike std::string, it is copied without throwing.
+};
+
+}  // namespace batten

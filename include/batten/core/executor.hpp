@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <batten/core/memory.hpp>
+
+namespace batten {
+
+/// Says where an operation runs and where its memory comes from. It is cheap to copy, and safe to
+/// use from several threads.
+///
+/// A CPU executor returns when the work is done, and refuses device views. A CUDA executor puts
+/// the work on its stream and returns at once, unless it is given a host view: then it stages that
+/// view through device memory and waits.
+class Executor {
+ public:
+  [[nodiscard]] bool is_cuda() const { return device_ >= 0; }
+
+  /// Where the arrays that this executor allocates live.
+  [[nodiscard]] MemorySpace space() const {
+    return is_cuda() ? MemorySpace::device : MemorySpace::host;
+  }
+
+  /// The CUDA device's number, or -1 for the CPU.
+  [[nodiscard]] int device() const { return device_; }
+  [[nodiscard]] Stream stream() const { return stream_; }
+  [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] const std::shared_ptr<MemoryResource>& memory() const { return memory_; }
+
+  /// For example "CPU, 8 threads" or "NVIDIA H100 80GB HBM3".
+  [[nodiscard]] std::string name() const;
+
+  /// A copy that allocates from `memory`, which must serve space().
+  [[nodiscard]] Executor with_memory(std::shared_ptr<MemoryResource> memory) const;
+
+  /// Waits for all work on the stream.
+  void synchronize() const;
+
+  /// Waits, and then gives the pool's unused memory back to the system.
+  void trim() const;
+
+ private:
+  friend Executor cpu(int threads);
+  friend Executor cuda(Stream stream, int device);
+
+  Executor() = default;
+
+  int device_ = -1;
+  int threads_ = 1;
+  Stream stream_ = nullptr;
+  std::shared_ptr<MemoryResource> memory_;
+};
+
+/// Runs on `threads` CPU threads, the caller's among them. 0 means every core that the process may
+/// use. Results do not depend on the count.
+[[nodiscard]] Executor cpu(int threads = 0);
+
+/// Runs on `stream`, which belongs to `device` (-1: the current one) and must outlive the executor
+/// and the arrays that it allocates. Throws BackendUnavailable unless cuda_available().
+[[nodiscard]] Executor cuda(Stream stream = nullptr, int device = -1);
+
+/// Whether this build has the CUDA back end and this machine a device for it.
+[[nodiscard]] bool cuda_available();
+
+/// cuda() if it is available, else cpu().
+[[nodiscard]] Executor best_executor();
+
+}  // namespace batten

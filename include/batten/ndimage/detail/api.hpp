@@ -1,0 +1,67 @@
+// The compiled entry points behind the public templates. Each checks all its arguments first.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <batten/core/detail/any_view.hpp>
+#include <batten/core/executor.hpp>
+#include <batten/ndimage/affine_map.hpp>
+#include <batten/ndimage/options.hpp>
+
+namespace batten::detail {
+
+void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
+                   const FilterOptions& options);
+void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
+                     const AnyView& output, const FilterOptions& options);
+
+void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
+          const AnyView& output, const ZoomOptions& options);
+void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
+             const ZoomOptions& options);
+void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
+           const AnyView& output, const SampleOptions& options);
+
+void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
+                      const AnyView& output, const SampleOptions& options);
+void rotate(const Executor& executor, const AnyView& input, double degrees, const AnyView& output,
+            const RotateOptions& options);
+void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
+                     const AnyView& output, const SampleOptions& options);
+
+/// A box of output points whose positions are wanted. `coordinates` is dense and row-major, with
+/// the shape (rank, shape...).
+struct CoordinateBlock {
+  Shape origin;
+  Shape shape;
+  int rank;
+  double* coordinates;
+};
+
+/// Fills blocks of coordinates in `space`. In device memory it does so on the executor's stream.
+struct CoordinateSource {
+  MemorySpace space;
+  std::function<void(const CoordinateBlock&)> fill;
+};
+
+void geometric_transform(const Executor& executor, const AnyView& input,
+                         const CoordinateSource& source, const AnyView& output,
+                         const SampleOptions& options);
+
+struct SplineState;
+
+[[nodiscard]] std::shared_ptr<const SplineState> make_spline(const Executor& executor,
+                                                             const AnyView& input,
+                                                             const SampleOptions& options);
+void sample(const SplineState& spline, const AnyView& coordinates, const AnyView& output);
+
+/// The shape of an output in which `points` replaces the input's interpolated axes: one for one if
+/// they are as many, else together where the lowest of them stood.
+[[nodiscard]] Shape sampled_shape(const Shape& input, const Axes& axes, const Shape& points);
+
+[[nodiscard]] Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents);
+[[nodiscard]] Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinates);
+[[nodiscard]] Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& map);
+
+}  // namespace batten::detail

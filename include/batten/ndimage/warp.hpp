@@ -1,0 +1,125 @@
+// Resampling at arbitrary positions.
+//
+// With options.axes, the output keeps the input's other axes. Its own axes replace the
+// interpolated ones one for one if they are as many, and else stand together where the lowest of
+// them stood.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+#include <batten/core/array.hpp>
+#include <batten/ndimage/detail/api.hpp>
+
+namespace batten {
+
+/// output[i...] = input(coordinates[:, i...]). `coordinates` is real, has rank 2 or more, and has
+/// one entry an interpolated axis along its first axis.
+template <ArrayLike Input, ArrayLike Coordinates, ArrayLike Output>
+void map_coordinates(const Executor& executor, const Input& input, const Coordinates& coordinates,
+                     Output&& output, const SampleOptions& options = {}) {
+  detail::map_coordinates(executor, detail::as_input(input), detail::as_input(coordinates),
+                          detail::as_output(output), options);
+}
+
+template <class T = void, ArrayLike Input, ArrayLike Coordinates>
+[[nodiscard]] auto map_coordinates(const Executor& executor, const Input& input,
+                                   const Coordinates& coordinates,
+                                   const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor, detail::mapped_shape(batten::view(input).shape(), options.axes,
+                                     batten::view(coordinates).shape()));
+  batten::map_coordinates(executor, input, coordinates, output, options);
+  return output;
+}
+
+/// output[i] = input(map.matrix * i + map.offset).
+template <ArrayLike Input, ArrayLike Output>
+void affine_transform(const Executor& executor, const Input& input, const AffineMap& map,
+                      Output&& output, const SampleOptions& options = {}) {
+  detail::affine_transform(executor, detail::as_input(input), map, detail::as_output(output),
+                           options);
+}
+
+template <class T = void, ArrayLike Input>
+[[nodiscard]] auto affine_transform(const Executor& executor, const Input& input,
+                                    const AffineMap& map, const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor, detail::transformed_shape(batten::view(input).shape(), options.axes, map));
+  batten::affine_transform(executor, input, map, output, options);
+  return output;
+}
+
+/// The shape that rotate gives.
+[[nodiscard]] Shape rotate_shape(const Shape& input, double degrees,
+                                 const RotateOptions& options = {});
+
+/// Turns each plane of options.axes about its centre. The output has the shape rotate_shape().
+template <ArrayLike Input, ArrayLike Output>
+void rotate(const Executor& executor, const Input& input, double degrees, Output&& output,
+            const RotateOptions& options = {}) {
+  detail::rotate(executor, detail::as_input(input), degrees, detail::as_output(output), options);
+}
+
+template <class T = void, ArrayLike Input>
+[[nodiscard]] auto rotate(const Executor& executor, const Input& input, double degrees,
+                          const RotateOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor, rotate_shape(batten::view(input).shape(), degrees, options));
+  batten::rotate(executor, input, degrees, output, options);
+  return output;
+}
+
+/// mapping(index, position) reads an output index and writes the input position for it.
+template <class F>
+concept HostMapping = std::invocable<F&, std::span<const Index>, std::span<double>>;
+
+namespace detail {
+
+template <HostMapping F>
+void evaluate_mapping(F& mapping, const CoordinateBlock& block) {
+  const Index count = element_count(block.shape);
+  Shape index = block.origin;
+  std::array<double, kMaxRank> position{};
+  for (Index point = 0; point < count; ++point) {
+    mapping(std::span<const Index>(index.begin(), index.end()),
+            std::span<double>(position.data(), static_cast<std::size_t>(block.rank)));
+    for (int axis = 0; axis < block.rank; ++axis) {
+      block.coordinates[axis * count + point] = position[static_cast<std::size_t>(axis)];
+    }
+    for (int axis = index.size() - 1; axis >= 0; --axis) {
+      if (++index[axis] < block.origin[axis] + block.shape[axis]) break;
+      index[axis] = block.origin[axis];
+    }
+  }
+}
+
+}  // namespace detail
+
+/// output[index] = input(position). `mapping` runs on the calling thread, once a point and in
+/// row-major order. If it throws, part of the output may have been written. Waits.
+/// <batten/device.cuh> takes mappings that run on the GPU.
+template <ArrayLike Input, HostMapping F, ArrayLike Output>
+  requires(!detail::ContiguousRange<Output>)
+void geometric_transform(const Executor& executor, const Input& input, F&& mapping, Output&& output,
+                         const SampleOptions& options = {}) {
+  const auto fill = [&](const detail::CoordinateBlock& block) {
+    detail::evaluate_mapping(mapping, block);
+  };
+  detail::geometric_transform(executor, detail::as_input(input), {MemorySpace::host, fill},
+                              detail::as_output(output), options);
+}
+
+/// `points` is the shape that `mapping` is evaluated over.
+template <class T = void, ArrayLike Input, HostMapping F>
+[[nodiscard]] auto geometric_transform(const Executor& executor, const Input& input, F&& mapping,
+                                       const Shape& points, const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor, detail::sampled_shape(batten::view(input).shape(), options.axes, points));
+  batten::geometric_transform(executor, input, mapping, output, options);
+  return output;
+}
+
+}  // namespace batten

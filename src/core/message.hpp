@@ -1,0 +1,34 @@
+#pragma once
+
+#include <sstream>
+#include <string>
+
+#include <batten/core/error.hpp>
+#include <batten/core/shape.hpp>
+
+namespace batten::detail {
+
+template <class T>
+std::ostream& operator<<(std::ostream& stream, const PerAxis<T>& values) {
+  stream << '(';
+  for (int i = 0; i < values.size(); ++i) stream << (i > 0 ? ", " : "") << values[i];
+  return stream << ')';
+}
+
+template <class... Parts>
+[[nodiscard]] std::string message(const Parts&... parts) {
+  std::ostringstream stream;
+  stream.imbue(std::locale::classic());
+  (stream << ... << parts);
+  return stream.str();
+}
+
+/// Throws InvalidArgument, with the parts joined as its message, unless the condition holds.
+template <class... Parts>
+void require(bool condition, const Parts&... parts) {
+  if (!condition) [[unlikely]] {
+    throw InvalidArgument(message(parts...));
+  }
+}
+
+}  // namespace batten::detail
