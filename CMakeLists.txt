@@ -20,7 +20,6 @@ include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/flags.cmake)
 find_package(Threads REQUIRED)
-find_package(Eigen3 QUIET NO_MODULE)
 
 set(batten_host_sources
     src/core/copy.cpp
@@ -68,16 +67,7 @@ if(batten_has_cuda)
   target_link_libraries(batten PRIVATE CUDA::cudart_static)
 endif()
 
-# The oracle is header-only, and the one part that needs Eigen.
-if(TARGET Eigen3::Eigen)
-  add_library(batten_reference INTERFACE)
-  add_library(batten::reference ALIAS batten_reference)
-  set_target_properties(batten_reference PROPERTIES EXPORT_NAME reference)
-  target_link_libraries(batten_reference INTERFACE batten Eigen3::Eigen)
-  target_compile_options(batten_reference INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
-else()
-  message(STATUS "batten: Eigen was not found, so there is no batten::reference")
-endif()
+include(cmake/reference.cmake)
 
 if(BATTEN_INSTALL)
   include(cmake/install.cmake)

@@ -1,0 +1,33 @@
+// Threads and vector instructions for the CPU back end.
+#pragma once
+
+#include <functional>
+
+#include <batten/core/shape.hpp>
+
+namespace batten::detail {
+
+/// Calls body(begin, end) on pieces of [0, count), from up to `threads` threads with the caller's
+/// among them, and rethrows the first exception. Pieces start at multiples of `grain`. It may be
+/// called from several threads at once, and in the child of a fork().
+void parallel_for(int threads, Index count, Index grain,
+                  const std::function<void(Index, Index)>& body);
+
+#ifdef __x86_64__
+template <class F>
+[[gnu::target("avx2"), gnu::flatten]] void call_with_avx2(const F& f) {
+  f();
+}
+#endif
+
+/// Calls f, compiled along with all that it calls for the widest vectors that this CPU has. Nothing
+/// is fused or reordered, so the bits are the same on every path.
+template <class F>
+void vectorized(const F& f) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return call_with_avx2(f);
+#endif
+  f();
+}
+
+}  // namespace batten::detail

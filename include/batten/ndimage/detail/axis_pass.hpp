@@ -1,0 +1,92 @@
+// Jobs that prefilter and resample one axis at a time.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <batten/core/detail/indexer.hpp>
+#include <batten/ndimage/detail/bspline.hpp>
+#include <batten/ndimage/detail/job.hpp>
+
+namespace batten::detail {
+
+/// Prefilters lines, resamples them, or does both without storing the coefficients. A back end
+/// works on windows of each line's extension.
+struct AxisPass {
+  Source input;  ///< It holds no pad.
+  Target output;
+  Interpolation how;
+  bool prefilter;
+  bool resample;  ///< If false, output i is coefficient i of the padded line.
+  InputAxis from;
+  OutputAxis to;
+  AxisMap map;       ///< No output's position is one where the result is simply cval.
+  Indexer<2> lines;  ///< Offsets in the input and the output.
+};
+
+/// Prefilters two axes of each plane at once. Along both, output i is coefficient i.
+struct PlanePass {
+  Source input;
+  Target output;
+  Interpolation how;
+  InputAxis from_rows;
+  InputAxis from_columns;  ///< The faster axis in memory.
+  OutputAxis to_rows;
+  OutputAxis to_columns;
+  Indexer<2> planes;
+};
+
+/// The input index behind any index of the padded and extended line, or kFilled.
+BATTEN_INLINE Index sample_index(Index i, const InputAxis& axis, Mode mode, bool prefilter) {
+  if (prefilter) i = extend(i, axis.length, prefilter_extension(mode));
+  return extend(i - axis.pad, axis.length - 2 * axis.pad, tap_extension(mode));
+}
+
+/// The position of output i of the pass's block, on the padded axis.
+BATTEN_INLINE double position_of(const AxisPass& pass, Index i) {
+  double x = pass.map(pass.to.origin + i);
+  static_cast<void>(pass.from.locate(x, pass.how.mode));
+  return x;
+}
+
+/// first_tap, but no farther out than where all taps become equal, so that windows stay near the
+/// line.
+template <int Order>
+BATTEN_INLINE Index first_cell(const AxisPass& pass, double x) {
+  const Index first = first_tap<Order>(x);
+  const Mode mode = pass.how.mode;
+  if (mode != Mode::nearest && mode != Mode::grid_constant) return first;
+  const Index past = mode == Mode::nearest ? 0 : 1;
+  return std::min(std::max(first, -Order - past), pass.from.length - 1 + past);
+}
+
+/// How the outputs of a line are shared among windows.
+struct Windows {
+  Index count;
+  int outputs;  ///< Of each window but the last.
+  int cells;    ///< What those outputs read, with the prefilter's reach on each side.
+};
+
+/// Cuts a line into equal windows of at most `max_cells`. Where positions fold, a window's outputs
+/// may read cells far apart, and the back end then takes them in several rounds.
+inline Windows plan_windows(const AxisPass& pass, int reach, int max_cells) {
+  constexpr int kMostOutputsPerCell = 8;
+  constexpr Index kAlignment = 8;  // Windows then start on a 32-byte sector of floats.
+  const double step = pass.resample ? std::fabs(pass.map.scale) : 1;
+  const int fixed = 2 * reach + (pass.resample ? pass.how.order + 2 : 1);
+  // However the positions run, their first taps take no more values than this.
+  const double spread = static_cast<double>(pass.from.length + pass.how.order + 1);
+  const double room = max_cells - fixed;
+  double most = max_cells * kMostOutputsPerCell;
+  if (spread > room && step * most > room) most = std::floor(room / step) + 1;
+
+  const auto fitting = static_cast<Index>(most);
+  const Index unit = fitting >= pass.to.extent || fitting < 8 * kAlignment ? 1 : kAlignment;
+  const Index count = ceil_div(pass.to.extent, fitting / unit * unit);
+  const Index outputs = round_up(ceil_div(pass.to.extent, count), unit);
+  const double distance = std::min(spread, std::ceil(static_cast<double>(outputs - 1) * step));
+  return {ceil_div(pass.to.extent, outputs), static_cast<int>(outputs),
+          std::min(max_cells, fixed + static_cast<int>(distance))};
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,110 @@
+// A sweep on the CPU: a strip of columns walks together, so that the work on each output row
+// vectorises.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+#include <utility>
+
+#include <batten/core/detail/cpu_rows.hpp>
+#include <batten/ndimage/detail/sweep.hpp>
+
+namespace batten::detail::host {
+
+inline constexpr int kStripColumns = 256;
+
+template <int Order, int CrossRank, class Real>
+class SweepStrip {
+ public:
+  SweepStrip(const Sweep& sweep, Index first_column)
+      : sweep_(sweep),
+        count_(static_cast<int>(std::min<Index>(kStripColumns, sweep.columns.count() - first_column))) {
+    for (int c = 0; c < count_; ++c) {
+      columns_[c] = Column::at(sweep, first_column + c);
+      adjacent_ &= columns_[c].output_offset ==
+                   columns_[0].output_offset + Index{c} * size_of(sweep.output.type);
+    }
+  }
+
+  void walk(Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const auto row = sweep_.taps<Order, Real>(0, i);
+      if (high_->name == plane_of(row, 0)) std::swap(low_, high_);
+      hold(*low_, plane_of(row, 0));
+      if constexpr (Order == 0) {
+        store(i, low_->values);
+      } else {
+        hold(*high_, plane_of(row, 1));
+        store(i, blend(row));
+      }
+    }
+  }
+
+ private:
+  using Column = SweepColumn<Order, CrossRank, Real>;
+  using Values = std::array<Real, kStripColumns>;
+
+  struct Plane {
+    Index name = kNoPlane;
+    Values values{};
+  };
+
+  void hold(Plane& plane, Index name) const {
+    if (std::exchange(plane.name, name) == name) return;
+    const auto cval = static_cast<Real>(sweep_.how.cval);
+    if (name == kFilledPlane) {
+      typename Cell<Order, CrossRank, Real>::Values corners;
+      corners.fill(cval);
+      for (int c = 0; c < count_; ++c) plane.values[c] = columns_[c].cell.blend(corners);
+      return;
+    }
+    visit_real_type(sweep_.input.type, [&](auto element) {
+      const Source input{sweep_.input.data + name, kTypeOf<decltype(element)>};
+      for (int c = 0; c < count_; ++c) {
+        plane.values[c] = columns_[c].cell.blend(columns_[c].cell.read(input, cval));
+      }
+    });
+  }
+
+  [[nodiscard]] Values blend(const Taps<Order, Real>& row) const {
+    Values values;
+    for (int c = 0; c < kStripColumns; ++c) {
+      values[c] = row.weights[0] * low_->values[c] + row.weights[1] * high_->values[c];
+    }
+    if constexpr (std::is_same_v<Real, double>) {
+      if (sweep_.tie_margin >= 0) settle_ties(row, values);
+    }
+    return values;
+  }
+
+  void settle_ties(const Taps<Order, Real>& row, Values& values) const {
+    Index ties = 0;
+    for (int c = 0; c < kStripColumns; ++c) ties += sweep_.is_near_tie(values[c]) ? 1 : 0;
+    for (int c = 0; ties > 0 && c < count_; ++c) {
+      if (sweep_.is_near_tie(values[c])) values[c] = columns_[c].value_like_scipy(sweep_, row);
+    }
+  }
+
+  void store(Index i, const Values& values) const {
+    const Target row{sweep_.output.data + i * sweep_.axes[0].to.stride, sweep_.output.type};
+    if (adjacent_) {
+      return write_row(row, columns_[0].output_offset, size_of(row.type), count_, values.data());
+    }
+    visit_real_type(row.type, [&](auto element) {
+      for (int c = 0; c < count_; ++c) {
+        detail::store<decltype(element)>(row.data + columns_[c].output_offset, values[c]);
+      }
+    });
+  }
+
+  const Sweep& sweep_;
+  int count_;
+  bool adjacent_ = true;
+  std::array<Column, kStripColumns> columns_;
+  std::array<Plane, 2> planes_;
+  Plane* low_ = &planes_[0];
+  Plane* high_ = &planes_[1];
+};
+
+}  // namespace batten::detail::host

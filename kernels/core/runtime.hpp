@@ -1,0 +1,57 @@
+// Every call that batten makes to the CUDA runtime, behind plain C++. Failures throw CudaError.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include <batten/core/executor.hpp>
+
+namespace batten::detail::gpu {
+
+struct Devices {
+  int count;
+  std::string problem;  ///< Why there are none.
+};
+
+/// What launchers size their blocks and grids by.
+struct DeviceLimits {
+  int multiprocessors;
+  int shared_bytes;  ///< The most that one block may have.
+};
+
+[[nodiscard]] const Devices& devices();
+[[nodiscard]] int current_device();
+[[nodiscard]] std::string device_name(int device);
+[[nodiscard]] DeviceLimits device_limits(int device);
+[[nodiscard]] std::shared_ptr<MemoryResource> default_memory(int device);
+
+/// Copies on the executor's stream, between any two kinds of memory.
+void copy_bytes(const Executor& executor, const void* from, void* to, std::size_t bytes);
+
+void synchronize(const Executor& executor);
+
+/// Makes a device current for as long as it lives.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  int previous_;
+  int device_;
+};
+
+/// A one-dimensional launch.
+struct Launch {
+  long long blocks;
+  int threads;
+  int shared_bytes = 0;
+};
+
+void launch_kernel(const Executor& executor, const void* kernel, const Launch& launch,
+                   void** arguments);
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,51 @@
+// Arrays in a block's shared memory, laid out by the launcher.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include <batten/core/detail/portable.hpp>
+
+#include "kernels/core/primitives.cuh"
+
+namespace batten::detail::gpu {
+
+template <class T>
+struct SharedArray {
+  int offset;
+  int count;
+
+  BATTEN_DEVICE T& operator[](int i) const {
+    expect(i >= 0 && i < count);
+    return reinterpret_cast<T*>(shared_memory() + offset)[i];
+  }
+};
+
+class SharedLayout {
+ public:
+  template <class T>
+  SharedArray<T> add(int count) {
+    const int offset = round_up(bytes_, 16);
+    bytes_ = offset + count * static_cast<int>(sizeof(T));
+    return {offset, count};
+  }
+
+  [[nodiscard]] int bytes() const { return bytes_; }
+
+ private:
+  int bytes_ = 0;
+};
+
+/// The least value of the whole block, which is made of whole warps. `per_warp` must not be written
+/// again before another barrier.
+template <class T>
+BATTEN_DEVICE T block_min(T value, const SharedArray<T>& per_warp) {
+  BATTEN_UNROLL
+  for (int mask = kWarpSize / 2; mask > 0; mask /= 2) value = std::min(value, shuffle_xor(value, mask));
+  if (thread_index() % kWarpSize == 0) per_warp[thread_index() / kWarpSize] = value;
+  sync_block();
+  for (int warp = 0; warp < per_warp.count; ++warp) value = std::min(value, per_warp[warp]);
+  return value;
+}
+
+}  // namespace batten::detail::gpu

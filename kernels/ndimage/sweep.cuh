@@ -1,0 +1,144 @@
+// The kernel for a Sweep. A thread walks a few columns through the same rows as its whole block, so
+// the choice of which planes to load never diverges.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include <batten/ndimage/detail/sweep.hpp>
+
+#include "kernels/core/shared.cuh"
+#include "kernels/ndimage/tuning.hpp"
+
+namespace batten::detail::gpu {
+
+template <int Order, class Real>
+struct SweepPlan {
+  struct alignas(16) Row {
+    std::array<Index, Order + 1> planes;
+    std::array<Real, Order + 1> weights;
+  };
+
+  Divisor column_groups;
+  int rows_per_block;  ///< At most one a thread.
+  SharedArray<Row> rows;
+};
+
+template <int Order, int CrossRank, class Real>
+class SweepThread {
+ public:
+  using Column = SweepColumn<Order, CrossRank, Real>;
+  using Row = typename SweepPlan<Order, Real>::Row;
+  static constexpr int kCorners = Cell<Order, CrossRank, Real>::kCorners;
+  static constexpr int kColumns = tuning::sweep::kColumns<kCorners, Real>;
+
+  /// Columns past the end repeat the last one, so that loads need no test.
+  BATTEN_DEVICE SweepThread(const Sweep& sweep, Index group) : sweep_(sweep) {
+    BATTEN_UNROLL
+    for (int c = 0; c < kColumns; ++c) {
+      const Index column = (group * kColumns + c) * tuning::sweep::kThreads + thread_index();
+      columns_[c] = Column::at(sweep, std::min(column, sweep.columns.count() - 1));
+      count_ += column < sweep.columns.count() ? 1 : 0;
+    }
+  }
+
+  BATTEN_DEVICE void step(const Row& row, Index i) {
+    if (low_.name != row.planes[0]) low_ = high_.name == row.planes[0] ? high_ : load(row.planes[0]);
+    Values values = low_.values;
+    if constexpr (Order == 1) {
+      if (high_.name != row.planes[1]) high_ = load(row.planes[1]);
+      BATTEN_UNROLL
+      for (int c = 0; c < kColumns; ++c) {
+        values[c] = row.weights[0] * values[c] + row.weights[1] * high_.values[c];
+      }
+      if constexpr (std::is_same_v<Real, double>) {
+        if (sweep_.tie_margin >= 0) settle_ties(row, values);
+      }
+    }
+    const Target target{sweep_.output.data + i * sweep_.axes[0].to.stride, sweep_.output.type};
+    target.write(
+        values, [&](int c) { return columns_[c].output_offset; }, [&](int c) { return c < count_; });
+  }
+
+ private:
+  using Values = std::array<Real, kColumns>;
+
+  struct Plane {
+    Index name = kNoPlane;
+    Values values{};
+  };
+
+  [[nodiscard]] BATTEN_DEVICE Plane load(Index name) const {
+    const Source input{sweep_.input.data + (name == kFilledPlane ? 0 : name), sweep_.input.type};
+    auto samples = input.read<Real, kColumns * kCorners>(
+        [&](int i) { return columns_[i / kCorners].cell.offsets[i % kCorners]; });
+    if (sweep_.how.mode == Mode::grid_constant) {
+      BATTEN_UNROLL
+      for (int i = 0; i < kColumns * kCorners; ++i) {
+        if (name == kFilledPlane || columns_[i / kCorners].cell.is_filled(i % kCorners)) {
+          samples[i] = static_cast<Real>(sweep_.how.cval);
+        }
+      }
+    }
+    Plane plane{name, {}};
+    BATTEN_UNROLL
+    for (int c = 0; c < kColumns; ++c) {
+      std::array<Real, kCorners> corners;
+      BATTEN_UNROLL
+      for (int k = 0; k < kCorners; ++k) corners[k] = samples[c * kCorners + k];
+      plane.values[c] = columns_[c].cell.blend(corners);
+    }
+    return plane;
+  }
+
+  BATTEN_DEVICE void settle_ties(const Row& row, Values& values) const {
+    BATTEN_UNROLL
+    for (int c = 0; c < kColumns; ++c) {
+      if (sweep_.is_near_tie(values[c])) {
+        values[c] = columns_[c].value_like_scipy(sweep_, taps_of(row));
+      }
+    }
+  }
+
+  BATTEN_DEVICE static Taps<Order, Real> taps_of(const Row& row) {
+    Taps<Order, Real> taps{{}, row.weights, 0};
+    BATTEN_UNROLL
+    for (int k = 0; k <= Order; ++k) {
+      taps.offsets[k] = row.planes[k] == kFilledPlane ? 0 : row.planes[k];
+      taps.filled |= row.planes[k] == kFilledPlane ? 1U << k : 0U;
+    }
+    return taps;
+  }
+
+  const Sweep& sweep_;
+  std::array<Column, kColumns> columns_;
+  int count_ = 0;
+  Plane low_;
+  Plane high_;
+};
+
+template <int Order, int CrossRank, class Real>
+BATTEN_KERNEL(tuning::sweep::kThreads, tuning::sweep::kBlocks)
+sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
+  Index strip = block_index();
+  const Index group = plan.column_groups.divide(strip);
+  const Index first_row = strip * plan.rows_per_block;
+  const auto rows = static_cast<int>(std::min<Index>(plan.rows_per_block, sweep.axes[0].to.extent - first_row));
+  if (thread_index() < rows) {
+    const auto taps = sweep.taps<Order, Real>(0, first_row + thread_index());
+    auto& row = plan.rows[thread_index()];
+    row.weights = taps.weights;
+    BATTEN_UNROLL
+    for (int k = 0; k <= Order; ++k) row.planes[k] = plane_of(taps, k);
+  }
+  SweepThread<Order, CrossRank, Real> thread(sweep, group);
+  sync_block();
+  BATTEN_NO_UNROLL
+  for (int i = 0; i < rows; ++i) {
+    const auto row = plan.rows[i];
+    thread.step(row, first_row + i);
+  }
+}
+
+}  // namespace batten::detail::gpu

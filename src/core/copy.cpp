@@ -1,0 +1,80 @@
+#include "src/core/copy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include <batten/core/detail/copy_job.hpp>
+#include <batten/core/detail/cpu_rows.hpp>
+#include <batten/core/detail/parallel.hpp>
+
+#include "kernels/core/launchers.hpp"
+#include "src/core/backends.hpp"
+#include "src/core/views.hpp"
+
+namespace batten::detail {
+namespace {
+
+constexpr Index kGrain = 1 << 15;
+constexpr Index kPiece = 256;
+
+/// Copies `count` <= kPiece elements along the job's fastest axis.
+void copy_piece(const CopyJob& job, Index first, Index count) {
+  const auto [from, to] = job.elements(first);
+  const auto [from_step, to_step] = job.elements.inner_strides();
+  if (job.input.data != nullptr && job.input.type == job.output.type) {
+    return visit_word(size_of(job.input.type), [&](auto word) {
+      for (Index i = 0; i < count; ++i) {
+        std::memcpy(job.output.data + to + i * to_step, job.input.data + from + i * from_step,
+                    sizeof(word));
+      }
+    });
+  }
+  std::array<double, kPiece> values;
+  if (job.input.data == nullptr) {
+    values.fill(job.fill);
+  } else {
+    host::read_row(job.input, from, from_step, count, values.data());
+  }
+  host::write_row(job.output, to, to_step, count, values.data());
+}
+
+void run(const Executor& executor, const CopyJob& job) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda()) return gpu::run(executor, job);
+  }
+  const Index row = job.elements.inner_extent();
+  parallel_for(executor.threads(), job.elements.count(), kGrain, [&](Index begin, Index end) {
+    while (begin < end) {
+      const Index count = std::min({kPiece, end - begin, row - begin % row});
+      copy_piece(job, begin, count);
+      begin += count;
+    }
+  });
+}
+
+}  // namespace
+
+void copy_elements(const Executor& executor, const AnyView& input, const AnyView& output) {
+  if (output.size() == 0) return;
+  const Indexer<2> elements = index_pairs(input, output);
+  for (int part = 0; part < part_count(output); ++part) {
+    run(executor, {source_of(part_of(input, part)), target_of(part_of(output, part)), elements, 0});
+  }
+}
+
+void fill_elements(const Executor& executor, std::complex<double> value, const AnyView& output) {
+  if (output.size() == 0) return;
+  const Indexer<2> elements = index_pairs(output, output);
+  for (int part = 0; part < part_count(output); ++part) {
+    run(executor, {Source{}, target_of(part_of(output, part)), elements, part_of(value, part)});
+  }
+}
+
+Storage dense_copy(const Executor& executor, const AnyView& input, ElementType type) {
+  Storage result(executor, input.shape, type);
+  copy_elements(executor, input, result.view());
+  return result;
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,117 @@
+#include "src/core/staging.hpp"
+
+#include <cstdint>
+#include <cstdlib>
+#include <utility>
+
+#include "kernels/core/runtime.hpp"
+#include "src/core/backends.hpp"
+#include "src/core/copy.hpp"
+#include "src/core/message.hpp"
+#include "src/core/views.hpp"
+
+namespace batten::detail {
+namespace {
+
+bool needs_staging(const Executor& executor, const AnyView& view) {
+  return view.space != executor.space() && view.size() > 0;
+}
+
+/// Copies between dense arrays of one type, of which one is on the device, and waits.
+void transfer([[maybe_unused]] const Executor& executor, [[maybe_unused]] const AnyView& from,
+              [[maybe_unused]] const AnyView& to) {
+  if constexpr (kHasCuda) {
+    gpu::copy_bytes(executor, from.data, to.data, static_cast<std::size_t>(byte_count(from)));
+    executor.synchronize();
+  }
+}
+
+bool is_aligned(const AnyView& view) {
+  const Index alignment = size_of(view.type) / part_count(view);
+  auto bits = static_cast<Index>(reinterpret_cast<std::intptr_t>(view.data));
+  for (int axis = 0; axis < view.rank(); ++axis) {
+    if (view.shape[axis] > 1) bits |= view.strides[axis];
+  }
+  return bits % alignment == 0;
+}
+
+/// Finds the layouts that users make by mistake: a zero stride, or two axes with one stride.
+bool repeats_elements(const AnyView& view) {
+  Index previous = 0;
+  for (const int axis : fastest_first(view)) {
+    const Index step = std::abs(view.strides[axis]);
+    if (view.shape[axis] > 1 && step == previous) return true;
+    previous = step;
+  }
+  return false;
+}
+
+}  // namespace
+
+void check_input(const Executor& executor, std::string_view name, const AnyView& view) {
+  require(executor.is_cuda() || view.space == MemorySpace::host, name,
+          " is in device memory, but the executor is a CPU one");
+  require(view.size() == 0 || is_aligned(view), name, " is not aligned for ", name_of(view.type));
+}
+
+void check_output(const Executor& executor, const AnyView& output, const Shape& shape,
+                  ElementType input_type) {
+  check_input(executor, "output", output);
+  require(output.shape == shape, "output has shape ", output.shape, ", but must have shape ", shape);
+  require(is_complex(output.type) == is_complex(input_type), "output is ", name_of(output.type),
+          " and input is ", name_of(input_type), ", but both must be real or both complex");
+  require(output.size() == 0 || !repeats_elements(output), "output has byte strides ",
+          output.strides, ", which make its elements overlap");
+}
+
+StagedInput::StagedInput(const Executor& executor, const AnyView& input) : view_(input) {
+  if (!needs_staging(executor, input)) return;
+  copy_ = Storage(executor, input.shape, input.type);
+  view_ = copy_.view();
+  if (is_dense(input)) {
+    transfer(executor, input, view_);
+  } else {
+    transfer(executor, dense_copy(cpu(), input, input.type).view(), view_);
+  }
+}
+
+Index StagedInput::separate_from(const Executor& executor, const AnyView& output) {
+  if (!may_overlap(view_, output)) return 0;
+  copy_ = dense_copy(executor, view_, view_.type);
+  view_ = copy_.view();
+  return byte_count(view_);
+}
+
+Storage StagedInput::into_storage(const Executor& executor) && {
+  return copy_.data() != nullptr ? std::move(copy_) : dense_copy(executor, view_, view_.type);
+}
+
+StagedOutput::StagedOutput(const Executor& executor, const AnyView& output) : output_(output) {
+  if (!needs_staging(executor, output)) return;
+  on_device_ = Storage(executor, output.shape, output.type);
+  if (!is_dense(output)) on_host_ = Storage(cpu(), output.shape, output.type);
+}
+
+void StagedOutput::finish(const Executor& executor) const {
+  if (!staged()) return;
+  if (on_host_.data() == nullptr) return transfer(executor, on_device_.view(), output_);
+  transfer(executor, on_device_.view(), on_host_.view());
+  copy_elements(cpu(), on_host_.view(), output_);
+}
+
+void copy(const Executor& executor, const AnyView& input, const AnyView& output) {
+  check_input(executor, "input", input);
+  check_output(executor, output, input.shape, input.type);
+  if (output.size() == 0) return;
+  if (input.space != output.space && input.type == output.type && is_dense(input) &&
+      is_dense(output)) {
+    return transfer(executor, input, output);
+  }
+  const StagedOutput target(executor, output);
+  StagedInput source(executor, input);
+  source.separate_from(executor, target.view());
+  copy_elements(executor, source.view(), target.view());
+  target.finish(executor);
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <cmath>
+
+#include <batten/core/detail/storage.hpp>
+#include <batten/ndimage/affine_map.hpp>
+#include <batten/ndimage/detail/api.hpp>
+
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+#include "src/ndimage/arguments.hpp"
+#include "src/ndimage/sampler.hpp"
+#include "src/ndimage/separable.hpp"
+
+namespace batten {
+
+AffineMap::Matrix::Matrix(std::initializer_list<double> diagonal)
+    : shape_{std::ssize(diagonal)}, values_(diagonal) {}
+
+AffineMap::Matrix::Matrix(std::initializer_list<std::initializer_list<double>> rows)
+    : shape_{std::ssize(rows), std::empty(rows) ? 0 : std::ssize(*rows.begin())} {
+  for (const auto& row : rows) {
+    detail::require(std::ssize(row) == shape_[1], "matrix has rows of ", shape_[1], " and of ",
+                    row.size(), " numbers");
+    values_.insert(values_.end(), row);
+  }
+}
+
+AffineMap::Matrix::Matrix(const detail::AnyView& array) : shape_(array.shape) {
+  constexpr Index kLargest = Index{kMaxRank + 1} * (kMaxRank + 1);
+  detail::require((array.rank() == 1 || array.rank() == 2) && array.size() <= kLargest,
+                  "matrix has shape ", array.shape, ", which fits no input");
+  detail::require(array.space == MemorySpace::host, "matrix is in device memory, not host memory");
+  detail::require(!is_complex(array.type), "matrix is ", name_of(array.type), ", but must be real");
+  values_.resize(static_cast<std::size_t>(array.size()));
+  detail::copy(cpu(1), array, detail::as_output(view(values_, shape_)));
+}
+
+namespace detail {
+namespace {
+
+PerAxis<AxisMap> diagonal_maps(const std::vector<double>& diagonal, const PerAxis<double>& offset) {
+  PerAxis<AxisMap> maps;
+  for (int r = 0; r < offset.size(); ++r) {
+    // SciPy divides the offset by the diagonal, and that rounding decides ties.
+    const double scale = diagonal[r];
+    const double before = offset[r] / scale;
+    maps.push_back(std::isfinite(before) ? AxisMap{.before = before, .scale = scale}
+                                         : AxisMap{.scale = scale, .after = offset[r]});
+  }
+  return maps;
+}
+
+void check_bottom_row(const AffineMap::Matrix& matrix, int rank) {
+  for (int c = 0; c <= rank; ++c) {
+    const double value = matrix.values()[rank * (rank + 1) + c];
+    require(value == (c == rank ? 1 : 0), "matrix has ", value, " in column ", c,
+            " of its bottom row, but a homogeneous matrix ends with (0, ..., 0, 1)");
+  }
+}
+
+Positions matrix_positions(const AffineMap& map, int rank, int point_rank) {
+  const Shape& shape = map.matrix.shape();
+  const bool homogeneous = shape[1] == rank + 1 && (shape[0] == rank || shape[0] == rank + 1);
+  require(homogeneous ? point_rank == rank : shape == Shape{rank, point_rank}, "matrix has shape ",
+          shape, ", which does not map ", point_rank, " output axes to ", rank, " input axes");
+  if (shape[0] > rank) check_bottom_row(map.matrix, rank);
+
+  Positions positions{};
+  positions.kind = Positions::Kind::matrix;
+  if (!homogeneous) std::ranges::copy(finite_per_axis("offset", map.offset, rank), positions.offset.begin());
+  for (int r = 0; r < rank; ++r) {
+    const double* const row = &map.matrix.values()[r * shape[1]];
+    std::copy_backward(row, row + point_rank, positions.matrix.at(r).end());
+    if (homogeneous) positions.offset.at(r) = row[rank];
+  }
+  return positions;
+}
+
+}  // namespace
+
+Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& map) {
+  return map.output_shape.empty() ? input : sampled_shape(input, axes, map.output_shape);
+}
+
+void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
+                      const AnyView& output, const SampleOptions& options) {
+  const Settings settings = check_call(executor, input, options);
+  const OutputLayout layout = check_sampled_output(executor, input, settings, output);
+  if (!map.output_shape.empty()) {
+    check_output(executor, output, transformed_shape(input.shape, options.axes, map), input.type);
+  }
+  for (const double value : map.matrix.values()) {
+    require(std::isfinite(value), "matrix holds ", value, ", which is not finite");
+  }
+  const int rank = settings.axes.size();
+  const int point_rank = layout.point_axes.size();
+  if (map.matrix.shape().size() == 2) {
+    return gather(executor, input, matrix_positions(map, rank, point_rank), layout, output, settings);
+  }
+  require(map.matrix.shape()[0] == rank && point_rank == rank, "matrix is a diagonal of ",
+          map.matrix.shape()[0], " numbers, which does not map ", point_rank, " output axes to ", rank,
+          " input axes");
+  resample_separably(executor, input,
+                     diagonal_maps(map.matrix.values(), finite_per_axis("offset", map.offset, rank)),
+                     output, settings);
+}
+
+}  // namespace detail
+}  // namespace batten

@@ -1,0 +1,78 @@
+#include "src/ndimage/arguments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <batten/ndimage/detail/bspline.hpp>
+
+#include "src/core/copy.hpp"
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+
+namespace batten {
+namespace {
+
+constexpr std::array<std::string_view, 8> kModeNames = {
+    "constant", "grid-constant", "nearest", "mirror", "reflect", "grid-mirror", "wrap", "grid-wrap"};
+
+void check_mode(Mode mode) {
+  detail::require(static_cast<std::size_t>(mode) < kModeNames.size(), "mode ",
+                  static_cast<int>(mode), " is not one of the eight modes");
+}
+
+/// Whether float arithmetic on `value` stays finite under the prefilter's greatest gain.
+bool suits_float32(double value) { return !std::isfinite(value) || std::fabs(value) < 1e30; }
+
+}  // namespace
+
+Mode parse_mode(std::string_view name) {
+  const auto* const found = std::ranges::find(kModeNames, name);
+  detail::require(found != kModeNames.end(), "mode \"", name,
+                  "\" is not one of constant, grid-constant, nearest, mirror, reflect, "
+                  "grid-mirror, wrap and grid-wrap");
+  return static_cast<Mode>(found - kModeNames.begin());
+}
+
+std::string_view to_string(Mode mode) {
+  check_mode(mode);
+  return kModeNames.at(static_cast<std::size_t>(mode));
+}
+
+namespace detail {
+
+Interpolation Settings::interpolation(int part) const {
+  return {order, mode, float32, part_of(cval, part)};
+}
+
+Axes interpolated_axes(const Axes& axes, int rank) {
+  require(rank > 0, "input has rank 0, but must have rank 1 or more");
+  return checked_axes(axes, rank);
+}
+
+Settings check_call(const Executor& executor, const AnyView& input, const SampleOptions& options) {
+  check_input(executor, "input", input);
+  require(options.order >= 0 && options.order <= kMaxOrder, "order is ", options.order,
+          ", but must be from 0 to 5");
+  check_mode(options.mode);
+  require(is_complex(input.type) || options.cval.imag() == 0, "cval is ", options.cval,
+          ", but must be real for an input of ", name_of(input.type));
+  const bool is_double = input.type == ElementType::float64 || input.type == ElementType::complex128;
+  return {.order = options.order,
+          .mode = options.mode,
+          .cval = options.cval,
+          .prefilter = options.prefilter && options.order >= 2,
+          .float32 = options.allow_float32 && options.order > 0 && !is_double &&
+                     suits_float32(options.cval.real()) && suits_float32(options.cval.imag()),
+          .axes = interpolated_axes(options.axes, input.rank())};
+}
+
+PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values, int count) {
+  require(values.size() == 1 || values.size() == count, name, " ", values, " has ", values.size(),
+          " values, but must have one, or one for each of ", count, " axes");
+  for (const double value : values) require(std::isfinite(value), name, " ", values, " is not finite");
+  return values.size() == count ? values : PerAxis<double>::filled(count, values[0]);
+}
+
+}  // namespace detail
+}  // namespace batten

@@ -1,0 +1,31 @@
+#include <batten/core/detail/parallel.hpp>
+#include <batten/ndimage/detail/cpu_gather.hpp>
+
+#include "src/ndimage/backends.hpp"
+
+namespace batten::detail::host {
+
+void run(const Executor& executor, const Gather& job) {
+  constexpr Index kBatchPiece = 64;
+  constexpr Index kValuesPerPiece = 4096;
+  Index points = 1;
+  for (const OutputAxis& axis : job.to) points *= axis.extent;
+  const Index batch = job.batch.count();
+  const Index piece_points = kValuesPerPiece / std::min(batch, kBatchPiece);
+  const Index point_pieces = ceil_div(points, piece_points);
+
+  visit_gather(job, [&](auto order, auto rank, auto real) {
+    const auto run_pieces = [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        const Index first = i % point_pieces * piece_points;
+        const Index batch_first = i / point_pieces * kBatchPiece;
+        const GatherPiece piece{first, std::min(first + piece_points, points), batch_first,
+                                std::min(batch_first + kBatchPiece, batch)};
+        vectorized([&] { gather_piece<order, rank, decltype(real)>(job, piece); });
+      }
+    };
+    parallel_for(executor.threads(), point_pieces * ceil_div(batch, kBatchPiece), 1, run_pieces);
+  });
+}
+
+}  // namespace batten::detail::host

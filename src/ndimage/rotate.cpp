@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include <batten/ndimage/warp.hpp>
+
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+#include "src/ndimage/arguments.hpp"
+#include "src/ndimage/sampler.hpp"
+
+namespace batten {
+namespace detail {
+namespace {
+
+struct Turn {
+  double cos;
+  double sin;
+};
+
+/// Whole quarter turns are taken out in degrees, where that is exact.
+Turn turn_by(double degrees) {
+  require(std::isfinite(degrees), "angle ", degrees, " is not finite");
+  int quarters = 0;
+  const double radians = std::remquo(degrees, 90.0, &quarters) * (std::numbers::pi / 180);
+  Turn turn{std::cos(radians), std::sin(radians)};
+  for (int i = 0; i < (quarters % 4 + 4) % 4; ++i) turn = {-turn.sin, turn.cos};
+  return turn;
+}
+
+/// The axes of the plane's rows and columns.
+Axes plane_axes(const Axes& axes, int rank) {
+  require(rank >= 2, "input has rank ", rank, ", but rotate needs rank 2 or more");
+  require(axes.size() == 2, "axes is ", axes, ", but rotate needs exactly two");
+  const Axes plane = checked_axes(axes, rank);
+  return {std::min(plane[0], plane[1]), std::max(plane[0], plane[1])};
+}
+
+double centre_of(Index extent) { return static_cast<double>(extent - 1) / 2; }
+
+}  // namespace
+
+void rotate(const Executor& executor, const AnyView& input, double degrees, const AnyView& output,
+            const RotateOptions& options) {
+  SampleOptions in_plane = sample_options(options);
+  in_plane.axes = plane_axes(options.axes, input.rank());
+  const Settings settings = check_call(executor, input, in_plane);
+  check_output(executor, output, rotate_shape(input.shape, degrees, options), input.type);
+
+  const Turn turn = turn_by(degrees);
+  const std::array<std::array<double, 2>, 2> matrix{{{turn.cos, turn.sin}, {-turn.sin, turn.cos}}};
+  const double u = centre_of(output.shape[settings.axes[0]]);
+  const double v = centre_of(output.shape[settings.axes[1]]);
+  Positions positions{};
+  positions.kind = Positions::Kind::matrix;
+  for (int r = 0; r < 2; ++r) {
+    const auto& row = matrix.at(r);
+    std::ranges::copy_backward(row, positions.matrix.at(r).end());
+    // SciPy takes this product from the BLAS, which usually fuses it so.
+    positions.offset.at(r) = centre_of(input.shape[settings.axes[r]]) - std::fma(row[0], u, row[1] * v);
+  }
+  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, 2), output, settings);
+}
+
+}  // namespace detail
+
+Shape rotate_shape(const Shape& input, double degrees, const RotateOptions& options) {
+  const Axes plane = detail::plane_axes(options.axes, input.size());
+  const detail::Turn turn = detail::turn_by(degrees);
+  static_cast<void>(element_count(input));
+  if (!options.reshape) return input;
+  const auto height = static_cast<double>(input[plane[0]]);
+  const auto width = static_cast<double>(input[plane[1]]);
+  const double c = std::fabs(turn.cos);
+  const double s = std::fabs(turn.sin);
+  Shape shape = input;
+  shape[plane[0]] = static_cast<Index>(std::floor(height * c + width * s + 0.5));
+  shape[plane[1]] = static_cast<Index>(std::floor(height * s + width * c + 0.5));
+  return shape;
+}
+
+}  // namespace batten

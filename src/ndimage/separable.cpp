@@ -1,0 +1,205 @@
+// Chooses the jobs for a zoom, a shift or a diagonal matrix.
+#include "src/ndimage/separable.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "src/core/copy.hpp"
+#include "src/core/staging.hpp"
+#include "src/core/views.hpp"
+#include "src/ndimage/backends.hpp"
+#include "src/ndimage/passes.hpp"
+#include "src/ndimage/sampler.hpp"
+
+namespace batten::detail {
+namespace {
+
+enum class Method : std::uint8_t { copy, passes, sweep, gather };
+
+/// Whether an axis whose positions are its own indices can be left out. At order 1 SciPy spreads a
+/// NaN through taps of weight 0, and without a prefilter the higher orders smooth.
+bool may_skip_identity(const Settings& settings, ElementType input_type) {
+  if (settings.order != 1) return settings.order == 0 || settings.prefilter;
+  return is_integer(input_type) &&
+         (settings.mode != Mode::grid_constant || std::isfinite(settings.cval.real()));
+}
+
+/// The axes that need work, in ascending order.
+PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps, const AnyView& output,
+                           const Settings& settings) {
+  PerAxis<Step> steps;
+  for (int i = 0; i < maps.size(); ++i) {
+    const int axis = settings.axes[i];
+    const AxisMap& map = maps[i];
+    const bool identity = input.shape[axis] == output.shape[axis] && map.scale == 1 &&
+                          map.before == -map.after && (map.before == 0 || map.before == 0.5);
+    if (identity && may_skip_identity(settings, input.type)) continue;
+    insert_sorted(steps, Step{axis, map}, [](const Step& step) { return step.axis; });
+  }
+  // A plain copy would keep bits of a 64-bit integer that SciPy loses on its way through float64.
+  if (steps.empty() && settings.order <= 1) steps.push_back({settings.axes[0], maps[0]});
+  return steps;
+}
+
+Method choose_method(const PerAxis<Step>& steps, const AnyView& output, const Settings& settings) {
+  constexpr Index kFewLines = 16;
+  if (steps.empty()) return Method::copy;
+  const int first = steps[0].axis;
+  const bool few_lines = output.size() / output.shape[first] < kFewLines;
+  if (settings.order >= 2) return steps.size() == 1 && few_lines ? Method::gather : Method::passes;
+  if (steps.size() > kMaxSweepRank) {
+    const bool exact = settings.order == 0 || (is_integer(output.type) && !settings.float32);
+    return exact ? Method::gather : Method::passes;
+  }
+  return few_lines || first == fastest_first(output)[0] ? Method::gather : Method::sweep;
+}
+
+/// The first index in [0, count) that is past(index), or count. `past` is false and then true.
+template <class Past>
+Index first_index(Index count, Past past) {
+  Index low = 0;
+  for (Index high = count; low < high;) {
+    const Index middle = low + (high - low) / 2;
+    past(middle) ? high = middle : low = middle + 1;
+  }
+  return low;
+}
+
+/// The outputs that are not simply cval. They form a box, since each map is monotonic.
+Box interpolated_box(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
+                     Mode mode) {
+  constexpr double kFinite = std::numeric_limits<double>::max();
+  Box box = whole(output.shape);
+  for (const Step& step : steps) {
+    const double low = mode == Mode::constant ? 0 : -kFinite;
+    const double high = mode == Mode::constant ? static_cast<double>(input.shape[step.axis] - 1) : kFinite;
+    const bool rises = step.map.scale >= 0;
+    const auto entered = [&](Index i) { return rises ? step.map(i) >= low : step.map(i) <= high; };
+    const auto left = [&](Index i) { return rises ? step.map(i) > high : step.map(i) < low; };
+    const Index begin = first_index(output.shape[step.axis], entered);
+    box.origin[step.axis] = begin;
+    box.shape[step.axis] = first_index(output.shape[step.axis], left) - begin;
+  }
+  return box;
+}
+
+void fill_around(const Executor& executor, const Box& inside, std::complex<double> cval,
+                 const AnyView& output) {
+  Box rest = whole(output.shape);
+  const auto fill = [&](int axis, Index begin, Index end) {
+    rest.origin[axis] = begin;
+    rest.shape[axis] = end - begin;
+    if (begin < end) fill_elements(executor, cval, subview(output, rest));
+  };
+  for (int axis = 0; axis < output.rank(); ++axis) {
+    fill(axis, 0, inside.origin[axis]);
+    fill(axis, inside.origin[axis] + inside.shape[axis], output.shape[axis]);
+    rest.origin[axis] = inside.origin[axis];
+    rest.shape[axis] = inside.shape[axis];
+  }
+}
+
+/// Whether every position is a multiple of 2^-8, within reach of folds that keep it so.
+bool is_dyadic(const Sweep::Axis& axis) {
+  const auto is_multiple = [](double x) { return x * 16 == std::trunc(x * 16); };
+  const auto is_near = [&](Index i) { return axis.map(i) >= -1 && axis.map(i) < 0x1p40; };
+  return is_multiple(axis.map.before) && is_multiple(axis.map.scale) &&
+         is_multiple(axis.map.after) && is_near(axis.to.origin) &&
+         is_near(axis.to.origin + axis.to.extent - 1);
+}
+
+/// A bound on how far a sweep's value can be from SciPy's, where that could change its rounding.
+double tie_margin(const Sweep& sweep) {
+  constexpr double kNone = -1;
+  constexpr double kEverything = 0.5;
+  if (sweep.how.order == 0 || sweep.how.float32 || !is_integer(sweep.output.type)) return kNone;
+  const double cval = sweep.how.mode == Mode::grid_constant ? std::fabs(sweep.how.cval) : 0;
+  if (!is_integer(sweep.input.type) || !std::isfinite(cval)) return kEverything;
+  const double largest = std::max(cval, std::ldexp(1.0, 8 * size_of(sweep.input.type)));
+  // With 16-bit samples and four 8-bit weights, no order of operations rounds at all.
+  const bool exact = largest <= 0x1p16 && cval == std::trunc(cval) &&
+                     std::all_of(sweep.axes.begin(), sweep.axes.begin() + sweep.rank, is_dyadic);
+  // The two orders together round fewer than 2^6 times, each by at most 2^-53 of the largest sample.
+  return exact ? kNone : largest * 0x1p-47;
+}
+
+void run_sweep(const Executor& executor, const AnyView& input, const PerAxis<Step>& steps,
+               const AnyView& output, const Settings& settings) {
+  Sweep sweep{};
+  sweep.rank = steps.size();
+  for (int i = 0; i < sweep.rank; ++i) {
+    const int axis = steps[i].axis;
+    sweep.axes.at(i) = {InputAxis(input.shape[axis], 0, input.strides[axis]),
+                        {output.shape[axis], steps[i].origin, output.strides[axis]},
+                        steps[i].map};
+  }
+  for (const int axis : fastest_first(output)) {
+    const auto step = std::ranges::find(steps, axis, &Step::axis) - steps.begin();
+    if (step == 0) continue;
+    decltype(sweep.columns)::Offsets strides{step == sweep.rank ? input.strides[axis] : 0,
+                                             output.strides[axis]};
+    if (step < sweep.rank) strides.at(step + 1) = 1;
+    sweep.columns.add_outer_axis(output.shape[axis], strides);
+  }
+  for (int part = 0; part < part_count(output); ++part) {
+    sweep.input = source_of(part_of(input, part));
+    sweep.output = target_of(part_of(output, part));
+    sweep.how = settings.interpolation(part);
+    sweep.tie_margin = tie_margin(sweep);
+    run(executor, sweep);
+  }
+}
+
+void run_gather(const Executor& executor, const AnyView& input, const PerAxis<Step>& steps,
+                const AnyView& output, Settings settings) {
+  Positions positions{};
+  positions.kind = Positions::Kind::maps;
+  settings.axes = {};
+  for (int i = 0; i < steps.size(); ++i) {
+    settings.axes.push_back(steps[i].axis);
+    positions.maps.at(kMaxRank - steps.size() + i) = steps[i].map;
+  }
+  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, steps.size()), output,
+         settings);
+}
+
+/// Both arrays are in the executor's memory, and neither is empty.
+void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
+              const AnyView& output, const Settings& settings) {
+  PerAxis<Step> steps = changed_axes(source.view(), maps, output, settings);
+  const Method method = choose_method(steps, output, settings);
+  if (method == Method::gather) return run_gather(executor, source.view(), steps, output, settings);
+
+  const Box inside = interpolated_box(steps, source.view(), output, settings.mode);
+  if (element_count(inside.shape) == 0) return fill_elements(executor, settings.cval, output);
+  for (Step& step : steps) step.origin = inside.origin[step.axis];
+  const Index held = source.separate_from(executor, output);
+  const AnyView& input = source.view();
+  if (method == Method::copy) {
+    copy_elements(executor, input, output);
+  } else if (method == Method::sweep) {
+    run_sweep(executor, input, steps, subview(output, inside), settings);
+  } else {
+    const Index limit = remaining_scratch(input, output, settings, held);
+    run_passes(executor, input, {steps, true, settings.pad(), limit}, subview(output, inside), settings);
+  }
+  fill_around(executor, inside, settings.cval, output);
+}
+
+}  // namespace
+
+void resample_separably(const Executor& executor, const AnyView& input, const PerAxis<AxisMap>& maps,
+                        const AnyView& output, const Settings& settings) {
+  if (output.size() == 0) return;
+  const StagedOutput target(executor, output);
+  if (input.size() == 0) {
+    fill_elements(executor, settings.cval, target.view());
+  } else {
+    StagedInput source(executor, input);
+    resample(executor, source, maps, target.view(), settings);
+  }
+  target.finish(executor);
+}
+
+}  // namespace batten::detail
