@@ -1,0 +1,110 @@
+#include "picture.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+
+namespace demo {
+namespace {
+
+using batten::Index;
+using batten::Shape;
+using batten::View;
+
+/// Values in the shape (rows, columns, channels).
+using Panel = batten::Array<double>;
+
+constexpr Index kGap = 8;
+constexpr Index kLongestSide = 4096;
+constexpr Index kStripHeight = 32;
+
+/// The part of an array to show, with the axes of a Panel. A line is drawn as a strip.
+template <class T>
+View<const T> visible_part(View<const T> array, bool keep_channels, Index step) {
+  array = array.slice(0, 0, array.shape()[0], step);
+  if (array.rank() == 1) {
+    return {array.data(), {kStripHeight, array.shape()[0], 1}, {0, array.strides()[0], 0}};
+  }
+  array = array.slice(1, 0, array.shape()[1], step);
+  if (keep_channels) return array;
+  while (array.rank() > 2) array = array.select(2, array.shape()[2] / 2);
+  return {array.data(),
+          {array.shape()[0], array.shape()[1], 1},
+          {array.strides()[0], array.strides()[1], 0}};
+}
+
+template <class T>
+Panel to_panel(const View<const T>& part) {
+  Panel panel(batten::cpu(), part.shape());
+  double* value = panel.data();
+  for (Index row = 0; row < part.shape()[0]; ++row) {
+    for (Index column = 0; column < part.shape()[1]; ++column) {
+      for (Index channel = 0; channel < part.shape()[2]; ++channel) {
+        *value++ = static_cast<double>(part_of(part(row, column, channel), 0));
+      }
+    }
+  }
+  return panel;
+}
+
+Panel panel_of(const AnyArray& array, bool keep_channels, Index step) {
+  return std::visit(
+      [&](const auto& typed) { return to_panel(visible_part(typed.view(), keep_channels, step)); },
+      array);
+}
+
+std::span<double> values_of(Panel& panel) {
+  return {panel.data(), static_cast<std::size_t>(panel.size())};
+}
+
+/// Maps the finite values of `left`, and 0, onto 0-255, and does the same to `right`.
+void stretch(Panel& left, Panel& right) {
+  double low = 0;
+  double high = 0;
+  for (const double value : values_of(left)) {
+    if (!std::isfinite(value)) continue;
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  if (low == high) return;
+  for (Panel* panel : {&left, &right}) {
+    for (double& value : values_of(*panel)) value = (value - low) / (high - low) * 255;
+  }
+}
+
+/// batten::copy rounds and saturates.
+void paste(const Panel& panel, const View<std::uint8_t>& picture, Index first_column) {
+  const auto place =
+      picture.slice(0, 0, panel.shape()[0]).slice(1, first_column, first_column + panel.shape()[1]);
+  batten::copy(batten::cpu(), panel, place);
+}
+
+Index longer_side(const Shape& shape) {
+  return std::max(shape[0], shape.size() > 1 ? shape[1] : 0);
+}
+
+}  // namespace
+
+batten::Array<std::uint8_t> side_by_side(const AnyArray& left, const AnyArray& right,
+                                         bool is_image) {
+  const Shape left_shape = shape_of(left);
+  const Shape right_shape = shape_of(right);
+  const bool keep_channels = is_image && left_shape.size() == 3 && left_shape[2] == right_shape[2];
+  const Index step =
+      (std::max(longer_side(left_shape), longer_side(right_shape)) - 1) / kLongestSide + 1;
+  Panel first = panel_of(left, keep_channels, step);
+  Panel second = panel_of(right, keep_channels, step);
+  stretch(first, second);
+
+  const Index second_column = first.shape()[1] + kGap;
+  const Shape shape{std::max(first.shape()[0], second.shape()[0]),
+                    second_column + second.shape()[1], first.shape()[2]};
+  batten::Array<std::uint8_t> picture(batten::cpu(), shape);
+  std::fill_n(picture.data(), picture.size(), 255);
+  paste(first, picture.view(), 0);
+  paste(second, picture.view(), second_column);
+  return picture;
+}
+
+}  // namespace demo
