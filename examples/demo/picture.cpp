@@ -37,11 +37,11 @@ View<const T> visible_part(View<const T> array, bool keep_channels, Index step) 
 template <class T>
 Panel to_panel(const View<const T>& part) {
   Panel panel(batten::cpu(), part.shape());
-  double* value = panel.data();
+  const View<double> values = panel.view();
   for (Index row = 0; row < part.shape()[0]; ++row) {
     for (Index column = 0; column < part.shape()[1]; ++column) {
       for (Index channel = 0; channel < part.shape()[2]; ++channel) {
-        *value++ = static_cast<double>(part_of(part(row, column, channel), 0));
+        values(row, column, channel) = static_cast<double>(part_of(part(row, column, channel), 0));
       }
     }
   }

@@ -179,7 +179,7 @@ def hangs_on_last_bit(case: Case) -> bool:
     plane, turned = (np.take(array.shape, axes) for array in (case.samples, result))
     radians = math.radians(case.parameters["angle"])
     c, s = math.cos(radians), math.sin(radians)
-    from_centre = np.indices(turned).reshape(2, -1).T - (turned - 1) / 2
+    from_centre = np.indices(turned.tolist()).reshape(2, -1).T - (turned - 1) / 2
     positions = from_centre @ np.array([[c, -s], [s, c]]) + (plane - 1) / 2
     rounds = case.samples.dtype.name in INTEGER_TYPES
     return near_half(positions) or near_half(positions + 0.5) or (rounds and near_half(result))
