@@ -23,6 +23,7 @@ find_package(Threads REQUIRED)
 
 set(batten_host_sources
     src/core/copy.cpp
+    src/core/cpu_rows.cpp
     src/core/executor.cpp
     src/core/host_memory.cpp
     src/core/parallel.cpp
@@ -32,6 +33,7 @@ set(batten_host_sources
     src/core/views.cpp
     src/ndimage/affine_map.cpp
     src/ndimage/arguments.cpp
+    src/ndimage/backends.cpp
     src/ndimage/cpu_axis_pass.cpp
     src/ndimage/cpu_gather.cpp
     src/ndimage/cpu_sweep.cpp

@@ -2,11 +2,16 @@
 #pragma once
 
 #include <batten/core/executor.hpp>
-
-#include "kernels/ndimage/launchers.hpp"
-#include "src/core/backends.hpp"
+#include <batten/ndimage/detail/axis_pass.hpp>
+#include <batten/ndimage/detail/gather.hpp>
+#include <batten/ndimage/detail/sweep.hpp>
 
 namespace batten::detail {
+
+void run(const Executor& executor, const AxisPass& pass);
+void run(const Executor& executor, const Sweep& sweep);
+void run(const Executor& executor, const Gather& job);
+
 namespace host {
 
 void run(const Executor& executor, const AxisPass& pass);
@@ -14,13 +19,4 @@ void run(const Executor& executor, const Sweep& sweep);
 void run(const Executor& executor, const Gather& job);
 
 }  // namespace host
-
-template <class Job>
-void run(const Executor& executor, const Job& job) {
-  if constexpr (kHasCuda) {
-    if (executor.is_cuda()) return gpu::run(executor, job);
-  }
-  host::run(executor, job);
-}
-
 }  // namespace batten::detail

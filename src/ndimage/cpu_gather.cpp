@@ -21,7 +21,7 @@ void run(const Executor& executor, const Gather& job) {
         const Index batch_first = i / point_pieces * kBatchPiece;
         const GatherPiece piece{first, std::min(first + piece_points, points), batch_first,
                                 std::min(batch_first + kBatchPiece, batch)};
-        vectorized([&] { gather_piece<order, rank, decltype(real)>(job, piece); });
+        gather_piece<order, rank, decltype(real)>(job, piece);
       }
     };
     parallel_for(executor.threads(), point_pieces * ceil_div(batch, kBatchPiece), 1, run_pieces);

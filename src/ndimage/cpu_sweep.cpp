@@ -12,12 +12,10 @@ void run(const Executor& executor, const Sweep& sweep) {
   visit_sweep(sweep, [&](auto order, auto cross_rank, auto real) {
     using Strip = SweepStrip<order, cross_rank, decltype(real)>;
     parallel_for(executor.threads(), strips * ceil_div(rows, kRows), 2, [&](Index begin, Index end) {
-      vectorized([&] {
-        for (Index i = begin; i < end; ++i) {
+      for (Index i = begin; i < end; ++i) {
           const Index first_row = i / strips * kRows;
           Strip(sweep, i % strips * kStripColumns).walk(first_row, std::min(first_row + kRows, rows));
-        }
-      });
+}
     });
   });
 }

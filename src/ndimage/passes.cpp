@@ -7,6 +7,8 @@
 
 #include <batten/core/detail/storage.hpp>
 
+#include "kernels/ndimage/launchers.hpp"
+#include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/backends.hpp"

@@ -25,7 +25,7 @@ bool may_skip_identity(const Settings& settings, ElementType input_type) {
          (settings.mode != Mode::grid_constant || std::isfinite(settings.cval.real()));
 }
 
-/// The axes that need work, in ascending order.
+/// The axes that need work.
 PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps, const AnyView& output,
                            const Settings& settings) {
   PerAxis<Step> steps;
@@ -35,7 +35,7 @@ PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps, c
     const bool identity = input.shape[axis] == output.shape[axis] && map.scale == 1 &&
                           map.before == -map.after && (map.before == 0 || map.before == 0.5);
     if (identity && may_skip_identity(settings, input.type)) continue;
-    insert_sorted(steps, Step{axis, map}, [](const Step& step) { return step.axis; });
+    steps.push_back({axis, map});
   }
   // A plain copy would keep bits of a 64-bit integer that SciPy loses on its way through float64.
   if (steps.empty() && settings.order <= 1) steps.push_back({settings.axes[0], maps[0]});

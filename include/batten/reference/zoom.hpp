@@ -42,16 +42,21 @@ inline void check_extents(const Shape& from, const Shape& to) {
   return std::ranges::equal(index, shape, [](Index i, Index n) { return i >= 0 && i < n; });
 }
 
+[[nodiscard]] inline Grid scale_to(const Grid& input, const Shape& extents, const ZoomOptions& options) {
+  const Shape from = interpolated_extents(input, options.axes);
+  check_extents(from, extents);
+  return resample(input, extents, sample_options(options), [&](const Shape& point) {
+    return zoom_position(point, from, extents, options);
+  });
+}
+
 }  // namespace detail
 
-/// Scales to `extents`, which has one entry an interpolated axis.
-[[nodiscard]] inline Grid zoom_to(const Grid& input, const Shape& extents,
-                                  const ZoomOptions& options = {}) {
-  const Shape from = detail::interpolated_extents(input, options.axes);
-  detail::check_extents(from, extents);
-  return detail::resample(input, extents, detail::sample_options(options), [&](const Shape& point) {
-    return detail::zoom_position(point, from, extents, options);
-  });
+/// Scales to `extents`, which has one entry an interpolated axis. If they are the input's own and
+/// options.prefilter is set, it copies.
+[[nodiscard]] inline Grid zoom_to(const Grid& input, const Shape& extents, const ZoomOptions& options = {}) {
+  if (options.prefilter && extents == detail::interpolated_extents(input, options.axes)) return input;
+  return detail::scale_to(input, extents, options);
 }
 
 /// Scales by one factor, or by one an axis. If all are 1 and options.prefilter is set, it copies.
@@ -66,7 +71,7 @@ inline void check_extents(const Shape& from, const Shape& to) {
     detail::require(extent >= 0 && extent < 0x1p62, "a factor is negative, too large or NaN");
     extents[axis] = static_cast<Index>(extent);
   }
-  return zoom_to(input, extents, options);
+  return detail::scale_to(input, extents, options);
 }
 
 /// Some elements of zoom_to's result, for checking a zoom that is too large to repeat. Each index

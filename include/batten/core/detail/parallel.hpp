@@ -15,13 +15,14 @@ void parallel_for(int threads, Index count, Index grain,
 
 #ifdef __x86_64__
 template <class F>
-[[gnu::target("avx2"), gnu::flatten]] void call_with_avx2(const F& f) {
+[[gnu::target("avx2"), gnu::flatten, gnu::noinline]] void call_with_avx2(const F& f) {
   f();
 }
 #endif
 
 /// Calls f, compiled along with all that it calls for the widest vectors that this CPU has. Nothing
-/// is fused or reordered, so the bits are the same on every path.
+/// is fused or reordered, so the bits are the same on every path. All of f is inlined, so keep it
+/// to a hot loop.
 template <class F>
 void vectorized(const F& f) {
 #ifdef __x86_64__

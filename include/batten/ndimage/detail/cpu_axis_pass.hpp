@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <batten/core/detail/cpu_rows.hpp>
+#include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/axis_pass.hpp>
 
 namespace batten::detail::host {
@@ -77,13 +78,14 @@ class LineTile {
       sources_[cell] = sample_index(start + cell, pass_.from, pass_.how.mode, pass_.prefilter);
     }
     visit_real_type(pass_.input.type, [&](auto element) {
-      from_.adjacent ? load_adjacent<decltype(element)>() : load_apart<decltype(element)>();
+      using T = decltype(element);
+vectorized([&] { from_.adjacent ? load_adjacent<T>() : load_apart<T>(); });
     });
     for (int cell = 0; cell < windows_.cells; ++cell) {
       if (sources_[cell] == kFilled) cells_[cell].fill(static_cast<Real>(pass_.how.cval));
     }
     for (int pole = 0; pole < prefilter_.pole_count; ++pole) {
-      filter(prefilter_.poles[pole], pole == 0 ? prefilter_.gain : 1);
+      vectorized([&] { filter(prefilter_.poles[pole], pole == 0 ? prefilter_.gain : 1); });
     }
   }
 
@@ -175,17 +177,21 @@ class LineTile {
     std::array<Row, kOutputRows> rows;
     for (Index done = 0; done < std::ssize(positions_); done += kOutputRows) {
       const Index count = std::min<Index>(kOutputRows, std::ssize(positions_) - done);
-      for (Index i = 0; i < count; ++i) {
-        const double x = positions_[done + i];
-        const auto weights = tap_weights<Order, Real>(x);
-        const Row* const taps = &cells_[first_cell<Order>(pass_, x) - start];
-        for (int line = 0; line < kLines; ++line) {
-          Real sum = weights[0] * taps[0][line];
-          for (int k = 1; k <= Order; ++k) sum += weights[k] * taps[k][line];
-          rows[i][line] = sum;
-        }
-      }
+      vectorized([&] {
+        for (Index i = 0; i < count; ++i) interpolate<Order>(positions_[done + i], start, rows[i].data());
+      });
       store(rows.data(), first_output + done, count);
+    }
+  }
+
+  template <int Order>
+  void interpolate(double x, Index start, Real* __restrict values) const {
+    const auto weights = tap_weights<Order, Real>(x);
+    const Row* const taps = &cells_[first_cell<Order>(pass_, x) - start];
+    for (int line = 0; line < kLines; ++line) {
+      Real sum = weights[0] * taps[0][line];
+      for (int k = 1; k <= Order; ++k) sum += weights[k] * taps[k][line];
+      values[line] = sum;
     }
   }
 

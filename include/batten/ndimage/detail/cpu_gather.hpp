@@ -5,6 +5,7 @@
 #include <array>
 
 #include <batten/core/detail/cpu_rows.hpp>
+#include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/gather.hpp>
 
 namespace batten::detail::host {
@@ -19,21 +20,36 @@ struct GatherPiece {
   Index batch_end;
 };
 
+template <int Rank>
+using RunPositions = std::array<typename Points<Rank>::Position, kRunPoints>;
+
+template <int Rank>
+void find_positions(const Gather& job, typename Points<Rank>::Point point, int count,
+                    RunPositions<Rank>& positions) {
+  vectorized([&] {
+    for (int i = 0; i < count; ++i, ++point.back()) positions[i] = Points<Rank>::position(job, point);
+  });
+}
+
 /// Samples `count` <= kRunPoints points along the last axis, from `point` on.
 template <int Order, int Rank, class Real>
-void gather_run(const Gather& job, const GatherPiece& piece, typename Points<Rank>::Point point,
+void gather_run(const Gather& job, const GatherPiece& piece, const typename Points<Rank>::Point& point,
                 int count) {
-  const Index first_output = Points<Rank>::output_offset(job, point);
+  RunPositions<Rank> positions;
+  find_positions<Rank>(job, point, count, positions);
   std::array<Stencil<Order, Rank, Real>, kRunPoints> stencils;
   std::array<bool, kRunPoints> inside;
-  for (int i = 0; i < count; ++i, ++point.back()) {
-    inside[i] = stencils[i].place(job, Points<Rank>::position(job, point));
-  }
+  vectorized([&] {
+    for (int i = 0; i < count; ++i) inside[i] = stencils[i].place(job, positions[i]);
+  });
+  const Index first_output = Points<Rank>::output_offset(job, point);
   for (Index b = piece.batch_begin; b < piece.batch_end; ++b) {
-    const auto [from, to] = job.batch(b);
+    const auto offsets = job.batch(b);
     std::array<double, kRunPoints> values;
-    for (int i = 0; i < count; ++i) values[i] = inside[i] ? stencils[i].value(job, from) : job.how.cval;
-    write_row(job.output, first_output + to, job.to.back().stride, count, values.data());
+    vectorized([&] {
+      for (int i = 0; i < count; ++i) values[i] = inside[i] ? stencils[i].value(job, offsets[0]) : job.how.cval;
+    });
+    write_row(job.output, first_output + offsets[1], job.to.back().stride, count, values.data());
   }
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <batten/core/detail/cpu_rows.hpp>
+#include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/sweep.hpp>
 
 namespace batten::detail::host {
@@ -36,7 +37,10 @@ class SweepStrip {
         store(i, low_->values);
       } else {
         hold(*high_, plane_of(row, 1));
-        store(i, blend(row));
+        Values values;
+vectorized([&] { blend(row, values); });
+if (has_ties(values)) settle_ties(row, values);
+store(i, values);
       }
     }
   }
@@ -53,36 +57,48 @@ class SweepStrip {
   void hold(Plane& plane, Index name) const {
     if (std::exchange(plane.name, name) == name) return;
     const auto cval = static_cast<Real>(sweep_.how.cval);
-    if (name == kFilledPlane) {
-      typename Cell<Order, CrossRank, Real>::Values corners;
-      corners.fill(cval);
-      for (int c = 0; c < count_; ++c) plane.values[c] = columns_[c].cell.blend(corners);
-      return;
-    }
+    if (name == kFilledPlane) return interpolate(plane.values, [=](const auto&, int) { return cval; });
+    const std::byte* const input = sweep_.input.data + name;
     visit_real_type(sweep_.input.type, [&](auto element) {
-      const Source input{sweep_.input.data + name, kTypeOf<decltype(element)>};
-      for (int c = 0; c < count_; ++c) {
-        plane.values[c] = columns_[c].cell.blend(columns_[c].cell.read(input, cval));
-      }
+      using T = decltype(element);
+      const auto sample = [=](const auto& cell, int k) { return load<T, Real>(input + cell.offsets[k]); };
+      if (sweep_.how.mode != Mode::grid_constant) return interpolate(plane.values, sample);
+      interpolate(plane.values,
+                  [=](const auto& cell, int k) { return cell.is_filled(k) ? cval : sample(cell, k); });
     });
   }
 
-  [[nodiscard]] Values blend(const Taps<Order, Real>& row) const {
-    Values values;
-    for (int c = 0; c < kStripColumns; ++c) {
-      values[c] = row.weights[0] * low_->values[c] + row.weights[1] * high_->values[c];
+  /// Blends the corners sample(cell, k) of each column's cell.
+  template <class Sample>
+  void interpolate(Values& values, Sample sample) const {
+    for (int c = 0; c < count_; ++c) {
+      const auto& cell = columns_[c].cell;
+      typename Cell<Order, CrossRank, Real>::Values corners;
+      for (int k = 0; k < std::ssize(corners); ++k) corners[k] = sample(cell, k);
+      values[c] = cell.blend(corners);
     }
-    if constexpr (std::is_same_v<Real, double>) {
-      if (sweep_.tie_margin >= 0) settle_ties(row, values);
-    }
-    return values;
+  }
+
+  void blend(const Taps<Order, Real> row, Values& values) const {
+    const Values& low = low_->values;
+    const Values& high = high_->values;
+    for (int c = 0; c < kStripColumns; ++c) values[c] = row.weights[0] * low[c] + row.weights[1] * high[c];
+  }
+
+  [[nodiscard]] bool has_ties(const Values& values) const {
+    if (sweep_.tie_margin < 0) return false;
+    Index ties = 0;
+    vectorized([&] { ties = std::ranges::count_if(values, [&](double value) { return sweep_.is_near_tie(value); }); });
+    return ties > 0;
   }
 
   void settle_ties(const Taps<Order, Real>& row, Values& values) const {
-    Index ties = 0;
-    for (int c = 0; c < kStripColumns; ++c) ties += sweep_.is_near_tie(values[c]) ? 1 : 0;
-    for (int c = 0; ties > 0 && c < count_; ++c) {
-      if (sweep_.is_near_tie(values[c])) values[c] = columns_[c].value_like_scipy(sweep_, row);
+    if constexpr (std::is_same_v<Real, double>) {
+      vectorized([&] {
+        for (int c = 0; c < count_; ++c) {
+          if (sweep_.is_near_tie(values[c])) values[c] = columns_[c].value_like_scipy(sweep_, row);
+        }
+      });
     }
   }
 

@@ -182,8 +182,13 @@ class Stencil {
       offset += taps_[r].offsets[row[r]];
       filled |= taps_[r].is_filled(row[r]);
     }
-    const Source typed{input.data, Order <= 1 ? input.type : kTypeOf<Real>};
-    auto values = typed.read<Real, kTaps>([&](int k) { return offset + last.offsets[k]; });
+    std::array<Real, kTaps> values;
+    if constexpr (Order <= 1) {
+      values = input.read<Real, kTaps>([&](int k) { return offset + last.offsets[k]; });
+    } else {
+      BATTEN_UNROLL
+      for (int k = 0; k < kTaps; ++k) values[k] = load<Real, Real>(input.data + offset + last.offsets[k]);
+    }
     BATTEN_UNROLL
     for (int k = 0; k < kTaps; ++k) values[k] = filled || last.is_filled(k) ? cval : values[k];
     return values;

@@ -1,0 +1,46 @@
+#include <type_traits>
+
+#include <batten/core/detail/cpu_rows.hpp>
+#include <batten/core/detail/parallel.hpp>
+
+namespace batten::detail::host {
+namespace {
+
+/// Calls f(T{}, step) for the element type T. Where elements are adjacent the step is a constant, so
+/// that a loop in f vectorises.
+template <class F>
+void visit_row(ElementType type, Index stride, F f) {
+  vectorized([=] {
+    visit_real_type(type, [=](auto element) {
+      constexpr auto kAdjacent = static_cast<Index>(sizeof(element));
+      if (stride == kAdjacent) return f(element, std::integral_constant<Index, kAdjacent>{});
+      f(element, stride);
+    });
+  });
+}
+
+template <class Real>
+void write(std::byte* first, ElementType type, Index stride, Index count, const Real* values) {
+  visit_row(type, stride, [=](auto element, auto step) {
+    for (Index i = 0; i < count; ++i) store<decltype(element)>(first + i * step, values[i]);
+  });
+}
+
+}  // namespace
+
+void read_row(const Source& source, Index offset, Index stride, Index count, double* values) {
+  const std::byte* const first = source.data + offset;
+  visit_row(source.type, stride, [=](auto element, auto step) {
+    for (Index i = 0; i < count; ++i) values[i] = load<decltype(element), double>(first + i * step);
+  });
+}
+
+void write_row(const Target& target, Index offset, Index stride, Index count, const double* values) {
+  write(target.data + offset, target.type, stride, count, values);
+}
+
+void write_row(const Target& target, Index offset, Index stride, Index count, const float* values) {
+  write(target.data + offset, target.type, stride, count, values);
+}
+
+}  // namespace batten::detail::host

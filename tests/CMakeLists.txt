@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+
+option(BATTEN_HOST_LAUNCHER "Also run the suite with the kernels on the host, under sanitizers" ON)
+
+# Compiled once, and linked with the real library and with the host launcher's.
+add_library(batten_suite OBJECT
+    core/copy_test.cpp
+    core/executor_test.cpp
+    core/numbers_test.cpp
+    core/view_test.cpp
+    ndimage/api_test.cpp
+    ndimage/bad_input_test.cpp
+    ndimage/blocks_test.cpp
+    ndimage/large_test.cpp
+    ndimage/memory_test.cpp
+    ndimage/random_test.cpp
+    ndimage/reports_test.cpp
+    ndimage/scipy_cases_test.cpp
+    ndimage/special_values_test.cpp
+    reference/reference_test.cpp
+    support/scipy_cases.cpp
+    support/test_array.cpp)
+target_include_directories(batten_suite PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(batten_suite PUBLIC cxx_std_20)
+target_compile_definitions(batten_suite PRIVATE BATTEN_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_options(batten_suite PRIVATE -O1)
+target_link_libraries(batten_suite PUBLIC Eigen3::Eigen GTest::gtest_main)
+batten_set_flags(batten_suite)
+
+add_executable(batten_tests)
+target_link_libraries(batten_tests PRIVATE batten_suite batten::batten)
+batten_set_flags(batten_tests)
+if(batten_has_cuda)
+  target_sources(batten_tests PRIVATE ndimage/device_test.cu)
+  target_link_libraries(batten_tests PRIVATE CUDA::cudart_static)
+endif()
+add_test(NAME suite COMMAND batten_tests)
+
+if(BATTEN_HOST_LAUNCHER)
+  add_subdirectory(host_launcher)
+endif()

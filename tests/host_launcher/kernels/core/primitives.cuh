@@ -1,0 +1,48 @@
+// Stands in for the real kernels/core/primitives.cuh, so that the CUDA back end compiles as plain
+// C++ and runs on the host under sanitizers. The real header documents each function.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "kernels/core/runtime.hpp"
+#include "tests/host_launcher/scheduler.hpp"
+
+#define BATTEN_DEVICE inline
+#define BATTEN_KERNEL(threads, blocks) void
+
+namespace batten::detail::gpu {
+
+inline constexpr int kWarpSize = host_launcher::kWarpSize;
+
+inline int thread_index() { return host_launcher::running.thread; }
+inline int block_size() { return host_launcher::running.block_size; }
+inline unsigned block_index() { return host_launcher::running.block; }
+inline std::byte* shared_memory() { return host_launcher::running.shared_memory; }
+
+inline void expect(bool condition) {
+  if (!condition) host_launcher::fail("a kernel broke one of its invariants");
+}
+
+inline void sync_block() { host_launcher::sync_block(false); }
+inline bool sync_block_any(bool flag) { return host_launcher::sync_block(flag); }
+
+template <class T>
+T shuffle_xor(T value, int mask) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(T));
+  bits = host_launcher::exchange_in_warp(bits, (thread_index() % kWarpSize) ^ mask);
+  std::memcpy(&value, &bits, sizeof(T));
+  return value;
+}
+
+template <class... Parameters>
+void launch(const Executor& /*executor*/, void (*kernel)(Parameters...), const Launch& shape,
+            const std::type_identity_t<Parameters>&... arguments) {
+  static_assert((sizeof(Parameters) + ...) <= 4096, "CUDA allows 4 KiB of kernel parameters");
+  host_launcher::run_grid(shape, [&] { kernel(arguments...); });
+}
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,57 @@
+// Stands in for kernels/core/runtime.cpp: one device, whose memory is the host's.
+#include "kernels/core/runtime.hpp"
+
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include <batten/core/error.hpp>
+
+namespace batten::detail::gpu {
+namespace {
+
+/// Blocks have their exact size, and start out as NaNs.
+class PoisonedMemory final : public MemoryResource {
+ public:
+  void* allocate(std::size_t bytes, Stream /*stream*/) override {
+    void* const memory = std::malloc(bytes);
+    if (memory == nullptr) {
+      throw OutOfMemory("out of device memory for " + std::to_string(bytes) + " bytes");
+    }
+    return std::memset(memory, 0xff, bytes);
+  }
+
+  void deallocate(void* memory, std::size_t /*bytes*/, Stream /*stream*/) noexcept override {
+    std::free(memory);
+  }
+};
+
+}  // namespace
+
+const Devices& devices() {
+  static const Devices one{1, ""};
+  return one;
+}
+
+int current_device() { return 0; }
+
+std::string device_name(int /*device*/) { return "host launcher"; }
+
+/// One multiprocessor, so that small arrays are launched as large ones are on a real card.
+DeviceLimits device_limits(int /*device*/) {
+  static const char* const kib = std::getenv("BATTEN_TEST_SHARED_KIB");
+  return {.multiprocessors = 1, .shared_bytes = 1024 * (kib != nullptr ? std::stoi(kib) : 227)};
+}
+
+std::shared_ptr<MemoryResource> default_memory(int /*device*/) {
+  static const auto memory = std::make_shared<PoisonedMemory>();
+  return memory;
+}
+
+void copy_bytes(const Executor& /*executor*/, const void* from, void* to, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+
+void synchronize(const Executor& /*executor*/) {}
+
+}  // namespace batten::detail::gpu

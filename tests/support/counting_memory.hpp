@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include <batten/core.hpp>
+
+namespace batten::testing {
+
+/// Counts what passes through to another resource, and can fail one request. For one thread.
+class CountingMemory final : public MemoryResource {
+ public:
+  explicit CountingMemory(std::shared_ptr<MemoryResource> upstream) : upstream_(std::move(upstream)) {}
+
+  void* allocate(std::size_t bytes, Stream stream) override {
+    if (requests++ == failing_request) throw OutOfMemory("the test refused this request");
+    void* const memory = upstream_->allocate(bytes, stream);
+    held += bytes;
+    peak = std::max(peak, held);
+    return memory;
+  }
+
+  void deallocate(void* memory, std::size_t bytes, Stream stream) noexcept override {
+    held -= bytes;
+    upstream_->deallocate(memory, bytes, stream);
+  }
+
+  int requests = 0;
+  int failing_request = -1;
+  std::size_t held = 0;
+  std::size_t peak = 0;
+
+ private:
+  std::shared_ptr<MemoryResource> upstream_;
+};
+
+}  // namespace batten::testing
