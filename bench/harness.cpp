@@ -34,7 +34,8 @@ double median(std::vector<double> values) {
 void plain_copy(const void* from, void* to, std::size_t bytes) {
 #if BATTEN_HAS_CUDA
   if (executor().is_cuda()) {
-    const cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, executor().stream());
+    const cudaError_t status =
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, executor().stream());
     if (status != cudaSuccess) throw CudaError(cudaGetErrorString(status));
     return;
   }
@@ -46,7 +47,8 @@ double copy_seconds(Index bytes) {
   const Array<std::uint64_t> from = noise<std::uint64_t>({bytes / 16});
   Array<std::uint64_t> to(executor(), from.shape());
   std::vector<double> times(9);
-  for (double& time : times) time = seconds_per_call([&] { plain_copy(from.data(), to.data(), bytes_of(from)); });
+  for (double& time : times)
+    time = seconds_per_call([&] { plain_copy(from.data(), to.data(), bytes_of(from)); });
   return median(times);
 }
 

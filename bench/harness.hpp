@@ -46,7 +46,8 @@ template <class T>
   Array<T> array(executor(), shape);
   for (Index done = 0; done < array.size(); done += kPeriod) {
     const Index count = std::min(kPeriod, array.size() - done);
-    copy(executor(), period.view().slice(0, 0, count), view(array, {array.size()}).slice(0, done, done + count));
+    copy(executor(), period.view().slice(0, 0, count),
+         view(array, {array.size()}).slice(0, done, done + count));
   }
   return array;
 }

@@ -24,9 +24,10 @@ struct Case {
     std::ostringstream text;
     text << function;
     for (int axis = 0; axis < shape.size(); ++axis) text << (axis == 0 ? '/' : 'x') << shape[axis];
-    text << '/' << (allow_float32 ? "fast32" : detail::name_of(detail::element_type_of<T>())) << "/o" << order;
+    text << '/' << (allow_float32 ? "fast32" : detail::name_of(detail::element_type_of<T>()))
+         << "/o" << order;
     return text.str();
-}
+  }
 
   template <class Options = SampleOptions>
   [[nodiscard]] Options options() const {
@@ -60,14 +61,16 @@ void add_zoom(const Case<T>& c, const std::string& label, const PerAxis<double>&
 
 template <class T>
 void add_shift(const Case<T>& c) {
-  add_call(c, "shift", c.shape, [=](auto& in, auto& out) { shift(executor(), in, 2.3, out, c.options()); });
+  add_call(c, "shift", c.shape,
+           [=](auto& in, auto& out) { shift(executor(), in, 2.3, out, c.options()); });
 }
 
 template <class T>
 void add_rotate(const Case<T>& c) {
   auto options = c.template options<RotateOptions>();
   options.reshape = false;
-  add_call(c, "rotate", c.shape, [=](auto& in, auto& out) { rotate(executor(), in, 30, out, options); });
+  add_call(c, "rotate", c.shape,
+           [=](auto& in, auto& out) { rotate(executor(), in, 30, out, options); });
 }
 
 /// A turn of 31 degrees about an oblique axis through the centre of a cube.
@@ -75,7 +78,8 @@ void add_affine(const Case<float>& c) {
   AffineMap map{{{0.9024, -0.3515, 0.2493}, {0.4101, 0.8780, -0.2467}, {-0.1322, 0.3248, 0.9366}}};
   const double centre = static_cast<double>(c.shape[0]) / 2;
   map.offset = {centre * (1 - 0.8002), centre * (1 - 1.0414), centre * (1 - 1.1292)};
-  add_call(c, "affine_transform", c.shape, [=](auto& in, auto& out) { affine_transform(executor(), in, map, out, c.options()); });
+  add_call(c, "affine_transform", c.shape,
+           [=](auto& in, auto& out) { affine_transform(executor(), in, map, out, c.options()); });
 }
 
 /// For a cube of side n: each point moved by a wave of 6 voxels, or anywhere at all.
@@ -85,28 +89,32 @@ Array<float> warp_of_cube(Index n, bool smooth) {
   // Coordinate r depends on the indices along axes r and r + 1 alone.
   const Array<float> waves = tabulate<float>({n, n}, [=](Index i) {
     const auto [own, next] = std::div(i, n);
-    return std::clamp(static_cast<double>(own) + 6 * std::sin(static_cast<double>(next) / 20), 0.0, last);
+    return std::clamp(static_cast<double>(own) + 6 * std::sin(static_cast<double>(next) / 20), 0.0,
+                      last);
   });
   Array<float> warp(executor(), {3, n, n, n});
   for (int r = 0; r < 3; ++r) {
     Strides strides{0, 0, 0};
     strides[r] = n;
     strides[(r + 1) % 3] = 1;
-    copy(executor(), View(waves.data(), {n, n, n}, strides, waves.space()), warp.view().select(0, r));
+    copy(executor(), View(waves.data(), {n, n, n}, strides, waves.space()),
+         warp.view().select(0, r));
   }
   return warp;
 }
 
 void add_map(const Case<float>& c, bool smooth, bool prepared) {
-  add(c.name(std::string(prepared ? "Spline" : "map_coordinates") + (smooth ? "_smooth" : "_random")), [=](State& state) {
-    const Array<float> in = noise<float>(c.shape);
-    const Array<float> at = warp_of_cube(c.shape[0], smooth);
-    Array<float> out(executor(), c.shape);
-    const Spline spline(executor(), in, c.options());
-    measure(state, bytes_of(in, at, out), [&] {
-      prepared ? spline.sample(at, out) : map_coordinates(executor(), in, at, out, c.options());
-    });
-  });
+  add(c.name(std::string(prepared ? "Spline" : "map_coordinates") +
+             (smooth ? "_smooth" : "_random")),
+      [=](State& state) {
+        const Array<float> in = noise<float>(c.shape);
+        const Array<float> at = warp_of_cube(c.shape[0], smooth);
+        Array<float> out(executor(), c.shape);
+        const Spline spline(executor(), in, c.options());
+        measure(state, bytes_of(in, at, out), [&] {
+          prepared ? spline.sample(at, out) : map_coordinates(executor(), in, at, out, c.options());
+        });
+      });
 }
 
 void add_mapping(const Case<float>& c) {
@@ -114,11 +122,14 @@ void add_mapping(const Case<float>& c) {
     position[0] = static_cast<double>(index[0]);
     position[1] = 0.9 * static_cast<double>(index[1]) + 0.1 * position[0];
   };
-  add_call(c, "geometric_transform", c.shape, [=](auto& in, auto& out) { geometric_transform(executor(), in, shear, out, c.options()); });
+  add_call(c, "geometric_transform", c.shape, [=](auto& in, auto& out) {
+    geometric_transform(executor(), in, shear, out, c.options());
+  });
 }
 
 void add_filters() {
-  for (const Shape& shape : {Shape{512, 512}, Shape{4096, 4096}, Shape{256, 256, 256}, Shape{48, 48, 48, 48}, Shape{512, 512, 512}, Shape{1 << 22}}) {
+  for (const Shape& shape : {Shape{512, 512}, Shape{4096, 4096}, Shape{256, 256, 256},
+                             Shape{48, 48, 48, 48}, Shape{512, 512, 512}, Shape{1 << 22}}) {
     for (const int order : {3, 5}) {
       add_filter(Case<double>{shape, order});
       add_filter(Case<float>{shape, order});
@@ -128,8 +139,10 @@ void add_filters() {
 }
 
 void add_zooms(int order) {
-  add_zoom(Case<std::uint8_t>{{208, 208, 224}, order}, "scan", {0.97212501, 1.37501857, 1.15326139});
-  add_zoom(Case<std::uint8_t>{{208, 208, 224, 21}, order}, "scan", {0.97212501, 1.37501857, 1.15326139, 1});
+  add_zoom(Case<std::uint8_t>{{208, 208, 224}, order}, "scan",
+           {0.97212501, 1.37501857, 1.15326139});
+  add_zoom(Case<std::uint8_t>{{208, 208, 224, 21}, order}, "scan",
+           {0.97212501, 1.37501857, 1.15326139, 1});
   add_zoom(Case<std::uint8_t>{{2160, 3840, 3}, order}, "x1.5", {1.5, 1.5, 1});
   for (const bool fast : {false, true}) {
     add_zoom(Case<float>{{4096, 4096}, order, fast}, "x2", 2);

@@ -39,7 +39,8 @@ __global__ void evaluate_mapping_kernel(F mapping, DeviceCoordinateBlock block) 
 template <int PointRank = 1, class F>
 void launch_mapping(const F& mapping, const CoordinateBlock& block, Stream stream) {
   if constexpr (PointRank < kMaxRank) {
-    if (block.shape.size() > PointRank) return launch_mapping<PointRank + 1>(mapping, block, stream);
+    if (block.shape.size() > PointRank)
+      return launch_mapping<PointRank + 1>(mapping, block, stream);
   }
   constexpr unsigned kThreads = 256;
   const auto count = static_cast<unsigned>(element_count(block.shape));
@@ -49,8 +50,9 @@ void launch_mapping(const F& mapping, const CoordinateBlock& block, Stream strea
     plain.shape[axis] = static_cast<unsigned>(block.shape[axis]);
   }
   void* arguments[] = {const_cast<F*>(&mapping), &plain};
-  const cudaError_t status = cudaLaunchKernel(evaluate_mapping_kernel<PointRank, F>,
-                                              ceil_div(count, kThreads), kThreads, arguments, 0, stream);
+  const cudaError_t status =
+      cudaLaunchKernel(evaluate_mapping_kernel<PointRank, F>, ceil_div(count, kThreads), kThreads,
+                       arguments, 0, stream);
   if (status != cudaSuccess) {
     throw CudaError(std::string("launching the mapping failed: ") + cudaGetErrorString(status));
   }

@@ -41,7 +41,8 @@ class SharedLayout {
 template <class T>
 BATTEN_DEVICE T block_min(T value, const SharedArray<T>& per_warp) {
   BATTEN_UNROLL
-  for (int mask = kWarpSize / 2; mask > 0; mask /= 2) value = std::min(value, shuffle_xor(value, mask));
+  for (int mask = kWarpSize / 2; mask > 0; mask /= 2)
+    value = std::min(value, shuffle_xor(value, mask));
   if (thread_index() % kWarpSize == 0) per_warp[thread_index() / kWarpSize] = value;
   sync_block();
   for (int warp = 0; warp < per_warp.count; ++warp) value = std::min(value, per_warp[warp]);

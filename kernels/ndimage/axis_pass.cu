@@ -41,7 +41,8 @@ struct AxisPassLaunch {
       plan.first_cells = layout.add<int>(threads);
       plan.weights = layout.add<typename Plan::Weights>(threads);
     }
-    shape = {windows.count * ceil_div(pass.lines.count(), Index{Plan::kRun}), threads, layout.bytes()};
+    shape = {windows.count * ceil_div(pass.lines.count(), Index{Plan::kRun}), threads,
+             layout.bytes()};
   }
 
   Plan plan{};

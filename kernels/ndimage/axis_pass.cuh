@@ -48,7 +48,8 @@ class AxisPassBlock {
   BATTEN_DEVICE AxisPassBlock(const AxisPass& pass, const Plan& plan) : pass_(pass), plan_(plan) {
     Index group = block_index();
     first_output_ = plan.windows.divide(group) * plan.outputs_per_window;
-    outputs_ = static_cast<int>(std::min<Index>(plan.outputs_per_window, pass.to.extent - first_output_));
+    outputs_ =
+        static_cast<int>(std::min<Index>(plan.outputs_per_window, pass.to.extent - first_output_));
     lines_ = static_cast<int>(std::min(Index{kRun}, pass.lines.count() - group * kRun));
     if (thread_index() < kRun) {
       // Spare lines repeat the last one, so that loads need no test.
@@ -115,14 +116,16 @@ class AxisPassBlock {
 
   /// This thread's run of the window that starts at index `start` of the padded line.
   [[nodiscard]] BATTEN_DEVICE Values coefficients(Index start) const {
-    const Index sample = sample_index(start + thread_index(), pass_.from, pass_.how.mode, pass_.prefilter);
+    const Index sample =
+        sample_index(start + thread_index(), pass_.from, pass_.how.mode, pass_.prefilter);
     plan_.samples.set(thread_index(), sample, pass_.from);
     sync_block();
 
     Values run;
     if (plan_.load == Walk::across_lines) {
       const Source line{pass_.input.data + plan_.input_lines[Own::line()], pass_.input.type};
-      run = line.read<Real, kRun>([&](int i) { return plan_.samples.offset(Own::first_cell() + i); });
+      run =
+          line.read<Real, kRun>([&](int i) { return plan_.samples.offset(Own::first_cell() + i); });
     } else {
       const Source cell{pass_.input.data + plan_.samples.offset(thread_index()), pass_.input.type};
       plan_.tile.put_cell(cell.read<Real, kRun>([&](int line) { return plan_.input_lines[line]; }));
@@ -132,7 +135,8 @@ class AxisPassBlock {
     if (pass_.how.mode == Mode::grid_constant) {
       BATTEN_UNROLL
       for (int i = 0; i < kRun; ++i) {
-        if (plan_.samples.is_filled(Own::first_cell() + i)) run[i] = static_cast<Real>(pass_.how.cval);
+        if (plan_.samples.is_filled(Own::first_cell() + i))
+          run[i] = static_cast<Real>(pass_.how.cval);
       }
     }
     plan_.filter.apply(run);
@@ -145,8 +149,9 @@ class AxisPassBlock {
     const Index i = extend(own, pass_.from.length, tap_extension(pass_.how.mode));
     if (i != own || i == kFilled) {
       for (int line = 0; line < kRun; ++line) {
-        plan_.tile(line, thread_index()) = i == kFilled ? static_cast<Real>(pass_.how.cval)
-                                                        : plan_.tile(line, static_cast<int>(i - start));
+        plan_.tile(line, thread_index()) = i == kFilled
+                                               ? static_cast<Real>(pass_.how.cval)
+                                               : plan_.tile(line, static_cast<int>(i - start));
       }
     }
     sync_block();
@@ -187,7 +192,8 @@ class AxisPassBlock {
     for (int output = thread_index(); output < outputs_; output += block_size()) {
       const OutputTaps taps = taps_of(output, low, room);
       if (taps.first_cell == kNotInWindow) continue;
-      store_along(output, [&](int line) { return interpolate(line, taps.first_cell, taps.weights); });
+      store_along(output,
+                  [&](int line) { return interpolate(line, taps.first_cell, taps.weights); });
     }
   }
 
@@ -208,7 +214,8 @@ class AxisPassBlock {
     }
   }
 
-  /// Writes kAtOnce outputs of this thread's line, whose taps start at `entry` of the block's table.
+  /// Writes kAtOnce outputs of this thread's line, whose taps start at `entry` of the block's
+  /// table.
   BATTEN_DEVICE void store_across(int output, int entry) const {
     std::array<int, kAtOnce> firsts;
     std::array<Real, kAtOnce> values;

@@ -14,15 +14,20 @@ int bits_for(Index extent) { return std::bit_width(static_cast<std::uint64_t>(ex
 
 /// The points' axes, from the fastest in the output to the slowest.
 std::array<int, kMaxRank> fastest_axes(const Gather& job) {
-  const auto slowness = [&](int a) { return std::pair(job.to[a].extent == 1, std::abs(job.to[a].stride)); };
+  const auto slowness = [&](int a) {
+    return std::pair(job.to[a].extent == 1, std::abs(job.to[a].stride));
+  };
   std::array<int, kMaxRank> axes{7, 6, 5, 4, 3, 2, 1, 0};
-  std::sort(axes.begin(), axes.end(), [&](int a, int b) { return std::pair(slowness(a), b) < std::pair(slowness(b), a); });
+  std::sort(axes.begin(), axes.end(),
+            [&](int a, int b) { return std::pair(slowness(a), b) < std::pair(slowness(b), a); });
   return axes;
 }
 
 /// Where the batch is the output's fastest axis, neighbouring threads share it.
 int batch_bits(const Gather& job, int fastest) {
-  const bool batch_is_fastest = job.to[fastest].extent == 1 || std::abs(job.batch.inner_strides()[1]) < std::abs(job.to[fastest].stride);
+  const bool batch_is_fastest =
+      job.to[fastest].extent == 1 ||
+      std::abs(job.batch.inner_strides()[1]) < std::abs(job.to[fastest].stride);
   if (!batch_is_fastest || job.batch.inner_extent() < 8) return 0;
   return std::min(5, bits_for(job.batch.inner_extent() + 1) - 1);
 }
@@ -71,8 +76,10 @@ Bricks plan_bricks(const Gather& job, int multiprocessors) {
   }
   const int lanes = 1 << lane_bits;
   const Index pieces = ceil_div(blocks_wanted, count_blocks());
-  const Index extent = round_up<Index>(std::min<Index>(ceil_div(job.batch.count(), pieces), 16 * lanes), lanes);
-  bricks.batch = {Divisor(ceil_div(job.batch.count(), extent)), static_cast<int>(extent), 0, lanes - 1, lanes};
+  const Index extent =
+      round_up<Index>(std::min<Index>(ceil_div(job.batch.count(), pieces), 16 * lanes), lanes);
+  bricks.batch = {Divisor(ceil_div(job.batch.count(), extent)), static_cast<int>(extent), 0,
+                  lanes - 1, lanes};
   return bricks;
 }
 
@@ -86,7 +93,8 @@ void run(const Executor& executor, const Gather& job) {
     shape.threads *= axis.mask + 1;
   }
   visit_gather(job, [&](auto order, auto rank, auto real) {
-    launch(executor, gather_kernel<decltype(order)::value, decltype(rank)::value, decltype(real)>, shape, job, bricks);
+    launch(executor, gather_kernel<decltype(order)::value, decltype(rank)::value, decltype(real)>,
+           shape, job, bricks);
   });
 }
 

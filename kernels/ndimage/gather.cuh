@@ -42,8 +42,7 @@ BATTEN_DEVICE void gather_point(const Gather& job, const typename Points<Rank>::
   for (Index b = batch_begin; b < batch_end; b += batch_step) {
     const auto offsets = job.batch(b);
     const Real value = inside ? stencil.value(job, offsets[0]) : static_cast<Real>(job.how.cval);
-    target.write(
-        std::array{value}, [&](int) { return offsets[1]; }, [](int) { return true; });
+    target.write(std::array{value}, [&](int) { return offsets[1]; }, [](int) { return true; });
   }
 }
 

@@ -38,13 +38,15 @@ class LineTile {
   [[nodiscard]] BATTEN_DEVICE Values get_run() const {
     Values run;
     BATTEN_UNROLL
-    for (int i = 0; i < Run; ++i) run[i] = (*this)(OwnRun<Run>::line(), OwnRun<Run>::first_cell() + i);
+    for (int i = 0; i < Run; ++i)
+      run[i] = (*this)(OwnRun<Run>::line(), OwnRun<Run>::first_cell() + i);
     return run;
   }
 
   BATTEN_DEVICE void put_run(const Values& run) const {
     BATTEN_UNROLL
-    for (int i = 0; i < Run; ++i) (*this)(OwnRun<Run>::line(), OwnRun<Run>::first_cell() + i) = run[i];
+    for (int i = 0; i < Run; ++i)
+      (*this)(OwnRun<Run>::line(), OwnRun<Run>::first_cell() + i) = run[i];
   }
 
   /// The lines from `first_line` on, at one cell.
@@ -68,9 +70,9 @@ class LineTile {
 
 /// Prefilters the window while it is held as runs in registers.
 ///
-/// Each recursion first runs from zero to find what a run alone passes on. A thread then gathers its
-/// true starting state from the few runs within reach, and runs the recursion again. So no sample is
-/// read twice, and the cost is one barrier a recursion.
+/// Each recursion first runs from zero to find what a run alone passes on. A thread then gathers
+/// its true starting state from the few runs within reach, and runs the recursion again. So no
+/// sample is read twice, and the cost is one barrier a recursion.
 template <class Real, int Run>
 class RunFilter {
  public:

@@ -50,7 +50,8 @@ void run(const Executor& executor, const PlanePass& pass) {
   });
 }
 
-bool prefers_plane_pass(const Executor& /*executor*/, const Interpolation& /*how*/, Index rows, Index columns) {
+bool prefers_plane_pass(const Executor& /*executor*/, const Interpolation& /*how*/, Index rows,
+                        Index columns) {
   return rows >= 64 && columns >= 128 && tuning::knob("PLANE", 1) != 0;
 }
 

@@ -38,8 +38,9 @@ class ColumnFilter {
   BATTEN_DEVICE ColumnFilter(const PlanePass& pass, const Plan& plan, Index plane, Index column)
       : pass_(pass),
         plan_(plan),
-        column_{pass.input.data + plane + (column == kFilled ? 0 : pass.from_columns.offset_of(column)),
-                pass.input.type},
+        column_{
+            pass.input.data + plane + (column == kFilled ? 0 : pass.from_columns.offset_of(column)),
+            pass.input.type},
         filled_(column == kFilled) {}
 
   [[nodiscard]] BATTEN_DEVICE Values coefficients() const {
@@ -57,7 +58,8 @@ class ColumnFilter {
 
     State backward = look_ahead(forward);
     BATTEN_UNROLL
-    for (int row = Plan::kRows - 1; row >= 0; --row) values[row] = kGain * backward.advance(values[row]);
+    for (int row = Plan::kRows - 1; row >= 0; --row)
+      values[row] = kGain * backward.advance(values[row]);
     return values;
   }
 
@@ -103,7 +105,8 @@ class ColumnFilter {
     if (pass_.how.mode == Mode::grid_constant) {
       BATTEN_UNROLL
       for (int i = 0; i < Count; ++i) {
-        if (filled_ || plan_.rows.is_filled(first + i)) samples[i] = static_cast<Real>(pass_.how.cval);
+        if (filled_ || plan_.rows.is_filled(first + i))
+          samples[i] = static_cast<Real>(pass_.how.cval);
       }
     }
     return samples;
@@ -139,7 +142,9 @@ plane_pass_kernel(const PlanePass pass, const PlanePassPlan<Order, Real> plan) {
   plan.tile.put_run(run);
   sync_block();
 
-  if (thread_index() >= std::min<Index>(plan.outputs_per_window, pass.to_columns.extent - first_column)) return;
+  if (thread_index() >=
+      std::min<Index>(plan.outputs_per_window, pass.to_columns.extent - first_column))
+    return;
   const auto rows = static_cast<int>(std::min(Index{Plan::kRows}, pass.to_rows.extent - first_row));
   const Index offset = offsets[1] + first_row * pass.to_rows.stride +
                        (first_column + thread_index()) * pass.to_columns.stride;

@@ -8,27 +8,31 @@ template <int Order, int CrossRank, class Real>
 void launch_sweep(const Executor& executor, const Sweep& sweep) {
   using tuning::sweep::kThreads;
   using Plan = SweepPlan<Order, Real>;
-  constexpr Index kColumnsPerBlock = Index{kThreads} * SweepThread<Order, CrossRank, Real>::kColumns;
+  constexpr Index kColumnsPerBlock =
+      Index{kThreads} * SweepThread<Order, CrossRank, Real>::kColumns;
   const Index groups = ceil_div(sweep.columns.count(), kColumnsPerBlock);
   const Index rows = sweep.axes[0].to.extent;
 
   // Long walks repay setting up a column, but there must be blocks enough to fill the device.
-  const Index blocks_wanted = Index{device_limits(executor.device()).multiprocessors} * tuning::knob("SWEEP_B", 16);
-  const Index longest = std::clamp<Index>(groups * rows / blocks_wanted, 8, tuning::knob("SWEEP_R", 64));
+  const Index blocks_wanted =
+      Index{device_limits(executor.device()).multiprocessors} * tuning::knob("SWEEP_B", 16);
+  const Index longest =
+      std::clamp<Index>(groups * rows / blocks_wanted, 8, tuning::knob("SWEEP_R", 64));
   const Index strips = ceil_div(rows, longest);
   const auto rows_per_block = static_cast<int>(ceil_div(rows, strips));
 
   SharedLayout layout;
   const Plan plan{Divisor(groups), rows_per_block, layout.add<typename Plan::Row>(rows_per_block)};
-  launch(executor, sweep_kernel<Order, CrossRank, Real>, {groups * strips, kThreads, layout.bytes()},
-         sweep, plan);
+  launch(executor, sweep_kernel<Order, CrossRank, Real>,
+         {groups * strips, kThreads, layout.bytes()}, sweep, plan);
 }
 
 }  // namespace
 
 void run(const Executor& executor, const Sweep& sweep) {
   visit_sweep(sweep, [&](auto order, auto cross_rank, auto real) {
-    launch_sweep<decltype(order)::value, decltype(cross_rank)::value, decltype(real)>(executor, sweep);
+    launch_sweep<decltype(order)::value, decltype(cross_rank)::value, decltype(real)>(executor,
+                                                                                      sweep);
   });
 }
 

@@ -44,7 +44,8 @@ class SweepThread {
   }
 
   BATTEN_DEVICE void step(const Row& row, Index i) {
-    if (low_.name != row.planes[0]) low_ = high_.name == row.planes[0] ? high_ : load(row.planes[0]);
+    if (low_.name != row.planes[0])
+      low_ = high_.name == row.planes[0] ? high_ : load(row.planes[0]);
     Values values = low_.values;
     if constexpr (Order == 1) {
       if (high_.name != row.planes[1]) high_ = load(row.planes[1]);
@@ -58,7 +59,8 @@ class SweepThread {
     }
     const Target target{sweep_.output.data + i * sweep_.axes[0].to.stride, sweep_.output.type};
     target.write(
-        values, [&](int c) { return columns_[c].output_offset; }, [&](int c) { return c < count_; });
+        values, [&](int c) { return columns_[c].output_offset; },
+        [&](int c) { return c < count_; });
   }
 
  private:
@@ -124,7 +126,8 @@ sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   Index strip = block_index();
   const Index group = plan.column_groups.divide(strip);
   const Index first_row = strip * plan.rows_per_block;
-  const auto rows = static_cast<int>(std::min<Index>(plan.rows_per_block, sweep.axes[0].to.extent - first_row));
+  const auto rows =
+      static_cast<int>(std::min<Index>(plan.rows_per_block, sweep.axes[0].to.extent - first_row));
   if (thread_index() < rows) {
     const auto taps = sweep.taps<Order, Real>(0, first_row + thread_index());
     auto& row = plan.rows[thread_index()];

@@ -31,7 +31,9 @@ inline constexpr int kLoadsAtOnce = 14;
 namespace sweep {
 inline constexpr int kThreads = 128;
 template <int Corners, class Real>
-inline constexpr int kColumns = Corners * sizeof(Real) <= 16 ? 4 : Corners <= 4 ? 2 : 1;
+inline constexpr int kColumns = Corners * sizeof(Real) <= 16 ? 4
+                                : Corners <= 4               ? 2
+                                                             : 1;
 inline constexpr int kBlocks = 4;
 }  // namespace sweep
 

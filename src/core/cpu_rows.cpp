@@ -6,8 +6,8 @@
 namespace batten::detail::host {
 namespace {
 
-/// Calls f(T{}, step) for the element type T. Where elements are adjacent the step is a constant, so
-/// that a loop in f vectorises.
+/// Calls f(T{}, step) for the element type T. Where elements are adjacent the step is a constant,
+/// so that a loop in f vectorises.
 template <class F>
 void visit_row(ElementType type, Index stride, F f) {
   vectorized([=] {
@@ -35,7 +35,8 @@ void read_row(const Source& source, Index offset, Index stride, Index count, dou
   });
 }
 
-void write_row(const Target& target, Index offset, Index stride, Index count, const double* values) {
+void write_row(const Target& target, Index offset, Index stride, Index count,
+               const double* values) {
   write(target.data + offset, target.type, stride, count, values);
 }
 

@@ -57,7 +57,8 @@ void check_input(const Executor& executor, std::string_view name, const AnyView&
 void check_output(const Executor& executor, const AnyView& output, const Shape& shape,
                   ElementType input_type) {
   check_input(executor, "output", output);
-  require(output.shape == shape, "output has shape ", output.shape, ", but must have shape ", shape);
+  require(output.shape == shape, "output has shape ", output.shape, ", but must have shape ",
+          shape);
   require(is_complex(output.type) == is_complex(input_type), "output is ", name_of(output.type),
           " and input is ", name_of(input_type), ", but both must be real or both complex");
   require(output.size() == 0 || !repeats_elements(output), "output has byte strides ",

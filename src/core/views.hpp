@@ -20,7 +20,8 @@ struct Box {
   return {Shape::filled(shape.size(), 0), shape};
 }
 
-/// Calls f(box) for the blocks of at most `block` that tile a non-empty `shape`, in row-major order.
+/// Calls f(box) for the blocks of at most `block` that tile a non-empty `shape`, in row-major
+/// order.
 template <class F>
 void for_each_block(const Shape& shape, const Shape& block, F f) {
   Box box = whole(block);

@@ -67,7 +67,8 @@ Positions matrix_positions(const AffineMap& map, int rank, int point_rank) {
 
   Positions positions{};
   positions.kind = Positions::Kind::matrix;
-  if (!homogeneous) std::ranges::copy(finite_per_axis("offset", map.offset, rank), positions.offset.begin());
+  if (!homogeneous)
+    std::ranges::copy(finite_per_axis("offset", map.offset, rank), positions.offset.begin());
   for (int r = 0; r < rank; ++r) {
     const double* const row = &map.matrix.values()[r * shape[1]];
     std::copy_backward(row, row + point_rank, positions.matrix.at(r).end());
@@ -95,14 +96,16 @@ void affine_transform(const Executor& executor, const AnyView& input, const Affi
   const int rank = settings.axes.size();
   const int point_rank = layout.point_axes.size();
   if (map.matrix.shape().size() == 2) {
-    return gather(executor, input, matrix_positions(map, rank, point_rank), layout, output, settings);
+    return gather(executor, input, matrix_positions(map, rank, point_rank), layout, output,
+                  settings);
   }
   require(map.matrix.shape()[0] == rank && point_rank == rank, "matrix is a diagonal of ",
-          map.matrix.shape()[0], " numbers, which does not map ", point_rank, " output axes to ", rank,
-          " input axes");
-  resample_separably(executor, input,
-                     diagonal_maps(map.matrix.values(), finite_per_axis("offset", map.offset, rank)),
-                     output, settings);
+          map.matrix.shape()[0], " numbers, which does not map ", point_rank, " output axes to ",
+          rank, " input axes");
+  resample_separably(
+      executor, input,
+      diagonal_maps(map.matrix.values(), finite_per_axis("offset", map.offset, rank)), output,
+      settings);
 }
 
 }  // namespace detail

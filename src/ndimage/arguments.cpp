@@ -13,8 +13,9 @@
 namespace batten {
 namespace {
 
-constexpr std::array<std::string_view, 8> kModeNames = {
-    "constant", "grid-constant", "nearest", "mirror", "reflect", "grid-mirror", "wrap", "grid-wrap"};
+constexpr std::array<std::string_view, 8> kModeNames = {"constant", "grid-constant", "nearest",
+                                                        "mirror",   "reflect",       "grid-mirror",
+                                                        "wrap",     "grid-wrap"};
 
 void check_mode(Mode mode) {
   detail::require(static_cast<std::size_t>(mode) < kModeNames.size(), "mode ",
@@ -57,7 +58,8 @@ Settings check_call(const Executor& executor, const AnyView& input, const Sample
   check_mode(options.mode);
   require(is_complex(input.type) || options.cval.imag() == 0, "cval is ", options.cval,
           ", but must be real for an input of ", name_of(input.type));
-  const bool is_double = input.type == ElementType::float64 || input.type == ElementType::complex128;
+  const bool is_double =
+      input.type == ElementType::float64 || input.type == ElementType::complex128;
   return {.order = options.order,
           .mode = options.mode,
           .cval = options.cval,
@@ -70,7 +72,8 @@ Settings check_call(const Executor& executor, const AnyView& input, const Sample
 PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values, int count) {
   require(values.size() == 1 || values.size() == count, name, " ", values, " has ", values.size(),
           " values, but must have one, or one for each of ", count, " axes");
-  for (const double value : values) require(std::isfinite(value), name, " ", values, " is not finite");
+  for (const double value : values)
+    require(std::isfinite(value), name, " ", values, " is not finite");
   return values.size() == count ? values : PerAxis<double>::filled(count, values[0]);
 }
 

@@ -13,8 +13,9 @@ void run(const Executor& executor, const AxisPass& pass) {
     const Index groups = ceil_div(pass.lines.count(), Index{Tile::kLines});
     parallel_for(executor.threads(), groups * windows.count, kGrain, [&](Index begin, Index end) {
       Tile tile(pass, windows);
-      for (Index i = begin; i < end; ++i) tile.run(i / windows.count * Tile::kLines, i % windows.count);
-});
+      for (Index i = begin; i < end; ++i)
+        tile.run(i / windows.count * Tile::kLines, i % windows.count);
+    });
   });
 }
 

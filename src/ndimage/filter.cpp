@@ -44,8 +44,8 @@ void spline_filter(const Executor& executor, const AnyView& input, const AnyView
   filter(executor, input, checked_axes(options.axes, input.rank()), output, options);
 }
 
-void spline_filter1d(const Executor& executor, const AnyView& input, int axis, const AnyView& output,
-                     const FilterOptions& options) {
+void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
+                     const AnyView& output, const FilterOptions& options) {
   require(options.axes.empty(), "axes is ", options.axes,
           ", but spline_filter1d takes its axis as a parameter");
   filter(executor, input, {checked_axis(axis, input.rank())}, output, options);

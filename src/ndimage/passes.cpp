@@ -64,7 +64,8 @@ class Pipeline {
     output_is_scratch_ = !request.resample && part_of(output, 0).type == settings.working_type();
     choose_slab();
     const std::array<Index, 2> sizes = scratch_sizes(slab_);
-    for (int i = 0; i < 2; ++i) scratch_[i] = Storage(executor, {sizes[i]}, settings.working_type());
+    for (int i = 0; i < 2; ++i)
+      scratch_[i] = Storage(executor, {sizes[i]}, settings.working_type());
   }
 
   void run() const {
@@ -99,7 +100,8 @@ class Pipeline {
 
   /// The shape that a slab has after a pass that is not the last.
   [[nodiscard]] Shape shape_after(int pass, Shape slab) const {
-    for (int i = pass + 1; i < steps_.size(); ++i) slab[steps_[i].axis] = input_.shape[steps_[i].axis];
+    for (int i = pass + 1; i < steps_.size(); ++i)
+      slab[steps_[i].axis] = input_.shape[steps_[i].axis];
     return slab;
   }
 
@@ -136,8 +138,8 @@ class Pipeline {
     const Shape shape = shape_after(pass, output.shape);
     if (buffer_after(pass) == 1 && output_is_scratch_) return subview(output, whole(shape));
     const ElementType type = settings_.working_type();
-    return {scratch_.at(buffer_after(pass)).data(), type, shape, dense_strides(shape, nesting_, type),
-            output.space};
+    return {scratch_.at(buffer_after(pass)).data(), type, shape,
+            dense_strides(shape, nesting_, type), output.space};
   }
 
   void run_slab(const Box& slab, int part) const {
@@ -168,10 +170,10 @@ class Pipeline {
     if constexpr (kHasCuda) {
       if (fuses_last_two_ && pass + 1 == pass_count_) {
         const Step& columns = steps_[pass + 1];
-        return gpu::run(executor_, PlanePass{source_of(from), target_of(to), how, input_axis(step),
-                                             input_axis(columns), output_axis(step),
-                                             output_axis(columns),
-                                             index_pairs(from, to, {step.axis, columns.axis})});
+        return gpu::run(executor_,
+                        PlanePass{source_of(from), target_of(to), how, input_axis(step),
+                                  input_axis(columns), output_axis(step), output_axis(columns),
+                                  index_pairs(from, to, {step.axis, columns.axis})});
       }
     }
     run_axis_pass(executor_, {source_of(from), target_of(to), how, settings_.prefilter,
@@ -202,8 +204,8 @@ void run_passes(const Executor& executor, const AnyView& input, const PassReques
 
 Index remaining_scratch(const AnyView& input, const AnyView& output, const Settings& settings,
                         Index held) {
-  const Index copy = std::max(input.size(), output.size()) * part_count(input) *
-                     size_of(settings.working_type());
+  const Index copy =
+      std::max(input.size(), output.size()) * part_count(input) * size_of(settings.working_type());
   return std::min(kScratchLimit, std::max(copy, 2 * copy - held));
 }
 

@@ -37,8 +37,8 @@ void run_passes(const Executor& executor, const AnyView& input, const PassReques
 [[nodiscard]] Index remaining_scratch(const AnyView& input, const AnyView& output,
                                       const Settings& settings, Index held);
 
-/// Writes the coefficients along settings.axes of `input`, padded by `pad`. The same conditions hold
-/// as for run_passes.
+/// Writes the coefficients along settings.axes of `input`, padded by `pad`. The same conditions
+/// hold as for run_passes.
 void compute_coefficients(const Executor& executor, const AnyView& input, int pad,
                           const AnyView& output, const Settings& settings, Index scratch_limit);
 

@@ -58,9 +58,11 @@ void rotate(const Executor& executor, const AnyView& input, double degrees, cons
     const auto& row = matrix.at(r);
     std::ranges::copy_backward(row, positions.matrix.at(r).end());
     // SciPy takes this product from the BLAS, which usually fuses it so.
-    positions.offset.at(r) = centre_of(input.shape[settings.axes[r]]) - std::fma(row[0], u, row[1] * v);
+    positions.offset.at(r) =
+        centre_of(input.shape[settings.axes[r]]) - std::fma(row[0], u, row[1] * v);
   }
-  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, 2), output, settings);
+  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, 2), output,
+         settings);
 }
 
 }  // namespace detail

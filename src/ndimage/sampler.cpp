@@ -113,7 +113,8 @@ void Sampler::make_coefficients(const AnyView& input) {
   Shape padded = shape_;
   for (const int axis : settings_.axes) padded[axis] += 2 * Index{settings_.pad()};
   const ElementType complex = settings_.float32 ? ElementType::complex64 : ElementType::complex128;
-  storage_ = Storage(executor_, padded, is_complex(input.type) ? complex : settings_.working_type());
+  storage_ =
+      Storage(executor_, padded, is_complex(input.type) ? complex : settings_.working_type());
   samples_ = storage_.view();
   samples_.strides = dense_strides(padded, fastest_first(input), samples_.type);
   compute_coefficients(executor_, input, settings_.pad(), samples_, settings_, kScratchLimit);

@@ -26,8 +26,8 @@ bool may_skip_identity(const Settings& settings, ElementType input_type) {
 }
 
 /// The axes that need work.
-PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps, const AnyView& output,
-                           const Settings& settings) {
+PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
+                           const AnyView& output, const Settings& settings) {
   PerAxis<Step> steps;
   for (int i = 0; i < maps.size(); ++i) {
     const int axis = settings.axes[i];
@@ -73,7 +73,8 @@ Box interpolated_box(const PerAxis<Step>& steps, const AnyView& input, const Any
   Box box = whole(output.shape);
   for (const Step& step : steps) {
     const double low = mode == Mode::constant ? 0 : -kFinite;
-    const double high = mode == Mode::constant ? static_cast<double>(input.shape[step.axis] - 1) : kFinite;
+    const double high =
+        mode == Mode::constant ? static_cast<double>(input.shape[step.axis] - 1) : kFinite;
     const bool rises = step.map.scale >= 0;
     const auto entered = [&](Index i) { return rises ? step.map(i) >= low : step.map(i) <= high; };
     const auto left = [&](Index i) { return rises ? step.map(i) > high : step.map(i) < low; };
@@ -120,7 +121,8 @@ double tie_margin(const Sweep& sweep) {
   // With 16-bit samples and four 8-bit weights, no order of operations rounds at all.
   const bool exact = largest <= 0x1p16 && cval == std::trunc(cval) &&
                      std::all_of(sweep.axes.begin(), sweep.axes.begin() + sweep.rank, is_dyadic);
-  // The two orders together round fewer than 2^6 times, each by at most 2^-53 of the largest sample.
+  // The two orders together round fewer than 2^6 times, each by at most 2^-53 of the largest
+  // sample.
   return exact ? kNone : largest * 0x1p-47;
 }
 
@@ -160,8 +162,8 @@ void run_gather(const Executor& executor, const AnyView& input, const PerAxis<St
     settings.axes.push_back(steps[i].axis);
     positions.maps.at(kMaxRank - steps.size() + i) = steps[i].map;
   }
-  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, steps.size()), output,
-         settings);
+  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, steps.size()),
+         output, settings);
 }
 
 /// Both arrays are in the executor's memory, and neither is empty.
@@ -182,15 +184,17 @@ void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisM
     run_sweep(executor, input, steps, subview(output, inside), settings);
   } else {
     const Index limit = remaining_scratch(input, output, settings, held);
-    run_passes(executor, input, {steps, true, settings.pad(), limit}, subview(output, inside), settings);
+    run_passes(executor, input, {steps, true, settings.pad(), limit}, subview(output, inside),
+               settings);
   }
   fill_around(executor, inside, settings.cval, output);
 }
 
 }  // namespace
 
-void resample_separably(const Executor& executor, const AnyView& input, const PerAxis<AxisMap>& maps,
-                        const AnyView& output, const Settings& settings) {
+void resample_separably(const Executor& executor, const AnyView& input,
+                        const PerAxis<AxisMap>& maps, const AnyView& output,
+                        const Settings& settings) {
   if (output.size() == 0) return;
   const StagedOutput target(executor, output);
   if (input.size() == 0) {

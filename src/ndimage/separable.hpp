@@ -10,7 +10,8 @@ namespace batten::detail {
 
 /// Resamples a caller's input into a caller's output, with maps[i] along settings.axes[i]. Both
 /// have been checked.
-void resample_separably(const Executor& executor, const AnyView& input, const PerAxis<AxisMap>& maps,
-                        const AnyView& output, const Settings& settings);
+void resample_separably(const Executor& executor, const AnyView& input,
+                        const PerAxis<AxisMap>& maps, const AnyView& output,
+                        const Settings& settings);
 
 }  // namespace batten::detail

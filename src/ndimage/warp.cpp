@@ -61,7 +61,8 @@ class CoordinateFeed {
         source_(source),
         rank_(rank),
         delivered_(executor, {rank * points}, ElementType::float64) {
-    if (source.space != executor.space()) on_host_ = Storage(cpu(1), {rank * points}, ElementType::float64);
+    if (source.space != executor.space())
+      on_host_ = Storage(cpu(1), {rank * points}, ElementType::float64);
   }
 
   /// They last until the next call.

@@ -47,8 +47,8 @@ void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>&
           const AnyView& output, const ZoomOptions& options) {
   const Settings settings = check_call(executor, input, sample_options(options));
   check_output(executor, output, zoom_shape(input.shape, factors, options), input.type);
-  zoom_checked(executor, input, std::ranges::count(factors, 1.0) == factors.size(), output, settings,
-               options);
+  zoom_checked(executor, input, std::ranges::count(factors, 1.0) == factors.size(), output,
+               settings, options);
 }
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,

@@ -16,7 +16,10 @@ TEST_P(Copy, KeepsValuesBetweenAnyTypesAndLayouts) {
     Shape shape;
     for (int rank = random.integer(0, 4); rank > 0; --rank) shape.push_back(random.integer(1, 9));
     const bool complex = random.chance(0.2);
-    const auto type = [&] { return static_cast<detail::ElementType>(complex ? random.integer(12, 13) : random.integer(1, 11)); };
+    const auto type = [&] {
+      return static_cast<detail::ElementType>(complex ? random.integer(12, 13)
+                                                      : random.integer(1, 11));
+    };
     TestArray from(executor(), shape, type(), random);
     const TestArray to(executor(), shape, type(), random);
     std::vector<double> values(element_count(shape));
@@ -35,7 +38,8 @@ TEST_P(Copy, KeepsEveryBitWithinOneType) {
 }
 
 TEST_P(Copy, RoundsToHalfAlikeOnEveryBackend) {
-  const std::vector<double> values{1 + 0x1p-11, 1 + 0x1p-11 + 0x1p-40, 65519.9, 65520, 0x1p-25, -0x1.8p-24};
+  const std::vector<double> values{1 + 0x1p-11, 1 + 0x1p-11 + 0x1p-40, 65519.9, 65520, 0x1p-25,
+                                   -0x1.8p-24};
   Array<Half> halves(executor(), {6});
   Array<double> back(executor(), {6});
   copy(executor(), values, halves);

@@ -40,7 +40,8 @@ bool runs_two_threads_at_once() {
 
 TEST(ParallelFor, VisitsEachIndexOnce) {
   for (const int threads : {1, 2, 9}) {
-    for (const Index count : {0, 1, 7, 1000}) EXPECT_TRUE(visits_each_index_once(threads, count, 3));
+    for (const Index count : {0, 1, 7, 1000})
+      EXPECT_TRUE(visits_each_index_once(threads, count, 3));
   }
 }
 
@@ -61,7 +62,8 @@ TEST(ParallelFor, PassesOnAnExceptionAndStillWorks) {
 TEST(ParallelFor, SurvivesFork) {
   ASSERT_TRUE(runs_two_threads_at_once());
   const pid_t child = fork();
-  if (child == 0) _exit(runs_two_threads_at_once() && Array<float>(cpu(), {1 << 20}).data() != nullptr ? 0 : 1);
+  if (child == 0)
+    _exit(runs_two_threads_at_once() && Array<float>(cpu(), {1 << 20}).data() != nullptr ? 0 : 1);
   int status = -1;
   ASSERT_EQ(waitpid(child, &status, 0), child);
   EXPECT_EQ(status, 0);

@@ -11,7 +11,9 @@
 namespace batten::testing {
 namespace {
 
-double value_of(int bits) { return static_cast<double>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits))); }
+double value_of(int bits) {
+  return static_cast<double>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
+}
 int bits_of(double value) { return std::bit_cast<std::uint16_t>(Half(value)); }
 
 TEST(Half, EveryValueRoundTripsAndEveryMidpointGoesToEven) {
@@ -34,7 +36,8 @@ TEST(Divisor, AgreesWithDivisionOnBothSidesOf2To32) {
   Random random(0);
   const auto any = [&] {
     const Index power = Index{1} << random.integer(0, 40);
-    return std::max<Index>(1, random.chance(0.5) ? power + random.integer(-1, 1) : random.integer<Index>(1, power));
+    return std::max<Index>(
+        1, random.chance(0.5) ? power + random.integer(-1, 1) : random.integer<Index>(1, power));
   };
   for (int trial = 0; trial < 100000; ++trial) {
     const Index divisor = any();

@@ -35,7 +35,8 @@ TEST(HostLauncher, AMissingBarrierChangesTheResult) {
 TEST(HostLauncher, ShufflesAndVotesReachEveryThread) {
   const auto kernel = [](int* out) {
     const int least = block_min(100 - thread_index(), SharedArray<int>{0, 2});
-    const int votes = (sync_block_any(thread_index() == 5) ? 1 : 0) + (sync_block_any(false) ? 2 : 0);
+    const int votes =
+        (sync_block_any(thread_index() == 5) ? 1 : 0) + (sync_block_any(false) ? 2 : 0);
     out[block_index() * kThreads + thread_index()] = 10 * least + votes;
   };
   EXPECT_EQ(run(kernel), std::vector<int>(std::size_t{2} * kThreads, 371));
@@ -45,8 +46,12 @@ TEST(HostLauncherDeathTest, FaultsAreFatal) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_DEATH(run(reverse_kernel<true>, 2 * kThreads - 1), "heap-buffer-overflow");
   EXPECT_DEATH(run([](int*) { kShared[thread_index() + 1] = 0; }), "invariant");
-  EXPECT_DEATH(run([](int*) { shared_memory()[kTwoBlocks.shared_bytes] = {}; }), "heap-buffer-overflow");
-  EXPECT_DEATH(run([](int*) { if (thread_index() > 0) sync_block(); }), "only some threads");
+  EXPECT_DEATH(run([](int*) { shared_memory()[kTwoBlocks.shared_bytes] = {}; }),
+               "heap-buffer-overflow");
+  EXPECT_DEATH(run([](int*) {
+                 if (thread_index() > 0) sync_block();
+               }),
+               "only some threads");
   EXPECT_DEATH(run([](int* out) { *out = 1 << thread_index(); }), "runtime error");
 }
 

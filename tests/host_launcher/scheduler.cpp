@@ -99,7 +99,8 @@ void run_grid(const detail::gpu::Launch& shape, const std::function<void()>& ker
   static bool backwards = false;
   const std::scoped_lock lock(mutex);
   if (shape.blocks < 1 || shape.blocks > std::numeric_limits<int>::max() || shape.threads < 1 ||
-      shape.threads > kMaxThreads || shape.shared_bytes > detail::gpu::device_limits(0).shared_bytes) {
+      shape.threads > kMaxThreads ||
+      shape.shared_bytes > detail::gpu::device_limits(0).shared_bytes) {
     fail("a launch is outside the device's limits");
   }
   std::vector<std::byte> shared(shape.shared_bytes);

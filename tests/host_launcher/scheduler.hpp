@@ -1,7 +1,7 @@
 // Runs a grid on the host: one block after another, with a fibre for each thread.
 //
-// A thread runs until it reaches a barrier or a shuffle, and successive blocks take their threads in
-// opposite orders, so a missing barrier changes the result. Shared memory has its exact size and
+// A thread runs until it reaches a barrier or a shuffle, and successive blocks take their threads
+// in opposite orders, so a missing barrier changes the result. Shared memory has its exact size and
 // starts out as NaNs. A barrier or shuffle that some threads never reach is fatal.
 #pragma once
 

@@ -18,7 +18,8 @@ using Doubles = std::vector<double>;
 
 TEST(Shapes, ZoomRoundsHalvesToEven) {
   EXPECT_EQ(zoom_shape({1, 3, 5, 7}, 0.5), (Shape{0, 2, 2, 4}));
-  EXPECT_EQ(zoom_shape({208, 208, 224, 21}, {0.97212501, 1.37501857, 1.15326139, 1}), (Shape{202, 286, 258, 21}));
+  EXPECT_EQ(zoom_shape({208, 208, 224, 21}, {0.97212501, 1.37501857, 1.15326139, 1}),
+            (Shape{202, 286, 258, 21}));
   EXPECT_EQ(zoom_shape({10, 20, 3}, {2, 3}, {.axes = {1, 0}}), (Shape{30, 40, 3}));
 }
 
@@ -38,18 +39,21 @@ TEST_P(Api, ResultsHaveSciPysTypesUnlessAskedOtherwise) {
   const std::vector<std::complex<float>> waves{{1, 2}, {3, 4}};
   static_assert(std::is_same_v<decltype(zoom(executor(), bytes, 2)), Array<std::uint8_t>>);
   static_assert(std::is_same_v<decltype(spline_filter(executor(), bytes)), Array<double>>);
-  static_assert(std::is_same_v<decltype(spline_filter(executor(), waves)), Array<std::complex<double>>>);
+  static_assert(
+      std::is_same_v<decltype(spline_filter(executor(), waves)), Array<std::complex<double>>>);
   const Array<Half> halves = zoom_to<Half>(executor(), bytes, {5}, {.order = 1});
   EXPECT_EQ(halves.space(), executor().space());
   EXPECT_EQ(static_cast<float>(values_of(halves)[1]), 1.5F);
-  EXPECT_EQ(values_of(shift(executor(), waves, 0.5, {.order = 1, .cval = {7, 8}})), (std::vector<std::complex<float>>{{7, 8}, {2, 3}}));
+  EXPECT_EQ(values_of(shift(executor(), waves, 0.5, {.order = 1, .cval = {7, 8}})),
+            (std::vector<std::complex<float>>{{7, 8}, {2, 3}}));
 }
 
 TEST_P(Api, PointsTakeThePlaceOfTheInterpolatedAxes) {
   const Doubles values = noise({2, 5, 6, 3});
   const auto input = view(values, {2, 5, 6, 3});
   const auto shape_for = [&](const Shape& coordinates, const Axes& axes) {
-    return map_coordinates(executor(), input, view(values.data(), coordinates), {.axes = axes}).shape();
+    return map_coordinates(executor(), input, view(values.data(), coordinates), {.axes = axes})
+        .shape();
   };
   EXPECT_EQ(shape_for({2, 7}, {1, 2}), (Shape{2, 7, 3}));
   EXPECT_EQ(shape_for({2, 7, 4}, {3, 1}), (Shape{2, 4, 6, 7}));
@@ -58,7 +62,9 @@ TEST_P(Api, PointsTakeThePlaceOfTheInterpolatedAxes) {
 
 TEST_P(Api, AHomogeneousMatrixReplacesTheOffset) {
   const Doubles values = noise({6, 7});
-  const auto transform = [&](const AffineMap& map) { return values_of(affine_transform(executor(), view(values, {6, 7}), map)); };
+  const auto transform = [&](const AffineMap& map) {
+    return values_of(affine_transform(executor(), view(values, {6, 7}), map));
+  };
   const Doubles want = transform({{{0.9, 0.1}, {-0.2, 1}}, {1, 2}});
   EXPECT_EQ(transform({{{0.9, 0.1, 1}, {-0.2, 1, 2}}, 50}), want);
   EXPECT_EQ(transform({{{0.9, 0.1, 1}, {-0.2, 1, 2}, {0, 0, 1}}}), want);
@@ -73,7 +79,8 @@ TEST_P(Api, ASplineOwnsItsDataAndEqualsTheDirectCall) {
       const SampleOptions options{.order = order, .mode = mode, .cval = 4};
       Array<double> input = upload(executor(), view(values, {9, 11}));
       const Spline spline(executor(), input, options);
-      const Doubles want = values_of(map_coordinates(executor(), input, view(at, {2, 50}), options));
+      const Doubles want =
+          values_of(map_coordinates(executor(), input, view(at, {2, 50}), options));
       copy(executor(), input.view().flip(0), input);
       EXPECT_EQ(values_of(spline.sample(view(at, {2, 50}))), want) << order << to_string(mode);
     }
@@ -91,9 +98,15 @@ TEST_P(Api, AnOutputMayOverlapTheInputs) {
   };
   for (const int order : {0, 1, 3}) {
     check([&](auto in, auto out) { shift(executor(), in, {0.1, 1, 2.5}, out, {.order = order}); });
-    check([&](auto in, auto out) { rotate(executor(), in, 10, out, {.order = order, .prefilter = false, .reshape = false, .axes = {1, 2}}); });
+    check([&](auto in, auto out) {
+      rotate(executor(), in, 10, out,
+             {.order = order, .prefilter = false, .reshape = false, .axes = {1, 2}});
+    });
     check([&](auto in, auto out) { spline_filter1d(executor(), in, 1, out, {.order = order}); });
-    check([&](auto in, auto out) { map_coordinates(executor(), in, in, out, {.order = order, .mode = Mode::mirror, .axes = {1, 2}}); });
+    check([&](auto in, auto out) {
+      map_coordinates(executor(), in, in, out,
+                      {.order = order, .mode = Mode::mirror, .axes = {1, 2}});
+    });
   }
 }
 
@@ -106,23 +119,29 @@ TEST_P(Api, AMappingSeesEachPointOnceInOrderAcrossBlocks) {
     in_order = in_order && index[0] * points[1] + index[1] == next;
     position[0] = static_cast<double>(next++) * 0x1p-20;
   };
-  const Doubles got = values_of(geometric_transform(executor(), ramp, mapping, points, {.order = 1}));
+  const Doubles got =
+      values_of(geometric_transform(executor(), ramp, mapping, points, {.order = 1}));
   EXPECT_TRUE(in_order);
   ASSERT_EQ(next, element_count(points));
   for (Index i = 0; i < next; ++i) ASSERT_EQ(got[i], static_cast<double>(i) * 0x1p-20);
 }
 
 TEST_P(Api, AMappingsExceptionReachesTheCaller) {
-  const auto mapping = [](std::span<const Index>, std::span<double>) { throw std::range_error("mine"); };
-  EXPECT_TRUE(throws<std::range_error>([&] { return geometric_transform(executor(), Doubles{1, 2}, mapping, {4}); }, "mine"));
+  const auto mapping = [](std::span<const Index>, std::span<double>) {
+    throw std::range_error("mine");
+  };
+  EXPECT_TRUE(throws<std::range_error>(
+      [&] { return geometric_transform(executor(), Doubles{1, 2}, mapping, {4}); }, "mine"));
 }
 
 Doubles several_results(const Executor& executor) {
   const Doubles values = noise({20, 30, 40});
   const auto input = view(values, {20, 30, 40});
   Doubles all;
-  for (const Doubles& one : {values_of(spline_filter(executor, input)), values_of(zoom(executor, input, 1.2)),
-                             values_of(zoom(executor, input, 1.2, {.order = 1})), values_of(rotate(executor, input, 25))}) {
+  for (const Doubles& one :
+       {values_of(spline_filter(executor, input)), values_of(zoom(executor, input, 1.2)),
+        values_of(zoom(executor, input, 1.2, {.order = 1})),
+        values_of(rotate(executor, input, 25))}) {
     all.insert(all.end(), one.begin(), one.end());
   }
   return all;
@@ -132,7 +151,8 @@ TEST_P(Api, ConcurrentCallersGetTheSameBits) {
   std::vector<Doubles> results(3);
   {
     std::vector<std::jthread> callers;
-    for (Doubles& result : results) callers.emplace_back([&] { result = several_results(executor()); });
+    for (Doubles& result : results)
+      callers.emplace_back([&] { result = several_results(executor()); });
   }
   for (const Doubles& result : results) EXPECT_TRUE(result == several_results(executor()));
 }

@@ -28,7 +28,8 @@ TEST_P(Blocks, SlabsKeepTheResultAndTheScratchLimit) {
     const auto memory = std::make_shared<CountingMemory>(executor().memory());
     Array<double> out(executor(), input.shape);
     detail::run_passes(executor().with_memory(memory), as_input(in),
-                       {{{1, map}, {2, map}, {3, map}}, true, settings.pad(), limit}, as_output(out), settings);
+                       {{{1, map}, {2, map}, {3, map}}, true, settings.pad(), limit},
+                       as_output(out), settings);
     EXPECT_TRUE(near(values_of(out), want, 255e-12)) << limit;
     EXPECT_LE(static_cast<Index>(memory->peak), limit);
   }
@@ -38,8 +39,10 @@ TEST_P(Blocks, LongSlabsOfAPrefilterKeepTheResult) {
   const reference::Grid input{{5, 70, 270}, noise({5, 70, 270})};
   const Array<double> in = upload(executor(), input);
   Array<double> out(executor(), input.shape);
-  const detail::Settings settings = detail::check_call(executor(), as_input(in), {.mode = Mode::mirror});
-  detail::compute_coefficients(executor(), as_input(in), 0, as_output(out), settings, Index{2} * 70 * 270 * 8);
+  const detail::Settings settings =
+      detail::check_call(executor(), as_input(in), {.mode = Mode::mirror});
+  detail::compute_coefficients(executor(), as_input(in), 0, as_output(out), settings,
+                               Index{2} * 70 * 270 * 8);
   EXPECT_TRUE(near(values_of(out), reference::spline_filter(input).values, 255e-12));
 }
 
@@ -54,11 +57,16 @@ TEST_P(Blocks, JobsTakeTheOriginsOfTheirBlocks) {
   const auto check = [&](int order, auto make_job) {
     Array<double> out(executor(), {20, 20});
     const detail::Interpolation how{order, Mode::mirror, false, 0};
-    detail::run(executor(), make_job(target_of(as_output(out)), how, index_pairs(as_input(in), as_output(out), {0})));
-    const auto whole = reference::shift(input, 0.25, {.order = order, .mode = Mode::mirror, .axes = {0}});
-    EXPECT_TRUE(near(values_of(out), reference::real_part(whole.view().slice(0, 400, 420)).values, 255e-12));
+    detail::run(executor(), make_job(target_of(as_output(out)), how,
+                                     index_pairs(as_input(in), as_output(out), {0})));
+    const auto whole =
+        reference::shift(input, 0.25, {.order = order, .mode = Mode::mirror, .axes = {0}});
+    EXPECT_TRUE(near(values_of(out), reference::real_part(whole.view().slice(0, 400, 420)).values,
+                     255e-12));
   };
-  check(3, [&](auto target, auto how, auto lines) { return detail::AxisPass{source, target, how, true, true, from, to, map, lines}; });
+  check(3, [&](auto target, auto how, auto lines) {
+    return detail::AxisPass{source, target, how, true, true, from, to, map, lines};
+  });
   check(1, [&](auto target, auto how, auto) {
     detail::Sweep sweep{source, target, how, 1, {{{from, to, map}}}, {}, -1};
     sweep.columns.add_outer_axis(20, {8, 8});

@@ -40,19 +40,24 @@ class Device : public ::testing::Test {
 
 TEST(DeviceMapping, IsRefusedByACpuExecutor) {
   const Doubles four(4);
-  BATTEN_EXPECT_REFUSED(device::geometric_transform(cpu(), view(four, {2, 2}), Shear{}, {2, 2}), "runs on the device");
+  BATTEN_EXPECT_REFUSED(device::geometric_transform(cpu(), view(four, {2, 2}), Shear{}, {2, 2}),
+                        "runs on the device");
 }
 
 TEST(Mdspan, BecomesAViewInEitherLayout) {
   Doubles six{0, 1, 2, 3, 4, 5};
   using Extents = ::cuda::std::dextents<int, 2>;
   EXPECT_EQ(view(::cuda::std::mdspan<double, Extents>(six.data(), 2, 3))(1, 0), 3);
-  EXPECT_EQ(view(::cuda::std::mdspan<double, Extents, ::cuda::std::layout_left>(six.data(), 2, 3))(1, 0), 1);
+  EXPECT_EQ(
+      view(::cuda::std::mdspan<double, Extents, ::cuda::std::layout_left>(six.data(), 2, 3))(1, 0),
+      1);
 }
 
 TEST_F(Device, ADeviceMappingEqualsTheSameMappingOnTheHost) {
   const Executor gpu = cuda(stream);
-  const auto on_host = [](std::span<const Index> index, std::span<double> position) { Shear{}(index.data(), position.data()); };
+  const auto on_host = [](std::span<const Index> index, std::span<double> position) {
+    Shear{}(index.data(), position.data());
+  };
   const Shape points{900, 700};  // More than one block of coordinates.
   EXPECT_TRUE(values_of(device::geometric_transform(gpu, image, Shear{}, points)) ==
               values_of(batten::geometric_transform(gpu, image, on_host, points)));

@@ -29,7 +29,8 @@ class Large : public BackendTest {
     Shape shape = tile.shape();
     shape[0] *= times;
     Array<Byte> all(executor(), shape);
-    copy(executor(), View(one.data(), {times, one.size()}, {0, 1}, one.space()), view(all, {times, one.size()}));
+    copy(executor(), View(one.data(), {times, one.size()}, {0, 1}, one.space()),
+         view(all, {times, one.size()}));
     return all;
   }
 
@@ -37,7 +38,8 @@ class Large : public BackendTest {
   void expect_last_repeat(const Array<Byte>& got, const reference::Grid& want, int order) const {
     const Index end = got.shape()[0];
     const auto last = download(executor(), got.view().slice(0, end - want.shape[0], end));
-    const auto comparison = reference::compare(last, want, reference::ndimage_tolerance(255, order, got.rank(), false));
+    const auto comparison =
+        reference::compare(last, want, reference::ndimage_tolerance(255, order, got.rank(), false));
     EXPECT_TRUE(comparison.ok()) << "order " << order << ": " << comparison;
   }
 };
@@ -52,12 +54,14 @@ TEST_P(Large, MoreThan2To32Voxels) {
   for (const int order : {1, 3}) {
     const SampleOptions options{.order = order, .mode = Mode::grid_wrap};
     shift(executor(), in, {0.25, 1.3, -0.7}, out, options);
-    expect_last_repeat(out, reference::shift(reference::real_part(tile), {0.25, 1.3, -0.7}, options), order);
+    expect_last_repeat(
+        out, reference::shift(reference::real_part(tile), {0.25, 1.3, -0.7}, options), order);
   }
   const SampleOptions options{.order = 1, .mode = Mode::grid_wrap};
   const AffineMap shear{{{1, 0.25, 0}, {0, 1, 0.1}, {0, 0, 1}}};
   affine_transform(executor(), in, shear, out, options);
-  expect_last_repeat(out, reference::affine_transform(reference::real_part(tile), shear, options), 1);
+  expect_last_repeat(out, reference::affine_transform(reference::real_part(tile), shear, options),
+                     1);
 }
 
 TEST_P(Large, OneAxisOfMoreThan2To31Samples) {
@@ -66,7 +70,8 @@ TEST_P(Large, OneAxisOfMoreThan2To31Samples) {
   ASSERT_GT(in.size(), Index{1} << 31);
   Array<Byte> out(executor(), in.shape());
   spline_filter(executor(), in, out, {.mode = Mode::grid_wrap});
-  expect_last_repeat(out, reference::spline_filter(reference::real_part(bytes), {.mode = Mode::grid_wrap}), 3);
+  expect_last_repeat(
+      out, reference::spline_filter(reference::real_part(bytes), {.mode = Mode::grid_wrap}), 3);
   const SampleOptions options{.order = 1, .mode = Mode::grid_wrap};
   shift(executor(), in, -0.25, out, options);
   expect_last_repeat(out, reference::shift(reference::real_part(bytes), -0.25, options), 1);
@@ -81,7 +86,8 @@ TEST_P(Large, TheScanNeedsUnder1GiBOfScratch) {
   zoom(executor().with_memory(memory), in, {0.97212501, 1.37501857, 1.15326139, 1}, out);
   EXPECT_LT(memory->peak, std::size_t{1} << 30U);
 
-  const auto want = reference::zoom_to(reference::real_part(view(bytes, shape).select(3, 20)), {202, 286, 258});
+  const auto want =
+      reference::zoom_to(reference::real_part(view(bytes, shape).select(3, 20)), {202, 286, 258});
   const auto comparison = reference::compare(download(executor(), out.view().select(3, 20)), want);
   EXPECT_TRUE(comparison.ok()) << comparison;
 }

@@ -43,8 +43,12 @@ TEST_P(Scratch, IsAtMostTwoWorkingCopies) {
   EXPECT_LE(copies_of(shape, [&] { shift(counted(), in, 0.5, in, {.mode = Mode::nearest}); }), 2);
   EXPECT_LE(copies_of(mixed.shape(), [&] { zoom_to(counted(), in, mixed); }), 2);
   EXPECT_LE(copies_of(shape, [&] { affine_transform(counted(), in, turn, in); }), 2);
-  EXPECT_LE(copies_of({30, 31, 8, 9}, [&] { rotate(counted(), in, 5, same, {.mode = Mode::nearest, .reshape = false}); }), 2);
-  EXPECT_LE(copies_of(shape, [&] { shift(counted(), same, 0.5, same, {.allow_float32 = true}); }), 1);
+  EXPECT_LE(
+      copies_of({30, 31, 8, 9},
+                [&] { rotate(counted(), in, 5, same, {.mode = Mode::nearest, .reshape = false}); }),
+      2);
+  EXPECT_LE(copies_of(shape, [&] { shift(counted(), same, 0.5, same, {.allow_float32 = true}); }),
+            1);
 }
 
 TEST_P(Scratch, IsNotNeededBelowOrder2OrForOneAxis) {
@@ -53,7 +57,8 @@ TEST_P(Scratch, IsNotNeededBelowOrder2OrForOneAxis) {
   const Array<double> in = upload(executor(), view(values, shape));
   Array<double> out(executor(), shape);
   EXPECT_EQ(copies_of(shape, [&] { shift(counted(), in, 0.5, out, {.order = 1}); }), 0);
-  EXPECT_EQ(copies_of(shape, [&] { rotate(counted(), in, 5, out, {.order = 1, .reshape = false}); }), 0);
+  EXPECT_EQ(
+      copies_of(shape, [&] { rotate(counted(), in, 5, out, {.order = 1, .reshape = false}); }), 0);
   EXPECT_EQ(copies_of(shape, [&] { shift(counted(), in, {0, 0.5, 0}, out); }), 0);
 }
 
@@ -63,11 +68,15 @@ TEST_P(Scratch, EachFailedAllocationLeavesTheOutputUntouchedAndNothingHeld) {
   const auto values = noise<Complex>(shape);
   const auto at = noise({3, 5, 6, 7});
   const auto in = view(values, shape);
-  const auto still = [](std::span<const Index>, std::span<double> position) { std::ranges::fill(position, 1); };
+  const auto still = [](std::span<const Index>, std::span<double> position) {
+    std::ranges::fill(position, 1);
+  };
   const std::vector<std::function<void(Array<Complex>&)>> calls{
       [&](auto& out) { spline_filter(counted(), in, out); },
       [&](auto& out) { shift(counted(), in, 1.5, out); },
-      [&](auto& out) { map_coordinates(counted(), in, view(at, {3, 5, 6, 7}), out, {.mode = Mode::mirror}); },
+      [&](auto& out) {
+        map_coordinates(counted(), in, view(at, {3, 5, 6, 7}), out, {.mode = Mode::mirror});
+      },
       [&](auto& out) { geometric_transform(counted(), in, still, out); }};
   for (const auto& call : calls) {
     Array<Complex> out = upload(executor(), in);
@@ -77,7 +86,8 @@ TEST_P(Scratch, EachFailedAllocationLeavesTheOutputUntouchedAndNothingHeld) {
     const int requests = memory->requests;
     EXPECT_GT(requests, 0);
     copy(executor(), in, out);
-    for (memory->failing_request = 0; memory->failing_request < requests; ++memory->failing_request) {
+    for (memory->failing_request = 0; memory->failing_request < requests;
+         ++memory->failing_request) {
       memory->requests = 0;
       EXPECT_THROW(call(out), OutOfMemory);
       EXPECT_EQ(memory->held, 0U);

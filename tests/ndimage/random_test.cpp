@@ -52,7 +52,8 @@ class Trial {
   /// Near or on the samples and the halves between them, or far outside.
   double position(Index length) {
     const auto n = static_cast<double>(length);
-    const double x = random.chance(0.8) ? random.real(-1.5, n + 0.5) : random.real(-3 * n - 20, 4 * n + 20);
+    const double x =
+        random.chance(0.8) ? random.real(-1.5, n + 0.5) : random.real(-3 * n - 20, 4 * n + 20);
     return random.chance(0.4) ? std::round(2 * x) / 2 : x;
   }
 
@@ -79,14 +80,17 @@ class Trial {
       wanted.push_back(want(samples, real));
       scale = std::max({scale, largest_magnitude(samples), largest_magnitude(wanted.back())});
     }
-    const ElementType type = random.chance(0.4) ? input_.view().type : random_type(wanted.size() == 2);
+    const ElementType type =
+        random.chance(0.4) ? input_.view().type : random_type(wanted.size() == 2);
     const TestArray output(executor_, wanted[0].shape, type, random);
-    SCOPED_TRACE(detail::message("seed ", seed_, ": ", parameters, ", ", input_.description(), " to ",
-                                 output.description(), ", order ", options.order, ", ",
+    SCOPED_TRACE(detail::message("seed ", seed_, ": ", parameters, ", ", input_.description(),
+                                 " to ", output.description(), ", order ", options.order, ", ",
                                  to_string(options.mode), ", cval ", options.cval, ", prefilter ",
-                                 options.prefilter, ", float32 ", options.allow_float32, ", axes ", options.axes));
+                                 options.prefilter, ", float32 ", options.allow_float32, ", axes ",
+                                 options.axes));
     run(input_.view(), output.view());
-    const auto tolerance = reference::ndimage_tolerance(scale, options.order, axes().size(), options.allow_float32);
+    const auto tolerance =
+        reference::ndimage_tolerance(scale, options.order, axes().size(), options.allow_float32);
     for (int part = 0; part < std::ssize(wanted); ++part) {
       expect_near(output.elements(part).view(), wanted[part], tolerance);
     }
@@ -98,7 +102,8 @@ class Trial {
   Shape shape;
 
  private:
-  static void expect_near(const AnyView& got, const Grid& want, const reference::Tolerance& tolerance) {
+  static void expect_near(const AnyView& got, const Grid& want,
+                          const reference::Tolerance& tolerance) {
     detail::visit_real_type(got.type, [&](auto element) {
       const View typed(reinterpret_cast<const decltype(element)*>(got.data), got.shape);
       const reference::Comparison comparison = reference::compare(typed, want, tolerance);
@@ -115,12 +120,15 @@ class Trial {
   }
 
   Shape random_shape(Size size, int lowest_rank) {
-    const int rank = std::max(lowest_rank, size == Size::small ? random.pick({1, 2, 2, 3, 3, 4, 5, 6, 8})
-                                                               : random.pick({1, 2, 2, 2, 3, 3, 4}));
+    const int rank =
+        std::max(lowest_rank, size == Size::small ? random.pick({1, 2, 2, 3, 3, 4, 5, 6, 8})
+                                                  : random.pick({1, 2, 2, 2, 3, 3, 4}));
     Index room = size == Size::tiled ? 40000 : 1500 / rank;
     Shape result = Shape::filled(rank, 1);
     for (const int axis : random.permutation(rank)) {
-      const Index longest = size == Size::small ? 24 / rank + 1 : random.pick<Index>({30, 200, 800, rank == 1 ? 9000 : 800});
+      const Index longest = size == Size::small
+                                ? 24 / rank + 1
+                                : random.pick<Index>({30, 200, 800, rank == 1 ? 9000 : 800});
       result[axis] = random.integer<Index>(size == Size::small ? 1 : longest / 3, longest);
       result[axis] = std::min(result[axis], room);
       room /= result[axis];
@@ -132,7 +140,9 @@ class Trial {
   Axes random_axes() {
     const bool pads = options.prefilter && options.order > 1 &&
                       (options.mode == Mode::nearest || options.mode == Mode::grid_constant);
-    const int most = pads ? (element_count(shape) > 2000 ? 2 : 3) : options.order > 1 ? 9 - options.order : kMaxRank;
+    const int most = pads                ? (element_count(shape) > 2000 ? 2 : 3)
+                     : options.order > 1 ? 9 - options.order
+                                         : kMaxRank;
     if (shape.size() <= most && random.chance(0.7)) return {};
     const Axes order = random.permutation(shape.size());
     Axes chosen;
@@ -145,14 +155,16 @@ class Trial {
   ElementType random_type(bool complex) {
     using enum ElementType;
     if (complex) return random.pick({complex64, complex128});
-    return random.chance(0.5) ? random.pick({uint8, float32, float64})
-                              : static_cast<ElementType>(random.integer(0, static_cast<int>(float64)));
+    return random.chance(0.5)
+               ? random.pick({uint8, float32, float64})
+               : static_cast<ElementType>(random.integer(0, static_cast<int>(float64)));
   }
 
   /// Small whole numbers make ties, and a wide range saturates the narrow types.
   std::vector<double> random_values() {
     const bool is_half = input_.view().type == ElementType::float16;
-    const double range = random.pick({1.0, 4.0, 300.0, 300.0, is_half ? 1e4 : 7e4, is_half ? 1e4 : 1e19});
+    const double range =
+        random.pick({1.0, 4.0, 300.0, 300.0, is_half ? 1e4 : 7e4, is_half ? 1e4 : 1e19});
     const bool whole = random.chance(0.5);
     std::vector<double> values(element_count(shape));
     for (double& value : values) {
@@ -169,10 +181,12 @@ class Trial {
 
 void try_filter(const Executor& executor, Size size, int seed) {
   Trial trial(executor, size, seed, 1, 2);
-  const FilterOptions options{trial.options.order, trial.options.mode, trial.options.allow_float32, trial.options.axes};
+  const FilterOptions options{trial.options.order, trial.options.mode, trial.options.allow_float32,
+                              trial.options.axes};
   trial.options.cval = 0;
   trial.check(
-      "spline_filter", [&](auto& in, auto& out) { detail::spline_filter(executor, in, out, options); },
+      "spline_filter",
+      [&](auto& in, auto& out) { detail::spline_filter(executor, in, out, options); },
       [&](const Grid& in, auto&) { return reference::spline_filter(in, options); });
 }
 
@@ -181,7 +195,8 @@ void try_zoom(const Executor& executor, Size size, int seed) {
   double growth = 1;
   const PerAxis<double> factors = trial.per_axis([&](Index length) {
     const double ties = (2.0 * static_cast<double>(length) - 1) / static_cast<double>(length);
-    double factor = trial.random.pick({1.0, 2.0, 0.5, 1.5, ties, trial.random.real(0.01, 1), trial.random.real(0.8, 3), length < 30 ? 20.0 : 0.9});
+    double factor = trial.random.pick({1.0, 2.0, 0.5, 1.5, ties, trial.random.real(0.01, 1),
+                                       trial.random.real(0.8, 3), length < 30 ? 20.0 : 0.9});
     if (growth * factor > (size == Size::small && trial.shape.size() < 4 ? 60 : 4)) factor = 0.75;
     growth *= factor;
     return factor;
@@ -189,12 +204,17 @@ void try_zoom(const Executor& executor, Size size, int seed) {
   const bool grid_mode = trial.random.chance(0.5);
   const bool keep_edge = trial.random.chance(0.3);
   const auto extended = [&](const SampleOptions& o) {
-    return ZoomOptions{o.order, o.mode, o.cval, o.prefilter, grid_mode, keep_edge, o.allow_float32, o.axes};
+    return ZoomOptions{o.order,   o.mode,    o.cval,          o.prefilter,
+                       grid_mode, keep_edge, o.allow_float32, o.axes};
   };
   trial.check(
       detail::message("zoom ", factors, " grid ", grid_mode, " keep_edge ", keep_edge),
-      [&](auto& in, auto& out) { detail::zoom(executor, in, factors, out, extended(trial.options)); },
-      [&](const Grid& in, auto& options) { return reference::zoom(in, factors, extended(options)); });
+      [&](auto& in, auto& out) {
+        detail::zoom(executor, in, factors, out, extended(trial.options));
+      },
+      [&](const Grid& in, auto& options) {
+        return reference::zoom(in, factors, extended(options));
+      });
 }
 
 void try_shift(const Executor& executor, Size size, int seed) {
@@ -218,20 +238,26 @@ void check_affine(const Executor& executor, Trial& trial, const AffineMap& map) 
 void try_diagonal(const Executor& executor, Size size, int seed) {
   Trial trial(executor, size, seed);
   const PerAxis<double> diagonal = trial.per_axis([&](Index) {
-    return trial.random.pick({1.0, -1.0, 0.0, 0.5, trial.random.real(-2, 2), trial.random.real(-40, 40)});
+    return trial.random.pick(
+        {1.0, -1.0, 0.0, 0.5, trial.random.real(-2, 2), trial.random.real(-40, 40)});
   });
-  const PerAxis<double> offset = trial.per_axis([&](Index length) { return trial.random.chance(0.3) ? 0.0 : trial.position(length); });
-  const Shape extents = trial.per_axis([&](Index length) { return trial.random.integer<Index>(1 + length / 2, length + 1); });
+  const PerAxis<double> offset = trial.per_axis(
+      [&](Index length) { return trial.random.chance(0.3) ? 0.0 : trial.position(length); });
+  const Shape extents = trial.per_axis(
+      [&](Index length) { return trial.random.integer<Index>(1 + length / 2, length + 1); });
   check_affine(executor, trial, {std::vector(diagonal.begin(), diagonal.end()), offset, extents});
 }
 
 void try_matrix(const Executor& executor, Size size, int seed) {
   Trial trial(executor, size, seed);
   const int rank = trial.axes().size();
-  const Shape points = trial.points(trial.random.chance(0.7) ? rank : trial.random.integer(1, rank));
+  const Shape points =
+      trial.points(trial.random.chance(0.7) ? rank : trial.random.integer(1, rank));
   std::vector<double> matrix(static_cast<std::size_t>(rank) * points.size());
-  for (double& value : matrix) value = trial.random.pick({0.0, 0.5, 1.0, trial.random.real(-1, 1)}) / rank;
-  const PerAxis<double> offset = trial.per_axis([&](Index length) { return trial.position(length) / 3; });
+  for (double& value : matrix)
+    value = trial.random.pick({0.0, 0.5, 1.0, trial.random.real(-1, 1)}) / rank;
+  const PerAxis<double> offset =
+      trial.per_axis([&](Index length) { return trial.position(length) / 3; });
   check_affine(executor, trial, {view(matrix, {rank, points.size()}), offset, points});
 }
 
@@ -239,59 +265,81 @@ void try_rotate(const Executor& executor, Size size, int seed) {
   Trial trial(executor, size, seed, 2);
   const Axes order = trial.random.permutation(trial.shape.size());
   trial.options.axes = {order[0], order[1]};
-  const double degrees = trial.random.pick({90.0, -180.0, 630.0, 30.0, trial.random.real(-400, 400)});
-  const bool reshape = trial.random.chance(0.5) && std::max(trial.shape[order[0]], trial.shape[order[1]]) < 60;
+  const double degrees =
+      trial.random.pick({90.0, -180.0, 630.0, 30.0, trial.random.real(-400, 400)});
+  const bool reshape =
+      trial.random.chance(0.5) && std::max(trial.shape[order[0]], trial.shape[order[1]]) < 60;
   const auto extended = [&](const SampleOptions& o) {
     return RotateOptions{o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes};
   };
   trial.check(
       detail::message("rotate ", degrees),
-      [&](auto& in, auto& out) { detail::rotate(executor, in, degrees, out, extended(trial.options)); },
-      [&](const Grid& in, auto& options) { return reference::rotate(in, degrees, extended(options)); });
+      [&](auto& in, auto& out) {
+        detail::rotate(executor, in, degrees, out, extended(trial.options));
+      },
+      [&](const Grid& in, auto& options) {
+        return reference::rotate(in, degrees, extended(options));
+      });
 }
 
 void try_coordinates(const Executor& executor, Size size, int seed) {
   using enum ElementType;
   Trial trial(executor, size, seed);
   const Axes axes = trial.axes();
-  const Shape points = trial.points(trial.random.integer(1, std::min(5, kMaxRank - trial.shape.size() + axes.size())));
+  const Shape points = trial.points(
+      trial.random.integer(1, std::min(5, kMaxRank - trial.shape.size() + axes.size())));
   Grid table{{axes.size()}, {}};
   for (const Index extent : points) table.shape.push_back(extent);
   for (const int axis : axes) {
-    for (Index i = 0; i < element_count(points); ++i) table.values.push_back(trial.position(trial.shape[axis]));
+    for (Index i = 0; i < element_count(points); ++i)
+      table.values.push_back(trial.position(trial.shape[axis]));
   }
-  TestArray coordinates(executor, table.shape, trial.random.pick({float64, float64, float32, float32, int32, float16}), trial.random);
+  TestArray coordinates(executor, table.shape,
+                        trial.random.pick({float64, float64, float32, float32, int32, float16}),
+                        trial.random);
   coordinates.set(0, table.values);
   table.values = coordinates.get(0);
   const bool prepared = trial.random.chance(0.3);
   trial.check(
       detail::message(prepared ? "Spline at " : "map_coordinates ", coordinates.description()),
       [&](auto& in, auto& out) {
-        if (!prepared) return detail::map_coordinates(executor, in, coordinates.view(), out, trial.options);
+        if (!prepared)
+          return detail::map_coordinates(executor, in, coordinates.view(), out, trial.options);
         detail::sample(*detail::make_spline(executor, in, trial.options), coordinates.view(), out);
       },
-      [&](const Grid& in, auto& options) { return reference::map_coordinates(in, table, options); });
+      [&](const Grid& in, auto& options) {
+        return reference::map_coordinates(in, table, options);
+      });
 }
 
 void try_mapping(const Executor& executor, Size size, int seed) {
   Trial trial(executor, size, seed);
-  const Shape points = trial.points(trial.random.integer(1, std::min(4, kMaxRank - trial.shape.size() + trial.axes().size())));
+  const Shape points = trial.points(
+      trial.random.integer(1, std::min(4, kMaxRank - trial.shape.size() + trial.axes().size())));
   auto mapping = [](std::span<const Index> index, std::span<double> position) {
     for (std::size_t r = 0; r < position.size(); ++r) {
-      position[r] = 0.75 * static_cast<double>(index[r % index.size()]) + std::sin(static_cast<double>(index.back()));
+      position[r] = 0.75 * static_cast<double>(index[r % index.size()]) +
+                    std::sin(static_cast<double>(index.back()));
     }
   };
-  const auto fill = [&](const detail::CoordinateBlock& block) { detail::evaluate_mapping(mapping, block); };
+  const auto fill = [&](const detail::CoordinateBlock& block) {
+    detail::evaluate_mapping(mapping, block);
+  };
   trial.check(
       "geometric_transform",
-      [&](auto& in, auto& out) { detail::geometric_transform(executor, in, {MemorySpace::host, fill}, out, trial.options); },
-      [&](const Grid& in, auto& options) { return reference::geometric_transform(in, mapping, points, options); });
+      [&](auto& in, auto& out) {
+        detail::geometric_transform(executor, in, {MemorySpace::host, fill}, out, trial.options);
+      },
+      [&](const Grid& in, auto& options) {
+        return reference::geometric_transform(in, mapping, points, options);
+      });
 }
 
 class RandomCalls : public BackendTest {
  protected:
   void sweep(void (*attempt)(const Executor&, Size, int), Size size, int count) const {
-    for (int seed = 0; seed < sweep_length(count) && !HasFailure(); ++seed) attempt(executor(), size, seed);
+    for (int seed = 0; seed < sweep_length(count) && !HasFailure(); ++seed)
+      attempt(executor(), size, seed);
   }
 };
 

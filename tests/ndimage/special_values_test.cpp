@@ -34,15 +34,19 @@ TEST_P(SpecialValues, ANonFiniteCoordinateGivesCval) {
   const Doubles image = noise({4, 5});
   const Doubles at{kNan, kInfinity, -kInfinity, 1, 1, 1, 1, 1, 1, kNan, kInfinity, -kInfinity};
   for_every_order_and_mode([&](const SampleOptions& options) {
-    EXPECT_EQ(values_of(map_coordinates(executor(), view(image, {4, 5}), view(at, {2, 6}), options)), Doubles(6, -3));
+    EXPECT_EQ(
+        values_of(map_coordinates(executor(), view(image, {4, 5}), view(at, {2, 6}), options)),
+        Doubles(6, -3));
   });
 }
 
 TEST_P(SpecialValues, AHugeCoordinateIsSafe) {
   const Doubles level(7, -3);
-  const Doubles at{3e9, -3e9, 1e16, -1e16, 9.3e18, -9.3e18, 1e19, -1e100, 1e300, kLargest, -kLargest};
+  const Doubles at{3e9,  -3e9,   1e16,  -1e16,    9.3e18,   -9.3e18,
+                   1e19, -1e100, 1e300, kLargest, -kLargest};
   for_every_order_and_mode([&](const SampleOptions& options) {
-    EXPECT_TRUE(near(values_of(map_coordinates(executor(), level, view(at, {1, 11}), options)), Doubles(11, -3)));
+    EXPECT_TRUE(near(values_of(map_coordinates(executor(), level, view(at, {1, 11}), options)),
+                     Doubles(11, -3)));
   });
 }
 
@@ -52,19 +56,24 @@ TEST_P(SpecialValues, AHugeShiftOrMatrixIsSafe) {
   for_every_order_and_mode([&](const SampleOptions& options) {
     for (const double huge : {1e19, -kLargest}) {
       EXPECT_TRUE(near(values_of(shift(executor(), image, {huge, 0.5}, options)), level));
-      EXPECT_TRUE(near(values_of(affine_transform(executor(), image, {{huge, 1e-320}, 1}, options)), level));
-      EXPECT_TRUE(near(values_of(affine_transform(executor(), image, {{{huge, -huge}, {0, 1}}}, options)), level));
+      EXPECT_TRUE(near(values_of(affine_transform(executor(), image, {{huge, 1e-320}, 1}, options)),
+                       level));
+      EXPECT_TRUE(
+          near(values_of(affine_transform(executor(), image, {{{huge, -huge}, {0, 1}}}, options)),
+               level));
     }
   });
 }
 
 TEST_P(SpecialValues, ANanSpreadsThroughZeroWeightsAtOrder1AsInSciPy) {
-  EXPECT_TRUE(near(values_of(shift(executor(), Doubles{1, 2, 3, kNan, 5}, 0, {.order = 1})), {1, 2, kNan, kNan, kNan}));
+  EXPECT_TRUE(near(values_of(shift(executor(), Doubles{1, 2, 3, kNan, 5}, 0, {.order = 1})),
+                   {1, 2, kNan, kNan, kNan}));
   reference::Grid image{{20, 30}, noise({20, 30})};
   image.values[95] = kNan;
   image.values[400] = kInfinity;
   const SampleOptions options{.order = 1, .mode = Mode::grid_constant, .cval = kNan};
-  EXPECT_TRUE(near(values_of(shift(executor(), image, {0.25, 0}, options)), reference::shift(image, {0.25, 0}, options).values));
+  EXPECT_TRUE(near(values_of(shift(executor(), image, {0.25, 0}, options)),
+                   reference::shift(image, {0.25, 0}, options).values));
 }
 
 TEST_P(SpecialValues, ANonFiniteSampleSpoilsItsTapsAndEveryFiniteOutputIsRight) {
@@ -76,7 +85,8 @@ TEST_P(SpecialValues, ANonFiniteSampleSpoilsItsTapsAndEveryFiniteOutputIsRight) 
     const Doubles got = values_of(shift(executor(), spoilt, 0.5, {.mode = Mode::mirror}));
     for (int i = 0; i < std::ssize(got); ++i) {
       const bool touches = i / 20 >= 99 && i / 20 <= 102 && i % 20 >= 9 && i % 20 <= 12;
-      ASSERT_TRUE(!std::isfinite(got[i]) || (!touches && std::abs(got[i] - want[i]) < 255e-12)) << i;
+      ASSERT_TRUE(!std::isfinite(got[i]) || (!touches && std::abs(got[i] - want[i]) < 255e-12))
+          << i;
     }
   }
 }
@@ -84,7 +94,8 @@ TEST_P(SpecialValues, ANonFiniteSampleSpoilsItsTapsAndEveryFiniteOutputIsRight) 
 TEST_P(SpecialValues, OutsideIsExactlyCvalAndDoesNotLeakIn) {
   const Doubles image = noise({20, 20});
   for (const double cval : {-1.0, kInfinity, 1e300}) {
-    const Doubles got = values_of(shift(executor(), view(image, {20, 20}), {2.5, -3.5}, {.cval = cval}));
+    const Doubles got =
+        values_of(shift(executor(), view(image, {20, 20}), {2.5, -3.5}, {.cval = cval}));
     EXPECT_EQ(std::ranges::count(got, cval), 20 * 20 - 17 * 16);
   }
 }
@@ -94,10 +105,12 @@ TEST_P(SpecialValues, IntegersRoundAwayFromZeroAndSaturate) {
   using Long = std::numeric_limits<std::int64_t>;
   EXPECT_EQ(values_of(shift<std::int8_t>(executor(), values, 0, {.order = 0})),
             (std::vector<std::int8_t>{1, -1, 3, 1, 127, -128, 127, 0}));
-  EXPECT_EQ(values_of(zoom<std::int64_t>(executor(), values, 1)),
-            (std::vector<std::int64_t>{1, -1, 3, 1, Long::max(), Long::min(), Long::max(), Long::min()}));
-  EXPECT_EQ(values_of(zoom<std::uint64_t>(executor(), values, 1)),
-            (std::vector<std::uint64_t>{1, 0, 3, 1, 10000000000000000000U, 0, ~std::uint64_t{0}, 0}));
+  EXPECT_EQ(
+      values_of(zoom<std::int64_t>(executor(), values, 1)),
+      (std::vector<std::int64_t>{1, -1, 3, 1, Long::max(), Long::min(), Long::max(), Long::min()}));
+  EXPECT_EQ(
+      values_of(zoom<std::uint64_t>(executor(), values, 1)),
+      (std::vector<std::uint64_t>{1, 0, 3, 1, 10000000000000000000U, 0, ~std::uint64_t{0}, 0}));
   EXPECT_EQ(values_of(zoom<bool>(executor(), values, 1)),
             (std::vector{true, false, true, false, true, false, true, false}));
 }
@@ -108,9 +121,12 @@ TEST_P(SpecialValues, TiesAtOrder1FollowSciPysOrderOfOperations) {
     const auto input = view(bytes.data(), from);
     const ZoomOptions options{.order = 1, .mode = Mode::nearest, .grid_mode = grid_mode};
     const auto want = reference::zoom_to(reference::real_part(input), to, options);
-    const auto is_tie = [](double value) { return std::abs(value - std::floor(value) - 0.5) < 1e-9; };
+    const auto is_tie = [](double value) {
+      return std::abs(value - std::floor(value) - 0.5) < 1e-9;
+    };
     EXPECT_GT(std::ranges::count_if(want.values, is_tie), 1000);
-    const auto comparison = reference::compare(download(zoom_to(executor(), input, to, options)), want);
+    const auto comparison =
+        reference::compare(download(zoom_to(executor(), input, to, options)), want);
     EXPECT_TRUE(comparison.ok()) << comparison;
   };
   check({101, 101}, {601, 601}, false);
@@ -120,13 +136,17 @@ TEST_P(SpecialValues, TiesAtOrder1FollowSciPysOrderOfOperations) {
 
 TEST_P(SpecialValues, ACheckerboardKeepsThePromiseAtThePrefiltersGreatestGain) {
   reference::Grid board{{9, 10, 140}, {}};
-  for (int i = 0; i < 9 * 10 * 140; ++i) board.values.push_back((i / 1400 + i / 140 + i) % 2 == 0 ? 1 : -1);
+  for (int i = 0; i < 9 * 10 * 140; ++i)
+    board.values.push_back((i / 1400 + i / 140 + i) % 2 == 0 ? 1 : -1);
   const std::vector<float> narrow(board.values.begin(), board.values.end());
   for (int order = 2; order <= 5; ++order) {
     const auto want = reference::shift(board, 0.1, {.order = order, .mode = Mode::mirror});
     for (const bool float32 : {false, true}) {
-      const auto got = shift<double>(executor(), view(narrow, board.shape), 0.1, {.order = order, .mode = Mode::mirror, .allow_float32 = float32});
-      const auto comparison = reference::compare(download(got), want, reference::ndimage_tolerance(1, order, 3, float32));
+      const auto got =
+          shift<double>(executor(), view(narrow, board.shape), 0.1,
+                        {.order = order, .mode = Mode::mirror, .allow_float32 = float32});
+      const auto comparison = reference::compare(
+          download(got), want, reference::ndimage_tolerance(1, order, 3, float32));
       EXPECT_TRUE(comparison.ok()) << "order " << order << ": " << comparison;
     }
   }
@@ -134,7 +154,9 @@ TEST_P(SpecialValues, ACheckerboardKeepsThePromiseAtThePrefiltersGreatestGain) {
 
 TEST_P(SpecialValues, AllowFloat32DoesNotOverflowFloat64Data) {
   const Doubles huge(6, 1e200);
-  EXPECT_TRUE(near(values_of(zoom(executor(), huge, 1.5, {.mode = Mode::mirror, .allow_float32 = true})), Doubles(9, 1e200), 1e188));
+  EXPECT_TRUE(
+      near(values_of(zoom(executor(), huge, 1.5, {.mode = Mode::mirror, .allow_float32 = true})),
+           Doubles(9, 1e200), 1e188));
 }
 
 TEST_P(SpecialValues, EmptyArraysWork) {
@@ -145,8 +167,11 @@ TEST_P(SpecialValues, EmptyArraysWork) {
   EXPECT_EQ(spline_filter(executor(), view(none, {3, 0})).shape(), (Shape{3, 0}));
   EXPECT_EQ(map_coordinates(executor(), some, view(none, {1, 0})).shape(), Shape{0});
   for_every_order_and_mode([&](const SampleOptions& options) {
-    EXPECT_EQ(values_of(map_coordinates(executor(), none, view(some, {1, 3}), options)), Doubles(3, -3));
-    EXPECT_EQ(values_of(affine_transform(executor(), none, {.matrix = {1.0}, .output_shape = {2}}, options)), Doubles(2, -3));
+    EXPECT_EQ(values_of(map_coordinates(executor(), none, view(some, {1, 3}), options)),
+              Doubles(3, -3));
+    EXPECT_EQ(values_of(affine_transform(executor(), none, {.matrix = {1.0}, .output_shape = {2}},
+                                         options)),
+              Doubles(2, -3));
   });
 }
 
@@ -162,8 +187,10 @@ TEST_P(SpecialValues, ABroadcastInputActsLikeItsCopy) {
   const View<const double> there(on_device.data(), {20, 30}, {0, 1}, executor().space());
   const Array<double> dense = upload(executor(), repeated);
   for (const int order : {0, 1, 3}) {
-    EXPECT_TRUE(near(values_of(zoom(executor(), there, 1.3, {.order = order})), values_of(zoom(executor(), dense, 1.3, {.order = order})), 255e-12));
-    EXPECT_TRUE(near(values_of(rotate(executor(), there, 20, {.order = order})), values_of(rotate(executor(), dense, 20, {.order = order})), 255e-12));
+    EXPECT_TRUE(near(values_of(zoom(executor(), there, 1.3, {.order = order})),
+                     values_of(zoom(executor(), dense, 1.3, {.order = order})), 255e-12));
+    EXPECT_TRUE(near(values_of(rotate(executor(), there, 20, {.order = order})),
+                     values_of(rotate(executor(), dense, 20, {.order = order})), 255e-12));
   }
 }
 

@@ -36,14 +36,15 @@ class BackendTest : public ::testing::TestWithParam<Backend> {
   Executor executor_ = cpu(3);
 };
 
-#define BATTEN_ON_EVERY_BACKEND(suite)                                                         \
-  INSTANTIATE_TEST_SUITE_P(                                                                    \
-      On, suite,                                                                               \
-      ::testing::Values(::batten::testing::Backend::cpu, ::batten::testing::Backend::cuda),    \
+#define BATTEN_ON_EVERY_BACKEND(suite)                                                      \
+  INSTANTIATE_TEST_SUITE_P(                                                                 \
+      On, suite,                                                                            \
+      ::testing::Values(::batten::testing::Backend::cpu, ::batten::testing::Backend::cuda), \
       ::testing::PrintToStringParamName())
 
-inline constexpr std::array kEveryMode = {Mode::constant, Mode::grid_constant, Mode::nearest, Mode::mirror,
-                                          Mode::reflect, Mode::grid_mirror, Mode::wrap, Mode::grid_wrap};
+inline constexpr std::array kEveryMode = {Mode::constant, Mode::grid_constant, Mode::nearest,
+                                          Mode::mirror,   Mode::reflect,       Mode::grid_mirror,
+                                          Mode::wrap,     Mode::grid_wrap};
 
 /// How many random cases a sweep runs: `usual`, times BATTEN_TEST_SWEEP if that is set.
 inline int sweep_length(int usual) {
@@ -59,11 +60,16 @@ std::vector<T> values_of(const Array<T>& array) {
 }
 
 /// NaN is near NaN, and an infinity near itself.
-inline ::testing::AssertionResult near(const std::vector<double>& got, const std::vector<double>& want, double tolerance = 1e-12) {
-  if (got.size() != want.size()) return ::testing::AssertionFailure() << got.size() << " values, not " << want.size();
+inline ::testing::AssertionResult near(const std::vector<double>& got,
+                                       const std::vector<double>& want, double tolerance = 1e-12) {
+  if (got.size() != want.size())
+    return ::testing::AssertionFailure() << got.size() << " values, not " << want.size();
   for (std::size_t i = 0; i < got.size(); ++i) {
-    if (got[i] == want[i] || std::abs(got[i] - want[i]) <= tolerance || (std::isnan(got[i]) && std::isnan(want[i]))) continue;
-    return ::testing::AssertionFailure() << "value " << i << " is " << got[i] << ", not " << want[i];
+    if (got[i] == want[i] || std::abs(got[i] - want[i]) <= tolerance ||
+        (std::isnan(got[i]) && std::isnan(want[i])))
+      continue;
+    return ::testing::AssertionFailure()
+           << "value " << i << " is " << got[i] << ", not " << want[i];
   }
   return ::testing::AssertionSuccess();
 }
@@ -74,7 +80,8 @@ template <class Error = InvalidArgument, class Call>
   try {
     static_cast<void>(call());
   } catch (const Error& error) {
-    if (std::string(error.what()).find(text) != std::string::npos) return ::testing::AssertionSuccess();
+    if (std::string(error.what()).find(text) != std::string::npos)
+      return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << "the message is: " << error.what();
   }
   return ::testing::AssertionFailure() << "nothing was thrown";

@@ -12,7 +12,8 @@ namespace batten::testing {
 /// Counts what passes through to another resource, and can fail one request. For one thread.
 class CountingMemory final : public MemoryResource {
  public:
-  explicit CountingMemory(std::shared_ptr<MemoryResource> upstream) : upstream_(std::move(upstream)) {}
+  explicit CountingMemory(std::shared_ptr<MemoryResource> upstream)
+      : upstream_(std::move(upstream)) {}
 
   void* allocate(std::size_t bytes, Stream stream) override {
     if (requests++ == failing_request) throw OutOfMemory("the test refused this request");

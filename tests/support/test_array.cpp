@@ -15,7 +15,8 @@ using detail::ElementType;
 constexpr std::byte kUntouched{0xa5};
 
 View<std::uint8_t> as_bytes(const std::vector<std::byte>& bytes) {
-  return view(reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(bytes.data())), {std::ssize(bytes)});
+  return view(reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(bytes.data())),
+              {std::ssize(bytes)});
 }
 
 }  // namespace
@@ -58,7 +59,8 @@ std::vector<Index> TestArray::offsets(int part) const {
   for (int axis = 0; axis < view_.rank(); ++axis) {
     std::vector<Index> longer;
     for (const Index offset : offsets) {
-      for (Index i = 0; i < view_.shape[axis]; ++i) longer.push_back(offset + i * view_.strides[axis]);
+      for (Index i = 0; i < view_.shape[axis]; ++i)
+        longer.push_back(offset + i * view_.strides[axis]);
     }
     offsets = std::move(longer);
   }
@@ -69,7 +71,8 @@ void TestArray::set(int part, const std::vector<double>& values) {
   std::vector<std::byte> block = bytes();
   const std::vector<Index> at = offsets(part);
   detail::visit_real_type(detail::part_of(view_, part).type, [&](auto element) {
-    for (std::size_t i = 0; i < at.size(); ++i) detail::store<decltype(element)>(&block[at[i]], values[i]);
+    for (std::size_t i = 0; i < at.size(); ++i)
+      detail::store<decltype(element)>(&block[at[i]], values[i]);
   });
   set_bytes(block);
 }
@@ -96,7 +99,8 @@ std::vector<double> TestArray::get(int part) const {
 
 bool TestArray::gaps_are_untouched() const {
   std::vector<std::byte> block = bytes();
-  for (const Index offset : offsets(0)) std::fill_n(&block[offset], detail::size_of(view_.type), kUntouched);
+  for (const Index offset : offsets(0))
+    std::fill_n(&block[offset], detail::size_of(view_.type), kUntouched);
   return std::ranges::count(block, kUntouched) == std::ssize(block);
 }
 

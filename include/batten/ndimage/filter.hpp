@@ -29,7 +29,8 @@ void spline_filter(const Executor& executor, const Input& input, Output&& output
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto spline_filter(const Executor& executor, const Input& input,
                                  const FilterOptions& options = {}) {
-  detail::ResultArray<T, detail::CoefficientOf<Input>> output(executor, batten::view(input).shape());
+  detail::ResultArray<T, detail::CoefficientOf<Input>> output(executor,
+                                                              batten::view(input).shape());
   batten::spline_filter(executor, input, output, options);
   return output;
 }
@@ -45,7 +46,8 @@ void spline_filter1d(const Executor& executor, const Input& input, int axis, Out
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto spline_filter1d(const Executor& executor, const Input& input, int axis = -1,
                                    const FilterOptions& options = {}) {
-  detail::ResultArray<T, detail::CoefficientOf<Input>> output(executor, batten::view(input).shape());
+  detail::ResultArray<T, detail::CoefficientOf<Input>> output(executor,
+                                                              batten::view(input).shape());
   batten::spline_filter1d(executor, input, axis, output, options);
   return output;
 }

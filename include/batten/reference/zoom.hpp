@@ -42,20 +42,22 @@ inline void check_extents(const Shape& from, const Shape& to) {
   return std::ranges::equal(index, shape, [](Index i, Index n) { return i >= 0 && i < n; });
 }
 
-[[nodiscard]] inline Grid scale_to(const Grid& input, const Shape& extents, const ZoomOptions& options) {
+[[nodiscard]] inline Grid scale_to(const Grid& input, const Shape& extents,
+                                   const ZoomOptions& options) {
   const Shape from = interpolated_extents(input, options.axes);
   check_extents(from, extents);
-  return resample(input, extents, sample_options(options), [&](const Shape& point) {
-    return zoom_position(point, from, extents, options);
-  });
+  return resample(input, extents, sample_options(options),
+                  [&](const Shape& point) { return zoom_position(point, from, extents, options); });
 }
 
 }  // namespace detail
 
 /// Scales to `extents`, which has one entry an interpolated axis. If they are the input's own and
 /// options.prefilter is set, it copies.
-[[nodiscard]] inline Grid zoom_to(const Grid& input, const Shape& extents, const ZoomOptions& options = {}) {
-  if (options.prefilter && extents == detail::interpolated_extents(input, options.axes)) return input;
+[[nodiscard]] inline Grid zoom_to(const Grid& input, const Shape& extents,
+                                  const ZoomOptions& options = {}) {
+  if (options.prefilter && extents == detail::interpolated_extents(input, options.axes))
+    return input;
   return detail::scale_to(input, extents, options);
 }
 

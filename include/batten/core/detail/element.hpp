@@ -32,10 +32,10 @@ inline constexpr bool kIsComplex = std::is_same_v<std::remove_cv_t<T>, std::comp
                                    std::is_same_v<std::remove_cv_t<T>, std::complex<double>>;
 
 template <class T>
-concept Element = (std::is_integral_v<T> && sizeof(T) <= 8) || kIsComplex<T> ||
-                  std::is_same_v<std::remove_cv_t<T>, Half> ||
-                  std::is_same_v<std::remove_cv_t<T>, float> ||
-                  std::is_same_v<std::remove_cv_t<T>, double>;
+concept Element =
+    (std::is_integral_v<T> && sizeof(T) <= 8) || kIsComplex<T> ||
+    std::is_same_v<std::remove_cv_t<T>, Half> || std::is_same_v<std::remove_cv_t<T>, float> ||
+    std::is_same_v<std::remove_cv_t<T>, double>;
 
 template <Element T>
 constexpr ElementType element_type_of() {

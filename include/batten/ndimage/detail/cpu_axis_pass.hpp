@@ -39,7 +39,8 @@ class LineTile {
     const Index begin = window * windows_.outputs;
     const Index end = std::min(begin + windows_.outputs, pass_.to.extent);
     if (pass_.resample) {
-      visit_constant<1, kMaxOrder>(pass_.how.order, [&](auto order) { resample<order>(begin, end); });
+      visit_constant<1, kMaxOrder>(pass_.how.order,
+                                   [&](auto order) { resample<order>(begin, end); });
     } else {
       compute_cells(pass_.to.origin + begin - prefilter_.reach);
       store(&cells_[prefilter_.reach], begin, end - begin);
@@ -79,7 +80,7 @@ class LineTile {
     }
     visit_real_type(pass_.input.type, [&](auto element) {
       using T = decltype(element);
-vectorized([&] { from_.adjacent ? load_adjacent<T>() : load_apart<T>(); });
+      vectorized([&] { from_.adjacent ? load_adjacent<T>() : load_apart<T>(); });
     });
     for (int cell = 0; cell < windows_.cells; ++cell) {
       if (sources_[cell] == kFilled) cells_[cell].fill(static_cast<Real>(pass_.how.cval));
@@ -90,7 +91,8 @@ vectorized([&] { from_.adjacent ? load_adjacent<T>() : load_apart<T>(); });
   }
 
   [[nodiscard]] const std::byte* source_of(int cell) const {
-    return pass_.input.data + (sources_[cell] == kFilled ? 0 : pass_.from.offset_of(sources_[cell]));
+    return pass_.input.data +
+           (sources_[cell] == kFilled ? 0 : pass_.from.offset_of(sources_[cell]));
   }
 
   template <class T>
@@ -131,7 +133,8 @@ vectorized([&] { from_.adjacent ? load_adjacent<T>() : load_apart<T>(); });
     state = {};
     for (int cell = windows_.cells - 1; cell >= 0; --cell) {
       Real* const row = cells_[cell].data();
-      for (int line = 0; line < kLines; ++line) row[line] = state[line] = row[line] + pole * state[line];
+      for (int line = 0; line < kLines; ++line)
+        row[line] = state[line] = row[line] + pole * state[line];
     }
   }
 
@@ -178,7 +181,8 @@ vectorized([&] { from_.adjacent ? load_adjacent<T>() : load_apart<T>(); });
     for (Index done = 0; done < std::ssize(positions_); done += kOutputRows) {
       const Index count = std::min<Index>(kOutputRows, std::ssize(positions_) - done);
       vectorized([&] {
-        for (Index i = 0; i < count; ++i) interpolate<Order>(positions_[done + i], start, rows[i].data());
+        for (Index i = 0; i < count; ++i)
+          interpolate<Order>(positions_[done + i], start, rows[i].data());
       });
       store(rows.data(), first_output + done, count);
     }

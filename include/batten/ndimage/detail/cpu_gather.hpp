@@ -27,14 +27,15 @@ template <int Rank>
 void find_positions(const Gather& job, typename Points<Rank>::Point point, int count,
                     RunPositions<Rank>& positions) {
   vectorized([&] {
-    for (int i = 0; i < count; ++i, ++point.back()) positions[i] = Points<Rank>::position(job, point);
+    for (int i = 0; i < count; ++i, ++point.back())
+      positions[i] = Points<Rank>::position(job, point);
   });
 }
 
 /// Samples `count` <= kRunPoints points along the last axis, from `point` on.
 template <int Order, int Rank, class Real>
-void gather_run(const Gather& job, const GatherPiece& piece, const typename Points<Rank>::Point& point,
-                int count) {
+void gather_run(const Gather& job, const GatherPiece& piece,
+                const typename Points<Rank>::Point& point, int count) {
   RunPositions<Rank> positions;
   find_positions<Rank>(job, point, count, positions);
   std::array<Stencil<Order, Rank, Real>, kRunPoints> stencils;
@@ -47,7 +48,8 @@ void gather_run(const Gather& job, const GatherPiece& piece, const typename Poin
     const auto offsets = job.batch(b);
     std::array<double, kRunPoints> values;
     vectorized([&] {
-      for (int i = 0; i < count; ++i) values[i] = inside[i] ? stencils[i].value(job, offsets[0]) : job.how.cval;
+      for (int i = 0; i < count; ++i)
+        values[i] = inside[i] ? stencils[i].value(job, offsets[0]) : job.how.cval;
     });
     write_row(job.output, first_output + offsets[1], job.to.back().stride, count, values.data());
   }
@@ -63,7 +65,8 @@ void gather_piece(const Gather& job, const GatherPiece& piece) {
       point[a] = rest % extent;
       rest /= extent;
     }
-    const Index count = std::min({Index{kRunPoints}, piece.end - next, job.to.back().extent - point.back()});
+    const Index count =
+        std::min({Index{kRunPoints}, piece.end - next, job.to.back().extent - point.back()});
     gather_run<Order, Rank, Real>(job, piece, point, static_cast<int>(count));
     next += count;
   }

@@ -20,7 +20,8 @@ class SweepStrip {
  public:
   SweepStrip(const Sweep& sweep, Index first_column)
       : sweep_(sweep),
-        count_(static_cast<int>(std::min<Index>(kStripColumns, sweep.columns.count() - first_column))) {
+        count_(static_cast<int>(
+            std::min<Index>(kStripColumns, sweep.columns.count() - first_column))) {
     for (int c = 0; c < count_; ++c) {
       columns_[c] = Column::at(sweep, first_column + c);
       adjacent_ &= columns_[c].output_offset ==
@@ -38,9 +39,9 @@ class SweepStrip {
       } else {
         hold(*high_, plane_of(row, 1));
         Values values;
-vectorized([&] { blend(row, values); });
-if (has_ties(values)) settle_ties(row, values);
-store(i, values);
+        vectorized([&] { blend(row, values); });
+        if (has_ties(values)) settle_ties(row, values);
+        store(i, values);
       }
     }
   }
@@ -57,14 +58,18 @@ store(i, values);
   void hold(Plane& plane, Index name) const {
     if (std::exchange(plane.name, name) == name) return;
     const auto cval = static_cast<Real>(sweep_.how.cval);
-    if (name == kFilledPlane) return interpolate(plane.values, [=](const auto&, int) { return cval; });
+    if (name == kFilledPlane)
+      return interpolate(plane.values, [=](const auto&, int) { return cval; });
     const std::byte* const input = sweep_.input.data + name;
     visit_real_type(sweep_.input.type, [&](auto element) {
       using T = decltype(element);
-      const auto sample = [=](const auto& cell, int k) { return load<T, Real>(input + cell.offsets[k]); };
+      const auto sample = [=](const auto& cell, int k) {
+        return load<T, Real>(input + cell.offsets[k]);
+      };
       if (sweep_.how.mode != Mode::grid_constant) return interpolate(plane.values, sample);
-      interpolate(plane.values,
-                  [=](const auto& cell, int k) { return cell.is_filled(k) ? cval : sample(cell, k); });
+      interpolate(plane.values, [=](const auto& cell, int k) {
+        return cell.is_filled(k) ? cval : sample(cell, k);
+      });
     });
   }
 
@@ -82,13 +87,16 @@ store(i, values);
   void blend(const Taps<Order, Real> row, Values& values) const {
     const Values& low = low_->values;
     const Values& high = high_->values;
-    for (int c = 0; c < kStripColumns; ++c) values[c] = row.weights[0] * low[c] + row.weights[1] * high[c];
+    for (int c = 0; c < kStripColumns; ++c)
+      values[c] = row.weights[0] * low[c] + row.weights[1] * high[c];
   }
 
   [[nodiscard]] bool has_ties(const Values& values) const {
     if (sweep_.tie_margin < 0) return false;
     Index ties = 0;
-    vectorized([&] { ties = std::ranges::count_if(values, [&](double value) { return sweep_.is_near_tie(value); }); });
+    vectorized([&] {
+      ties = std::ranges::count_if(values, [&](double value) { return sweep_.is_near_tie(value); });
+    });
     return ties > 0;
   }
 

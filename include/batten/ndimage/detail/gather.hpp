@@ -121,7 +121,8 @@ class Stencil {
   BATTEN_INLINE bool place(const Gather& job, typename Points<Rank>::Position x) {
     bool inside = true;
     BATTEN_UNROLL
-    for (int r = 0; r < Points<Rank>::rank(job); ++r) inside &= job.from[r].locate(x[r], job.how.mode);
+    for (int r = 0; r < Points<Rank>::rank(job); ++r)
+      inside &= job.from[r].locate(x[r], job.how.mode);
     if (!inside) return false;
     BATTEN_UNROLL
     for (int r = 0; r < Points<Rank>::rank(job); ++r) {
@@ -187,7 +188,8 @@ class Stencil {
       values = input.read<Real, kTaps>([&](int k) { return offset + last.offsets[k]; });
     } else {
       BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k) values[k] = load<Real, Real>(input.data + offset + last.offsets[k]);
+      for (int k = 0; k < kTaps; ++k)
+        values[k] = load<Real, Real>(input.data + offset + last.offsets[k]);
     }
     BATTEN_UNROLL
     for (int k = 0; k < kTaps; ++k) values[k] = filled || last.is_filled(k) ? cval : values[k];

@@ -52,7 +52,9 @@ struct SweepColumn {
 
   BATTEN_INLINE static SweepColumn at(const Sweep& sweep, Index column) {
     const auto where = sweep.columns(column);
-    const auto taps_of = [&](int axis) { return sweep.taps<Order, Real>(axis + 1, where[axis + 2]); };
+    const auto taps_of = [&](int axis) {
+      return sweep.taps<Order, Real>(axis + 1, where[axis + 2]);
+    };
     return {make_cell<Order, CrossRank, Real>(where[0], taps_of), where[1]};
   }
 

@@ -82,7 +82,8 @@ struct Cell {
     BATTEN_UNROLL
     for (int k = 0; k <= Order; ++k) {
       BATTEN_UNROLL
-      for (int c = 0; c < kCorners; ++c) cell.offsets[k * kCorners + c] = taps.offsets[k] + offsets[c];
+      for (int c = 0; c < kCorners; ++c)
+        cell.offsets[k * kCorners + c] = taps.offsets[k] + offsets[c];
       cell.filled |= (taps.is_filled(k) ? kAllCorners : filled) << (k * kCorners);
     }
     cell.weights[0] = taps.weights;

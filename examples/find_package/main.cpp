@@ -1,0 +1,81 @@
+// One call of each operation, on a GPU if there is one. It exits with 1 if a result is wrong.
+#include <cmath>
+#include <cstdint>
+#include <exception>
+#include <iostream>
+#include <span>
+#include <vector>
+
+#include <batten/batten.hpp>
+
+namespace {
+
+/// Prints a result, and says whether it is the expected one.
+template <class T>
+bool show(const char* name, const batten::Array<T>& result, const std::vector<double>& expected) {
+  const batten::Array<T> host = batten::download(result);  // This waits for the GPU.
+  bool right = host.size() == std::ssize(expected);
+  std::cout << name << ' ' << to_string(host.shape()) << ':';
+  for (batten::Index i = 0; i < host.size(); ++i) {
+    const auto value = static_cast<double>(host.data()[i]);
+    std::cout << ' ' << value;
+    right = right && std::abs(value - expected[i]) < 1e-9;
+  }
+  std::cout << (right ? "\n" : "  WRONG\n");
+  return right;
+}
+
+bool show_lines(const batten::Executor& executor) {
+  // A std::vector is a host array. A CUDA executor copies it in.
+  const std::vector<std::uint8_t> bump{0, 255, 255, 0};
+  const std::vector<double> step{0, 4};
+  const batten::FilterOptions reflect{.mode = batten::Mode::reflect};
+  bool right = show("zoom", batten::zoom(executor, bump, 1.75), {0, 96, 255, 255, 255, 96, 0});
+  right &=
+      show("zoom_to", batten::zoom_to<float>(executor, step, {5}, {.order = 1}), {0, 1, 2, 3, 4});
+  right &= show("shift", batten::shift(executor, bump, 1, {.mode = batten::Mode::grid_wrap}),
+                {0, 0, 255, 255});
+  right &= show("spline_filter", batten::spline_filter(executor, step, reflect), {-1, 5});
+  right &= show("spline_filter1d", batten::spline_filter1d(executor, step, 0, reflect), {-1, 5});
+  return right;
+}
+
+bool show_images(const batten::Executor& executor) {
+  const std::vector<float> pixels{1, 2, 3, 4, 5, 6};
+  const batten::Array<float> image = batten::upload(executor, batten::view(pixels, {2, 3}));
+  bool right = show("rotate", batten::rotate(executor, image, 90), {3, 6, 2, 5, 1, 4});
+
+  const batten::AffineMap transpose{.matrix = {{0, 1}, {1, 0}}, .output_shape = {3, 2}};
+  right &= show("affine_transform", batten::affine_transform(executor, image, transpose),
+                {1, 4, 2, 5, 3, 6});
+
+  const auto diagonal = [](std::span<const batten::Index> index, std::span<double> position) {
+    position[0] = position[1] = static_cast<double>(index[0]);
+  };
+  right &= show("geometric_transform", batten::geometric_transform(executor, image, diagonal, {2}),
+                {1, 5});
+
+  // Two points: the rows of both, and then the columns of both.
+  const std::vector<double> rows_and_columns{0.5, 1, 0.5, 2};
+  const auto points = batten::view(rows_and_columns, {2, 2});
+  right &= show("map_coordinates", batten::map_coordinates(executor, image, points, {.order = 1}),
+                {3, 6});
+
+  const batten::Spline spline(executor, image, {.order = 3, .mode = batten::Mode::mirror});
+  right &= show("Spline", spline.sample(points), {2.8125, 6});
+  return right;
+}
+
+}  // namespace
+
+int main() {
+  try {
+    const batten::Executor executor = batten::best_executor();
+    std::cout << "Running on " << executor.name() << '\n';
+    const bool lines = show_lines(executor);
+    return show_images(executor) && lines ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,38 @@
+# The slow checks of ./run test --full. They follow the ordinary build in build/test.
+
+suite=$root/build/test/tests/batten_tests
+
+say "long sweeps, and arrays of more than 2^31 elements"
+BATTEN_TEST_SWEEP=20 BATTEN_TEST_LARGE=1 "$suite" --gtest_brief=1
+BATTEN_TEST_SWEEP=4 BATTEN_NO_POOL=1 \
+  "$root/build/test/tests/host_launcher/batten_host_launcher_tests" --gtest_brief=1 --gtest_filter='*Random*/cuda'
+
+say "each public header compiles alone"
+find "$root/include" -name '*.hpp' -not -path '*/reference*' -print0 |
+  xargs -0 -P "$jobs" -I{} "${CXX:-c++}" -std=c++20 -I"$root/include" -fsyntax-only -include {} -x c++ /dev/null
+
+say "ThreadSanitizer"
+build tsan batten_tests -DBATTEN_CUDA=OFF -DBATTEN_HOST_LAUNCHER=OFF -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=thread'
+# It cannot follow a child of fork() that starts threads, nor start under some kernels' address randomisation.
+BATTEN_TEST_SWEEP=0.3 TSAN_OPTIONS=allocator_may_return_null=1 setarch -R \
+  "$root/build/tsan/tests/batten_tests" --gtest_brief=1 --gtest_filter='-*SurvivesFork:*/cuda'
+
+say "a shared library for the default architectures, or without CUDA if there is no nvcc"
+env -u CUDAARCHS "$root/tests/package/check" fresh -DBUILD_SHARED_LIBS=ON -DBATTEN_WERROR=ON
+say "add_subdirectory"
+CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check" add_subdirectory
+say "FetchContent, without CUDA"
+"$root/tests/package/check" fetch_content -DBATTEN_CUDA=OFF
+
+if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
+  for tool in memcheck racecheck; do
+    say "compute-sanitizer's $tool"
+    # The one test left out makes cudaMalloc fail on purpose.
+    BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+      "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*:-*DoNotFit*'
+  done
+else
+  say "skipping compute-sanitizer, which needs a GPU"
+fi
+say "all the full checks passed"
