@@ -31,6 +31,11 @@ BATTEN_DEVICE std::byte* shared_memory() {
 /// States an invariant. Only the tests' host launcher checks it.
 BATTEN_DEVICE void expect(bool /*condition*/) {}
 
+/// Starts fetching global memory that a later load will want.
+BATTEN_DEVICE void prefetch(const std::byte* address) {
+  asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+}
+
 BATTEN_DEVICE void sync_block() { __syncthreads(); }
 
 /// A barrier that also tells whether any thread of the block passed true.

@@ -45,6 +45,7 @@ BATTEN_DEVICE T block_min(T value, const SharedArray<T>& per_warp) {
     value = std::min(value, shuffle_xor(value, mask));
   if (thread_index() % kWarpSize == 0) per_warp[thread_index() / kWarpSize] = value;
   sync_block();
+  BATTEN_NO_UNROLL
   for (int warp = 0; warp < per_warp.count; ++warp) value = std::min(value, per_warp[warp]);
   return value;
 }

@@ -80,20 +80,12 @@ class AxisPassBlock {
   /// fold.
   BATTEN_DEVICE void resample() const {
     const int room = block_size() - 2 * plan_.filter.reach() - Order;
-    Index served = std::numeric_limits<Index>::min();
+    Index served = kLowest;
     bool more = false;
     do {
-      Index low = std::numeric_limits<Index>::max();
-      Index high = served;
-      for (int output = thread_index(); output < outputs_; output += block_size()) {
-        const Index first = first_cell<Order>(pass_, position_of(pass_, first_output_ + output));
-        if (first >= served) low = std::min(low, first);
-        high = std::max(high, first);
-      }
-      low = block_min(low, plan_.warp_minima);
+      const auto [low, high] = first_cells_from(served);
       served = low + room;
       more = high >= served;
-
       plan_.tile.put_run(coefficients(low - plan_.filter.reach()));
       sync_block();
       if (pass_.from.pad > 0) extend_past_pad(low - plan_.filter.reach());
@@ -105,6 +97,7 @@ class AxisPassBlock {
   static constexpr int kRun = Plan::kRun;
   static constexpr int kAtOnce = tuning::axis_pass::kOutputsAtOnce;
   static constexpr int kNotInWindow = -1;
+  static constexpr Index kLowest = std::numeric_limits<Index>::min();
   using Own = OwnRun<kRun>;
   using Values = std::array<Real, kRun>;
   using Weights = typename Plan::Weights;
@@ -113,6 +106,31 @@ class AxisPassBlock {
     int first_cell;
     Weights weights;
   };
+
+  struct Range {
+    Index low;
+    Index high;
+  };
+
+  /// The lowest of the block's first cells from `least` up, and a highest one: the block's, or else
+  /// each thread's own.
+  [[nodiscard]] BATTEN_DEVICE Range first_cells_from(Index least) const {
+    const Index begin = pass_.to.origin + first_output_;
+    const double front = pass_.map(begin) + pass_.from.real_pad;
+    const double back = pass_.map(begin + outputs_ - 1) + pass_.from.real_pad;
+    if (least == kLowest && pass_.from.holds(front) && pass_.from.holds(back)) {
+      // Nothing folds, so the ends bound the rest.
+      return {first_tap<Order>(std::min(front, back)), first_tap<Order>(std::max(front, back))};
+    }
+    Range range{std::numeric_limits<Index>::max(), least};
+    BATTEN_NO_UNROLL
+    for (int output = thread_index(); output < outputs_; output += block_size()) {
+      const Index first = first_cell<Order>(pass_, position_of(pass_, first_output_ + output));
+      if (first >= least) range.low = std::min(range.low, first);
+      range.high = std::max(range.high, first);
+    }
+    return {block_min(range.low, plan_.warp_minima), range.high};
+  }
 
   /// This thread's run of the window that starts at index `start` of the padded line.
   [[nodiscard]] BATTEN_DEVICE Values coefficients(Index start) const {
@@ -148,6 +166,7 @@ class AxisPassBlock {
     const Index own = start + thread_index();
     const Index i = extend(own, pass_.from.length, tap_extension(pass_.how.mode));
     if (i != own || i == kFilled) {
+      BATTEN_NO_UNROLL
       for (int line = 0; line < kRun; ++line) {
         plan_.tile(line, thread_index()) = i == kFilled
                                                ? static_cast<Real>(pass_.how.cval)
@@ -175,15 +194,18 @@ class AxisPassBlock {
   /// Writes value_of(line) to one output of every line.
   template <class ValueOf>
   BATTEN_DEVICE void store_along(int output, ValueOf value_of) const {
-    const Target target{pass_.output.data + output * pass_.to.stride, pass_.output.type};
+    const Index offset = output * pass_.to.stride;
     BATTEN_NO_UNROLL
     for (int first = 0; first < lines_; first += kAtOnce) {
       std::array<Real, kAtOnce> values;
+      std::array<Index, kAtOnce> offsets;
       BATTEN_UNROLL
-      for (int i = 0; i < kAtOnce; ++i) values[i] = value_of(first + i);
-      target.write(
-          values, [&](int i) { return plan_.output_lines[first + i]; },
-          [&](int i) { return first + i < lines_; });
+      for (int i = 0; i < kAtOnce; ++i) {
+        values[i] = value_of(first + i);
+        offsets[i] = offset + plan_.output_lines[first + i];
+      }
+      pass_.output.write(
+          values, [&](int i) { return offsets[i]; }, [&](int i) { return first + i < lines_; });
     }
   }
 

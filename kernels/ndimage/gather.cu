@@ -1,5 +1,6 @@
 #include <bit>
 #include <cstdlib>
+#include <tuple>
 
 #include "kernels/ndimage/gather.cuh"
 #include "kernels/ndimage/launchers.hpp"
@@ -7,94 +8,117 @@
 namespace batten::detail::gpu {
 namespace {
 
-using tuning::gather::kThreadBits;
+namespace tuned = tuning::gather;
 
 /// The bits that number `extent` things.
-int bits_for(Index extent) { return std::bit_width(static_cast<std::uint64_t>(extent - 1)); }
-
-/// The points' axes, from the fastest in the output to the slowest.
-std::array<int, kMaxRank> fastest_axes(const Gather& job) {
-  const auto slowness = [&](int a) {
-    return std::pair(job.to[a].extent == 1, std::abs(job.to[a].stride));
-  };
-  std::array<int, kMaxRank> axes{7, 6, 5, 4, 3, 2, 1, 0};
-  std::sort(axes.begin(), axes.end(),
-            [&](int a, int b) { return std::pair(slowness(a), b) < std::pair(slowness(b), a); });
-  return axes;
+int bits_for(Index extent) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
 }
 
-/// Where the batch is the output's fastest axis, neighbouring threads share it.
-int batch_bits(const Gather& job, int fastest) {
-  const bool batch_is_fastest =
-      job.to[fastest].extent == 1 ||
-      std::abs(job.batch.inner_strides()[1]) < std::abs(job.to[fastest].stride);
-  if (!batch_is_fastest || job.batch.inner_extent() < 8) return 0;
-  return std::min(5, bits_for(job.batch.inner_extent() + 1) - 1);
-}
-
-Bricks plan_bricks(const Gather& job, int multiprocessors) {
-  const std::array<int, kMaxRank> axes = fastest_axes(job);
-  const int lane_bits = batch_bits(job, axes[0]);
-  std::array<int, kMaxRank> bits{};
-  int left = kThreadBits - lane_bits;
-  const auto give = [&](int a, int most) {
-    const int more = std::min({left, most, bits_for(job.to[a].extent) - bits[a]});
-    bits[a] += more;
-    left -= more;
-  };
-  give(axes[0], std::max(0, tuning::knob("GX", 4) - lane_bits));
-  give(axes[1], tuning::knob("GY", 2));
-  for (int i = 2; i < kMaxRank; ++i) give(axes[i], 3);
-  give(axes[1], 2);
-  for (const int a : axes) give(a, kThreadBits);
-
-  Bricks bricks;
-  int shift = lane_bits;
-  for (const int a : axes) {
-    bricks.points[a] = {{}, 1 << bits[a], shift, (1 << bits[a]) - 1, 0};
-    shift += bits[a];
+class BrickPlanner {
+ public:
+  BrickPlanner(const Gather& job, int multiprocessors)
+      : job_(job), blocks_wanted_(Index{multiprocessors} * tuned::kBlocksPerMultiprocessor) {
+    std::ranges::sort(fastest_, {}, [&](int a) {
+      return std::tuple(job.to[a].extent == 1, std::abs(job.to[a].stride), -a);
+    });
+    share_batch_among_threads();
+    share_points_among_threads();
+    add_batch_turns();
+    add_point_turns();
   }
-  const auto count_blocks = [&] {
-    Index blocks = 1;
-    for (int a = 0; a < kMaxRank; ++a) {
-      bricks.points[a].bricks = Divisor(ceil_div<Index>(job.to[a].extent, bricks.points[a].extent));
-      blocks *= bricks.points[a].bricks.value();
-    }
-    return blocks;
-  };
-  const Index blocks_wanted = Index{multiprocessors} * 16;
-  const int turns = tuning::knob("GT", 4);
-  if (count_blocks() >= blocks_wanted * turns) {
-    for (int i = 2; i >= 0; --i) {
-      BrickAxis& axis = bricks.points[axes[i]];
-      if (axis.bricks.value() < turns) continue;
-      axis.step = axis.extent;
-      axis.extent *= turns;
-      bricks.turns = turns;
-      break;
+
+  [[nodiscard]] Bricks bricks() const {
+    Bricks bricks = bricks_;
+    bricks.pf = tuning::knob("PF", 1);
+    for (int a = 0; a < kMaxRank; ++a)
+      bricks.points[a].bricks = Divisor(count(bricks.points[a], job_.to[a].extent));
+    bricks.batch.bricks = Divisor(count(bricks.batch, job_.batch.inner_extent()));
+    return bricks;
+  }
+
+  [[nodiscard]] Launch shape() const {
+    Index blocks = job_.batch.count() / job_.batch.inner_extent() *
+                   count(bricks_.batch, job_.batch.inner_extent());
+    for (int a = 0; a < kMaxRank; ++a) blocks *= count(bricks_.points[a], job_.to[a].extent);
+    return {blocks, 1 << bits_used_};
+  }
+
+ private:
+  static Index count(const BrickAxis& axis, Index extent) {
+    return ceil_div(extent, Index{axis.turns} << axis.bits);
+  }
+
+  /// Where the batch is the output's fastest axis, neighbouring threads take neighbouring arrays.
+  void share_batch_among_threads() {
+    const OutputAxis& points = job_.to[fastest_[0]];
+    const Index extent = job_.batch.inner_extent();
+    const bool is_fastest =
+        points.extent == 1 || std::abs(job_.batch.inner_strides()[1]) < std::abs(points.stride);
+    if (is_fastest && extent >= tuned::kAdjacentArrays) {
+      bits_used_ = bricks_.batch.bits = std::min(bits_for(kWarpSize), bits_for(extent + 1) - 1);
     }
   }
-  const int lanes = 1 << lane_bits;
-  const Index pieces = ceil_div(blocks_wanted, count_blocks());
-  const Index extent =
-      round_up<Index>(std::min<Index>(ceil_div(job.batch.count(), pieces), 16 * lanes), lanes);
-  bricks.batch = {Divisor(ceil_div(job.batch.count(), extent)), static_cast<int>(extent), 0,
-                  lanes - 1, lanes};
-  return bricks;
-}
+
+  void share_points_among_threads() {
+    int left = tuned::kThreadBits - bits_used_;
+    const auto give = [&](int a, int most) {
+      int& bits = bricks_.points[a].bits;
+      const int more = std::min({left, most, bits_for(job_.to[a].extent) - bits});
+      bits += more;
+      left -= more;
+    };
+    give(fastest_[0], std::max(0, tuning::knob("GX", 4) - bits_used_));
+    give(fastest_[1], tuning::knob("GY", 2));
+    for (int i = 2; i < kMaxRank; ++i) give(fastest_[i], 3);
+    give(fastest_[1], 2);
+    for (const int a : fastest_) give(a, left);
+    for (const int a : fastest_) {
+      bricks_.points[a].shift = bits_used_;
+      bits_used_ += bricks_.points[a].bits;
+    }
+  }
+
+  /// Turns spread a thread's set-up, for as long as there are blocks enough to fill the device.
+  [[nodiscard]] int turns_for(const BrickAxis& axis, Index extent, int most) const {
+    const Index places = count(axis, extent);
+    const Index wanted = std::clamp<Index>(shape().blocks / blocks_wanted_, 1, most);
+    return static_cast<int>(ceil_div(places, ceil_div(places, wanted)));
+  }
+
+  void add_batch_turns() {
+    bricks_.batch.turns = turns_for(bricks_.batch, job_.batch.inner_extent(), tuned::kBatchTurns);
+    for (int i = 0; i < 2; ++i)
+      bricks_.batch_turn[i] = job_.batch.inner_strides()[i] << bricks_.batch.bits;
+  }
+
+  void add_point_turns() {
+    const int most = ceil_div(tuning::knob("GT", 8), bricks_.batch.turns);
+    int a = fastest_[0];
+    for (const int slower : {fastest_[1], fastest_[2]}) {
+      if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&
+          job_.to[slower].extent > 1)
+        a = slower;
+    }
+    bricks_.points[a].turns = turns_for(bricks_.points[a], job_.to[a].extent, most);
+    bricks_.turn = PointStep::along(job_, a, Index{1} << bricks_.points[a].bits);
+  }
+
+  const Gather& job_;
+  Index blocks_wanted_;
+  std::array<int, kMaxRank> fastest_{0, 1, 2, 3,
+                                     4, 5, 6, 7};  // The points' axes, by output stride.
+  int bits_used_ = 0;
+  Bricks bricks_{};
+};
 
 }  // namespace
 
 void run(const Executor& executor, const Gather& job) {
-  const Bricks bricks = plan_bricks(job, device_limits(executor.device()).multiprocessors);
-  Launch shape{bricks.batch.bricks.value(), bricks.batch.mask + 1};
-  for (const BrickAxis& axis : bricks.points) {
-    shape.blocks *= axis.bricks.value();
-    shape.threads *= axis.mask + 1;
-  }
+  const BrickPlanner planner(job, device_limits(executor.device()).multiprocessors);
   visit_gather(job, [&](auto order, auto rank, auto real) {
     launch(executor, gather_kernel<decltype(order)::value, decltype(rank)::value, decltype(real)>,
-           shape, job, bricks);
+           planner.shape(), job, Interior(job), planner.bricks());
   });
 }
 

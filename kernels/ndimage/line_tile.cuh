@@ -27,12 +27,11 @@ class LineTile {
   using Values = std::array<Real, Run>;
 
   LineTile() = default;
-  LineTile(SharedLayout& layout, int cells)
-      : pitch_(cells + 1), values_(layout.add<Real>(Run * pitch_)) {}
+  LineTile(SharedLayout& layout, int cells) : values_(layout.add<Real>(cells * kPitch)) {}
 
   BATTEN_DEVICE Real& operator()(int line, int cell) const {
-    expect(cell >= 0 && cell < pitch_ - 1);
-    return values_[line * pitch_ + cell];
+    expect(line >= 0 && line < Run);
+    return values_[cell * kPitch + line];
   }
 
   [[nodiscard]] BATTEN_DEVICE Values get_run() const {
@@ -64,7 +63,7 @@ class LineTile {
   }
 
  private:
-  int pitch_;
+  static constexpr int kPitch = Run + 1;
   SharedArray<Real> values_;
 };
 
@@ -106,7 +105,8 @@ class RunFilter {
   template <int Direction>
   BATTEN_DEVICE void recurse(Values& run, int pole, const SharedArray<Real>& passed_on) const {
     constexpr int kFirst = Direction > 0 ? 0 : Run - 1;
-    const Real z = prefilter_.poles[pole];
+    const Real z = pole == 0 ? prefilter_.poles[0] : prefilter_.poles[1];
+    const Real decay = pole == 0 ? decay_[0] : decay_[1];
     Real state = run[kFirst];
     BATTEN_UNROLL
     for (int i = 1; i < Run; ++i) state = run[kFirst + Direction * i] + z * state;
@@ -117,7 +117,7 @@ class RunFilter {
     BATTEN_NO_UNROLL
     for (int distance = runs_in_reach_; distance > 0; --distance) {
       const int other = thread_index() - Direction * distance * Run;
-      if (other >= 0 && other < block_size()) state = passed_on[other] + decay_[pole] * state;
+      if (other >= 0 && other < block_size()) state = passed_on[other] + decay * state;
     }
     BATTEN_UNROLL
     for (int i = 0; i < Run; ++i) {

@@ -11,7 +11,7 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
   constexpr Index kColumnsPerBlock =
       Index{kThreads} * SweepThread<Order, CrossRank, Real>::kColumns;
   const Index groups = ceil_div(sweep.columns.count(), kColumnsPerBlock);
-  const Index rows = sweep.axes[0].to.extent;
+  const Index rows = sweep.to[0].extent;
 
   // Long walks repay setting up a column, but there must be blocks enough to fill the device.
   const Index blocks_wanted =
@@ -22,7 +22,8 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
   const auto rows_per_block = static_cast<int>(ceil_div(rows, strips));
 
   SharedLayout layout;
-  const Plan plan{Divisor(groups), rows_per_block, layout.add<typename Plan::Row>(rows_per_block)};
+  const Plan plan{Divisor(groups), rows_per_block,
+                  layout.add<SweepRow<Order, Real>>(rows_per_block)};
   launch(executor, sweep_kernel<Order, CrossRank, Real>,
          {groups * strips, kThreads, layout.bytes()}, sweep, plan);
 }

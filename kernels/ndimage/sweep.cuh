@@ -15,22 +15,17 @@ namespace batten::detail::gpu {
 
 template <int Order, class Real>
 struct SweepPlan {
-  struct alignas(16) Row {
-    std::array<Index, Order + 1> planes;
-    std::array<Real, Order + 1> weights;
-  };
-
   Divisor column_groups;
   int rows_per_block;  ///< At most one a thread.
-  SharedArray<Row> rows;
+  SharedArray<SweepRow<Order, Real>> rows;
 };
 
 template <int Order, int CrossRank, class Real>
 class SweepThread {
  public:
   using Column = SweepColumn<Order, CrossRank, Real>;
-  using Row = typename SweepPlan<Order, Real>::Row;
-  static constexpr int kCorners = Cell<Order, CrossRank, Real>::kCorners;
+  using Row = SweepRow<Order, Real>;
+  static constexpr int kCorners = Column::kCorners;
   static constexpr int kColumns = tuning::sweep::kColumns<kCorners, Real>;
 
   /// Columns past the end repeat the last one, so that loads need no test.
@@ -57,7 +52,7 @@ class SweepThread {
         if (sweep_.tie_margin >= 0) settle_ties(row, values);
       }
     }
-    const Target target{sweep_.output.data + i * sweep_.axes[0].to.stride, sweep_.output.type};
+    const Target target{sweep_.output.data + i * sweep_.to[0].stride, sweep_.output.type};
     target.write(
         values, [&](int c) { return columns_[c].output_offset; },
         [&](int c) { return c < count_; });
@@ -74,6 +69,7 @@ class SweepThread {
   [[nodiscard]] BATTEN_DEVICE Plane load(Index name) const {
     const Source input{sweep_.input.data + (name == kFilledPlane ? 0 : name), sweep_.input.type};
     auto samples = input.read<Real, kColumns * kCorners>(
+        [&](int i) { return columns_[i / kCorners].input_offset; },
         [&](int i) { return columns_[i / kCorners].cell.offsets[i % kCorners]; });
     if (sweep_.how.mode == Mode::grid_constant) {
       BATTEN_UNROLL
@@ -98,19 +94,9 @@ class SweepThread {
     BATTEN_UNROLL
     for (int c = 0; c < kColumns; ++c) {
       if (sweep_.is_near_tie(values[c])) {
-        values[c] = columns_[c].value_like_scipy(sweep_, taps_of(row));
+        values[c] = columns_[c].value_like_scipy(sweep_, row);
       }
     }
-  }
-
-  BATTEN_DEVICE static Taps<Order, Real> taps_of(const Row& row) {
-    Taps<Order, Real> taps{{}, row.weights, 0};
-    BATTEN_UNROLL
-    for (int k = 0; k <= Order; ++k) {
-      taps.offsets[k] = row.planes[k] == kFilledPlane ? 0 : row.planes[k];
-      taps.filled |= row.planes[k] == kFilledPlane ? 1U << k : 0U;
-    }
-    return taps;
   }
 
   const Sweep& sweep_;
@@ -127,14 +113,9 @@ sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   const Index group = plan.column_groups.divide(strip);
   const Index first_row = strip * plan.rows_per_block;
   const auto rows =
-      static_cast<int>(std::min<Index>(plan.rows_per_block, sweep.axes[0].to.extent - first_row));
-  if (thread_index() < rows) {
-    const auto taps = sweep.taps<Order, Real>(0, first_row + thread_index());
-    auto& row = plan.rows[thread_index()];
-    row.weights = taps.weights;
-    BATTEN_UNROLL
-    for (int k = 0; k <= Order; ++k) row.planes[k] = plane_of(taps, k);
-  }
+      static_cast<int>(std::min<Index>(plan.rows_per_block, sweep.to[0].extent - first_row));
+  if (thread_index() < rows)
+    plan.rows[thread_index()] = SweepRow<Order, Real>::at(sweep, first_row + thread_index());
   SweepThread<Order, CrossRank, Real> thread(sweep, group);
   sync_block();
   BATTEN_NO_UNROLL

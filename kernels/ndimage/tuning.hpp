@@ -39,8 +39,15 @@ inline constexpr int kBlocks = 4;
 
 namespace gather {
 inline constexpr int kThreadBits = 8;
+inline constexpr int kBlocksPerMultiprocessor = 24;
+inline constexpr int kAdjacentArrays = 8;
+inline constexpr int kBatchTurns = 16;
 template <int Order, int Rank, class Real>
-inline constexpr int kBlocks = Order <= 1 && Rank > 0 ? 4 : 2;
+inline constexpr int kBlocks = Rank == 0                         ? 2
+                               : Order <= 1                      ? 4
+                               : Rank < 3                        ? 4
+                               : sizeof(Real) == 4 && Order <= 3 ? 4
+                                                                 : 2;
 }  // namespace gather
 
 }  // namespace batten::detail::gpu::tuning

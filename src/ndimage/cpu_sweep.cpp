@@ -7,7 +7,7 @@ namespace batten::detail::host {
 
 void run(const Executor& executor, const Sweep& sweep) {
   constexpr Index kRows = 128;  // Enough to repay setting up a strip's columns.
-  const Index rows = sweep.axes[0].to.extent;
+  const Index rows = sweep.to[0].extent;
   const Index strips = ceil_div(sweep.columns.count(), Index{kStripColumns});
   visit_sweep(sweep, [&](auto order, auto cross_rank, auto real) {
     using Strip = SweepStrip<order, cross_rank, decltype(real)>;

@@ -36,7 +36,7 @@ void run_axis_pass(const Executor& executor, const AxisPass& pass) {
   AxisPass interior = with_outputs(pass, kMargin, kMargin + kPiece);
   const Index overlap = kMargin - pass.from.pad;
   interior.input.data += pass.from.offset_of(interior.to.origin - pass.from.pad - overlap);
-  interior.from = InputAxis(kPiece + 2 * overlap, 0, pass.from.stride);
+  interior.from = InputAxis(kPiece + 2 * overlap, 0, pass.from.stride, pass.input.type);
   interior.to.origin = overlap;
   interior.lines.add_outer_axis(pieces, {kPiece * pass.from.stride, kPiece * pass.to.stride});
   run(executor, interior);
@@ -160,7 +160,7 @@ class Pipeline {
   void run_pass(int pass, const AnyView& from, const AnyView& to, const Shape& slab_origin,
                 const Interpolation& how) const {
     const auto input_axis = [&](const Step& step) {
-      return InputAxis(from.shape[step.axis], request_.pad, from.strides[step.axis]);
+      return InputAxis(from.shape[step.axis], request_.pad, from.strides[step.axis], from.type);
     };
     const auto output_axis = [&](const Step& step) {
       return OutputAxis{to.shape[step.axis], step.origin + slab_origin[step.axis],

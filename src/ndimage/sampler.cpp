@@ -128,7 +128,8 @@ void Sampler::sample(const Positions& positions, const OutputLayout& layout,
   job.rank = settings_.axes.size();
   for (int r = 0; r < job.rank; ++r) {
     const int axis = settings_.axes[r];
-    job.from[r] = InputAxis(shape_[axis], settings_.pad(), samples_.strides[axis]);
+    job.from[r] =
+        InputAxis(shape_[axis], settings_.pad(), samples_.strides[axis], part_of(samples_, 0).type);
   }
   job.point_rank = layout.point_axes.size();
   for (int i = 0; i < job.point_rank; ++i) {

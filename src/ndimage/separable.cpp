@@ -42,13 +42,20 @@ PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
   return steps;
 }
 
-Method choose_method(const PerAxis<Step>& steps, const AnyView& output, const Settings& settings) {
+InputAxis input_axis(const AnyView& input, int axis) {
+  return {input.shape[axis], 0, input.strides[axis], part_of(input, 0).type};
+}
+
+Method choose_method(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
+                     const Settings& settings) {
   constexpr Index kFewLines = 16;
   if (steps.empty()) return Method::copy;
   const int first = steps[0].axis;
   const bool few_lines = output.size() / output.shape[first] < kFewLines;
   if (settings.order >= 2) return steps.size() == 1 && few_lines ? Method::gather : Method::passes;
-  if (steps.size() > kMaxSweepRank) {
+  PerAxis<InputAxis> from;
+  for (const Step& step : steps) from.push_back(input_axis(input, step.axis));
+  if (steps.size() > kMaxSweepRank || !fits_narrow({from.begin() + 1, from.end()})) {
     const bool exact = settings.order == 0 || (is_integer(output.type) && !settings.float32);
     return exact ? Method::gather : Method::passes;
   }
@@ -102,12 +109,11 @@ void fill_around(const Executor& executor, const Box& inside, std::complex<doubl
 }
 
 /// Whether every position is a multiple of 2^-8, within reach of folds that keep it so.
-bool is_dyadic(const Sweep::Axis& axis) {
+bool is_dyadic(const AxisMap& map, const OutputAxis& to) {
   const auto is_multiple = [](double x) { return x * 16 == std::trunc(x * 16); };
-  const auto is_near = [&](Index i) { return axis.map(i) >= -1 && axis.map(i) < 0x1p40; };
-  return is_multiple(axis.map.before) && is_multiple(axis.map.scale) &&
-         is_multiple(axis.map.after) && is_near(axis.to.origin) &&
-         is_near(axis.to.origin + axis.to.extent - 1);
+  const auto is_near = [&](Index i) { return map(i) >= -1 && map(i) < 0x1p40; };
+  return is_multiple(map.before) && is_multiple(map.scale) && is_multiple(map.after) &&
+         is_near(to.origin) && is_near(to.origin + to.extent - 1);
 }
 
 /// A bound on how far a sweep's value can be from SciPy's, where that could change its rounding.
@@ -119,8 +125,8 @@ double tie_margin(const Sweep& sweep) {
   if (!is_integer(sweep.input.type) || !std::isfinite(cval)) return kEverything;
   const double largest = std::max(cval, std::ldexp(1.0, 8 * size_of(sweep.input.type)));
   // With 16-bit samples and four 8-bit weights, no order of operations rounds at all.
-  const bool exact = largest <= 0x1p16 && cval == std::trunc(cval) &&
-                     std::all_of(sweep.axes.begin(), sweep.axes.begin() + sweep.rank, is_dyadic);
+  bool exact = largest <= 0x1p16 && cval == std::trunc(cval);
+  for (int i = 0; i < sweep.rank; ++i) exact = exact && is_dyadic(sweep.maps.at(i), sweep.to.at(i));
   // The two orders together round fewer than 2^6 times, each by at most 2^-53 of the largest
   // sample.
   return exact ? kNone : largest * 0x1p-47;
@@ -132,9 +138,9 @@ void run_sweep(const Executor& executor, const AnyView& input, const PerAxis<Ste
   sweep.rank = steps.size();
   for (int i = 0; i < sweep.rank; ++i) {
     const int axis = steps[i].axis;
-    sweep.axes.at(i) = {InputAxis(input.shape[axis], 0, input.strides[axis]),
-                        {output.shape[axis], steps[i].origin, output.strides[axis]},
-                        steps[i].map};
+    sweep.from.at(i) = input_axis(input, axis);
+    sweep.to.at(i) = {output.shape[axis], steps[i].origin, output.strides[axis]};
+    sweep.maps.at(i) = steps[i].map;
   }
   for (const int axis : fastest_first(output)) {
     const auto step = std::ranges::find(steps, axis, &Step::axis) - steps.begin();
@@ -170,7 +176,7 @@ void run_gather(const Executor& executor, const AnyView& input, const PerAxis<St
 void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
               const AnyView& output, const Settings& settings) {
   PerAxis<Step> steps = changed_axes(source.view(), maps, output, settings);
-  const Method method = choose_method(steps, output, settings);
+  const Method method = choose_method(steps, source.view(), output, settings);
   if (method == Method::gather) return run_gather(executor, source.view(), steps, output, settings);
 
   const Box inside = interpolated_box(steps, source.view(), output, settings.mode);

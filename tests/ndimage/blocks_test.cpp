@@ -50,7 +50,7 @@ TEST_P(Blocks, LongSlabsOfAPrefilterKeepTheResult) {
 TEST_P(Blocks, JobsTakeTheOriginsOfTheirBlocks) {
   const reference::Grid input{{1000, 20}, noise({1000, 20})};
   const Array<double> in = upload(executor(), input.view().slice(0, 300, 520));
-  const detail::InputAxis from(1000, 0, 160, 300);
+  const detail::InputAxis from(1000, 0, 160, detail::ElementType::float64, 300);
   const detail::OutputAxis to{.extent = 20, .origin = 400, .stride = 160};
   const detail::AxisMap map{.after = -0.25};
   const detail::Source source = source_of(as_input(in));
@@ -68,7 +68,7 @@ TEST_P(Blocks, JobsTakeTheOriginsOfTheirBlocks) {
     return detail::AxisPass{source, target, how, true, true, from, to, map, lines};
   });
   check(1, [&](auto target, auto how, auto) {
-    detail::Sweep sweep{source, target, how, 1, {{{from, to, map}}}, {}, -1};
+    detail::Sweep sweep{source, target, how, 1, {from}, {to}, {map}, {}, -1};
     sweep.columns.add_outer_axis(20, {8, 8});
     return sweep;
   });

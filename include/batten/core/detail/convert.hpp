@@ -42,11 +42,11 @@ BATTEN_INLINE T convert(Real value) {
   }
 }
 
-template <class T, class Real>
-BATTEN_INLINE Real load(const std::byte* address) {
+template <class T, class Real, class Int = int>
+BATTEN_INLINE Real load(const std::byte* address, Int index = 0) {
   // A bool is read as a byte, since other libraries leave values other than 0 and 1 in them.
   using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
-  return static_cast<Real>(*reinterpret_cast<const Stored*>(address));
+  return static_cast<Real>(reinterpret_cast<const Stored*>(address)[index]);
 }
 
 template <class T, class Real>
@@ -96,10 +96,18 @@ struct Source {
   /// values[i] is the element at offset_of(i). One branch on the type serves all N.
   template <class Real, int N, class OffsetOf>
   BATTEN_INLINE std::array<Real, N> read(OffsetOf offset_of) const {
+    return read<Real, N>(offset_of, [](int) { return 0; });
+  }
+
+  /// The same, where values[i] is index_of(i) elements past byte offset_of(i). A 32-bit index
+  /// halves what a GPU spends on an address.
+  template <class Real, int N, class OffsetOf, class IndexOf>
+  BATTEN_INLINE std::array<Real, N> read(OffsetOf offset_of, IndexOf index_of) const {
     std::array<Real, N> values;
     visit_real_type(type, [&](auto element) {
+      using T = decltype(element);
       BATTEN_UNROLL
-      for (int i = 0; i < N; ++i) values[i] = load<decltype(element), Real>(data + offset_of(i));
+      for (int i = 0; i < N; ++i) values[i] = load<T, Real>(data + offset_of(i), index_of(i));
     });
     return values;
   }
@@ -109,6 +117,11 @@ struct Source {
 struct Target {
   std::byte* data;
   ElementType type;
+
+  template <class Real>
+  BATTEN_INLINE void write(Real value, Index offset) const {
+    visit_real_type(type, [&](auto element) { store<decltype(element)>(data + offset, value); });
+  }
 
   /// Converts values[i] into the element at offset_of(i), for each i that is wanted(i).
   template <class Real, std::size_t N, class OffsetOf, class Wanted>

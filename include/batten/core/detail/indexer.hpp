@@ -20,19 +20,27 @@ class Divisor {
 
   [[nodiscard]] BATTEN_INLINE Index value() const { return value_; }
 
-  /// Replaces `number` >= 0 with the quotient, and returns the remainder.
+  /// Replaces `number` with the quotient, and returns the remainder.
+  BATTEN_INLINE std::uint32_t divide(std::uint32_t& number) const {
+    const auto quotient =
+        value_ == 1 ? number : static_cast<std::uint32_t>(high_product(reciprocal_, number));
+    const std::uint32_t remainder = number - quotient * static_cast<std::uint32_t>(value_);
+    number = quotient;
+    return remainder;
+  }
+
+  /// The same for any `number` >= 0.
   BATTEN_INLINE Index divide(Index& number) const {
-    if (value_ == 1) return 0;
     if ((number >> 32) != 0) {
       const Index quotient = long_quotient(number, value_);
       const Index remainder = number - quotient * value_;
       number = quotient;
       return remainder;
     }
-    const auto low = static_cast<std::uint32_t>(number);
-    const auto quotient = static_cast<std::uint32_t>(high_product(reciprocal_, low));
-    number = quotient;
-    return low - quotient * static_cast<std::uint32_t>(value_);
+    auto low = static_cast<std::uint32_t>(number);
+    const Index remainder = divide(low);
+    number = low;
+    return remainder;
   }
 
  private:
@@ -62,11 +70,10 @@ class Indexer {
   }
 
   [[nodiscard]] BATTEN_INLINE Index count() const { return count_; }
-  [[nodiscard]] int rank() const { return rank_; }
 
   /// The fastest axis. With no axes at all, its extent is 1 and its strides are 0.
-  [[nodiscard]] Index inner_extent() const { return extents_[0].value(); }
-  [[nodiscard]] const Offsets& inner_strides() const { return strides_[0]; }
+  [[nodiscard]] BATTEN_INLINE Index inner_extent() const { return extents_[0].value(); }
+  [[nodiscard]] BATTEN_INLINE const Offsets& inner_strides() const { return strides_[0]; }
 
   /// For 0 <= point < count().
   BATTEN_INLINE Offsets operator()(Index point) const {

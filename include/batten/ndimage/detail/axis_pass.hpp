@@ -44,9 +44,7 @@ BATTEN_INLINE Index sample_index(Index i, const InputAxis& axis, Mode mode, bool
 
 /// The position of output i of the pass's block, on the padded axis.
 BATTEN_INLINE double position_of(const AxisPass& pass, Index i) {
-  double x = pass.map(pass.to.origin + i);
-  static_cast<void>(pass.from.locate(x, pass.how.mode));
-  return x;
+  return pass.from.locate(pass.map(pass.to.origin + i), pass.how.mode);
 }
 
 /// first_tap, but no farther out than where all taps become equal, so that windows stay near the

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <limits>
 
+#include <batten/core/detail/element.hpp>
 #include <batten/core/detail/portable.hpp>
 #include <batten/ndimage/options.hpp>
 
@@ -20,7 +21,7 @@ enum class Extension : std::uint8_t {
 };
 
 /// The index of a sample that is cval.
-inline constexpr Index kFilled = -1;
+inline constexpr int kFilled = -1;
 
 BATTEN_INLINE Extension tap_extension(Mode mode) {
   if (mode == Mode::grid_constant) return Extension::fill;
@@ -46,15 +47,16 @@ BATTEN_COLD Index floor_modulo(Index i, Index period) {
 }
 
 /// The index in [0, n) that stands for any index i, or kFilled.
-BATTEN_INLINE Index extend(Index i, Index n, Extension rule) {
+template <class Int>
+BATTEN_INLINE Int extend(Int i, Int n, Extension rule) {
   if (i >= 0 && i < n) return i;
   if (rule == Extension::fill) return kFilled;
   if (rule == Extension::clamp || n == 1) return i < 0 ? 0 : n - 1;
-  const Index repeated = rule == Extension::half_sample ? 1 : 0;
-  const Index period = rule == Extension::periodic ? n : 2 * (n - 1 + repeated);
+  const Int repeated = rule == Extension::half_sample ? 1 : 0;
+  const Int period = rule == Extension::periodic ? n : 2 * (n - 1 + repeated);
   i += i < 0 ? period : 0;
   i -= i >= period ? period : 0;
-  if (i < 0 || i >= period) i = floor_modulo(i, period);
+  if (i < 0 || i >= period) i = static_cast<Int>(floor_modulo(i, period));
   return i < n ? i : period - repeated - i;
 }
 
@@ -87,51 +89,66 @@ BATTEN_INLINE double fold_wrap(double x, double period, double margin) {
   return x + unfused_product(period, std::trunc((-margin - x) / period) + 1);
 }
 
-/// Folds a finite x outside [0, length - 1]. The result may still lie a little outside, or far
-/// outside in modes that do not fold, but it always fits an Index.
+/// Brings a finite x outside [0, length - 1] to within 8 of that range.
 BATTEN_COLD double fold_outside(double x, Index length, Mode mode) {
-  constexpr double kFarthest = 0x1p62;
   const auto n = static_cast<double>(length);
-  if (mode != Mode::nearest && mode != Mode::grid_constant) {
-    if (length == 1) return 0;
-    if (mode == Mode::mirror) {
-      x = fold_mirror(x, n);
-    } else if (mode == Mode::wrap || mode == Mode::grid_wrap) {
-      x = mode == Mode::wrap ? fold_wrap(x, n - 1, 0) : fold_wrap(x, n, 1);
-    } else {
-      x = fold_reflect(x, n);
-    }
+  if (mode == Mode::nearest || mode == Mode::grid_constant) {
+    // This far out all taps are equal, and only the fraction can change how their sum rounds.
+    const double fraction = x - std::floor(x);
+    if (x < -8) return fraction - 8;
+    return x > n + 7 ? fraction + (n + 6) : x;
   }
-  return x > kFarthest ? kFarthest : (x > -kFarthest ? x : -kFarthest);
+  if (length == 1) return 0;
+  if (mode == Mode::mirror) {
+    x = fold_mirror(x, n);
+  } else if (mode == Mode::wrap || mode == Mode::grid_wrap) {
+    x = mode == Mode::wrap ? fold_wrap(x, n - 1, 0) : fold_wrap(x, n, 1);
+  } else {
+    x = fold_reflect(x, n);
+  }
+  if (x >= -2 && x <= n + 1) return x;
+  // Above 2^53 the folds round by whole samples, and SciPy leaves the rest to the taps.
+  const auto whole = static_cast<Index>(std::fmin(std::fmax(x, -0x1p62), 0x1p62));
+  return static_cast<double>(extend(whole, length, tap_extension(mode)));
 }
 
 /// An interpolated axis of a kernel's input, which may be one block of a larger array.
 struct InputAxis {
   InputAxis() = default;
-  InputAxis(Index samples, int padding, Index step, Index first = 0)
+  InputAxis(Index samples, int padding, Index byte_stride, ElementType type, Index first = 0)
       : length(samples + 2 * Index{padding}),
-        last(static_cast<double>(length - 1)),
         origin(first),
-        stride(step),
-        pad(padding) {}
+        stride(byte_stride),
+        step(byte_stride / size_of(type)),
+        pad(padding),
+        real_pad(padding),
+        last(static_cast<double>(length - 1)) {}
 
   Index length;  ///< Of the whole array's axis, with the pad.
-  double last;   ///< length - 1
   Index origin;  ///< The index of the block's first element.
   Index stride;  ///< In bytes.
+  Index step;    ///< The same in elements.
   int pad;       ///< At each end.
+  double real_pad;
+  double last;  ///< length - 1
 
+  /// In bytes.
   [[nodiscard]] BATTEN_INLINE Index offset_of(Index i) const { return (i - origin) * stride; }
 
-  /// Turns x into a position on the padded axis. False if the result there is simply cval.
-  [[nodiscard]] BATTEN_INLINE bool locate(double& x, Mode mode) const {
-    x += pad;
-    if (x >= 0 && x <= last) return true;
-    if (mode == Mode::constant || !(std::fabs(x) <= std::numeric_limits<double>::max())) {
-      return false;
-    }
-    x = fold_outside(x, length, mode);
-    return true;
+  /// Whether a position on the padded axis needs no folding.
+  [[nodiscard]] BATTEN_INLINE bool holds(double padded) const {
+    return padded >= 0 && padded <= last;
+  }
+
+  [[nodiscard]] BATTEN_INLINE bool gives_cval(double x, Mode mode) const {
+    return mode == Mode::constant ? !holds(x)
+                                  : !(std::fabs(x) <= std::numeric_limits<double>::max());
+  }
+
+  /// Where x lies on the padded axis. It must not be a position that gives_cval().
+  [[nodiscard]] BATTEN_INLINE double locate(double x, Mode mode) const {
+    x += real_pad;
+    return holds(x) ? x : fold_outside(x, length, mode);
   }
 };
 

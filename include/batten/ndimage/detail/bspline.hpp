@@ -34,9 +34,9 @@ BATTEN_INLINE double knot_of(double x) {
   return std::floor(Order % 2 == 1 ? x : x + 0.5);
 }
 
-template <int Order>
-BATTEN_INLINE Index first_tap(double x) {
-  return static_cast<Index>(knot_of<Order>(x)) - Order / 2;
+template <int Order, class Int = Index>
+BATTEN_INLINE Int first_tap(double x) {
+  return static_cast<Int>(knot_of<Order>(x)) - Order / 2;
 }
 
 /// c0 + t (c1 + t (c2 + ...))

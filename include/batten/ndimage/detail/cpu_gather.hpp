@@ -6,7 +6,7 @@
 
 #include <batten/core/detail/cpu_rows.hpp>
 #include <batten/core/detail/parallel.hpp>
-#include <batten/ndimage/detail/gather.hpp>
+#include <batten/ndimage/detail/stencil.hpp>
 
 namespace batten::detail::host {
 
@@ -21,53 +21,83 @@ struct GatherPiece {
 };
 
 template <int Rank>
-using RunPositions = std::array<typename Points<Rank>::Position, kRunPoints>;
+using RunPositions = std::array<typename Point<Rank>::Position, kRunPoints>;
 
 template <int Rank>
-void find_positions(const Gather& job, typename Points<Rank>::Point point, int count,
+void find_positions(const Gather& job, const Point<Rank>& first, int count,
                     RunPositions<Rank>& positions) {
   vectorized([&] {
-    for (int i = 0; i < count; ++i, ++point.back())
-      positions[i] = Points<Rank>::position(job, point);
+    const PointStep step = PointStep::along(job, kMaxRank - 1, 1);
+    Point<Rank> point = first;
+    for (int i = 0; i < count; ++i, point.move(step)) positions[i] = point.position(job);
   });
 }
 
-/// Samples `count` <= kRunPoints points along the last axis, from `point` on.
+/// The stencils of up to kRunPoints points along the last axis.
 template <int Order, int Rank, class Real>
-void gather_run(const Gather& job, const GatherPiece& piece,
-                const typename Points<Rank>::Point& point, int count) {
-  RunPositions<Rank> positions;
-  find_positions<Rank>(job, point, count, positions);
-  std::array<Stencil<Order, Rank, Real>, kRunPoints> stencils;
-  std::array<bool, kRunPoints> inside;
-  vectorized([&] {
-    for (int i = 0; i < count; ++i) inside[i] = stencils[i].place(job, positions[i]);
-  });
-  const Index first_output = Points<Rank>::output_offset(job, point);
-  for (Index b = piece.batch_begin; b < piece.batch_end; ++b) {
-    const auto offsets = job.batch(b);
-    std::array<double, kRunPoints> values;
-    vectorized([&] {
-      for (int i = 0; i < count; ++i)
-        values[i] = inside[i] ? stencils[i].value(job, offsets[0]) : job.how.cval;
-    });
-    write_row(job.output, first_output + offsets[1], job.to.back().stride, count, values.data());
+class GatherRun {
+ public:
+  GatherRun(const Gather& job, const Interior& interior, const Point<Rank>& first, int count)
+      : job_(job), count_(count) {
+    RunPositions<Rank> positions;
+    find_positions<Rank>(job, first, count, positions);
+    regions_.fill(Region::edge);
+    if constexpr (Rank != kAnyRank) {
+      vectorized([&] {
+        for (int i = 0; i < count; ++i) regions_[i] = inner_[i].place(job, interior, positions[i]);
+      });
+    }
+    for (int i = 0; i < count; ++i) {
+      if (regions_[i] == Region::edge && !edge_[i].place(job, positions[i]))
+        regions_[i] = Region::outside;
+    }
   }
-}
+
+  /// The values for the array that starts `array` bytes into the input.
+  [[nodiscard]] std::array<double, kRunPoints> values(Index array) const {
+    std::array<double, kRunPoints> values;
+    values.fill(job_.how.cval);
+    if constexpr (Rank != kAnyRank) {
+      vectorized([&] {
+        for (int i = 0; i < count_; ++i) {
+          if (regions_[i] == Region::interior) values[i] = inner_[i].value(job_, array);
+        }
+      });
+    }
+    for (int i = 0; i < count_; ++i) {
+      if (regions_[i] == Region::edge) values[i] = edge_[i].value(job_, array);
+    }
+    return values;
+  }
+
+ private:
+  const Gather& job_;
+  int count_;
+  std::array<Region, kRunPoints> regions_;
+  std::array<InteriorStencil<Order, Rank, Real>, kRunPoints> inner_;
+  std::array<Stencil<Order, Rank, Real>, kRunPoints> edge_;
+};
 
 template <int Order, int Rank, class Real>
 void gather_piece(const Gather& job, const GatherPiece& piece) {
+  const Interior interior(job);
   for (Index next = piece.begin; next < piece.end;) {
-    typename Points<Rank>::Point point;
+    typename Point<Rank>::Indices point;
     Index rest = next;
-    for (int a = Points<Rank>::kAxes - 1; a >= 0; --a) {
-      const Index extent = job.to[Points<Rank>::kFirstAxis + a].extent;
+    for (int a = Point<Rank>::kAxes - 1; a >= 0; --a) {
+      const Index extent = job.to[Point<Rank>::kFirstAxis + a].extent;
       point[a] = rest % extent;
       rest /= extent;
     }
     const Index count =
         std::min({Index{kRunPoints}, piece.end - next, job.to.back().extent - point.back()});
-    gather_run<Order, Rank, Real>(job, piece, point, static_cast<int>(count));
+    const Point<Rank> first(job, point);
+    const GatherRun<Order, Rank, Real> run(job, interior, first, static_cast<int>(count));
+    for (Index b = piece.batch_begin; b < piece.batch_end; ++b) {
+      const auto [from, to] = job.batch(b);
+      write_row(job.output, first.output_offset() + to, job.to.back().stride, count,
+                run.values(from).data());
+    }
     next += count;
   }
 }

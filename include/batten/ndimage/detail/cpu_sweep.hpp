@@ -31,13 +31,13 @@ class SweepStrip {
 
   void walk(Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
-      const auto row = sweep_.taps<Order, Real>(0, i);
-      if (high_->name == plane_of(row, 0)) std::swap(low_, high_);
-      hold(*low_, plane_of(row, 0));
+      const auto row = Row::at(sweep_, i);
+      if (high_->name == row.planes[0]) std::swap(low_, high_);
+      hold(*low_, row.planes[0]);
       if constexpr (Order == 0) {
         store(i, low_->values);
       } else {
-        hold(*high_, plane_of(row, 1));
+        hold(*high_, row.planes[1]);
         Values values;
         vectorized([&] { blend(row, values); });
         if (has_ties(values)) settle_ties(row, values);
@@ -48,6 +48,7 @@ class SweepStrip {
 
  private:
   using Column = SweepColumn<Order, CrossRank, Real>;
+  using Row = SweepRow<Order, Real>;
   using Values = std::array<Real, kStripColumns>;
 
   struct Plane {
@@ -63,28 +64,27 @@ class SweepStrip {
     const std::byte* const input = sweep_.input.data + name;
     visit_real_type(sweep_.input.type, [&](auto element) {
       using T = decltype(element);
-      const auto sample = [=](const auto& cell, int k) {
-        return load<T, Real>(input + cell.offsets[k]);
+      const auto sample = [=](const Column& column, int k) {
+        return load<T, Real>(input + column.input_offset, column.cell.offsets[k]);
       };
       if (sweep_.how.mode != Mode::grid_constant) return interpolate(plane.values, sample);
-      interpolate(plane.values, [=](const auto& cell, int k) {
-        return cell.is_filled(k) ? cval : sample(cell, k);
+      interpolate(plane.values, [=](const Column& column, int k) {
+        return column.cell.is_filled(k) ? cval : sample(column, k);
       });
     });
   }
 
-  /// Blends the corners sample(cell, k) of each column's cell.
+  /// Blends the corners sample(column, k) of each column.
   template <class Sample>
   void interpolate(Values& values, Sample sample) const {
     for (int c = 0; c < count_; ++c) {
-      const auto& cell = columns_[c].cell;
-      typename Cell<Order, CrossRank, Real>::Values corners;
-      for (int k = 0; k < std::ssize(corners); ++k) corners[k] = sample(cell, k);
-      values[c] = cell.blend(corners);
+      std::array<Real, Column::kCorners> corners;
+      for (int k = 0; k < Column::kCorners; ++k) corners[k] = sample(columns_[c], k);
+      values[c] = columns_[c].cell.blend(corners);
     }
   }
 
-  void blend(const Taps<Order, Real> row, Values& values) const {
+  void blend(const Row row, Values& values) const {
     const Values& low = low_->values;
     const Values& high = high_->values;
     for (int c = 0; c < kStripColumns; ++c)
@@ -100,7 +100,7 @@ class SweepStrip {
     return ties > 0;
   }
 
-  void settle_ties(const Taps<Order, Real>& row, Values& values) const {
+  void settle_ties(const Row& row, Values& values) const {
     if constexpr (std::is_same_v<Real, double>) {
       vectorized([&] {
         for (int c = 0; c < count_; ++c) {
@@ -111,7 +111,7 @@ class SweepStrip {
   }
 
   void store(Index i, const Values& values) const {
-    const Target row{sweep_.output.data + i * sweep_.axes[0].to.stride, sweep_.output.type};
+    const Target row{sweep_.output.data + i * sweep_.to[0].stride, sweep_.output.type};
     if (adjacent_) {
       return write_row(row, columns_[0].output_offset, size_of(row.type), count_, values.data());
     }

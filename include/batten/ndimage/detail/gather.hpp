@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include <batten/core/detail/indexer.hpp>
+#include <batten/ndimage/detail/bspline.hpp>
 #include <batten/ndimage/detail/job.hpp>
-#include <batten/ndimage/detail/taps.hpp>
 
 namespace batten::detail {
 
@@ -48,163 +48,95 @@ struct Gather {
   Indexer<2> batch;  ///< Offsets in the input and the output.
 };
 
-/// The points of a gather that is compiled for Rank.
+/// A move from one point of a gather to another.
+struct PointStep {
+  std::array<double, kMaxRank> indices;
+  Index table;
+  Index output;
+
+  /// `count` points along one axis.
+  static PointStep along(const Gather& job, int axis, Index count) {
+    PointStep step{
+        {}, count * job.positions.table_strides.at(axis), count * job.to.at(axis).stride};
+    step.indices.at(axis) = static_cast<double>(count);
+    return step;
+  }
+};
+
+/// One point of a gather that is compiled for Rank.
 template <int Rank>
-struct Points {
+class Point {
+ public:
   static constexpr int kAxes = Rank == kAnyRank ? kMaxRank : kMaxFixedRank;
   static constexpr int kFirstAxis = kMaxRank - kAxes;
   static constexpr int kCoordinates = Rank == kAnyRank ? kMaxRank : Rank;
 
-  using Point = std::array<Index, kAxes>;  ///< Its indices within the output block.
+  using Indices = std::array<Index, kAxes>;  ///< Within the output block.
   using Position = std::array<double, kCoordinates>;
 
   BATTEN_INLINE static int rank(const Gather& job) { return Rank == kAnyRank ? job.rank : Rank; }
 
-  BATTEN_INLINE static Index output_offset(const Gather& job, const Point& point) {
-    Index offset = 0;
+  BATTEN_INLINE Point(const Gather& job, const Indices& indices) {
     BATTEN_UNROLL
-    for (int a = 0; a < kAxes; ++a) offset += point[a] * job.to[kFirstAxis + a].stride;
-    return offset;
-  }
-
-  BATTEN_INLINE static Position position(const Gather& job, const Point& point) {
-    switch (job.positions.kind) {
-      case Positions::Kind::table: return from_table(job, point);
-      case Positions::Kind::matrix: return from_matrix(job, point);
-      default: return from_maps(job, point);
+    for (int a = 0; a < kAxes; ++a) {
+      indices_[a] = static_cast<double>(job.to[kFirstAxis + a].origin + indices[a]);
+      table_offset_ += indices[a] * job.positions.table_strides[kFirstAxis + a];
+      output_offset_ += indices[a] * job.to[kFirstAxis + a].stride;
     }
   }
 
- private:
-  BATTEN_INLINE static Position from_table(const Gather& job, const Point& point) {
-    const Positions& positions = job.positions;
-    Index offset = 0;
+  /// Forwards, or for Sign = -1 back.
+  template <int Sign = 1>
+  BATTEN_INLINE void move(const PointStep& step) {
     BATTEN_UNROLL
-    for (int a = 0; a < kAxes; ++a) offset += point[a] * positions.table_strides[kFirstAxis + a];
-    return positions.table.read<double, kCoordinates>(
-        [&](int r) { return offset + (r < rank(job) ? r : 0) * positions.table_step; });
+    for (int a = 0; a < kAxes; ++a) indices_[a] += Sign * step.indices[kFirstAxis + a];
+    table_offset_ += Sign * step.table;
+    output_offset_ += Sign * step.output;
+  }
+
+  [[nodiscard]] BATTEN_INLINE Index table_offset() const { return table_offset_; }
+  [[nodiscard]] BATTEN_INLINE Index output_offset() const { return output_offset_; }
+
+  [[nodiscard]] BATTEN_INLINE Position position(const Gather& job) const {
+    if (job.positions.kind == Positions::Kind::table) return from_table(job);
+    return job.positions.kind == Positions::Kind::matrix ? from_matrix(job) : from_maps(job);
+  }
+
+ private:
+  [[nodiscard]] BATTEN_INLINE Position from_table(const Gather& job) const {
+    return job.positions.table.read<double, kCoordinates>(
+        [&](int r) { return table_offset_ + (r < rank(job) ? r : 0) * job.positions.table_step; });
   }
 
   /// The offset comes first and the terms follow in order, as in SciPy.
-  BATTEN_INLINE static Position from_matrix(const Gather& job, const Point& point) {
+  [[nodiscard]] BATTEN_INLINE Position from_matrix(const Gather& job) const {
     Position x;
     BATTEN_UNROLL
     for (int r = 0; r < kCoordinates; ++r) x[r] = job.positions.offset[r];
     BATTEN_UNROLL
     for (int a = 0; a < kAxes; ++a) {
-      if (kAxes - a > job.point_rank) continue;
-      const auto index = static_cast<double>(job.to[kFirstAxis + a].origin + point[a]);
+      if (a < kAxes - Rank && kAxes - a > job.point_rank) continue;  // Its terms are 0.
       BATTEN_UNROLL
       for (int r = 0; r < kCoordinates; ++r) {
-        x[r] += unfused_product(index, job.positions.matrix[r][kFirstAxis + a]);
+        x[r] += unfused_product(indices_[a], job.positions.matrix[r][kFirstAxis + a]);
       }
     }
     return x;
   }
 
-  BATTEN_INLINE static Position from_maps(const Gather& job, const Point& point) {
+  [[nodiscard]] BATTEN_INLINE Position from_maps(const Gather& job) const {
     Position x{};
     BATTEN_UNROLL
     for (int r = 0; r < rank(job); ++r) {
-      const int a = kMaxRank - rank(job) + r;
-      x[r] = job.positions.maps[a](job.to[a].origin + point[a - kFirstAxis]);
+      const int a = kAxes - rank(job) + r;
+      x[r] = job.positions.maps[kFirstAxis + a].at(indices_[a]);
     }
     return x;
   }
-};
 
-/// The taps around one position, ready to be applied to each array of the batch.
-template <int Order, int Rank, class Real>
-class Stencil {
- public:
-  /// False if the value at x is simply cval. The stencil is then of no use.
-  BATTEN_INLINE bool place(const Gather& job, typename Points<Rank>::Position x) {
-    bool inside = true;
-    BATTEN_UNROLL
-    for (int r = 0; r < Points<Rank>::rank(job); ++r)
-      inside &= job.from[r].locate(x[r], job.how.mode);
-    if (!inside) return false;
-    BATTEN_UNROLL
-    for (int r = 0; r < Points<Rank>::rank(job); ++r) {
-      taps_[r] = taps_at<Order, Real>(x[r], job.from[r], job.how.mode);
-    }
-    return true;
-  }
-
-  /// The value for the array at `offset` in the input.
-  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index offset) const {
-    const Source input{job.input.data + offset, job.input.type};
-    const auto cval = static_cast<Real>(job.how.cval);
-    if constexpr (Rank == kAnyRank) {
-      return value_by_rows(input, job.rank, cval);
-    } else if constexpr (Order <= 1) {
-      const auto cell = make_cell<Order, Rank, Real>(0, [&](int r) { return taps_[r]; });
-      if constexpr (std::is_same_v<Real, double>) {
-        return cell.blend_like_scipy(cell.read(input, cval));
-      } else {
-        return cell.blend(cell.read(input, cval));
-      }
-    } else {
-      return job.how.mode == Mode::grid_constant ? weighted_sum<true>(taps_, input.data, cval)
-                                                 : weighted_sum<false>(taps_, input.data, cval);
-    }
-  }
-
- private:
-  static constexpr int kTaps = Order + 1;
-
-  /// Visits the rows of taps along the last axis. Up to order 1 the arithmetic is SciPy's.
-  [[nodiscard]] BATTEN_INLINE Real value_by_rows(const Source& input, int rank, Real cval) const {
-    const Taps<Order, Real> last = taps_[rank - 1];
-    std::array<int, kMaxRank> row{};
-    Real sum = 0;
-    for (int moved = 0; moved >= 0;) {
-      std::array<Real, kTaps> terms = read_row(input, rank, row, last, cval);
-      BATTEN_NO_UNROLL
-      for (int r = 0; r < rank - 1; ++r) {
-        BATTEN_UNROLL
-        for (Real& term : terms) term = product(term, taps_[r].weights[row[r]]);
-      }
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k) sum += product(terms[k], last.weights[k]);
-      for (moved = rank - 2; moved >= 0 && ++row[moved] == kTaps; --moved) row[moved] = 0;
-    }
-    return sum;
-  }
-
-  [[nodiscard]] BATTEN_INLINE std::array<Real, kTaps> read_row(const Source& input, int rank,
-                                                               const std::array<int, kMaxRank>& row,
-                                                               const Taps<Order, Real>& last,
-                                                               Real cval) const {
-    Index offset = 0;
-    bool filled = false;
-    BATTEN_NO_UNROLL
-    for (int r = 0; r < rank - 1; ++r) {
-      offset += taps_[r].offsets[row[r]];
-      filled |= taps_[r].is_filled(row[r]);
-    }
-    std::array<Real, kTaps> values;
-    if constexpr (Order <= 1) {
-      values = input.read<Real, kTaps>([&](int k) { return offset + last.offsets[k]; });
-    } else {
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k)
-        values[k] = load<Real, Real>(input.data + offset + last.offsets[k]);
-    }
-    BATTEN_UNROLL
-    for (int k = 0; k < kTaps; ++k) values[k] = filled || last.is_filled(k) ? cval : values[k];
-    return values;
-  }
-
-  BATTEN_INLINE static Real product(Real a, Real b) {
-    if constexpr (Order <= 1 && std::is_same_v<Real, double>) {
-      return unfused_product(a, b);
-    } else {
-      return a * b;
-    }
-  }
-
-  std::array<Taps<Order, Real>, Points<Rank>::kCoordinates> taps_;
+  std::array<double, kAxes> indices_;  // In the whole output.
+  Index table_offset_ = 0;
+  Index output_offset_ = 0;
 };
 
 /// Calls f(order, rank, Real{}), the first two as integral constants.

@@ -31,8 +31,10 @@ struct AxisMap {
   double after = 0;
   double limit = std::numeric_limits<double>::infinity();
 
-  BATTEN_INLINE double operator()(Index i) const {
-    const double x = unfused_product(static_cast<double>(i) + before, scale) + after;
+  BATTEN_INLINE double operator()(Index i) const { return at(static_cast<double>(i)); }
+
+  [[nodiscard]] BATTEN_INLINE double at(double i) const {
+    const double x = unfused_product(i + before, scale) + after;
     return x > limit ? limit : x;
   }
 };

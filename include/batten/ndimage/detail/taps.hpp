@@ -2,83 +2,62 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <type_traits>
 
 #include <batten/core/detail/convert.hpp>
-#include <batten/ndimage/detail/boundary.hpp>
+
 #include <batten/ndimage/detail/bspline.hpp>
+#include <batten/ndimage/detail/job.hpp>
 
 namespace batten::detail {
 
 /// The taps along one axis.
-template <int Order, class Real>
+template <int Order, class Real, class Int>
 struct Taps {
-  static constexpr int kCount = Order + 1;
-
-  std::array<Index, kCount> offsets;  ///< In bytes. A filled tap's is 0, which is safe to read.
-  std::array<Real, kCount> weights;
+  std::array<Int, Order + 1> offsets;  ///< In elements. A filled tap's is 0, which is safe to read.
+  std::array<Real, Order + 1> weights;
   unsigned filled;  ///< Bit k is set if tap k is cval.
 
   [[nodiscard]] BATTEN_INLINE bool is_filled(int k) const { return ((filled >> k) & 1U) != 0; }
 };
 
-/// x has been through axis.locate().
-template <int Order, class Real>
-BATTEN_INLINE Taps<Order, Real> taps_at(double x, const InputAxis& axis, Mode mode) {
-  Taps<Order, Real> taps{{}, tap_weights<Order, Real>(x), 0};
-  const Index first = first_tap<Order>(x);
-  if (first >= 0 && first < axis.length - Order) {
-    taps.offsets[0] = axis.offset_of(first);
+/// x is a folded position on the padded axis.
+template <int Order, class Real, class Int>
+BATTEN_INLINE Taps<Order, Real, Int> taps_at(double x, const InputAxis& axis, Mode mode) {
+  const auto length = static_cast<Int>(axis.length);
+  const auto origin = static_cast<Int>(axis.origin);
+  const auto step = static_cast<Int>(axis.step);
+  const Int first = first_tap<Order, Int>(x);
+  Taps<Order, Real, Int> taps{{}, tap_weights<Order, Real>(x), 0};
+  if (first >= 0 && first < length - Order) [[likely]] {
     BATTEN_UNROLL
-    for (int k = 1; k <= Order; ++k) taps.offsets[k] = taps.offsets[k - 1] + axis.stride;
+    for (int k = 0; k <= Order; ++k) taps.offsets[k] = (first - origin + k) * step;
     return taps;
   }
+  const Extension rule = tap_extension(mode);
   BATTEN_UNROLL
   for (int k = 0; k <= Order; ++k) {
-    const Index i = extend(first + k, axis.length, tap_extension(mode));
-    taps.offsets[k] = i == kFilled ? 0 : axis.offset_of(i);
+    const Int i = extend(first + k, length, rule);
+    taps.offsets[k] = i == kFilled ? 0 : (i - origin) * step;
     taps.filled |= i == kFilled ? 1U << k : 0U;
   }
   return taps;
 }
 
-/// The sum over all taps from axis Axis on, for samples of type Real. If MayFill is false, no tap
-/// is filled.
-template <bool MayFill, int Axis = 0, int Order, class Real, std::size_t Rank>
-BATTEN_INLINE Real weighted_sum(const std::array<Taps<Order, Real>, Rank>& taps,
-                                const std::byte* samples, Real cval) {
-  Real sum = 0;
-  BATTEN_UNROLL
-  for (int k = 0; k <= Order; ++k) {
-    const std::byte* const at = samples + taps[Axis].offsets[k];
-    Real value;
-    if constexpr (Axis + 1 == Rank) {
-      value = load<Real, Real>(at);
-    } else {
-      value = weighted_sum<MayFill, Axis + 1>(taps, at, cval);
-    }
-    if constexpr (MayFill) value = taps[Axis].is_filled(k) ? cval : value;
-    sum = k == 0 ? taps[Axis].weights[k] * value : sum + taps[Axis].weights[k] * value;
-  }
-  return sum;
-}
-
 /// The samples around a position at order 0 or 1, with the last axis varying fastest.
-template <int Order, int Rank, class Real>
+template <int Order, int Rank, class Real, class Int>
 struct Cell {
   static constexpr int kCorners = Order == 0 ? 1 : 1 << Rank;
   using Values = std::array<Real, kCorners>;
 
-  std::array<Index, kCorners> offsets;
+  std::array<Int, kCorners> offsets;
   std::array<std::array<Real, Order + 1>, Rank + 1> weights;  ///< One spare, since Rank may be 0.
   unsigned filled;                                            ///< Bit c is set if corner c is cval.
 
   /// The cell that has one more axis, in front of these.
-  [[nodiscard]] BATTEN_INLINE Cell<Order, Rank + 1, Real> extruded(
-      const Taps<Order, Real>& taps) const {
+  [[nodiscard]] BATTEN_INLINE Cell<Order, Rank + 1, Real, Int> extruded(
+      const Taps<Order, Real, Int>& taps) const {
     constexpr unsigned kAllCorners = (1U << kCorners) - 1;
-    Cell<Order, Rank + 1, Real> cell{};
+    Cell<Order, Rank + 1, Real, Int> cell{};
     BATTEN_UNROLL
     for (int k = 0; k <= Order; ++k) {
       BATTEN_UNROLL
@@ -93,14 +72,6 @@ struct Cell {
   }
 
   [[nodiscard]] BATTEN_INLINE bool is_filled(int c) const { return ((filled >> c) & 1U) != 0; }
-
-  [[nodiscard]] BATTEN_INLINE Values read(const Source& input, Real cval) const {
-    Values values = input.read<Real, kCorners>([&](int c) { return offsets[c]; });
-    if (filled == 0) return values;
-    BATTEN_UNROLL
-    for (int c = 0; c < kCorners; ++c) values[c] = is_filled(c) ? cval : values[c];
-    return values;
-  }
 
   /// Interpolates one axis at a time.
   [[nodiscard]] BATTEN_INLINE Real blend(Values values) const {
@@ -136,13 +107,13 @@ struct Cell {
   }
 };
 
-/// The cell whose taps along each axis are taps_of(axis), with `offset` added to every corner.
-template <int Order, int Rank, class Real, int Axis = 0, class TapsOf>
-BATTEN_INLINE Cell<Order, Rank - Axis, Real> make_cell(Index offset, TapsOf taps_of) {
+/// The cell whose taps along each axis are taps_of(axis).
+template <int Order, int Rank, class Real, class Int, int Axis = 0, class TapsOf>
+BATTEN_INLINE Cell<Order, Rank - Axis, Real, Int> make_cell(TapsOf taps_of) {
   if constexpr (Axis == Rank) {
-    return {{offset}, {}, 0};
+    return {};
   } else {
-    return make_cell<Order, Rank, Real, Axis + 1>(offset, taps_of).extruded(taps_of(Axis));
+    return make_cell<Order, Rank, Real, Int, Axis + 1>(taps_of).extruded(taps_of(Axis));
   }
 }
 

@@ -26,6 +26,11 @@ inline void expect(bool condition) {
   if (!condition) host_launcher::fail("a kernel broke one of its invariants");
 }
 
+/// A real read, so that the sanitizer checks the address.
+inline void prefetch(const std::byte* address) {
+  [[maybe_unused]] const volatile std::byte touched = *address;
+}
+
 inline void sync_block() { host_launcher::sync_block(false); }
 inline bool sync_block_any(bool flag) { return host_launcher::sync_block(flag); }
 
