@@ -52,3 +52,8 @@ if(BATTEN_DEMO)
   add_test(NAME demo_files COMMAND batten_demo_tests)
   add_test(NAME demo COMMAND batten_demo)
 endif()
+
+if(BATTEN_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q -rs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()

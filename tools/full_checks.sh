@@ -7,6 +7,8 @@ BATTEN_TEST_SWEEP=20 BATTEN_TEST_LARGE=1 "$suite" --gtest_brief=1
 BATTEN_TEST_SWEEP=4 BATTEN_NO_POOL=1 \
   "$root/build/test/tests/host_launcher/batten_host_launcher_tests" --gtest_brief=1 --gtest_filter='*Random*/cuda'
 
+BATTEN_TEST_SWEEP=20 PYTHONPATH=$root/build/test/python "$python" -m pytest -q "$root/python/tests/test_against_scipy.py"
+
 say "each public header compiles alone"
 find "$root/include" -name '*.hpp' -not -path '*/reference*' -print0 |
   xargs -0 -P "$jobs" -I{} "${CXX:-c++}" -std=c++20 -I"$root/include" -fsyntax-only -include {} -x c++ /dev/null
@@ -24,6 +26,13 @@ say "add_subdirectory"
 CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check" add_subdirectory
 say "FetchContent, without CUDA"
 "$root/tests/package/check" fetch_content -DBATTEN_CUDA=OFF
+
+say "pip install ., without CUDA"
+BATTEN_CUDA=OFF "$root/tests/package/check_pip" "$python" folder
+say "pip install from git, without CUDA"
+BATTEN_CUDA=OFF "$root/tests/package/check_pip" "$python" git
+say "a wheel built from the source distribution, with CUDA if there is an nvcc"
+CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check_pip" "$python" wheel
 
 if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
   for tool in memcheck racecheck; do

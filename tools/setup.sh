@@ -25,7 +25,7 @@ package_if_missing() {
     googletest) has_header gtest/gtest.h || echo libgtest-dev ;;
     benchmark) has_header benchmark/benchmark.h || echo libbenchmark-dev ;;
     clang-format | clang-tidy) command -v "$1-22" >/dev/null || echo "$1-22" ;;
-    python-linters) python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
+    *) echo "$1" ;;
   esac
 }
 
@@ -39,4 +39,39 @@ need() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${packages[@]}" >/dev/null; }; then
     say "could not install ${packages[*]} (Debian's names); going on in case CMake finds them elsewhere"
   fi
+}
+
+# Prints the best Python here: 3.12 or later, which SciPy 1.18 needs, or else 3.10 or later.
+find_python() {
+  local minor candidate
+  local candidates=(python3 python3.{12..15} "${PYENV_ROOT:-$HOME/.pyenv}"/versions/3.*/bin/python python3.{11,10})
+  [[ -z ${PYTHON:-} ]] || candidates=("$PYTHON")
+  for minor in 12 10; do
+    for candidate in "${candidates[@]}"; do
+      if "$candidate" - 2>/dev/null <<END; then
+import ensurepip, os, sys, sysconfig
+assert sys.version_info >= (3, $minor) and os.path.exists(sysconfig.get_path("include") + "/Python.h")
+END
+        echo "$candidate"
+        return
+      fi
+    done
+  done
+}
+
+# Sets $python to an interpreter that has tools/requirements.txt. Its environment sees the packages
+# of the Python that it was made from, so that the tests find CuPy, PyTorch and JAX if they are there.
+need_python() {
+  local environment=$root/build/python base
+  python=$environment/bin/python
+  cmp -s "$root/tools/requirements.txt" "$environment/requirements.txt" && return
+  [[ -n $(find_python) ]] || need python3-venv python3-dev
+  base=$(find_python)
+  [[ -n $base ]] || { say "found no Python 3.10 or later with its headers; set PYTHON to one" && exit 1; }
+  say "installing tools/requirements.txt into $environment, for $("$base" --version)"
+  "$base" -m venv "$environment"
+  "$base" -c 'import site; print(*site.getsitepackages(), sep="\n")' \
+    >"$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/base.pth"
+  "$python" -m pip install --quiet --disable-pip-version-check -r "$root/tools/requirements.txt"
+  cp "$root/tools/requirements.txt" "$environment"
 }

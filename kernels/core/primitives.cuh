@@ -47,6 +47,11 @@ BATTEN_DEVICE T shuffle_xor(T value, int mask) {
   return __shfl_xor_sync(0xffffffffU, value, mask);
 }
 
+/// How many lanes passed true. The whole warp calls it.
+BATTEN_DEVICE int count_in_warp(bool flag) {
+  return __popc(__ballot_sync(0xffffffffU, flag ? 1 : 0));
+}
+
 template <class... Parameters>
 void launch(const Executor& executor, void (*kernel)(Parameters...), const Launch& shape,
             const std::type_identity_t<Parameters>&... arguments) {

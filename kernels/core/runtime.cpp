@@ -87,7 +87,8 @@ const DeviceState& state_of(int device) {
   DeviceState& state = states->at(device);
   std::call_once(state.prepared, [&] {
     state.limits = {attribute(cudaDevAttrMultiProcessorCount, device),
-                    attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device)};
+                    attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+                    attribute(cudaDevAttrL2CacheSize, device)};
     state.memory = std::make_shared<DeviceMemory>(device);
   });
   return state;
@@ -112,6 +113,14 @@ int current_device() {
   int device = 0;
   check(cudaGetDevice(&device), "cudaGetDevice");
   return device;
+}
+
+int device_of(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
+  require(attributes.type != cudaMemoryTypeUnregistered, "address ", address,
+          " is not CUDA memory");
+  return attributes.device;
 }
 
 std::string device_name(int device) {

@@ -18,10 +18,12 @@ struct Devices {
 struct DeviceLimits {
   int multiprocessors;
   int shared_bytes;  ///< The most that one block may have.
+  int cache_bytes;   ///< Of the second-level cache.
 };
 
 [[nodiscard]] const Devices& devices();
 [[nodiscard]] int current_device();
+[[nodiscard]] int device_of(const void* address);
 [[nodiscard]] std::string device_name(int device);
 [[nodiscard]] DeviceLimits device_limits(int device);
 [[nodiscard]] std::shared_ptr<MemoryResource> default_memory(int device);

@@ -52,7 +52,7 @@ struct AxisPassLaunch {
 template <int Order, class Real>
 void launch_pass(const Executor& executor, const AxisPass& pass) {
   const int shared_bytes = device_limits(executor.device()).shared_bytes;
-  for (int threads = tuning::knob("AXIS_T", 320);; threads -= kWarpSize) {
+  for (int threads = tuning::axis_pass::kMaxThreads;; threads -= kWarpSize) {
     const AxisPassLaunch<Order, Real> planned(pass, threads);
     if (planned.shape.shared_bytes > shared_bytes) continue;
     return launch(executor, axis_pass_kernel<Order, Real>, planned.shape, pass, planned.plan);

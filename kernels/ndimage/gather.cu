@@ -1,6 +1,7 @@
 #include <bit>
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 #include "kernels/ndimage/gather.cuh"
 #include "kernels/ndimage/launchers.hpp"
@@ -30,12 +31,15 @@ class BrickPlanner {
 
   [[nodiscard]] Bricks bricks() const {
     Bricks bricks = bricks_;
-    bricks.pf = tuning::knob("PF", 1);
+
+    bricks.count = static_cast<unsigned>(shape().blocks);
     for (int a = 0; a < kMaxRank; ++a)
       bricks.points[a].bricks = Divisor(count(bricks.points[a], job_.to[a].extent));
     bricks.batch.bricks = Divisor(count(bricks.batch, job_.batch.inner_extent()));
     return bricks;
   }
+
+  [[nodiscard]] int fastest_axis() const { return fastest_[0]; }
 
   [[nodiscard]] Launch shape() const {
     Index blocks = job_.batch.count() / job_.batch.inner_extent() *
@@ -68,10 +72,10 @@ class BrickPlanner {
       bits += more;
       left -= more;
     };
-    give(fastest_[0], std::max(0, tuning::knob("GX", 4) - bits_used_));
-    give(fastest_[1], tuning::knob("GY", 2));
-    for (int i = 2; i < kMaxRank; ++i) give(fastest_[i], 3);
-    give(fastest_[1], 2);
+    give(fastest_[0], std::max(0, tuned::kFastestBits - bits_used_));
+    give(fastest_[1], tuned::kMiddleBits);
+    for (int i = 2; i < kMaxRank; ++i) give(fastest_[i], left);
+    give(fastest_[1], tuned::kMiddleBits);
     for (const int a : fastest_) give(a, left);
     for (const int a : fastest_) {
       bricks_.points[a].shift = bits_used_;
@@ -93,7 +97,7 @@ class BrickPlanner {
   }
 
   void add_point_turns() {
-    const int most = ceil_div(tuning::knob("GT", 8), bricks_.batch.turns);
+    const int most = ceil_div(tuned::kTurns, bricks_.batch.turns);
     int a = fastest_[0];
     for (const int slower : {fastest_[1], fastest_[2]}) {
       if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&
@@ -112,13 +116,52 @@ class BrickPlanner {
   Bricks bricks_{};
 };
 
+/// The byte offsets of a gather's input, from the lowest to the highest.
+std::pair<Index, Index> input_range(const Gather& job) {
+  Index low = 0;
+  Index high = 0;
+  for (int r = 0; r < job.rank; ++r) {
+    const Index first = job.from[r].offset_of(0);
+    const Index last = job.from[r].offset_of(job.from[r].length - 1);
+    low += std::min(first, last);
+    high += std::max(first, last);
+  }
+  return {low, high};
+}
+
+/// Slabs pay where the input outgrows the cache, the points read each part of it several times, and
+/// reading every position once a slab costs less than the misses that this saves.
+Slabs plan_slabs(const Gather& job, int fastest, int cache_bytes) {
+  constexpr Index kSectorBytes = 32;
+  constexpr Index kFewestReads = 4;
+  const Index line = job.to[fastest].extent;
+  if (job.positions.kind != Positions::Kind::table || job.batch.count() > 1 || line < kWarpSize)
+    return {};
+
+  Index rows = 1;  // Of taps, each of which is a miss.
+  for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
+  const auto [low, high] = input_range(job);
+  const Index count = ceil_div<Index>(high - low + 1, cache_bytes / tuned::kSlabsPerCache);
+  if (count < tuned::kSlabsPerCache || count > rows + rows / 2) return {};
+  if (point_count(job) < kFewestReads * (high - low) / (kSectorBytes * rows)) return {};
+
+  const auto& strides = job.positions.table_strides;
+  Index centre = -kWarpSize / 2 * strides[fastest];
+  for (int a = 0; a < kMaxRank; ++a) centre += job.to[a].extent / 2 * strides[a];
+  return {static_cast<int>(count), low, (high - low) / count + 1, centre, strides[fastest]};
+}
+
 }  // namespace
 
 void run(const Executor& executor, const Gather& job) {
-  const BrickPlanner planner(job, device_limits(executor.device()).multiprocessors);
+  const DeviceLimits limits = device_limits(executor.device());
+  const BrickPlanner planner(job, limits.multiprocessors);
+  Launch shape = planner.shape();
+  const Slabs slabs = plan_slabs(job, planner.fastest_axis(), limits.cache_bytes);
+  shape.blocks = round_up<Index>(shape.blocks, slabs.count);
   visit_gather(job, [&](auto order, auto rank, auto real) {
     launch(executor, gather_kernel<decltype(order)::value, decltype(rank)::value, decltype(real)>,
-           planner.shape(), job, Interior(job), planner.bricks());
+           shape, job, Interior(job), planner.bricks(), slabs);
   });
 }
 

@@ -13,7 +13,6 @@ void run(const Executor& executor, const Sweep& sweep);
 void run(const Executor& executor, const Gather& job);
 
 /// Whether one PlanePass beats two AxisPasses on planes of this size.
-[[nodiscard]] bool prefers_plane_pass(const Executor& executor, const Interpolation& how,
-                                      Index rows, Index columns);
+[[nodiscard]] bool prefers_plane_pass(Index rows, Index columns);
 
 }  // namespace batten::detail::gpu

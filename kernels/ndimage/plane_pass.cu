@@ -33,7 +33,7 @@ struct PlanePassLaunch {
 template <int Order, class Real>
 void launch_pass(const Executor& executor, const PlanePass& pass) {
   const int shared_bytes = device_limits(executor.device()).shared_bytes;
-  for (int threads = tuning::knob("PLANE_T", 320);; threads -= kWarpSize) {
+  for (int threads = tuning::plane_pass::kMaxThreads;; threads -= kWarpSize) {
     const PlanePassLaunch<Order, Real> planned(pass, threads);
     if (planned.shape.shared_bytes > shared_bytes) continue;
     return launch(executor, plane_pass_kernel<Order, Real>, planned.shape, pass, planned.plan);
@@ -50,9 +50,8 @@ void run(const Executor& executor, const PlanePass& pass) {
   });
 }
 
-bool prefers_plane_pass(const Executor& /*executor*/, const Interpolation& /*how*/, Index rows,
-                        Index columns) {
-  return rows >= 64 && columns >= 128 && tuning::knob("PLANE", 1) != 0;
+bool prefers_plane_pass(Index rows, Index columns) {
+  return rows >= tuning::plane_pass::kFewestRows && columns >= tuning::plane_pass::kFewestColumns;
 }
 
 }  // namespace batten::detail::gpu

@@ -148,7 +148,7 @@ plane_pass_kernel(const PlanePass pass, const PlanePassPlan<Order, Real> plan) {
   const auto rows = static_cast<int>(std::min(Index{Plan::kRows}, pass.to_rows.extent - first_row));
   const Index offset = offsets[1] + first_row * pass.to_rows.stride +
                        (first_column + thread_index()) * pass.to_columns.stride;
-  constexpr int kAtOnce = 8;
+  constexpr int kAtOnce = tuning::plane_pass::kOutputsAtOnce;
   BATTEN_NO_UNROLL
   for (int row = 0; row < rows; row += kAtOnce) {
     pass.output.write(

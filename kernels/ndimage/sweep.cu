@@ -13,11 +13,10 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
   const Index groups = ceil_div(sweep.columns.count(), kColumnsPerBlock);
   const Index rows = sweep.to[0].extent;
 
-  // Long walks repay setting up a column, but there must be blocks enough to fill the device.
-  const Index blocks_wanted =
-      Index{device_limits(executor.device()).multiprocessors} * tuning::knob("SWEEP_B", 16);
-  const Index longest =
-      std::clamp<Index>(groups * rows / blocks_wanted, 8, tuning::knob("SWEEP_R", 64));
+  const Index blocks_wanted = Index{device_limits(executor.device()).multiprocessors} *
+                              tuning::sweep::kBlocksPerMultiprocessor;
+  const Index longest = std::clamp<Index>(groups * rows / blocks_wanted, tuning::sweep::kFewestRows,
+                                          tuning::sweep::kMostRows);
   const Index strips = ceil_div(rows, longest);
   const auto rows_per_block = static_cast<int>(ceil_div(rows, strips));
 

@@ -82,10 +82,7 @@ class SweepThread {
     Plane plane{name, {}};
     BATTEN_UNROLL
     for (int c = 0; c < kColumns; ++c) {
-      std::array<Real, kCorners> corners;
-      BATTEN_UNROLL
-      for (int k = 0; k < kCorners; ++k) corners[k] = samples[c * kCorners + k];
-      plane.values[c] = columns_[c].cell.blend(corners);
+      plane.values[c] = columns_[c].cell.blend(piece_of<kCorners>(samples, c));
     }
     return plane;
   }

@@ -1,53 +1,92 @@
-// The tuning numbers of the ndimage kernels.
+// The tuning numbers of the ndimage kernels, chosen on an H100 with bench/ndimage.cpp. A kBlocks is
+// the number of blocks that must share a multiprocessor, and so caps a thread's registers.
 #pragma once
-
-#include <cstdlib>
 
 namespace batten::detail::gpu::tuning {
 
-inline int knob(const char* name, int value) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : value;
-}
-
 namespace axis_pass {
-/// Lines in a tile, and samples that a thread filters: 128 bytes.
+
+/// Lines in a tile, and samples that a thread filters: one 128-byte transaction, and 32 registers.
 template <class Real>
 inline constexpr int kRun = 128 / sizeof(Real);
-inline constexpr int kMaxThreads = 512;
-inline constexpr int kBlocks = 2;
+
+/// The longest window. Zooms vary by under 3% from 192 to 512, and this holds a line of 256 whole.
+inline constexpr int kMaxThreads = 320;
+inline constexpr int kBlocks = 3;
+
+/// Outputs that share one branch on the output's type.
 inline constexpr int kOutputsAtOnce = 4;
+
+/// Threads go across lines where at least this many lie side by side in memory.
 inline constexpr int kAdjacentLines = 8;
+
 }  // namespace axis_pass
 
 namespace plane_pass {
+
 inline constexpr int kRows = 32;
+
+/// At 192, the margins of a float64 window cost 6% more at order 3 and 13% more at order 5.
 inline constexpr int kMaxThreads = 320;
+
 template <class Real>
 inline constexpr int kBlocks = sizeof(Real) == 4 ? 3 : 2;
+
 inline constexpr int kLoadsAtOnce = 14;
+inline constexpr int kOutputsAtOnce = 8;
+
+/// On smaller planes a tile is mostly margin, and two axis passes do less work.
+inline constexpr int kFewestRows = 64;
+inline constexpr int kFewestColumns = 128;
+
 }  // namespace plane_pass
 
 namespace sweep {
+
 inline constexpr int kThreads = 128;
-template <int Corners, class Real>
-inline constexpr int kColumns = Corners * sizeof(Real) <= 16 ? 4
-                                : Corners <= 4               ? 2
-                                                             : 1;
 inline constexpr int kBlocks = 4;
+
+/// Columns that a thread walks together. Their loads overlap, and they share each step's choices.
+template <int Corners, class Real>
+inline constexpr int kColumns = Corners * sizeof(Real) <= 16 ? 4 : 8 / Corners;
+
+/// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
+inline constexpr int kFewestRows = 8;
+inline constexpr int kMostRows = 64;
+inline constexpr int kBlocksPerMultiprocessor = 16;
+
 }  // namespace sweep
 
 namespace gather {
-inline constexpr int kThreadBits = 8;
-inline constexpr int kBlocksPerMultiprocessor = 24;
-inline constexpr int kAdjacentArrays = 8;
-inline constexpr int kBatchTurns = 16;
-template <int Order, int Rank, class Real>
-inline constexpr int kBlocks = Rank == 0                         ? 2
-                               : Order <= 1                      ? 4
-                               : Rank < 3                        ? 4
-                               : sizeof(Real) == 4 && Order <= 3 ? 4
-                                                                 : 2;
-}  // namespace gather
 
+inline constexpr int kThreadBits = 8;
+
+/// A brick is 16 x 4 x 4 where it can be. For cubic taps, 32 x 4 x 2 is 23% slower on an oblique
+/// turn, and 8 x 4 x 8 is 32% slower on a smooth warp.
+inline constexpr int kFastestBits = 4;
+inline constexpr int kMiddleBits = 2;
+
+/// Up to order 1 a point has too few taps to hide the wait for them, so a thread takes several.
+template <int Order, int Rank>
+inline constexpr int kPointsAtOnce = Order <= 1 && Rank > 0 ? 2 : 1;
+
+template <int Order, int Rank, class Real>
+constexpr int blocks() {
+  if (Rank == 1 || Rank == 2) return 4;
+  if (Rank == 3 && Order <= 1) return sizeof(Real) == 4 ? 4 : 3;
+  return Rank == 3 && Order <= 3 && sizeof(Real) == 4 ? 4 : 2;
+}
+
+/// Points and arrays that a thread takes, while there are blocks enough to fill the device.
+inline constexpr int kTurns = 8;
+inline constexpr int kBatchTurns = 16;
+inline constexpr int kBlocksPerMultiprocessor = 24;
+
+/// Threads go across the batch where at least this many arrays are interleaved.
+inline constexpr int kAdjacentArrays = 8;
+
+/// A slab's share of the second-level cache, whose two halves each keep their own copy of it.
+inline constexpr int kSlabsPerCache = 3;
+
+}  // namespace gather
 }  // namespace batten::detail::gpu::tuning

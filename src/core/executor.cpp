@@ -83,6 +83,14 @@ bool cuda_available() {
   }
 }
 
+int detail::device_of([[maybe_unused]] const void* address) {
+  const int current = cuda().device();
+  if constexpr (kHasCuda) {
+    if (address != nullptr) return gpu::device_of(address);
+  }
+  return current;
+}
+
 Executor best_executor() { return cuda_available() ? cuda() : cpu(); }
 
 }  // namespace batten

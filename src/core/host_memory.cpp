@@ -37,7 +37,7 @@ class FreeBlocks {
   void keep(void* memory, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     std::free(std::exchange(blocks_.back(), {memory, bytes}).memory);
-    std::rotate(blocks_.begin(), blocks_.end() - 1, blocks_.end());
+    std::ranges::rotate(blocks_, blocks_.end() - 1);
     shrink_to(kMostKept);
   }
 

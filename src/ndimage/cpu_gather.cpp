@@ -8,8 +8,7 @@ namespace batten::detail::host {
 void run(const Executor& executor, const Gather& job) {
   constexpr Index kBatchPiece = 64;
   constexpr Index kValuesPerPiece = 4096;
-  Index points = 1;
-  for (const OutputAxis& axis : job.to) points *= axis.extent;
+  const Index points = point_count(job);
   const Index batch = job.batch.count();
   const Index piece_points = kValuesPerPiece / std::min(batch, kBatchPiece);
   const Index point_pieces = ceil_div(points, piece_points);

@@ -34,7 +34,7 @@ void Fiber::enter() {
 
 void Fiber::resume() {
   const bool started = stack_ != nullptr;
-  if (!started) stack_ = std::make_unique_for_overwrite<std::byte[]>(kStackBytes);
+  if (!started) stack_ = std::make_unique_for_overwrite<Stack>();
   void* fake_stack = nullptr;
   __sanitizer_start_switch_fiber(&fake_stack, stack_.get(), kStackBytes);
   if (__builtin_setjmp(outside_.data()) == 0) started ? jump_to(inside_.data()) : start();

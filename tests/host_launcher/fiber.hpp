@@ -21,13 +21,14 @@ class Fiber {
 
  private:
   static constexpr std::size_t kStackBytes = std::size_t{256} << 10U;
+  using Stack = std::array<std::byte, kStackBytes>;
   using JumpBuffer = std::array<void*, 5>;
 
   static void enter();
   [[noreturn]] void start();
 
   void (*body_)();
-  std::unique_ptr<std::byte[]> stack_;
+  std::unique_ptr<Stack> stack_;
   JumpBuffer inside_{};
   JumpBuffer outside_{};
   const void* outer_stack_ = nullptr;

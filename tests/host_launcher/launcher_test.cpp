@@ -26,8 +26,8 @@ std::vector<int> run(void (*kernel)(int*), int size = 2 * kThreads) {
 }
 
 TEST(HostLauncher, AMissingBarrierChangesTheResult) {
-  std::vector<int> want;
-  for (int i = 0; i < 2 * kThreads; ++i) want.push_back(kThreads - 1 - i % kThreads);
+  std::vector<int> want(std::size_t{2} * kThreads);
+  for (int i = 0; i < 2 * kThreads; ++i) want[i] = kThreads - 1 - i % kThreads;
   EXPECT_EQ(run(reverse_kernel<true>), want);
   EXPECT_NE(run(reverse_kernel<false>), want);
 }

@@ -35,12 +35,17 @@ const Devices& devices() {
 
 int current_device() { return 0; }
 
+int device_of(const void* /*address*/) { return 0; }
+
 std::string device_name(int /*device*/) { return "host launcher"; }
 
-/// One multiprocessor, so that small arrays are launched as large ones are on a real card.
+/// One multiprocessor and a tiny cache, so that small arrays are launched as large ones are on a
+/// real card.
 DeviceLimits device_limits(int /*device*/) {
   static const char* const kib = std::getenv("BATTEN_TEST_SHARED_KIB");
-  return {.multiprocessors = 1, .shared_bytes = 1024 * (kib != nullptr ? std::stoi(kib) : 227)};
+  return {.multiprocessors = 1,
+          .shared_bytes = 1024 * (kib != nullptr ? std::stoi(kib) : 227),
+          .cache_bytes = 3072};
 }
 
 std::shared_ptr<MemoryResource> default_memory(int /*device*/) {

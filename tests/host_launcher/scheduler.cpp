@@ -8,6 +8,7 @@
 #include <limits>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "tests/host_launcher/fiber.hpp"
@@ -105,7 +106,7 @@ void run_grid(const detail::gpu::Launch& shape, const std::function<void()>& ker
   }
   std::vector<std::byte> shared(shape.shared_bytes);
   current_kernel = &kernel;
-  for (unsigned block = 0; block < shape.blocks; ++block) {
+  for (unsigned block = 0; std::cmp_less(block, shape.blocks); ++block) {
     std::ranges::fill(shared, std::byte{0xff});
     running = {0, shape.threads, block, shared.data()};
     backwards = !backwards;

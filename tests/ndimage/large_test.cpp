@@ -77,6 +77,16 @@ TEST_P(Large, OneAxisOfMoreThan2To31Samples) {
   expect_last_repeat(out, reference::shift(reference::real_part(bytes), -0.25, options), 1);
 }
 
+TEST_P(Large, ScatteredPointsInAVolumeThatOutgrowsTheCache) {
+  const reference::Grid input{{200, 210, 220}, noise({200, 210, 220})};
+  const reference::Grid at{{3, 3'000'000}, noise({3, 3'000'000}, 1)};
+  for (const SampleOptions& options :
+       {SampleOptions{.order = 1}, SampleOptions{.order = 2, .mode = Mode::mirror}}) {
+    EXPECT_TRUE(near(values_of(map_coordinates(executor(), input, at, options)),
+                     reference::map_coordinates(input, at, options).values, 255e-12));
+  }
+}
+
 TEST_P(Large, TheScanNeedsUnder1GiBOfScratch) {
   const Shape shape{208, 208, 224, 21};
   const auto bytes = noise<Byte>(shape);

@@ -66,4 +66,10 @@ class Executor {
 /// cuda() if it is available, else cpu().
 [[nodiscard]] Executor best_executor();
 
+namespace detail {
+
+/// The CUDA device that owns `address`, or the current one for null. Throws as cuda() does.
+[[nodiscard]] int device_of(const void* address);
+
+}  // namespace detail
 }  // namespace batten

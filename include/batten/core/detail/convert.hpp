@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -20,7 +21,7 @@ BATTEN_INLINE Int round_to_integer(Real value) {
   using Limits = std::numeric_limits<Int>;
   constexpr auto kLowest = static_cast<Real>(Limits::min());
   constexpr auto kHighest = static_cast<Real>(Limits::max());
-  if constexpr (std::is_signed_v<Int> && sizeof(Int) < 4) value = value == value ? value : 0;
+  if constexpr (std::is_signed_v<Int> && sizeof(Int) < 4) value = std::isnan(value) ? 0 : value;
   value += std::is_unsigned_v<Int> || value > 0 ? Real{0.5} : Real{-0.5};
   value = value > kLowest ? value : kLowest;
   if constexpr (Limits::digits > std::numeric_limits<Real>::digits) {
@@ -95,14 +96,14 @@ struct Source {
 
   /// values[i] is the element at offset_of(i). One branch on the type serves all N.
   template <class Real, int N, class OffsetOf>
-  BATTEN_INLINE std::array<Real, N> read(OffsetOf offset_of) const {
+  [[nodiscard]] BATTEN_INLINE std::array<Real, N> read(OffsetOf offset_of) const {
     return read<Real, N>(offset_of, [](int) { return 0; });
   }
 
   /// The same, where values[i] is index_of(i) elements past byte offset_of(i). A 32-bit index
   /// halves what a GPU spends on an address.
   template <class Real, int N, class OffsetOf, class IndexOf>
-  BATTEN_INLINE std::array<Real, N> read(OffsetOf offset_of, IndexOf index_of) const {
+  [[nodiscard]] BATTEN_INLINE std::array<Real, N> read(OffsetOf offset_of, IndexOf index_of) const {
     std::array<Real, N> values;
     visit_real_type(type, [&](auto element) {
       using T = decltype(element);
@@ -129,7 +130,7 @@ struct Target {
                            Wanted wanted) const {
     visit_real_type(type, [&](auto element) {
       BATTEN_UNROLL
-      for (int i = 0; i < static_cast<int>(N); ++i) {
+      for (int i = 0; i < int{N}; ++i) {
         if (wanted(i)) store<decltype(element)>(data + offset_of(i), values[i]);
       }
     });

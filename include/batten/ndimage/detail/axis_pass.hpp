@@ -39,7 +39,7 @@ struct PlanePass {
 /// The input index behind any index of the padded and extended line, or kFilled.
 BATTEN_INLINE Index sample_index(Index i, const InputAxis& axis, Mode mode, bool prefilter) {
   if (prefilter) i = extend(i, axis.length, prefilter_extension(mode));
-  return extend(i - axis.pad, axis.length - 2 * axis.pad, tap_extension(mode));
+  return extend(i - axis.pad, axis.length - 2 * Index{axis.pad}, tap_extension(mode));
 }
 
 /// The position of output i of the pass's block, on the padded axis.
@@ -73,7 +73,7 @@ inline Windows plan_windows(const AxisPass& pass, int reach, int max_cells) {
   const double step = pass.resample ? std::fabs(pass.map.scale) : 1;
   const int fixed = 2 * reach + (pass.resample ? pass.how.order + 2 : 1);
   // However the positions run, their first taps take no more values than this.
-  const double spread = static_cast<double>(pass.from.length + pass.how.order + 1);
+  const auto spread = static_cast<double>(pass.from.length + pass.how.order + 1);
   const double room = max_cells - fixed;
   double most = max_cells * kMostOutputsPerCell;
   if (spread > room && step * most > room) most = std::floor(room / step) + 1;

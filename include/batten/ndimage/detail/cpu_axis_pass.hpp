@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <memory>
+
 #include <vector>
 
 #include <batten/core/detail/cpu_rows.hpp>
@@ -30,7 +30,7 @@ class LineTile {
       : pass_(pass),
         windows_(windows),
         prefilter_(prefilter_of(pass)),
-        cells_(std::make_unique_for_overwrite<Row[]>(windows.cells)),
+        cells_(windows.cells),
         sources_(windows.cells) {}
 
   /// Computes one window of the kLines lines from `first_line` on.
@@ -221,7 +221,7 @@ class LineTile {
   const AxisPass& pass_;
   Windows windows_;
   Prefilter<Real> prefilter_;
-  std::unique_ptr<Row[]> cells_;
+  std::vector<Row> cells_;
   std::vector<Index> sources_;
   std::vector<double> positions_;
   Lines from_{};

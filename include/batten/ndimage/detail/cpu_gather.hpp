@@ -26,10 +26,13 @@ using RunPositions = std::array<typename Point<Rank>::Position, kRunPoints>;
 template <int Rank>
 void find_positions(const Gather& job, const Point<Rank>& first, int count,
                     RunPositions<Rank>& positions) {
+  constexpr int kAtOnce = Rank == kAnyRank ? 1 : 4;
   vectorized([&] {
     const PointStep step = PointStep::along(job, kMaxRank - 1, 1);
-    Point<Rank> point = first;
-    for (int i = 0; i < count; ++i, point.move(step)) positions[i] = point.position(job);
+    for (int i = 0; i < count; i += kAtOnce) {
+      const auto times = [&](int k) { return std::min(i + k, count - 1); };
+      std::ranges::copy(first.template positions<kAtOnce>(job, step, times), &positions[i]);
+    }
   });
 }
 
@@ -44,7 +47,8 @@ class GatherRun {
     regions_.fill(Region::edge);
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
-        for (int i = 0; i < count; ++i) regions_[i] = inner_[i].place(job, interior, positions[i]);
+        for (int i = 0; i < count; ++i)
+          regions_[i] = inner_[i][0].place(job, interior, positions[i]);
       });
     }
     for (int i = 0; i < count; ++i) {
@@ -60,7 +64,7 @@ class GatherRun {
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
         for (int i = 0; i < count_; ++i) {
-          if (regions_[i] == Region::interior) values[i] = inner_[i].value(job_, array);
+          if (regions_[i] == Region::interior) values[i] = Inner::values(job_, array, inner_[i])[0];
         }
       });
     }
@@ -71,10 +75,12 @@ class GatherRun {
   }
 
  private:
+  using Inner = InteriorStencil<Order, Rank, Real>;
+
   const Gather& job_;
   int count_;
   std::array<Region, kRunPoints> regions_;
-  std::array<InteriorStencil<Order, Rank, Real>, kRunPoints> inner_;
+  std::array<std::array<Inner, 1>, kRunPoints> inner_;
   std::array<Stencil<Order, Rank, Real>, kRunPoints> edge_;
 };
 

@@ -127,8 +127,8 @@ class SweepStrip {
   bool adjacent_ = true;
   std::array<Column, kStripColumns> columns_;
   std::array<Plane, 2> planes_;
-  Plane* low_ = &planes_[0];
-  Plane* high_ = &planes_[1];
+  Plane* low_ = &planes_.front();
+  Plane* high_ = &planes_.back();
 };
 
 }  // namespace batten::detail::host

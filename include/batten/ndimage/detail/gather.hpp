@@ -48,6 +48,12 @@ struct Gather {
   Indexer<2> batch;  ///< Offsets in the input and the output.
 };
 
+inline Index point_count(const Gather& job) {
+  Index count = 1;
+  for (const OutputAxis& axis : job.to) count *= axis.extent;
+  return count;
+}
+
 /// A move from one point of a gather to another.
 struct PointStep {
   std::array<double, kMaxRank> indices;
@@ -85,29 +91,42 @@ class Point {
     }
   }
 
-  /// Forwards, or for Sign = -1 back.
-  template <int Sign = 1>
-  BATTEN_INLINE void move(const PointStep& step) {
+  [[nodiscard]] BATTEN_INLINE Point moved(const PointStep& step, int times) const {
+    Point point = *this;
     BATTEN_UNROLL
-    for (int a = 0; a < kAxes; ++a) indices_[a] += Sign * step.indices[kFirstAxis + a];
-    table_offset_ += Sign * step.table;
-    output_offset_ += Sign * step.output;
+    for (int a = 0; a < kAxes; ++a) point.indices_[a] += times * step.indices[kFirstAxis + a];
+    point.table_offset_ += times * step.table;
+    point.output_offset_ += times * step.output;
+    return point;
   }
 
   [[nodiscard]] BATTEN_INLINE Index table_offset() const { return table_offset_; }
   [[nodiscard]] BATTEN_INLINE Index output_offset() const { return output_offset_; }
 
-  [[nodiscard]] BATTEN_INLINE Position position(const Gather& job) const {
-    if (job.positions.kind == Positions::Kind::table) return from_table(job);
-    return job.positions.kind == Positions::Kind::matrix ? from_matrix(job) : from_maps(job);
+  /// The positions of the points that are times(0), ..., times(N - 1) steps on.
+  template <int N, class Times>
+  [[nodiscard]] BATTEN_INLINE std::array<Position, N> positions(const Gather& job,
+                                                                const PointStep& step,
+                                                                Times times) const {
+    std::array<Position, N> x;
+    if (job.positions.kind == Positions::Kind::table) {
+      const auto all = job.positions.table.read<double, N * kCoordinates>([&](int i) {
+        const int r = i % kCoordinates < rank(job) ? i % kCoordinates : 0;
+        return table_offset_ + times(i / kCoordinates) * step.table + r * job.positions.table_step;
+      });
+      BATTEN_UNROLL
+      for (int i = 0; i < N * kCoordinates; ++i) x[i / kCoordinates][i % kCoordinates] = all[i];
+    } else if (job.positions.kind == Positions::Kind::matrix) {
+      BATTEN_UNROLL
+      for (int i = 0; i < N; ++i) x[i] = moved(step, times(i)).from_matrix(job);
+    } else {
+      BATTEN_UNROLL
+      for (int i = 0; i < N; ++i) x[i] = moved(step, times(i)).from_maps(job);
+    }
+    return x;
   }
 
  private:
-  [[nodiscard]] BATTEN_INLINE Position from_table(const Gather& job) const {
-    return job.positions.table.read<double, kCoordinates>(
-        [&](int r) { return table_offset_ + (r < rank(job) ? r : 0) * job.positions.table_step; });
-  }
-
   /// The offset comes first and the terms follow in order, as in SciPy.
   [[nodiscard]] BATTEN_INLINE Position from_matrix(const Gather& job) const {
     Position x;

@@ -40,7 +40,7 @@ enum class Region : std::uint8_t {
 template <int Order, int Rank, class Real>
 class InteriorStencil {
  public:
-  /// The stencil is of use only if this returns Region::interior.
+  /// Elsewhere its value is of no use, but it is safe to compute if the input has any interior.
   BATTEN_INLINE Region place(const Gather& job, const Interior& interior,
                              std::array<double, Rank> x) {
     constexpr int kMargin = Order / 2;
@@ -50,47 +50,70 @@ class InteriorStencil {
       if constexpr (Order >= 2) x[r] += job.from[r].real_pad;
       within = within && x[r] >= kMargin && x[r] < interior.end[r];
     }
-    if (!within)
-      return job.how.mode == Mode::constant && !holds(job, x) ? Region::outside : Region::edge;
     double offset = interior.first_offset;
     BATTEN_UNROLL
     for (int r = 0; r < Rank; ++r) {
       offset += knot_of<Order>(x[r]) * interior.strides[r];
       weights_[r] = tap_weights<Order, Real>(x[r]);
     }
-    offset_ = static_cast<Index>(offset);
-    return Region::interior;
+    offset_ = static_cast<Index>(within ? offset : 0);
+    if (within) return Region::interior;
+    return job.how.mode == Mode::constant && !holds(job, x) ? Region::outside : Region::edge;
   }
 
-  /// The value for the array that starts `array` bytes into the input.
-  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index array) const {
+  /// Of the first tap, in bytes.
+  [[nodiscard]] BATTEN_INLINE Index offset() const { return offset_; }
+
+  /// The values for the array that starts `array` bytes into the input. Up to order 1, all
+  /// their loads are issued before any is used.
+  template <std::size_t N>
+  BATTEN_INLINE static std::array<Real, N> values(const Gather& job, Index array,
+                                                  const std::array<InteriorStencil, N>& stencils) {
+    std::array<Real, N> result;
     if constexpr (Order <= 1) {
-      const auto cell = make_cell<Order, Rank, Real, Index>([&](int r) {
-        Taps<Order, Real, Index> taps{{}, weights_[r], 0};
-        if constexpr (Order == 1) taps.offsets[1] = job.from[r].stride;
-        return taps;
+      constexpr int kCorners = Corners::kCorners;
+      const auto all = job.input.read<Real, N * kCorners>([&](int i) {
+        return array + stencils[i / kCorners].offset_ +
+               stencils[0].corners(job).offsets[i % kCorners];
       });
-      const Source corner{job.input.data + array + offset_, job.input.type};
-      const auto values = corner.read<Real, Cell<Order, Rank, Real, Index>::kCorners>(
-          [&](int c) { return cell.offsets[c]; });
-      if constexpr (std::is_same_v<Real, double>) {
-        return cell.blend_like_scipy(values);
-      } else {
-        return cell.blend(values);
+      BATTEN_UNROLL
+      for (int i = 0; i < int{N}; ++i) {
+        const auto own = piece_of<kCorners>(all, i);
+        if constexpr (std::is_same_v<Real, double>) {
+          result[i] = stencils[i].corners(job).blend_like_scipy(own);
+        } else {
+          result[i] = stencils[i].corners(job).blend(own);
+        }
       }
     } else {
-      const std::byte* const first = job.input.data + array + offset_;
-      const Index step = job.from[Rank - 1].step;
-      const Row row = step == 1 ? sum_rows(job, first, 1) : sum_rows(job, first, step);
-      Real sum = weights_[Rank - 1][0] * row[0];
       BATTEN_UNROLL
-      for (int k = 1; k <= Order; ++k) sum += weights_[Rank - 1][k] * row[k];
-      return sum;
+      for (int i = 0; i < int{N}; ++i) result[i] = stencils[i].sum_taps(job, array);
     }
+    return result;
   }
 
  private:
   using Row = std::array<Real, Order + 1>;
+  using Corners = Cell<std::min(Order, 1), Rank, Real, Index>;
+
+  /// Its offsets count bytes from the first tap.
+  [[nodiscard]] BATTEN_INLINE Corners corners(const Gather& job) const {
+    return make_cell<Order, Rank, Real, Index>([&](int r) {
+      Taps<Order, Real, Index> taps{{}, weights_[r], 0};
+      if constexpr (Order == 1) taps.offsets[1] = job.from[r].stride;
+      return taps;
+    });
+  }
+
+  [[nodiscard]] BATTEN_INLINE Real sum_taps(const Gather& job, Index array) const {
+    const std::byte* const first = job.input.data + array + offset_;
+    const Index step = job.from[Rank - 1].step;
+    const Row row = step == 1 ? sum_rows(job, first, 1) : sum_rows(job, first, step);
+    Real sum = weights_[Rank - 1][0] * row[0];
+    BATTEN_UNROLL
+    for (int k = 1; k <= Order; ++k) sum += weights_[Rank - 1][k] * row[k];
+    return sum;
+  }
 
   BATTEN_INLINE static bool holds(const Gather& job, const std::array<double, Rank>& x) {
     bool all = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include <batten/core/detail/convert.hpp>
 
@@ -106,6 +107,15 @@ struct Cell {
     return sum;
   }
 };
+
+/// The i-th piece of Count values.
+template <int Count, class Real, std::size_t N>
+BATTEN_INLINE std::array<Real, Count> piece_of(const std::array<Real, N>& values, int i) {
+  std::array<Real, Count> piece;
+  BATTEN_UNROLL
+  for (int k = 0; k < Count; ++k) piece[k] = values[i * Count + k];
+  return piece;
+}
 
 /// The cell whose taps along each axis are taps_of(axis).
 template <int Order, int Rank, class Real, class Int, int Axis = 0, class TapsOf>

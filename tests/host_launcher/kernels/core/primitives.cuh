@@ -43,6 +43,12 @@ T shuffle_xor(T value, int mask) {
   return value;
 }
 
+inline int count_in_warp(bool flag) {
+  int count = flag ? 1 : 0;
+  for (int mask = 1; mask < kWarpSize; mask *= 2) count += shuffle_xor(count, mask);
+  return count;
+}
+
 template <class... Parameters>
 void launch(const Executor& /*executor*/, void (*kernel)(Parameters...), const Launch& shape,
             const std::type_identity_t<Parameters>&... arguments) {

@@ -1,0 +1,69 @@
+"""From the forms that SciPy accepts to those that the compiled library takes."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+from batten import _core
+from batten._libraries import to_numpy
+from batten._operand import Operand, Shape
+
+AxesLike = int | Sequence[int] | None
+
+
+def checked_axes(axes: AxesLike, rank: int) -> Shape:
+    """Return the axes spelt out, and counted from the front."""
+    if axes is None:
+        return tuple(range(rank))
+    listed = as_shape(to_numpy(axes).reshape(-1))
+    if not listed:
+        raise _core.InvalidArgument("axes is empty, but must name an axis or be None")
+    for axis in listed:
+        if not -rank <= axis < rank:
+            raise _core.InvalidArgument(f"axis {axis} is out of range for rank {rank}")
+    return tuple(axis % rank for axis in listed)
+
+
+def per_axis(name: str, values: Any, count: int) -> Sequence[Any]:
+    """Return `count` real numbers, from that many or from one. NumPy's keep their type."""
+    if isinstance(values, float | int):
+        return (values,) * count
+    if not isinstance(values, list | tuple):
+        array = to_numpy(values)
+        values = (array[()],) * count if array.ndim == 0 else list(array)
+    if len(values) != count:
+        raise _core.InvalidArgument(
+            f"{name} has {len(values)} values, but must be one number or {count}, one an axis"
+        )
+    return [value if isinstance(value, float | int) else _number(name, value) for value in values]
+
+
+def _number(name: str, value: Any) -> Any:
+    array = to_numpy(value)
+    if array.ndim > 0:
+        raise _core.InvalidArgument(f"{name} holds an array of shape {array.shape}, not a number")
+    if array.dtype.kind not in "biufO":
+        raise TypeError(f"{name} holds {value!r}, which is not a real number")
+    return array[()]
+
+
+def as_shape(shape: Sequence[int]) -> Shape:
+    return tuple(operator.index(extent) for extent in shape)
+
+
+def sample_options(
+    array: Operand,
+    order: int,
+    mode: str,
+    cval: Any,
+    prefilter: bool,
+    allow_float32: bool,
+    axes: Shape,
+) -> _core.SampleOptions:
+    order = operator.index(order)
+    if not 0 <= order <= 5:
+        raise _core.InvalidArgument(f"order is {order}, but must be from 0 to 5")
+    if not isinstance(mode, str):
+        raise _core.InvalidArgument(f"mode is {mode!r}, but must be the name of one mode")
+    fill = complex(cval) if array.dtype.kind == "c" else complex(float(cval))
+    return _core.SampleOptions(order, str(mode), fill, bool(prefilter), bool(allow_float32), axes)

@@ -1,0 +1,127 @@
+"""One call's arrays: its input decides the device, the stream and the kind of the result."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from batten import _core
+from batten._executors import CPU, executor_for
+from batten._libraries import NUMPY, is_usable, library_of
+from batten._operand import DType, Operand, Shape
+
+
+def _place(device: int) -> str:
+    return "the CPU" if device == CPU else f"CUDA device {device}"
+
+
+def _stacked(array: Any) -> Any:
+    """Turn a list of arrays that NumPy should not or cannot read into one of their kind."""
+    if isinstance(array, list | tuple) and array and library_of(array[0]) is not NUMPY:
+        return library_of(array[0]).stack(array)
+    return array
+
+
+def is_array(value: object) -> bool:
+    """Tell an array that is given as `output` from a data type."""
+    if value is None or isinstance(value, type | str):
+        return False
+    return (
+        isinstance(value, np.ndarray)
+        or library_of(value) is not NUMPY
+        or hasattr(value, "__array__")
+    )
+
+
+class Call:
+    __slots__ = ("_device", "_library", "_like", "_stream", "_waits", "input")
+
+    def __init__(self, array: Any) -> None:
+        array = self._like = _stacked(array)
+        library = self._library = library_of(array)
+        device = self._device = library.device(array)
+        self._stream = 0 if device == CPU else library.stream(device)
+        self._waits = not library.has_streams
+        self.input = library.read(array, device, self._stream)
+
+    def second_input(self, name: str, array: Any) -> Operand:
+        """Take another array from the input's device. A list of numbers may go with any input."""
+        array = _stacked(array)
+        if isinstance(array, list | tuple):
+            return NUMPY.read(array, CPU, 0)
+        return self._take(name, array, writable=False)
+
+    def run(
+        self,
+        function: Callable[..., None],
+        output: Any,
+        shape: Shape,
+        default: DType,
+        *arguments: Any,
+    ) -> Any:
+        """Call function(executor, input, output, *arguments), and return the filled output.
+
+        `output` is an array of `shape`, a data type, or None for the type `default`.
+        """
+        if is_array(output):
+            return self._run_into(function, output, shape, arguments)
+        dtype = default if output is None else self._requested_type(output)
+        if not dtype.isnative and self._library is NUMPY:
+            return self._run_into(function, np.empty(shape, dtype), shape, arguments)
+        if min(shape, default=0) < 0:
+            raise _core.InvalidArgument(f"the output's shape {shape} has a negative extent")
+        target = self._library.empty(self._like, shape, dtype, self._device)
+        self._execute(function, target, arguments)
+        return self._library.result(self._like, target.owner)
+
+    def _run_into(
+        self, function: Callable[..., None], output: Any, shape: Shape, arguments: tuple[Any, ...]
+    ) -> Any:
+        usable = output
+        if library_of(output) is NUMPY:
+            output = usable = output if isinstance(output, np.ndarray) else np.asarray(output)
+            if not output.flags.writeable:
+                raise _core.InvalidArgument("output is read-only")
+            if not is_usable(output):
+                usable = np.empty(output.shape, output.dtype.newbyteorder("="))
+        target = self._take("output", usable, writable=True)
+        if target.shape != shape:
+            raise _core.InvalidArgument(
+                f"output has shape {target.shape}, but must have shape {shape}"
+            )
+        self._execute(function, target, arguments)
+        if usable is not output:
+            output[...] = usable
+        return output
+
+    def _execute(
+        self, function: Callable[..., None], target: Operand, arguments: tuple[Any, ...]
+    ) -> None:
+        executor = executor_for(self._device, self._stream)
+        function(executor, self.input.view, target.view, *arguments)
+        if self._waits and self._device != CPU:
+            executor.synchronize()
+
+    def _take(self, name: str, array: Any, *, writable: bool) -> Operand:
+        library = library_of(array)
+        device = library.device(array)
+        if device != self._device:
+            raise _core.InvalidArgument(
+                f"{name} is on {_place(device)} and input is on {_place(self._device)}, "
+                "but they must be on one device"
+            )
+        operand = (library.write if writable else library.read)(array, device, self._stream)
+        if device != CPU and type(library) is not type(self._library):
+            # Another library's stream may still be writing the array, and will not wait for ours.
+            if library.has_streams:
+                executor_for(device, library.stream(device)).synchronize()
+            self._waits = True
+        return operand
+
+    def _requested_type(self, request: Any) -> DType:
+        dtype = self._library.dtype(request)
+        if self.input.dtype.kind == "c" and dtype.kind != "c" and not isinstance(request, str):
+            warnings.warn("promoting specified output dtype to complex", stacklevel=4)
+            return np.promote_types(dtype, np.complex64)
+        return dtype

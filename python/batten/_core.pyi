@@ -1,0 +1,120 @@
+from collections.abc import Callable, Sequence
+from typing import Any
+
+__version__: str
+TYPE_NAMES: tuple[str, ...]
+
+class InvalidArgument(ValueError, RuntimeError): ...
+class CudaError(RuntimeError): ...
+class BackendUnavailable(RuntimeError): ...
+class OutOfMemory(MemoryError): ...
+
+class Executor:
+    @property
+    def threads(self) -> int: ...
+    def synchronize(self) -> None: ...
+    def trim(self) -> None: ...
+
+class View:
+    def __init__(
+        self,
+        data: int,
+        type: int,
+        shape: Sequence[int],
+        strides: Sequence[int] | None,
+        unit: int,
+        on_device: bool,
+    ) -> None: ...
+    @property
+    def data(self) -> int: ...
+    @property
+    def type(self) -> int: ...
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+class Imported:
+    @property
+    def view(self) -> View: ...
+
+class Storage:
+    def __init__(self, executor: Executor, shape: Sequence[int], type: int, /) -> None: ...
+    @property
+    def view(self) -> View: ...
+    def export(self, device: int, /) -> Any: ...
+
+class SampleOptions:
+    def __init__(
+        self,
+        order: int,
+        mode: str,
+        cval: complex,
+        prefilter: bool,
+        allow_float32: bool,
+        axes: Sequence[int],
+        /,
+    ) -> None: ...
+
+def cpu(threads: int, /) -> Executor: ...
+def cuda(stream: int, device: int, /) -> Executor: ...
+def device_of(address: int, /) -> int: ...
+def cuda_available() -> bool: ...
+def copy(executor: Executor, input: View, output: View, /) -> None: ...
+def import_array(source: object, on_device: bool, writable: bool, /) -> Imported: ...
+def spline_filter(
+    executor: Executor, input: View, output: View, options: SampleOptions, /
+) -> None: ...
+def spline_filter1d(
+    executor: Executor, input: View, output: View, options: SampleOptions, axis: int, /
+) -> None: ...
+def map_coordinates(
+    executor: Executor, input: View, output: View, options: SampleOptions, coordinates: View, /
+) -> None: ...
+def zoom_to(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    grid_mode: bool,
+    keep_edge: bool,
+    /,
+) -> None: ...
+def rotate(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    degrees: float,
+    reshape: bool,
+    /,
+) -> None: ...
+def shift(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    shifts: Sequence[float],
+    /,
+) -> None: ...
+def affine_transform(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    matrix: View,
+    offset: Sequence[float],
+    /,
+) -> None: ...
+def geometric_transform(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    mapping: Callable[[tuple[int, ...]], Any] | object,
+    /,
+) -> None: ...
+def mapped_shape(
+    input: Sequence[int], axes: Sequence[int], coordinates: Sequence[int], /
+) -> tuple[int, ...]: ...
+def rotate_shape(
+    input: Sequence[int], axes: Sequence[int], degrees: float, reshape: bool, /
+) -> tuple[int, ...]: ...

@@ -1,0 +1,334 @@
+"""scipy.ndimage's spline interpolation, with SciPy's signatures and SciPy's numbers.
+
+NumPy arrays and lists run on the CPU. CuPy, PyTorch and JAX arrays run where they live, and come
+back as the same kind. These parameters mean the same in every function:
+
+output
+    An array to write into, which may overlap the input, or the data type of a new one. Integers are
+    rounded and saturated.
+order
+    The degree of the spline, 0 to 5.
+mode
+    How the input continues past its ends: "constant", "grid-constant", "nearest", "mirror",
+    "reflect", "grid-mirror", "wrap" or "grid-wrap".
+cval
+    The value outside the input in the two constant modes, and at a NaN or infinite position.
+prefilter
+    False if the input already holds spline coefficients.
+allow_float32
+    Not in SciPy. Lets samples and weights be float32, unless the input is float64.
+axes
+    Not in SciPy, except in rotate. The axes to work along; the others are a batch or channels.
+"""
+
+import math
+import operator
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.exceptions import AxisError
+
+from batten import _core
+from batten._arguments import AxesLike, as_shape, checked_axes, per_axis, sample_options
+from batten._call import Call, is_array
+from batten._executors import CPU
+from batten._libraries import NUMPY, to_numpy
+from batten._operand import Operand, Shape
+
+__all__ = [
+    "affine_transform",
+    "geometric_transform",
+    "map_coordinates",
+    "rotate",
+    "shift",
+    "spline_filter",
+    "spline_filter1d",
+    "zoom",
+]
+
+_COMPILED_MAPPINGS = {
+    f"int ({index} *, double *, int, int, void *)"
+    for index in ("intptr_t", "npy_intp", "long", "long long")
+}
+
+
+def spline_filter1d(
+    input: Any,
+    order: int = 3,
+    axis: int = -1,
+    output: Any = np.float64,
+    mode: str = "mirror",
+    *,
+    allow_float32: bool = False,
+) -> Any:
+    """Return the spline coefficients along one axis. Orders 0 and 1 copy.
+
+    >>> spline_filter1d([0.0, 4.0], mode="reflect").round(12)
+    array([-1.,  5.])
+    """
+    call = Call(input)
+    shape = call.input.shape
+    options = sample_options(call.input, order, mode, 0.0, True, allow_float32, ())
+    axis = operator.index(axis)
+    if not -len(shape) <= axis < len(shape):
+        raise AxisError(axis, len(shape))
+    return call.run(_core.spline_filter1d, output, shape, call.input.dtype, options, axis)
+
+
+def spline_filter(
+    input: Any,
+    order: int = 3,
+    output: Any = np.float64,
+    mode: str = "mirror",
+    *,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return the coefficients of the spline through `input`, for orders 2 to 5.
+
+    They are rounded once into the output's type, not after each axis.
+
+    >>> spline_filter([[0.0, 0.0], [6.0, 6.0]]).round(12)
+    array([[-6., -6.],
+           [12., 12.]])
+    """
+    call = Call(input)
+    shape = call.input.shape
+    along = checked_axes(axes, len(shape))
+    options = sample_options(call.input, order, mode, 0.0, True, allow_float32, along)
+    return call.run(_core.spline_filter, output, shape, call.input.dtype, options)
+
+
+def map_coordinates(
+    input: Any,
+    coordinates: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return `input` at the positions ``coordinates[:, ...]``.
+
+    With `axes`, the points' axes replace those one for one if they are as many, and else stand
+    together where the lowest of them stood.
+
+    >>> map_coordinates([[1.0, 2.0], [3.0, 4.0]], [[0.5, 1.0], [0.5, 0.0]], order=1)
+    array([2.5, 3. ])
+    """
+    call = Call(input)
+    along = checked_axes(axes, len(call.input.shape))
+    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
+    table = call.second_input("coordinates", coordinates)
+    if table.dtype.kind == "c":
+        raise TypeError(f"coordinates is {table.dtype}, but must be real")
+    shape = _core.mapped_shape(call.input.shape, along, table.shape)
+    return call.run(_core.map_coordinates, output, shape, call.input.dtype, options, table.view)
+
+
+def geometric_transform(
+    input: Any,
+    mapping: Any,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    extra_arguments: Sequence[Any] = (),
+    extra_keywords: Mapping[str, Any] | None = None,
+    *,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return `input` at the position that `mapping` gives for each output index.
+
+    `mapping` is called as ``mapping(index, *extra_arguments, **extra_keywords)``, or is a
+    scipy.LowLevelCallable. It runs on the host, once a point. With `axes`, it sees only those axes.
+
+    >>> geometric_transform([10, 20, 30], lambda index: (index[0] / 2,), order=1)
+    array([10, 15, 20])
+    """
+    call = Call(input)
+    along = checked_axes(axes, len(call.input.shape))
+    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
+    shape = call.input.shape if output_shape is None else as_shape(output_shape)
+    bound = _bind_mapping(mapping, extra_arguments, extra_keywords or {})
+    return call.run(_core.geometric_transform, output, shape, call.input.dtype, options, bound)
+
+
+def affine_transform(
+    input: Any,
+    matrix: Any,
+    offset: Any = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return `input` at ``matrix @ index + offset`` for each output index.
+
+    `matrix` is a diagonal, a full matrix, or a homogeneous one whose last column replaces `offset`.
+    With `axes`, both cover only those axes, while `output_shape` covers all.
+
+    >>> affine_transform([[1, 2], [3, 4]], [[0, 1], [1, 0]])
+    array([[1, 3],
+           [2, 4]])
+    """
+    call = Call(input)
+    along = checked_axes(axes, len(call.input.shape))
+    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
+    if output_shape is None:
+        output_shape = (
+            output.shape if is_array(output) and hasattr(output, "shape") else call.input.shape
+        )
+    linear = NUMPY.read(to_numpy(matrix).astype(np.float64, copy=False), CPU, 0)
+    homogeneous = linear.shape[1:] == (len(along) + 1,)
+    offsets = [0.0] if homogeneous else [float(x) for x in per_axis("offset", offset, len(along))]
+    return call.run(
+        _core.affine_transform,
+        output,
+        as_shape(output_shape),
+        call.input.dtype,
+        options,
+        linear.view,
+        offsets,
+    )
+
+
+def shift(
+    input: Any,
+    shift: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return `input` moved by one number, or by one an axis.
+
+    >>> shift([1, 2, 3, 4], 1, mode="grid-wrap")
+    array([4, 1, 2, 3])
+    """
+    call = Call(input)
+    shape = call.input.shape
+    along = checked_axes(axes, len(shape))
+    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
+    shifts = [float(amount) for amount in per_axis("shift", shift, len(along))]
+    return call.run(_core.shift, output, shape, call.input.dtype, options, shifts)
+
+
+def zoom(
+    input: Any,
+    zoom: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+    keep_edge: bool = False,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return `input` scaled by one factor, or by one an axis.
+
+    `grid_mode` aligns the outer edges of the end samples, not their centres. For some sizes SciPy's
+    last position rounds to just past the input, so that "constant" fills the last plane with
+    `cval`. batten does the same unless `keep_edge` is set.
+
+    >>> zoom(np.array([0, 255, 255, 0], np.uint8), 1.75)
+    array([  0,  96, 255, 255, 255,  96,   0], dtype=uint8)
+    """
+    call = Call(input)
+    along = checked_axes(axes, len(call.input.shape))
+    factors = per_axis("zoom", zoom, len(along))
+    copies = factors.count(1) == len(factors)
+    # To the compiled library, `prefilter` with an unchanged shape asks for a copy.
+    prefilter = prefilter and (copies or order > 1)
+    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
+    if grid_mode and mode in ("constant", "wrap") and not (copies and prefilter):
+        warnings.warn(
+            f"It is recommended to use mode = grid-{mode} with grid_mode, "
+            "whose outer positions lie past the end samples",
+            stacklevel=2,
+        )
+    shape = _zoomed_shape(call.input, along, factors)
+    return call.run(
+        _core.zoom_to, output, shape, call.input.dtype, options, bool(grid_mode), bool(keep_edge)
+    )
+
+
+def rotate(
+    input: Any,
+    angle: float,
+    axes: Sequence[int] = (1, 0),
+    reshape: bool = True,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    allow_float32: bool = False,
+) -> Any:
+    """Return `input` turned by `angle` degrees in the plane of two axes.
+
+    `reshape` grows the output to hold the whole turned input.
+
+    >>> rotate([[1, 2, 3], [4, 5, 6]], 90)
+    array([[3, 6],
+           [2, 5],
+           [1, 4]])
+    """
+    call = Call(input)
+    plane = tuple(int(axis) for axis in axes)
+    if plane != tuple(axes) or any(abs(axis) > len(call.input.shape) for axis in plane):
+        raise _core.InvalidArgument(f"axes is {axes}, but must be two axes of the input")
+    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, plane)
+    angle, reshape = float(angle), bool(reshape)
+    shape = _core.rotate_shape(call.input.shape, plane, angle, reshape)
+    return call.run(_core.rotate, output, shape, call.input.dtype, options, angle, reshape)
+
+
+def _zoomed_shape(array: Operand, axes: Shape, factors: Sequence[Any]) -> Shape:
+    """As in SciPy, each product is formed in the factor's own type."""
+    shape = list(array.shape)
+    for axis, factor in zip(axes, factors, strict=True):
+        extent = array.shape[axis] * factor
+        if not (math.isfinite(extent) and 0 <= extent < 2**56):
+            raise _core.InvalidArgument(
+                f"zoom holds {factor}, which is negative, too large or not finite"
+            )
+        shape[axis] = round(extent)
+    return tuple(shape)
+
+
+def _bind_mapping(mapping: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    """Return a function of the index alone, or a LowLevelCallable's capsule."""
+    if isinstance(mapping, tuple) and hasattr(mapping, "signature"):
+        if mapping.signature not in _COMPILED_MAPPINGS:
+            raise _core.InvalidArgument(
+                f"mapping has the signature {mapping.signature!r}, "
+                "but must have 'int (intptr_t *, double *, int, int, void *)'"
+            )
+        return tuple.__getitem__(mapping, 0)
+    if not callable(mapping):
+        raise _core.InvalidArgument(f"mapping is {mapping!r}, which is not callable")
+    if not arguments and not keywords:
+        return mapping
+    return lambda index: mapping(index, *arguments, **keywords)

@@ -1,0 +1,91 @@
+// Arrays that come in or go out through DLPack and the buffer protocol.
+#include <nanobind/ndarray.h>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "bindings.hpp"
+
+namespace batten::python {
+namespace {
+
+using detail::AnyView;
+using detail::ElementType;
+using detail::Storage;
+
+nb::dlpack::dtype dlpack_type(ElementType type) {
+  using nb::dlpack::dtype_code;
+  dtype_code code = is_complex(type) ? dtype_code::Complex : dtype_code::Float;
+  if (is_integer(type)) code = type < ElementType::uint8 ? dtype_code::Int : dtype_code::UInt;
+  if (type == ElementType::boolean) code = dtype_code::Bool;
+  return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
+}
+
+ElementType element_type(nb::dlpack::dtype wanted) {
+  for (int i = 0; i <= static_cast<int>(ElementType::complex128); ++i) {
+    if (dlpack_type(static_cast<ElementType>(i)) == wanted) return static_cast<ElementType>(i);
+  }
+  throw InvalidArgument("an array of DLPack type code " + std::to_string(wanted.code) + " with " +
+                        std::to_string(wanted.bits) + " bits is not supported");
+}
+
+/// A view of another library's array, which it keeps alive.
+struct Imported {
+  nb::ndarray<nb::ro> owner;
+  AnyView view;
+};
+
+Imported import_array(nb::handle source, bool on_device, bool writable) {
+  Imported imported;
+  nb::ndarray<> mutable_array;
+  if (writable ? !nb::try_cast(source, mutable_array, false)
+               : !nb::try_cast(source, imported.owner, false)) {
+    throw InvalidArgument(writable ? "output is read-only, or cannot be taken through DLPack"
+                                   : "an array cannot be taken through DLPack");
+  }
+  if (writable) imported.owner = nb::ndarray<nb::ro>(mutable_array);
+  const nb::ndarray<nb::ro>& array = imported.owner;
+  AnyView& view = imported.view;
+  view.data = static_cast<std::byte*>(const_cast<void*>(array.data()));
+  view.type = element_type(array.dtype());
+  view.space = on_device ? MemorySpace::device : MemorySpace::host;
+  for (std::size_t axis = 0; axis < array.ndim(); ++axis) {
+    view.shape.push_back(static_cast<Index>(array.shape(axis)));
+    view.strides.push_back(array.stride(axis) * size_of(view.type));
+  }
+  return imported;
+}
+
+/// An object with __dlpack__, which keeps the storage alive.
+nb::ndarray<nb::array_api> export_storage(nb::handle self, int device) {
+  const AnyView& view = nb::cast<const Storage&>(self).view();
+  std::array<std::size_t, kMaxRank> shape{};
+  std::ranges::copy(view.shape, shape.begin());
+  return {view.data,
+          static_cast<std::size_t>(view.rank()),
+          shape.data(),
+          self,
+          nullptr,
+          dlpack_type(view.type),
+          device < 0 ? nb::device::cpu::value : nb::device::cuda::value,
+          std::max(device, 0)};
+}
+
+}  // namespace
+
+void bind_exchange(nb::module_& module) {
+  nb::class_<Imported>(module, "Imported").def_ro("view", &Imported::view);
+  module.def("import_array", &import_array);
+  nb::class_<Storage>(module, "Storage")
+      .def("__init__",
+           [](Storage* storage, const Executor& executor, nb::handle shape, int type) {
+             new (storage)
+                 Storage(executor, per_axis<Index>(shape), static_cast<ElementType>(type));
+           })
+      .def_prop_ro("view", &Storage::view)
+      .def("export", &export_storage, nb::rv_policy::reference);
+}
+
+}  // namespace batten::python

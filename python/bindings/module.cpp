@@ -1,0 +1,9 @@
+#include "bindings.hpp"
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro chooses the signature.
+NB_MODULE(_core, module) {
+  module.attr("__version__") = BATTEN_VERSION;
+  batten::python::bind_core(module);
+  batten::python::bind_exchange(module);
+  batten::python::bind_ndimage(module);
+}

@@ -1,0 +1,139 @@
+#include <nanobind/stl/complex.h>
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "bindings.hpp"
+
+namespace batten::python {
+namespace {
+
+using detail::AnyView;
+using detail::CoordinateBlock;
+using Released = nb::call_guard<nb::gil_scoped_release>;
+
+/// The C signature of a scipy.LowLevelCallable for geometric_transform. It returns 0 on failure.
+using CompiledMapping = int(std::intptr_t*, double*, int, int, void*);
+
+void construct_options(SampleOptions* options, int order, std::string_view mode,
+                       std::complex<double> cval, bool prefilter, bool allow_float32,
+                       nb::handle axes) {
+  new (options)
+      SampleOptions{order, parse_mode(mode), cval, prefilter, allow_float32, per_axis<int>(axes)};
+}
+
+void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
+             const SampleOptions& o, bool grid_mode, bool keep_edge) {
+  detail::zoom_to(
+      executor, input, output,
+      {o.order, o.mode, o.cval, o.prefilter, grid_mode, keep_edge, o.allow_float32, o.axes});
+}
+
+void shift(const Executor& executor, const AnyView& input, const AnyView& output,
+           const SampleOptions& options, nb::handle shifts) {
+  const PerAxis<double> each = per_axis<double>(shifts);
+  const nb::gil_scoped_release released;
+  detail::shift(executor, input, each, output, options);
+}
+
+void affine_transform(const Executor& executor, const AnyView& input, const AnyView& output,
+                      const SampleOptions& options, const AnyView& matrix, nb::handle offset) {
+  const AffineMap map{AffineMap::Matrix(matrix), per_axis<double>(offset)};
+  const nb::gil_scoped_release released;
+  detail::affine_transform(executor, input, map, output, options);
+}
+
+void rotate(const Executor& executor, const AnyView& input, const AnyView& output,
+            const SampleOptions& o, double degrees, bool reshape) {
+  detail::rotate(executor, input, degrees, output,
+                 {o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes});
+}
+
+void call_python(nb::handle mapping, std::span<const Index> index, std::span<double> position) {
+  const nb::object result = mapping(to_tuple(index));
+  if (nb::len(result) < position.size()) {
+    throw InvalidArgument("mapping returned " + std::to_string(nb::len(result)) +
+                          " coordinates, but must return " + std::to_string(position.size()));
+  }
+  for (std::size_t axis = 0; axis < position.size(); ++axis) {
+    position[axis] = PyFloat_AsDouble(nb::object(result[axis]).ptr());
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  }
+}
+
+void call_compiled(nb::handle capsule, std::span<const Index> index, std::span<double> position) {
+  auto* const mapping = reinterpret_cast<CompiledMapping*>(
+      PyCapsule_GetPointer(capsule.ptr(), PyCapsule_GetName(capsule.ptr())));
+  std::array<std::intptr_t, kMaxRank> own{};
+  std::ranges::copy(index, own.begin());
+  if (mapping(own.data(), position.data(), static_cast<int>(index.size()),
+              static_cast<int>(position.size()), PyCapsule_GetContext(capsule.ptr())) != 0) {
+    return;
+  }
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  throw InvalidArgument("mapping reported a failure");
+}
+
+/// `mapping` is a callable, or a capsule that holds a CompiledMapping.
+void geometric_transform(const Executor& executor, const AnyView& input, const AnyView& output,
+                         const SampleOptions& options, nb::handle mapping) {
+  const auto call = nb::isinstance<nb::capsule>(mapping) ? call_compiled : call_python;
+  auto at_point = [&](std::span<const Index> index, std::span<double> position) {
+    call(mapping, index, position);
+  };
+  const auto fill = [&](const CoordinateBlock& block) {
+    const nb::gil_scoped_acquire acquired;
+    detail::evaluate_mapping(at_point, block);
+  };
+  const nb::gil_scoped_release released;
+  detail::geometric_transform(executor, input, {MemorySpace::host, fill}, output, options);
+}
+
+}  // namespace
+
+void bind_ndimage(nb::module_& module) {
+  nb::class_<SampleOptions>(module, "SampleOptions").def("__init__", &construct_options);
+  module.def(
+      "spline_filter",
+      [](const Executor& executor, const AnyView& input, const AnyView& output,
+         const SampleOptions& o) {
+        detail::spline_filter(executor, input, output, {o.order, o.mode, o.allow_float32, o.axes});
+      },
+      Released());
+  module.def(
+      "spline_filter1d",
+      [](const Executor& executor, const AnyView& input, const AnyView& output,
+         const SampleOptions& o, int axis) {
+        detail::spline_filter1d(executor, input, axis, output, {o.order, o.mode, o.allow_float32});
+      },
+      Released());
+  module.def(
+      "map_coordinates",
+      [](const Executor& executor, const AnyView& input, const AnyView& output,
+         const SampleOptions& options, const AnyView& coordinates) {
+        detail::map_coordinates(executor, input, coordinates, output, options);
+      },
+      Released());
+  module.def("zoom_to", &zoom_to, Released());
+  module.def("rotate", &rotate, Released());
+  module.def("shift", &shift);
+  module.def("affine_transform", &affine_transform);
+  module.def("geometric_transform", &geometric_transform);
+
+  module.def("mapped_shape", [](nb::handle input, nb::handle axes, nb::handle coordinates) {
+    return to_tuple(detail::mapped_shape(per_axis<Index>(input), per_axis<int>(axes),
+                                         per_axis<Index>(coordinates)));
+  });
+  module.def("rotate_shape", [](nb::handle input, nb::handle axes, double degrees, bool reshape) {
+    return to_tuple(rotate_shape(per_axis<Index>(input), degrees,
+                                 {.reshape = reshape, .axes = per_axis<int>(axes)}));
+  });
+}
+
+}  // namespace batten::python

@@ -1,0 +1,18 @@
+"""A pytest plugin that aims SciPy's installed interpolation tests at batten."""
+
+import pytest
+import scipy.ndimage
+from scipy._lib import _array_api
+
+from batten import ndimage
+
+for name in ndimage.__all__:
+    setattr(scipy.ndimage, name, getattr(ndimage, name))
+
+# It would look each function up in SciPy's own table of supported array libraries.
+_array_api.make_xp_test_case = lambda *functions, **options: lambda test: test
+
+
+@pytest.fixture
+def xp():
+    return _array_api.np_compat
