@@ -87,14 +87,14 @@ Positions table_positions(const Source& table, Index step, const Strides& stride
   return positions;
 }
 
-Sampler::Sampler(const Executor& executor, const AnyView& input, const Settings& settings,
+Sampler::Sampler(Executor executor, const AnyView& input, const Settings& settings,
                  const AnyView& output)
-    : executor_(executor), settings_(settings), shape_(input.shape), samples_(input) {
+    : executor_(std::move(executor)), settings_(settings), shape_(input.shape), samples_(input) {
   prepare(may_overlap(input, output));
 }
 
-Sampler::Sampler(const Executor& executor, const AnyView& input, const Settings& settings)
-    : executor_(executor), settings_(settings), shape_(input.shape), samples_(input) {
+Sampler::Sampler(Executor executor, const AnyView& input, const Settings& settings)
+    : executor_(std::move(executor)), settings_(settings), shape_(input.shape), samples_(input) {
   prepare(true);
 }
 

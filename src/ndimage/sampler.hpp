@@ -33,11 +33,10 @@ struct OutputLayout {
 class Sampler {
  public:
   /// It may borrow `input`, but then not memory that `output` overlaps.
-  Sampler(const Executor& executor, const AnyView& input, const Settings& settings,
-          const AnyView& output);
+  Sampler(Executor executor, const AnyView& input, const Settings& settings, const AnyView& output);
 
   /// It owns all that it reads.
-  Sampler(const Executor& executor, const AnyView& input, const Settings& settings);
+  Sampler(Executor executor, const AnyView& input, const Settings& settings);
 
   /// `output` is in the executor's memory and is not empty. It allocates nothing.
   void sample(const Positions& positions, const OutputLayout& layout, const AnyView& output) const;

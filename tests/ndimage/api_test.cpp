@@ -151,6 +151,7 @@ TEST_P(Api, ConcurrentCallersGetTheSameBits) {
   std::vector<Doubles> results(3);
   {
     std::vector<std::jthread> callers;
+    callers.reserve(results.size());
     for (Doubles& result : results)
       callers.emplace_back([&] { result = several_results(executor()); });
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -23,15 +24,21 @@ class SweepStrip {
         count_(static_cast<int>(
             std::min<Index>(kStripColumns, sweep.columns.count() - first_column))) {
     for (int c = 0; c < count_; ++c) {
-      columns_[c] = Column::at(sweep, first_column + c);
-      adjacent_ &= columns_[c].output_offset ==
-                   columns_[0].output_offset + Index{c} * size_of(sweep.output.type);
+      const Column& column = columns_[c] = Column::at(sweep, first_column + c);
+      adjacent_ &=
+          column.output_offset == columns_[0].output_offset + Index{c} * size_of(sweep.output.type);
+      for (int k = 0; k < kCorners; ++k) {
+        offsets_[k][c] =
+            column.input_offset + Index{column.cell.offsets[k]} * size_of(sweep.input.type);
+      }
+      for (int w = 0; w < kWeights; ++w) weights_[w][c] = column.cell.weights[w / 2][w % 2];
     }
   }
 
   void walk(Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const auto row = Row::at(sweep_, i);
+      if (i + 2 < end) prefetch(Row::at(sweep_, i + 2).planes.back());
       if (high_->name == row.planes[0]) std::swap(low_, high_);
       hold(*low_, row.planes[0]);
       if constexpr (Order == 0) {
@@ -49,38 +56,77 @@ class SweepStrip {
  private:
   using Column = SweepColumn<Order, CrossRank, Real>;
   using Row = SweepRow<Order, Real>;
-  using Values = std::array<Real, kStripColumns>;
+  struct alignas(64) Values : std::array<Real, kStripColumns> {};
+
+  static constexpr int kCorners = Column::kCorners;
+  static constexpr int kWeights = 2 * Order * CrossRank;
 
   struct Plane {
     Index name = kNoPlane;
     Values values{};
   };
 
-  void hold(Plane& plane, Index name) const {
+  void hold(Plane& plane, Index name) {
     if (std::exchange(plane.name, name) == name) return;
-    const auto cval = static_cast<Real>(sweep_.how.cval);
-    if (name == kFilledPlane)
-      return interpolate(plane.values, [=](const auto&, int) { return cval; });
-    const std::byte* const input = sweep_.input.data + name;
+    if (name != kFilledPlane) load_corners(sweep_.input.data + name);
+    if (sweep_.how.mode == Mode::grid_constant) fill_corners(name == kFilledPlane);
+    vectorized([&] { blend_corners(plane.values); });
+  }
+
+  void load_corners(const std::byte* input) {
     visit_real_type(sweep_.input.type, [&](auto element) {
-      using T = decltype(element);
-      const auto sample = [=](const Column& column, int k) {
-        return load<T, Real>(input + column.input_offset, column.cell.offsets[k]);
-      };
-      if (sweep_.how.mode != Mode::grid_constant) return interpolate(plane.values, sample);
-      interpolate(plane.values, [=](const Column& column, int k) {
-        return column.cell.is_filled(k) ? cval : sample(column, k);
+      vectorized([&] {
+        for (int k = 0; k < kCorners; ++k)
+          load_corner<decltype(element)>(input, offsets_[k].data(), corners_[k].data());
       });
     });
   }
 
-  /// Blends the corners sample(column, k) of each column.
-  template <class Sample>
-  void interpolate(Values& values, Sample sample) const {
-    for (int c = 0; c < count_; ++c) {
-      std::array<Real, Column::kCorners> corners;
-      for (int k = 0; k < Column::kCorners; ++k) corners[k] = sample(columns_[c], k);
-      values[c] = columns_[c].cell.blend(corners);
+  /// Scattered loads do not vectorise, but converting them afterwards does.
+  template <class T>
+  void load_corner(const std::byte* input, const Index* offsets, Real* __restrict values) const {
+    alignas(T) std::array<std::byte, sizeof(T) * kStripColumns> raw;
+    const int count = count_;
+#pragma GCC unroll 8
+    for (int c = 0; c < count; ++c) std::memcpy(&raw[c * sizeof(T)], input + offsets[c], sizeof(T));
+    for (int c = 0; c < count; ++c) values[c] = load<T, Real>(raw.data(), c);
+  }
+
+  void fill_corners(bool all) {
+    for (int k = 0; k < kCorners; ++k) {
+      for (int c = 0; c < count_; ++c) {
+        if (all || columns_[c].cell.is_filled(k))
+          corners_[k][c] = static_cast<Real>(sweep_.how.cval);
+      }
+    }
+  }
+
+  /// Cell::blend, for all columns at once.
+  void blend_corners(Values& values) {
+    for (int axis = kWeights / 2 - 1; axis >= 0; --axis) {
+      for (int k = 0; k < 1 << axis; ++k) {
+        mix(weights_[2 * axis], corners_[2 * k], weights_[2 * axis + 1], corners_[2 * k + 1],
+            axis == 0 ? values : corners_[k]);
+      }
+    }
+    if constexpr (kWeights == 0) {
+      for (int c = 0; c < kStripColumns; ++c) values[c] = 0 + corners_[0][c];
+    }
+  }
+
+  /// `sum` may be `a`.
+  static void mix(const Values& a_weights, const Values& a, const Values& b_weights,
+                  const Values& b, Values& sum) {
+    for (int c = 0; c < kStripColumns; ++c) sum[c] = a_weights[c] * a[c] + b_weights[c] * b[c];
+  }
+
+  /// Each step moves to other pages, where the hardware does not follow.
+  void prefetch(Index name) const {
+    constexpr int kColumnsPerLine = 16;
+    if (name == kFilledPlane) return;
+    for (const auto& offsets : offsets_) {
+      for (int c = 0; c < count_; c += kColumnsPerLine)
+        __builtin_prefetch(sweep_.input.data + name + offsets[c]);
     }
   }
 
@@ -95,7 +141,9 @@ class SweepStrip {
     if (sweep_.tie_margin < 0) return false;
     Index ties = 0;
     vectorized([&] {
-      ties = std::ranges::count_if(values, [&](double value) { return sweep_.is_near_tie(value); });
+      Index count = 0;
+      for (const Real value : values) count += sweep_.is_near_tie(value) ? 1 : 0;
+      ties = count;
     });
     return ties > 0;
   }
@@ -126,6 +174,10 @@ class SweepStrip {
   int count_;
   bool adjacent_ = true;
   std::array<Column, kStripColumns> columns_;
+  // The columns' cells again, laid out for vectors.
+  std::array<std::array<Index, kStripColumns>, kCorners> offsets_;
+  std::array<Values, kWeights> weights_{};
+  std::array<Values, kCorners> corners_{};
   std::array<Plane, 2> planes_;
   Plane* low_ = &planes_.front();
   Plane* high_ = &planes_.back();

@@ -96,11 +96,9 @@ struct Cell {
     BATTEN_UNROLL
     for (int c = 0; c < kCorners; ++c) {
       double term = values[c];
-      if constexpr (Order == 1) {
-        BATTEN_UNROLL
-        for (int axis = 0; axis < Rank; ++axis) {
-          term = unfused_product(term, weights[axis][(c >> (Rank - 1 - axis)) & 1]);
-        }
+      BATTEN_UNROLL
+      for (int axis = 0; axis < Order * Rank; ++axis) {
+        term = unfused_product(term, weights[axis][(c >> (Rank - 1 - axis)) & 1]);
       }
       sum += term;
     }
