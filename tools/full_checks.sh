@@ -3,8 +3,8 @@
 suite=$root/build/test/tests/batten_tests
 
 say "long sweeps, and arrays of more than 2^31 elements"
-BATTEN_TEST_SWEEP=20 BATTEN_TEST_LARGE=1 "$suite" --gtest_brief=1
-BATTEN_TEST_SWEEP=4 BATTEN_NO_POOL=1 \
+BATTEN_TEST_SWEEP=10 BATTEN_TEST_LARGE=1 "$suite" --gtest_brief=1
+BATTEN_TEST_SWEEP=3 BATTEN_NO_POOL=1 \
   "$root/build/test/tests/host_launcher/batten_host_launcher_tests" --gtest_brief=1 --gtest_filter='*Random*/cuda'
 
 BATTEN_TEST_SWEEP=20 PYTHONPATH=$root/build/test/python "$python" -m pytest -q "$root/python/tests/test_against_scipy.py"

@@ -7,10 +7,12 @@
 
 #include <batten/batten.hpp>
 
+// Device code can use std::array only with a compiler flag, which users should not need.
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 namespace batten {
 namespace detail {
 
-/// CoordinateBlock, in a form that device code can read without relaxed constexpr.
+/// CoordinateBlock, in a form that device code can read.
 struct DeviceCoordinateBlock {
   Index origin[kMaxRank];
   unsigned shape[kMaxRank];
@@ -59,6 +61,7 @@ void launch_mapping(const F& mapping, const CoordinateBlock& block, Stream strea
 }
 
 }  // namespace detail
+// NOLINTEND(modernize-avoid-c-arrays)
 
 namespace device {
 

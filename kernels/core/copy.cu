@@ -9,11 +9,13 @@ constexpr int kItems = 4;
 
 BATTEN_KERNEL(kThreads, 4) copy_kernel(const CopyJob job) {
   const Index first = Index{block_index()} * kThreads * kItems + thread_index();
-  const auto wanted = [&](int item) { return first + item * kThreads < job.elements.count(); };
+  const auto wanted = [&](int item) {
+    return first + Index{item} * kThreads < job.elements.count();
+  };
   std::array<Indexer<2>::Offsets, kItems> offsets{};
   BATTEN_UNROLL
   for (int item = 0; item < kItems; ++item) {
-    if (wanted(item)) offsets[item] = job.elements(first + item * kThreads);
+    if (wanted(item)) offsets[item] = job.elements(first + Index{item} * kThreads);
   }
   const auto from = [&](int item) { return offsets[item][0]; };
   const auto to = [&](int item) { return offsets[item][1]; };

@@ -24,7 +24,7 @@ BATTEN_DEVICE unsigned block_index() { return blockIdx.x; }
 
 /// The block's Launch::shared_bytes, aligned to 16.
 BATTEN_DEVICE std::byte* shared_memory() {
-  extern __shared__ __align__(16) std::byte memory[];
+  extern __shared__ __align__(16) std::byte memory[];  // NOLINT(modernize-avoid-c-arrays)
   return memory;
 }
 

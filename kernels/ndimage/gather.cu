@@ -141,7 +141,7 @@ Slabs plan_slabs(const Gather& job, int fastest, int cache_bytes) {
   Index rows = 1;  // Of taps, each of which is a miss.
   for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
   const auto [low, high] = input_range(job);
-  const Index count = ceil_div<Index>(high - low + 1, cache_bytes / tuned::kSlabsPerCache);
+  const auto count = ceil_div<Index>(high - low + 1, cache_bytes / tuned::kSlabsPerCache);
   if (count < tuned::kSlabsPerCache || count > rows + rows / 2) return {};
   if (point_count(job) < kFewestReads * (high - low) / (kSectorBytes * rows)) return {};
 

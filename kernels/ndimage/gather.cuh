@@ -209,7 +209,7 @@ gather_kernel(const Gather job, const Interior interior, const Bricks bricks, co
   if constexpr (Rank > 1) {
     if (slabs.are_needed<Rank>(job, interior)) {
       // Blocks start roughly in order, so the grid works on one slab at a time.
-      const unsigned blocks_per_slab = ceil_div<unsigned>(bricks.count, slabs.count);
+      const auto blocks_per_slab = ceil_div<unsigned>(bricks.count, slabs.count);
       const unsigned slab = block_index() / blocks_per_slab;
       begin = block_index() % blocks_per_slab * slabs.count;
       end = begin + slabs.count;

@@ -6,7 +6,7 @@
 namespace batten::detail::host {
 
 void run(const Executor& executor, const Sweep& sweep) {
-  constexpr Index kRows = 128;  // Enough to repay setting up a strip's columns.
+  constexpr Index kRows = 256;  // Enough to repay setting up a strip's columns.
   const Index rows = sweep.to[0].extent;
   const Index strips = ceil_div(sweep.columns.count(), Index{kStripColumns});
   visit_sweep(sweep, [&](auto order, auto cross_rank, auto real) {

@@ -140,9 +140,8 @@ class Trial {
   Axes random_axes() {
     const bool pads = options.prefilter && options.order > 1 &&
                       (options.mode == Mode::nearest || options.mode == Mode::grid_constant);
-    const int most = pads                ? (element_count(shape) > 2000 ? 2 : 3)
-                     : options.order > 1 ? 9 - options.order
-                                         : kMaxRank;
+    int most = options.order > 1 ? 9 - options.order : kMaxRank;
+    if (pads) most = element_count(shape) > 2000 ? 2 : 3;
     if (shape.size() <= most && random.chance(0.7)) return {};
     const Axes order = random.permutation(shape.size());
     Axes chosen;

@@ -9,7 +9,6 @@
 namespace batten::testing {
 namespace {
 
-using detail::AnyView;
 using detail::ElementType;
 
 constexpr std::byte kUntouched{0xa5};

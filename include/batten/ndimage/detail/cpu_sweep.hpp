@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+
 #include <type_traits>
 #include <utility>
 
@@ -85,11 +85,12 @@ class SweepStrip {
   /// Scattered loads do not vectorise, but converting them afterwards does.
   template <class T>
   void load_corner(const std::byte* input, const Index* offsets, Real* __restrict values) const {
-    alignas(T) std::array<std::byte, sizeof(T) * kStripColumns> raw;
+    using Loaded = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, int, Real>;
+    std::array<Loaded, kStripColumns> loaded;
     const int count = count_;
 #pragma GCC unroll 8
-    for (int c = 0; c < count; ++c) std::memcpy(&raw[c * sizeof(T)], input + offsets[c], sizeof(T));
-    for (int c = 0; c < count; ++c) values[c] = load<T, Real>(raw.data(), c);
+    for (int c = 0; c < count; ++c) loaded[c] = load<T, Loaded>(input + offsets[c]);
+    for (int c = 0; c < count; ++c) values[c] = static_cast<Real>(loaded[c]);
   }
 
   void fill_corners(bool all) {
@@ -122,7 +123,7 @@ class SweepStrip {
 
   /// Each step moves to other pages, where the hardware does not follow.
   void prefetch(Index name) const {
-    constexpr int kColumnsPerLine = 16;
+    constexpr int kColumnsPerLine = 32;
     if (name == kFilledPlane) return;
     for (const auto& offsets : offsets_) {
       for (int c = 0; c < count_; c += kColumnsPerLine)
