@@ -47,6 +47,9 @@ BATTEN_DEVICE T shuffle_xor(T value, int mask) {
   return __shfl_xor_sync(0xffffffffU, value, mask);
 }
 
+/// The number of the lowest bit that is set, of which there must be one.
+BATTEN_DEVICE int lowest_bit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
+
 /// How many lanes passed true. The whole warp calls it.
 BATTEN_DEVICE int count_in_warp(bool flag) {
   return __popc(__ballot_sync(0xffffffffU, flag ? 1 : 0));

@@ -97,7 +97,10 @@ class BrickPlanner {
   }
 
   void add_point_turns() {
-    const int most = ceil_div(tuned::kTurns, bricks_.batch.turns);
+    const bool is_linear_table =
+        job_.how.order <= 1 && job_.positions.kind == Positions::Kind::table;
+    const int most =
+        ceil_div(is_linear_table ? tuned::kLinearTableTurns : tuned::kTurns, bricks_.batch.turns);
     int a = fastest_[0];
     for (const int slower : {fastest_[1], fastest_[2]}) {
       if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&
@@ -141,8 +144,9 @@ Slabs plan_slabs(const Gather& job, int fastest, int cache_bytes) {
   Index rows = 1;  // Of taps, each of which is a miss.
   for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
   const auto [low, high] = input_range(job);
-  const auto count = ceil_div<Index>(high - low + 1, cache_bytes / tuned::kSlabsPerCache);
-  if (count < tuned::kSlabsPerCache || count > rows + rows / 2) return {};
+  const int per_cache = tuned::slabs_per_cache(job.how.order);
+  const auto count = ceil_div<Index>(high - low + 1, cache_bytes / per_cache);
+  if (count < 3 || count > rows + rows / 2) return {};
   if (point_count(job) < kFewestReads * (high - low) / (kSectorBytes * rows)) return {};
 
   const auto& strides = job.positions.table_strides;

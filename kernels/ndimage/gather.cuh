@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include <batten/ndimage/detail/stencil.hpp>
 
@@ -70,12 +69,11 @@ struct Slabs {
   }
 };
 
-/// Which of a brick's points to take.
-struct Selection {
-  Index begin = std::numeric_limits<Index>::min();  ///< The interior ones with these offsets,
-  Index end = std::numeric_limits<Index>::max();
-  bool others = true;  ///< and the others or not.
-};
+template <class F>
+BATTEN_DEVICE void for_each_bit(unsigned bits, F f) {
+  BATTEN_NO_UNROLL
+  for (; bits != 0; bits &= bits - 1) f(lowest_bit(bits));
+}
 
 /// A thread's part of one brick: a few points, in a few arrays of the batch.
 template <int Order, int Rank, class Real>
@@ -91,22 +89,43 @@ class GatherThread {
 
   /// Edges come last, in a loop of their own, so that what they need does not crowd the registers
   /// of the common case.
-  BATTEN_DEVICE void run(const Interior& interior, const Selection& selection) const {
+  BATTEN_DEVICE void take_all(const Interior& interior) const {
     unsigned edges = 0;
     BATTEN_NO_UNROLL
     for (int turn = 0; turn < turns_; turn += kAtOnce) {
       if constexpr (Rank == kAnyRank) {
         edges |= 1U << turn;
       } else {
-        prefetch_positions(turn + kAtOnce);
-        edges |= take_interior(interior, selection, turn) << turn;
+        if constexpr (Order <= 1) prefetch_positions(turn + kAtOnce);
+        edges |= take_interior<kAtOnce>(interior, turn) << turn;
       }
     }
-    if (!selection.others) return;
+    for_each_bit(edges, [&](int turn) { take_edge(turn); });
+  }
+
+  /// Takes the interior points in one slab, and with slab 0 all the others. Threads first find
+  /// their own turns and then take them together, so that fewer sit idle.
+  BATTEN_DEVICE void take_slab(const Interior& interior, const Slabs& slabs, int slab) const {
+    constexpr int kScanned = tuning::gather::kScannedAtOnce;
+    const Index begin = slabs.first_offset + slab * slabs.bytes;
+    unsigned own = 0;
+    unsigned others = 0;
     BATTEN_NO_UNROLL
-    for (int turn = 0; edges != 0; ++turn, edges /= 2) {
-      if (edges % 2 != 0) take_edge(turn);
+    for (int turn = 0; turn < turns_; turn += kScanned) {
+      const auto x = positions<kScanned>(turn);
+      BATTEN_UNROLL
+      for (int i = 0; i < kScanned; ++i) {
+        const unsigned bit = turn + i < turns_ ? 1U << (turn + i) : 0U;
+        Inner stencil;
+        if (stencil.place(job_, interior, x[i]) != Region::interior) {
+          others |= bit;
+        } else if (stencil.offset() >= begin && stencil.offset() < begin + slabs.bytes) {
+          own |= bit;
+        }
+      }
     }
+    for_each_bit(own, [&](int turn) { take_interior<1>(interior, turn); });
+    if (slab == 0) for_each_bit(others, [&](int turn) { take_edge(turn); });
   }
 
  private:
@@ -137,31 +156,37 @@ class GatherThread {
     }
   }
 
-  /// Takes kAtOnce turns from `turn` on, and returns a bit for each that it left as an edge.
-  [[nodiscard]] BATTEN_DEVICE unsigned take_interior(const Interior& interior,
-                                                     const Selection& selection, int turn) const {
-    const auto x = first_.template positions<kAtOnce>(
+  /// Of N turns from `turn` on. Those past the last repeat it.
+  template <int N>
+  [[nodiscard]] BATTEN_DEVICE std::array<typename Point<Rank>::Position, N> positions(
+      int turn) const {
+    return first_.template positions<N>(
         job_, bricks_.turn, [&](int i) { return i == 0 ? turn : std::min(turn + i, turns_ - 1); });
-    std::array<Inner, kAtOnce> stencils;
-    std::array<bool, kAtOnce> inner;
-    std::array<bool, kAtOnce> wanted;
+  }
+
+  /// Takes N turns from `turn` on, and returns a bit for each that it left as an edge.
+  template <int N>
+  BATTEN_DEVICE unsigned take_interior(const Interior& interior, int turn) const {
+    const auto x = positions<N>(turn);
+    std::array<Inner, N> stencils;
+    std::array<bool, N> inner;
+    std::array<bool, N> wanted;
     bool any_inner = false;
     unsigned edges = 0;
     BATTEN_UNROLL
-    for (int i = 0; i < kAtOnce; ++i) {
+    for (int i = 0; i < N; ++i) {
       const Region region = stencils[i].place(job_, interior, x[i]);
-      const bool real = i == 0 || turn + i < turns_;
-      inner[i] = region == Region::interior && stencils[i].offset() >= selection.begin &&
-                 stencils[i].offset() < selection.end;
-      wanted[i] = real && (inner[i] || (region == Region::outside && selection.others));
+      const bool exists = i == 0 || turn + i < turns_;
+      inner[i] = region == Region::interior;
+      wanted[i] = exists && region != Region::edge;
       any_inner = any_inner || inner[i];
-      edges |= real && region == Region::edge ? 1U << i : 0U;
+      edges |= exists && region == Region::edge ? 1U << i : 0U;
     }
     for_each_array(turn, [&](Index from, Index to) {
-      std::array<Real, kAtOnce> values{};
+      std::array<Real, N> values{};
       if (any_inner) values = Inner::values(job_, from, stencils);
       BATTEN_UNROLL
-      for (int i = 0; i < kAtOnce; ++i)
+      for (int i = 0; i < N; ++i)
         values[i] = inner[i] ? values[i] : static_cast<Real>(job_.how.cval);
       job_.output.write(
           values, [&](int i) { return to + i * bricks_.turn.output; },
@@ -172,8 +197,7 @@ class GatherThread {
 
   BATTEN_DEVICE void take_edge(int turn) const {
     Stencil<Order, Rank, Real> stencil;
-    const bool inside = stencil.place(
-        job_, first_.template positions<1>(job_, bricks_.turn, [&](int) { return turn; })[0]);
+    const bool inside = stencil.place(job_, positions<1>(turn)[0]);
     for_each_array(turn, [&](Index from, Index to) {
       job_.output.write(inside ? stencil.value(job_, from) : static_cast<Real>(job_.how.cval), to);
     });
@@ -203,24 +227,21 @@ class GatherThread {
 template <int Order, int Rank, class Real>
 BATTEN_KERNEL(1 << tuning::gather::kThreadBits, (tuning::gather::blocks<Order, Rank, Real>()))
 gather_kernel(const Gather job, const Interior interior, const Bricks bricks, const Slabs slabs) {
-  unsigned begin = block_index();
-  unsigned end = begin + 1;
-  Selection selection;
-  if constexpr (Rank > 1) {
+  using Thread = GatherThread<Order, Rank, Real>;
+  if constexpr (Rank > 1 && Order > 0) {
     if (slabs.are_needed<Rank>(job, interior)) {
       // Blocks start roughly in order, so the grid works on one slab at a time.
       const auto blocks_per_slab = ceil_div<unsigned>(bricks.count, slabs.count);
-      const unsigned slab = block_index() / blocks_per_slab;
-      begin = block_index() % blocks_per_slab * slabs.count;
-      end = begin + slabs.count;
-      selection = {slabs.first_offset + slab * slabs.bytes,
-                   slabs.first_offset + (slab + 1) * slabs.bytes, slab == 0};
+      const auto slab = static_cast<int>(block_index() / blocks_per_slab);
+      const unsigned first = block_index() % blocks_per_slab * slabs.count;
+      BATTEN_NO_UNROLL
+      for (unsigned brick = first; brick < std::min(first + slabs.count, bricks.count); ++brick) {
+        Thread(job, bricks, brick).take_slab(interior, slabs, slab);
+      }
+      return;
     }
   }
-  BATTEN_NO_UNROLL
-  for (unsigned brick = begin; brick < std::min(end, bricks.count); ++brick) {
-    GatherThread<Order, Rank, Real>(job, bricks, brick).run(interior, selection);
-  }
+  if (block_index() < bricks.count) Thread(job, bricks, block_index()).take_all(interior);
 }
 
 }  // namespace batten::detail::gpu

@@ -12,7 +12,7 @@ void run(const Executor& executor, const PlanePass& pass);
 void run(const Executor& executor, const Sweep& sweep);
 void run(const Executor& executor, const Gather& job);
 
-/// Whether one PlanePass beats two AxisPasses on planes of this size.
-[[nodiscard]] bool prefers_plane_pass(Index rows, Index columns);
+/// Whether one PlanePass beats two AxisPasses on planes of this size, with so many elements in all.
+[[nodiscard]] bool prefers_plane_pass(Index rows, Index columns, Index elements);
 
 }  // namespace batten::detail::gpu

@@ -50,7 +50,8 @@ void run(const Executor& executor, const PlanePass& pass) {
   });
 }
 
-bool prefers_plane_pass(Index rows, Index columns) {
+bool prefers_plane_pass(Index rows, Index columns, Index elements) {
+  if (elements <= tuning::plane_pass::kLaunchBoundElements) return true;
   return rows >= tuning::plane_pass::kFewestRows && columns >= tuning::plane_pass::kFewestColumns;
 }
 

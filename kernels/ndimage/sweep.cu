@@ -14,7 +14,7 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
   const Index rows = sweep.to[0].extent;
 
   const Index blocks_wanted = Index{device_limits(executor.device()).multiprocessors} *
-                              tuning::sweep::kBlocksPerMultiprocessor;
+                              tuning::sweep::kBlocksPerMultiprocessor / std::max(1, CrossRank);
   const Index longest = std::clamp<Index>(groups * rows / blocks_wanted, tuning::sweep::kFewestRows,
                                           tuning::sweep::kMostRows);
   const Index strips = ceil_div(rows, longest);
@@ -22,7 +22,8 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
 
   SharedLayout layout;
   const Plan plan{Divisor(groups), rows_per_block,
-                  layout.add<SweepRow<Order, Real>>(rows_per_block)};
+                  layout.add<SweepRow<Order, Real>>(rows_per_block),
+                  std::fabs(sweep.maps[0].scale) < 1};
   launch(executor, sweep_kernel<Order, CrossRank, Real>,
          {groups * strips, kThreads, layout.bytes()}, sweep, plan);
 }

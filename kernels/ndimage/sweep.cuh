@@ -18,6 +18,7 @@ struct SweepPlan {
   Divisor column_groups;
   int rows_per_block;  ///< At most one a thread.
   SharedArray<SweepRow<Order, Real>> rows;
+  bool prefetches;
 };
 
 template <int Order, int CrossRank, class Real>
@@ -26,7 +27,7 @@ class SweepThread {
   using Column = SweepColumn<Order, CrossRank, Real>;
   using Row = SweepRow<Order, Real>;
   static constexpr int kCorners = Column::kCorners;
-  static constexpr int kColumns = tuning::sweep::kColumns<kCorners, Real>;
+  static constexpr int kColumns = tuning::sweep::kColumns<kCorners>;
 
   /// Columns past the end repeat the last one, so that loads need no test.
   BATTEN_DEVICE SweepThread(const Sweep& sweep, Index group) : sweep_(sweep) {
@@ -56,6 +57,16 @@ class SweepThread {
     target.write(
         values, [&](int c) { return columns_[c].output_offset; },
         [&](int c) { return c < count_; });
+  }
+
+  BATTEN_DEVICE void prefetch_plane(Index name) {
+    if (name == prefetched_ || name == kFilledPlane) return;
+    prefetched_ = name;
+    const std::byte* const plane = sweep_.input.data + name;
+    const Index size = size_of(sweep_.input.type);
+    BATTEN_UNROLL
+    for (const Column& column : columns_)
+      prefetch(plane + column.input_offset + column.cell.offsets[0] * size);
   }
 
  private:
@@ -101,10 +112,12 @@ class SweepThread {
   int count_ = 0;
   Plane low_;
   Plane high_;
+  Index prefetched_ = kNoPlane;
 };
 
 template <int Order, int CrossRank, class Real>
-BATTEN_KERNEL(tuning::sweep::kThreads, tuning::sweep::kBlocks)
+BATTEN_KERNEL(tuning::sweep::kThreads,
+              (tuning::sweep::kBlocks<SweepColumn<Order, CrossRank, Real>::kCorners>))
 sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   Index strip = block_index();
   const Index group = plan.column_groups.divide(strip);
@@ -117,6 +130,9 @@ sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   sync_block();
   BATTEN_NO_UNROLL
   for (int i = 0; i < rows; ++i) {
+    const int ahead = i + tuning::sweep::kStepsAhead;
+    if (CrossRank <= 1 && plan.prefetches && ahead < rows)
+      thread.prefetch_plane(plan.rows[ahead].planes[Order]);
     const auto row = plan.rows[i];
     thread.step(row, first_row + i);
   }

@@ -39,21 +39,31 @@ inline constexpr int kOutputsAtOnce = 8;
 inline constexpr int kFewestRows = 64;
 inline constexpr int kFewestColumns = 128;
 
+/// Up to this size a pass costs little but its launch, so one is better than two.
+inline constexpr int kLaunchBoundElements = 4096;
+
 }  // namespace plane_pass
 
 namespace sweep {
 
 inline constexpr int kThreads = 128;
-inline constexpr int kBlocks = 4;
 
 /// Columns that a thread walks together. Their loads overlap, and they share each step's choices.
-template <int Corners, class Real>
-inline constexpr int kColumns = Corners * sizeof(Real) <= 16 ? 4 : 8 / Corners;
+template <int Corners>
+inline constexpr int kColumns = Corners == 1 ? 4 : 8 / Corners;
+
+/// For three axes, 8 blocks spill a few registers and are still up to 30% faster than 4.
+template <int Corners>
+inline constexpr int kBlocks = Corners == 4 ? 8 : 6;
+
+/// How many steps ahead a plane is prefetched, where it serves several steps. That gains 8% in a
+/// zoom of two axes by 2, but loses 20% in a zoom by 0.5.
+inline constexpr int kStepsAhead = 3;
 
 /// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
 inline constexpr int kFewestRows = 8;
 inline constexpr int kMostRows = 64;
-inline constexpr int kBlocksPerMultiprocessor = 16;
+inline constexpr int kBlocksPerMultiprocessor = 32;
 
 }  // namespace sweep
 
@@ -78,15 +88,20 @@ constexpr int blocks() {
 }
 
 /// Points and arrays that a thread takes, while there are blocks enough to fill the device.
-inline constexpr int kTurns = 8;
+inline constexpr int kTurns = 16;
+inline constexpr int kLinearTableTurns = 8;
 inline constexpr int kBatchTurns = 16;
 inline constexpr int kBlocksPerMultiprocessor = 24;
 
 /// Threads go across the batch where at least this many arrays are interleaved.
 inline constexpr int kAdjacentArrays = 8;
 
-/// A slab's share of the second-level cache, whose two halves each keep their own copy of it.
-inline constexpr int kSlabsPerCache = 3;
+/// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
+/// With few taps, the cost of another visit to the points outweighs a better fit.
+constexpr int slabs_per_cache(int order) { return order <= 1 ? 2 : 3; }
+
+/// Points whose slab a thread finds at once.
+inline constexpr int kScannedAtOnce = 4;
 
 }  // namespace gather
 }  // namespace batten::detail::gpu::tuning

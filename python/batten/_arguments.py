@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from batten import _core
-from batten._libraries import to_numpy
+from batten._libraries import NUMBERS, SEQUENCES, to_numpy
 from batten._operand import Operand, Shape
 
 AxesLike = int | Sequence[int] | None
@@ -15,7 +15,7 @@ def checked_axes(axes: AxesLike, rank: int) -> Shape:
     """Return the axes spelt out, and counted from the front."""
     if axes is None:
         return tuple(range(rank))
-    listed = as_shape(to_numpy(axes).reshape(-1))
+    listed = [operator.index(axis) for axis in to_numpy(axes).flat]
     if not listed:
         raise _core.InvalidArgument("axes is empty, but must name an axis or be None")
     for axis in listed:
@@ -26,16 +26,16 @@ def checked_axes(axes: AxesLike, rank: int) -> Shape:
 
 def per_axis(name: str, values: Any, count: int) -> Sequence[Any]:
     """Return `count` real numbers, from that many or from one. NumPy's keep their type."""
-    if isinstance(values, float | int):
+    if isinstance(values, NUMBERS):
         return (values,) * count
-    if not isinstance(values, list | tuple):
+    if not isinstance(values, SEQUENCES):
         array = to_numpy(values)
         values = (array[()],) * count if array.ndim == 0 else list(array)
     if len(values) != count:
         raise _core.InvalidArgument(
             f"{name} has {len(values)} values, but must be one number or {count}, one an axis"
         )
-    return [value if isinstance(value, float | int) else _number(name, value) for value in values]
+    return [value if isinstance(value, NUMBERS) else _number(name, value) for value in values]
 
 
 def _number(name: str, value: Any) -> Any:
@@ -47,8 +47,11 @@ def _number(name: str, value: Any) -> Any:
     return array[()]
 
 
-def as_shape(shape: Sequence[int]) -> Shape:
-    return tuple(operator.index(extent) for extent in shape)
+def checked_shape(output_shape: Sequence[int]) -> Shape:
+    shape = tuple(map(operator.index, output_shape))
+    if shape and min(shape) < 0:
+        raise _core.InvalidArgument(f"output_shape {shape} has a negative extent")
+    return shape
 
 
 def sample_options(

@@ -8,7 +8,7 @@ import numpy as np
 
 from batten import _core
 from batten._executors import CPU, executor_for
-from batten._libraries import NUMPY, is_usable, library_of
+from batten._libraries import NUMPY, SEQUENCES, is_usable, library_of
 from batten._operand import DType, Operand, Shape
 
 
@@ -18,14 +18,14 @@ def _place(device: int) -> str:
 
 def _stacked(array: Any) -> Any:
     """Turn a list of arrays that NumPy should not or cannot read into one of their kind."""
-    if isinstance(array, list | tuple) and array and library_of(array[0]) is not NUMPY:
+    if isinstance(array, SEQUENCES) and array and library_of(array[0]) is not NUMPY:
         return library_of(array[0]).stack(array)
     return array
 
 
 def is_array(value: object) -> bool:
     """Tell an array that is given as `output` from a data type."""
-    if value is None or isinstance(value, type | str):
+    if value is None or isinstance(value, (type, str, np.dtype)):
         return False
     return (
         isinstance(value, np.ndarray)
@@ -48,7 +48,7 @@ class Call:
     def second_input(self, name: str, array: Any) -> Operand:
         """Take another array from the input's device. A list of numbers may go with any input."""
         array = _stacked(array)
-        if isinstance(array, list | tuple):
+        if isinstance(array, SEQUENCES):
             return NUMPY.read(array, CPU, 0)
         return self._take(name, array, writable=False)
 
@@ -69,8 +69,6 @@ class Call:
         dtype = default if output is None else self._requested_type(output)
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
-        if min(shape, default=0) < 0:
-            raise _core.InvalidArgument(f"the output's shape {shape} has a negative extent")
         target = self._library.empty(self._like, shape, dtype, self._device)
         self._execute(function, target, arguments)
         return self._library.result(self._like, target.owner)

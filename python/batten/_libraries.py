@@ -10,6 +10,10 @@ from batten._device_array import DLPACK_CUDA, DeviceArray
 from batten._executors import CPU, executor_for
 from batten._operand import DTYPES, DType, Operand, Shape, operand_of, type_code, unsupported_type
 
+# Tuples, since building a union for each isinstance() shows in the cost of a small call.
+SEQUENCES = (list, tuple)
+NUMBERS = (float, int)
+
 _DLPACK_HOST = (1, 3)  # Plain and pinned.
 _DLPACK_MANAGED = 13
 _LEGACY_STREAM = 1  # The name that both protocols have for stream 0.
@@ -124,9 +128,10 @@ class NumPy(Library):
 
     @staticmethod
     def _operand(array: Any) -> Operand:
-        code = type_code(array.dtype)
-        view = _core.View(array.ctypes.data, code, array.shape, array.strides, 1, False)
-        return Operand(view, array.dtype, array.shape, array)
+        dtype, shape = array.dtype, array.shape
+        code = type_code(dtype)
+        view = _core.View(_core.address_of(array), code, shape, array.strides, 1, False)
+        return Operand(view, dtype, shape, array)
 
 
 def is_usable(array: Any) -> bool:
@@ -288,8 +293,10 @@ def _find_library(array: object) -> Library:
 
 def to_numpy(value: Any) -> Any:
     """Return a small parameter as a NumPy array, from wherever it or its items live."""
-    if isinstance(value, list | tuple):
-        return np.asarray(
-            [item if isinstance(item, float | int) else to_numpy(item) for item in value]
-        )
+    return np.asarray(_on_host(value))
+
+
+def _on_host(value: Any) -> Any:
+    if isinstance(value, SEQUENCES):
+        return [item if isinstance(item, NUMBERS) else _on_host(item) for item in value]
     return library_of(value).to_numpy(value)

@@ -1,6 +1,7 @@
 """An array as the compiled library sees it."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,8 @@ DTYPES: tuple[DType, ...] = tuple(np.dtype(name) for name in _core.TYPE_NAMES)
 _TYPE_CODES = {dtype: code for code, dtype in enumerate(DTYPES)}
 
 
-class Operand(NamedTuple):
+@dataclass(slots=True)
+class Operand:
     view: _core.View
     dtype: DType
     shape: Shape

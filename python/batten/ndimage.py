@@ -31,7 +31,7 @@ import numpy as np
 from numpy.exceptions import AxisError
 
 from batten import _core
-from batten._arguments import AxesLike, as_shape, checked_axes, per_axis, sample_options
+from batten._arguments import AxesLike, checked_axes, checked_shape, per_axis, sample_options
 from batten._call import Call, is_array
 from batten._executors import CPU
 from batten._libraries import NUMPY, to_numpy
@@ -157,7 +157,7 @@ def geometric_transform(
     call = Call(input)
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    shape = call.input.shape if output_shape is None else as_shape(output_shape)
+    shape = call.input.shape if output_shape is None else checked_shape(output_shape)
     bound = _bind_mapping(mapping, extra_arguments, extra_keywords or {})
     return call.run(_core.geometric_transform, output, shape, call.input.dtype, options, bound)
 
@@ -198,7 +198,7 @@ def affine_transform(
     return call.run(
         _core.affine_transform,
         output,
-        as_shape(output_shape),
+        checked_shape(output_shape),
         call.input.dtype,
         options,
         linear.view,
@@ -296,8 +296,8 @@ def rotate(
            [1, 4]])
     """
     call = Call(input)
-    plane = tuple(int(axis) for axis in axes)
-    if plane != tuple(axes) or any(abs(axis) > len(call.input.shape) for axis in plane):
+    plane = tuple(map(int, axes))
+    if plane != tuple(axes) or max(map(abs, plane), default=0) > len(call.input.shape):
         raise _core.InvalidArgument(f"axes is {axes}, but must be two axes of the input")
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, plane)
     angle, reshape = float(angle), bool(reshape)

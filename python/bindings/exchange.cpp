@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 #include "bindings.hpp"
@@ -58,6 +59,15 @@ Imported import_array(nb::handle source, bool on_device, bool writable) {
   return imported;
 }
 
+/// Where a buffer's first element is. NumPy's own ways to say so cost as much as a launch.
+std::uintptr_t address_of(nb::handle array) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
+  const auto address = reinterpret_cast<std::uintptr_t>(buffer.buf);
+  PyBuffer_Release(&buffer);
+  return address;
+}
+
 /// An object with __dlpack__, which keeps the storage alive.
 nb::ndarray<nb::array_api> export_storage(nb::handle self, int device) {
   const AnyView& view = nb::cast<const Storage&>(self).view();
@@ -77,6 +87,7 @@ nb::ndarray<nb::array_api> export_storage(nb::handle self, int device) {
 
 void bind_exchange(nb::module_& module) {
   nb::class_<Imported>(module, "Imported").def_ro("view", &Imported::view);
+  module.def("address_of", &address_of);
   module.def("import_array", &import_array);
   nb::class_<Storage>(module, "Storage")
       .def("__init__",

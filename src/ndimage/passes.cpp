@@ -92,7 +92,8 @@ class Pipeline {
       if (!executor_.is_cuda() || request_.resample || count < 2) return false;
       const int columns = steps_[count - 1].axis;
       return columns == nesting_[0] && (count > 2 || columns == fastest_first(input_)[0]) &&
-             gpu::prefers_plane_pass(output_.shape[steps_[count - 2].axis], output_.shape[columns]);
+             gpu::prefers_plane_pass(output_.shape[steps_[count - 2].axis], output_.shape[columns],
+                                     output_.size());
     }
     return false;
   }

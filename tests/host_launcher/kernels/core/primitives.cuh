@@ -2,6 +2,7 @@
 // C++ and runs on the host under sanitizers. The real header documents each function.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -42,6 +43,8 @@ T shuffle_xor(T value, int mask) {
   std::memcpy(&value, &bits, sizeof(T));
   return value;
 }
+
+inline int lowest_bit(unsigned bits) { return std::countr_zero(bits); }
 
 inline int count_in_warp(bool flag) {
   int count = flag ? 1 : 0;
