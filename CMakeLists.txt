@@ -48,8 +48,10 @@ set(batten_host_sources
 set(batten_kernel_sources
     kernels/core/copy.cu
     kernels/ndimage/axis_pass.cu
+    kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
     kernels/ndimage/plane_pass.cu
+    kernels/ndimage/slab_gather.cu
     kernels/ndimage/sweep.cu)
 
 add_library(batten ${batten_host_sources})

@@ -74,7 +74,8 @@ void add_rotate(const Case<T>& c) {
 }
 
 /// A turn of 31 degrees about an oblique axis through the centre of a cube.
-void add_affine(const Case<float>& c) {
+template <class T>
+void add_affine(const Case<T>& c) {
   AffineMap map{{{0.9024, -0.3515, 0.2493}, {0.4101, 0.8780, -0.2467}, {-0.1322, 0.3248, 0.9366}}};
   const double centre = static_cast<double>(c.shape[0]) / 2;
   map.offset = {centre * (1 - 0.8002), centre * (1 - 1.0414), centre * (1 - 1.1292)};
@@ -103,13 +104,14 @@ Array<float> warp_of_cube(Index n, bool smooth) {
   return warp;
 }
 
-void add_map(const Case<float>& c, bool smooth, bool prepared) {
+template <class T>
+void add_map(const Case<T>& c, bool smooth, bool prepared) {
   add(c.name(std::string(prepared ? "Spline" : "map_coordinates") +
              (smooth ? "_smooth" : "_random")),
       [=](State& state) {
-        const Array<float> in = noise<float>(c.shape);
+        const Array<T> in = noise<T>(c.shape);
         const Array<float> at = warp_of_cube(c.shape[0], smooth);
-        Array<float> out(executor(), c.shape);
+        Array<T> out(executor(), c.shape);
         const Spline spline(executor(), in, c.options());
         measure(state, bytes_of(in, at, out), [&] {
           prepared ? spline.sample(at, out) : map_coordinates(executor(), in, at, out, c.options());
@@ -163,6 +165,15 @@ void add_warps(int order, bool fast) {
   add_rotate(Case<float>{{4096, 4096}, order, fast});
 }
 
+/// Linear warps of types other than float32 take a kernel that reads any type.
+template <class T>
+void add_linear_warps() {
+  const Case<T> cube{{256, 256, 256}, 1};
+  add_map(cube, true, false);
+  add_affine(cube);
+  add_rotate(Case<T>{{4096, 4096}, 1});
+}
+
 }  // namespace
 
 void add_benchmarks() {
@@ -171,6 +182,8 @@ void add_benchmarks() {
   for (const int order : {1, 3, 5}) {
     for (const bool fast : {false, true}) add_warps(order, fast);
   }
+  add_linear_warps<std::uint8_t>();
+  add_linear_warps<double>();
   add_mapping(Case<float>{{2048, 2048}, 3});
 }
 

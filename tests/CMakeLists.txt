@@ -12,6 +12,7 @@ add_library(batten_suite OBJECT
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp
     ndimage/blocks_test.cpp
+    ndimage/gather_test.cpp
     ndimage/large_test.cpp
     ndimage/memory_test.cpp
     ndimage/random_test.cpp

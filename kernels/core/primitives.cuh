@@ -19,6 +19,7 @@ namespace batten::detail::gpu {
 inline constexpr int kWarpSize = 32;
 
 BATTEN_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+BATTEN_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % kWarpSize); }
 BATTEN_DEVICE int block_size() { return static_cast<int>(blockDim.x); }
 BATTEN_DEVICE unsigned block_index() { return blockIdx.x; }
 
@@ -36,10 +37,17 @@ BATTEN_DEVICE void prefetch(const std::byte* address) {
   asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
 }
 
+BATTEN_DEVICE void sync_warp() { __syncwarp(); }
 BATTEN_DEVICE void sync_block() { __syncthreads(); }
 
 /// A barrier that also tells whether any thread of the block passed true.
 BATTEN_DEVICE bool sync_block_any(bool flag) { return __syncthreads_or(flag ? 1 : 0) != 0; }
+
+/// The value passed by `lane`, modulo the warp's size. The whole warp calls it.
+template <class T>
+BATTEN_DEVICE T shuffle(T value, int lane) {
+  return __shfl_sync(0xffffffffU, value, lane);
+}
 
 /// The value passed by the lane whose number is this one's xor `mask`. The whole warp calls it.
 template <class T>
@@ -47,13 +55,13 @@ BATTEN_DEVICE T shuffle_xor(T value, int mask) {
   return __shfl_xor_sync(0xffffffffU, value, mask);
 }
 
+/// A bit for each lane that passed true. The whole warp calls it.
+BATTEN_DEVICE unsigned ballot(bool flag) { return __ballot_sync(0xffffffffU, flag ? 1 : 0); }
+
+BATTEN_DEVICE int bit_count(unsigned bits) { return __popc(bits); }
+
 /// The number of the lowest bit that is set, of which there must be one.
 BATTEN_DEVICE int lowest_bit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
-
-/// How many lanes passed true. The whole warp calls it.
-BATTEN_DEVICE int count_in_warp(bool flag) {
-  return __popc(__ballot_sync(0xffffffffU, flag ? 1 : 0));
-}
 
 template <class... Parameters>
 void launch(const Executor& executor, void (*kernel)(Parameters...), const Launch& shape,

@@ -43,7 +43,7 @@ BATTEN_DEVICE T block_min(T value, const SharedArray<T>& per_warp) {
   BATTEN_UNROLL
   for (int mask = kWarpSize / 2; mask > 0; mask /= 2)
     value = std::min(value, shuffle_xor(value, mask));
-  if (thread_index() % kWarpSize == 0) per_warp[thread_index() / kWarpSize] = value;
+  if (lane_index() == 0) per_warp[thread_index() / kWarpSize] = value;
   sync_block();
   BATTEN_NO_UNROLL
   for (int warp = 0; warp < per_warp.count; ++warp) value = std::min(value, per_warp[warp]);

@@ -1,247 +1,162 @@
-// The kernel for a Gather. A block takes a compact brick of points, because near points mostly read
-// near samples, and those then come from the cache.
+// The kernel for a Gather, one brick a block.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cmath>
+#include <type_traits>
 
 #include <batten/ndimage/detail/stencil.hpp>
 
-#include "kernels/core/primitives.cuh"
+#include "kernels/core/warp_stack.cuh"
+#include "kernels/ndimage/bricks.cuh"
+#include "kernels/ndimage/slabs.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::gpu {
 
-/// How one axis is shared among blocks, threads and a thread's turns.
-struct BrickAxis {
-  Divisor bricks;
-  int shift = 0;  ///< A thread's place in the brick is `bits` bits of its number, from this one up.
-  int bits = 0;
-  int turns = 1;  ///< Each moves a thread on by 2^bits.
-
-  /// A thread's first index, and how many of its turns are within an axis of `extent`.
-  struct Share {
-    Index first;
-    int turns;
-  };
-
-  /// Takes this axis's digit out of `block`.
-  BATTEN_DEVICE Share share(unsigned& block, Index extent) const {
-    const int place = (thread_index() >> shift) & ((1 << bits) - 1);
-    const Index first = Index{bricks.divide(block)} * (turns << bits) + place;
-    return {first, static_cast<int>(std::min<Index>(turns, ((extent - first - 1) >> bits) + 1))};
-  }
-};
-
-struct Bricks {
-  unsigned count;
-  std::array<BrickAxis, kMaxRank> points;  ///< At most one has several turns, and at most 32.
-  PointStep turn;
-
-  BrickAxis batch;  ///< The batch's fastest axis.
-  Indexer<2>::Offsets batch_turn;
-};
-
-/// Where neighbouring points lie far apart in an input that outgrows the cache, nearly every tap
-/// would miss. The grid then goes over all the bricks once for each slab of the input's memory, and
-/// takes only the points in that slab.
-struct Slabs {
-  int count = 1;
-  Index first_offset = 0;
-  Index bytes = 0;
-  Index probe_offset = 0;  ///< In the table, of a warp's worth of neighbouring points.
-  Index probe_step = 0;
-
-  /// Whether a third of those points are half a slab or more from the next. Every warp finds the
-  /// same answer, so no block has to wait for it.
-  template <int Rank>
-  [[nodiscard]] BATTEN_DEVICE bool are_needed(const Gather& job, const Interior& interior) const {
-    if (count == 1) return false;
-    const Index point = probe_offset + thread_index() % kWarpSize * probe_step;
-    const auto x = job.positions.table.read<double, Rank>(
-        [&](int r) { return point + r * job.positions.table_step; });
-    double offset = 0;
-    BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) offset += x[r] * interior.strides[r];
-    const bool far = 2 * std::fabs(offset - shuffle_xor(offset, 1)) > static_cast<double>(bytes);
-    return 3 * count_in_warp(far) > kWarpSize;
-  }
-};
-
-template <class F>
-BATTEN_DEVICE void for_each_bit(unsigned bits, F f) {
-  BATTEN_NO_UNROLL
-  for (; bits != 0; bits &= bits - 1) f(lowest_bit(bits));
-}
-
-/// A thread's part of one brick: a few points, in a few arrays of the batch.
-template <int Order, int Rank, class Real>
-class GatherThread {
+/// One thread's part of its block's brick: a few points, in a few arrays of the batch.
+template <int Order, int Rank, class Real, class Job>
+class BrickPart {
  public:
-  BATTEN_DEVICE GatherThread(const Gather& job, const Bricks& bricks, unsigned brick)
-      : job_(job), bricks_(bricks), first_(job, share_points(brick)) {
-    const BrickAxis::Share batch = bricks.batch.share(brick, job.batch.inner_extent());
-    arrays_ = batch.turns;
-    if (arrays_ <= 0) turns_ = 0;
-    first_array_ = job.batch(brick * job.batch.inner_extent() + batch.first);
+  BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks, int thread)
+      : BrickPart(job, bricks, thread, block_index()) {}
+
+  /// Without this, each turn would wait for memory twice: for its position, and then for its taps.
+  BATTEN_DEVICE void prefetch_position() const {
+    if constexpr (Order <= 1) {
+      if (job_.kind() != Positions::Kind::table || turns_ == 0) return;
+      BATTEN_UNROLL
+      for (int r = 0; r < Rank; ++r)
+        prefetch(job_.table().data + point_.table_offset() + r * job_.positions.table_step);
+    }
   }
 
-  /// Edges come last, in a loop of their own, so that what they need does not crowd the registers
-  /// of the common case.
-  BATTEN_DEVICE void take_all(const Interior& interior) const {
+  /// Takes every turn but those at an edge, for each of which it returns a bit. That of the last
+  /// turn is bit 0.
+  BATTEN_DEVICE unsigned take_interior(const Interior& interior) {
     unsigned edges = 0;
     BATTEN_NO_UNROLL
-    for (int turn = 0; turn < turns_; turn += kAtOnce) {
-      if constexpr (Rank == kAnyRank) {
-        edges |= 1U << turn;
+    while (turns_ > 0) {
+      const Point<Rank> point = point_;
+      const auto x = point.position(job_);
+      point_ = point.moved(bricks_.turn, 1);
+      --turns_;
+      prefetch_position();
+
+      InteriorStencil<Order, Rank, Real> stencil;
+      const Region region = stencil.place(job_, interior, x);
+      edges *= 2;
+      if (region == Region::interior) {
+        write(point, [&](Index array) { return stencil.value(job_, array); });
+      } else if (region == Region::outside) {
+        write(point, [&](Index) { return static_cast<Real>(job_.how.cval); });
       } else {
-        if constexpr (Order <= 1) prefetch_positions(turn + kAtOnce);
-        edges |= take_interior<kAtOnce>(interior, turn) << turn;
+        ++edges;
       }
     }
-    for_each_bit(edges, [&](int turn) { take_edge(turn); });
+    return edges;
   }
 
-  /// Takes the interior points in one slab, and with slab 0 all the others. Threads first find
-  /// their own turns and then take them together, so that fewer sit idle.
-  BATTEN_DEVICE void take_slab(const Interior& interior, const Slabs& slabs, int slab) const {
-    constexpr int kScanned = tuning::gather::kScannedAtOnce;
-    const Index begin = slabs.first_offset + slab * slabs.bytes;
-    unsigned own = 0;
-    unsigned others = 0;
-    BATTEN_NO_UNROLL
-    for (int turn = 0; turn < turns_; turn += kScanned) {
-      const auto x = positions<kScanned>(turn);
-      BATTEN_UNROLL
-      for (int i = 0; i < kScanned; ++i) {
-        const unsigned bit = turn + i < turns_ ? 1U << (turn + i) : 0U;
-        Inner stencil;
-        if (stencil.place(job_, interior, x[i]) != Region::interior) {
-          others |= bit;
-        } else if (stencil.offset() >= begin && stencil.offset() < begin + slabs.bytes) {
-          own |= bit;
-        }
-      }
-    }
-    for_each_bit(own, [&](int turn) { take_interior<1>(interior, turn); });
-    if (slab == 0) for_each_bit(others, [&](int turn) { take_edge(turn); });
+  [[nodiscard]] BATTEN_DEVICE int turns() const { return turns_; }
+
+  /// Takes one turn, wherever its position lies.
+  BATTEN_DEVICE void take(int turn) const {
+    const Point<Rank> point = point_.moved(bricks_.turn, turn);
+    Stencil<Order, Rank, Real> stencil;
+    const bool inside = stencil.place(job_, point.position(job_));
+    write(point, [&](Index array) {
+      return inside ? stencil.value(job_, array) : static_cast<Real>(job_.how.cval);
+    });
   }
 
  private:
-  static constexpr int kAtOnce = tuning::gather::kPointsAtOnce<Order, Rank>;
-  using Inner = InteriorStencil<Order, Rank, Real>;
+  BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks, int thread, unsigned brick)
+      : job_(job), bricks_(bricks), point_(job, share_points(brick, thread)) {
+    if constexpr (Job::kMayHaveBatch) {
+      const Index extent = job.batch.inner_extent();
+      const BrickAxis::Share batch = bricks.batch.share(brick, thread, extent, false);
+      arrays_ = batch.turns;
+      if (arrays_ == 0) turns_ = 0;
+      first_array_ = job.batch(brick * extent + batch.first);
+    }
+  }
 
   /// Takes the points' digits out of `brick`.
-  BATTEN_DEVICE typename Point<Rank>::Indices share_points(unsigned& brick) {
+  BATTEN_DEVICE typename Point<Rank>::Indices share_points(unsigned& brick, int thread) {
     constexpr int kFirstAxis = Point<Rank>::kFirstAxis;
+    const bool may_lean = Rank > 1 && job_.kind() == Positions::Kind::matrix;
     typename Point<Rank>::Indices indices;
     BATTEN_UNROLL
     for (int a = kMaxRank - 1; a >= kFirstAxis; --a) {
-      const BrickAxis::Share share = bricks_.points[a].share(brick, job_.to[a].extent);
+      const auto share = bricks_.points[a].share(brick, thread, job_.to[a].extent, may_lean);
       indices[a - kFirstAxis] = share.first;
-      turns_ *= std::max(share.turns, 0);
+      turns_ *= share.turns;
     }
     return indices;
   }
 
-  /// Without this, each turn would wait for memory twice: for its position, and then for its taps.
-  BATTEN_DEVICE void prefetch_positions(int turn) const {
-    const Positions& positions = job_.positions;
-    if (positions.kind != Positions::Kind::table || turn + kAtOnce > turns_) return;
-    BATTEN_UNROLL
-    for (int i = 0; i < kAtOnce * Rank; ++i) {
-      const Index point = first_.moved(bricks_.turn, turn + i / Rank).table_offset();
-      prefetch(positions.table.data + point + i % Rank * positions.table_step);
-    }
-  }
-
-  /// Of N turns from `turn` on. Those past the last repeat it.
-  template <int N>
-  [[nodiscard]] BATTEN_DEVICE std::array<typename Point<Rank>::Position, N> positions(
-      int turn) const {
-    return first_.template positions<N>(
-        job_, bricks_.turn, [&](int i) { return i == 0 ? turn : std::min(turn + i, turns_ - 1); });
-  }
-
-  /// Takes N turns from `turn` on, and returns a bit for each that it left as an edge.
-  template <int N>
-  BATTEN_DEVICE unsigned take_interior(const Interior& interior, int turn) const {
-    const auto x = positions<N>(turn);
-    std::array<Inner, N> stencils;
-    std::array<bool, N> inner;
-    std::array<bool, N> wanted;
-    bool any_inner = false;
-    unsigned edges = 0;
-    BATTEN_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const Region region = stencils[i].place(job_, interior, x[i]);
-      const bool exists = i == 0 || turn + i < turns_;
-      inner[i] = region == Region::interior;
-      wanted[i] = exists && region != Region::edge;
-      any_inner = any_inner || inner[i];
-      edges |= exists && region == Region::edge ? 1U << i : 0U;
-    }
-    for_each_array(turn, [&](Index from, Index to) {
-      std::array<Real, N> values{};
-      if (any_inner) values = Inner::values(job_, from, stencils);
-      BATTEN_UNROLL
-      for (int i = 0; i < N; ++i)
-        values[i] = inner[i] ? values[i] : static_cast<Real>(job_.how.cval);
-      job_.output.write(
-          values, [&](int i) { return to + i * bricks_.turn.output; },
-          [&](int i) { return wanted[i]; });
-    });
-    return edges;
-  }
-
-  BATTEN_DEVICE void take_edge(int turn) const {
-    Stencil<Order, Rank, Real> stencil;
-    const bool inside = stencil.place(job_, positions<1>(turn)[0]);
-    for_each_array(turn, [&](Index from, Index to) {
-      job_.output.write(inside ? stencil.value(job_, from) : static_cast<Real>(job_.how.cval), to);
-    });
-  }
-
-  /// Calls f with each array's offset in the input, and the offset of its output at `turn`.
-  template <class F>
-  BATTEN_DEVICE void for_each_array(int turn, F f) const {
+  /// Writes value_in(array) at `point`, for the offset in the input of each array.
+  template <class ValueIn>
+  BATTEN_DEVICE void write(const Point<Rank>& point, ValueIn value_in) const {
     Index from = first_array_[0];
-    Index to = first_array_[1] + first_.moved(bricks_.turn, turn).output_offset();
+    Index to = first_array_[1] + point.output_offset();
+    int left = arrays_;
     BATTEN_NO_UNROLL
-    for (int left = arrays_; left > 0; --left) {
-      f(from, to);
+    do {
+      job_.target().write(value_in(from), to);
       from += bricks_.batch_turn[0];
       to += bricks_.batch_turn[1];
-    }
+    } while (--left > 0);
   }
 
-  const Gather& job_;
+  const Job& job_;
   const Bricks& bricks_;
   int turns_ = 1;
-  Point<Rank> first_;
-  int arrays_;
-  Indexer<2>::Offsets first_array_;
+  Point<Rank> point_;
+  int arrays_ = 1;
+  Indexer<2>::Offsets first_array_{};
 };
 
-template <int Order, int Rank, class Real>
-BATTEN_KERNEL(1 << tuning::gather::kThreadBits, (tuning::gather::blocks<Order, Rank, Real>()))
-gather_kernel(const Gather job, const Interior interior, const Bricks bricks, const Slabs slabs) {
-  using Thread = GatherThread<Order, Rank, Real>;
-  if constexpr (Rank > 1 && Order > 0) {
-    if (slabs.are_needed<Rank>(job, interior)) {
-      // Blocks start roughly in order, so the grid works on one slab at a time.
-      const auto blocks_per_slab = ceil_div<unsigned>(bricks.count, slabs.count);
-      const auto slab = static_cast<int>(block_index() / blocks_per_slab);
-      const unsigned first = block_index() % blocks_per_slab * slabs.count;
-      BATTEN_NO_UNROLL
-      for (unsigned brick = first; brick < std::min(first + slabs.count, bricks.count); ++brick) {
-        Thread(job, bricks, brick).take_slab(interior, slabs, slab);
-      }
+inline constexpr int kEdgeCapacity = 2 * kWarpSize;
+
+/// Calls take(thread, bit) for every bit of every lane's `bits`, and spreads those calls evenly
+/// over the warp.
+template <class Take>
+BATTEN_DEVICE void share_out_bits(unsigned bits, const SharedArray<int>& storage, Take take) {
+  constexpr int kBits = 32;
+  WarpStack stack(storage, kEdgeCapacity);
+  BATTEN_NO_UNROLL
+  while (true) {
+    if (stack.size() < kWarpSize && ballot(bits != 0) != 0) {
+      stack.push_if(bits != 0, bits != 0 ? thread_index() * kBits + lowest_bit(bits) : 0);
+      bits &= bits - 1;
+    } else if (stack.size() > 0) {
+      const int item = stack.pop();
+      if (item != WarpStack::kNothing) take(item / kBits, item % kBits);
+    } else {
       return;
     }
   }
-  if (block_index() < bricks.count) Thread(job, bricks, block_index()).take_all(interior);
+}
+
+/// Job is a Gather or a FloatGather. Edges are slow and fall to few lanes, so they come last and
+/// the whole warp shares them. That also keeps what they need out of the common case's registers.
+template <int Order, int Rank, class Real, class Job>
+BATTEN_KERNEL(1 << tuning::bricks::kThreadBits,
+              (tuning::gather::blocks<Order, Rank, Real>(!std::is_same_v<Job, Gather>)))
+gather_kernel(const Job job, const Interior interior, const Bricks bricks, const Slabs slabs,
+              const SharedArray<int> edges) {
+  using Part = BrickPart<Order, Rank, Real, Job>;
+  Part own(job, bricks, thread_index());
+  if constexpr (Rank == kAnyRank) {
+    BATTEN_NO_UNROLL
+    for (int turn = 0; turn < own.turns(); ++turn) own.take(turn);
+  } else {
+    own.prefetch_position();
+    if (job.kind() == Positions::Kind::table && slabs.are_needed(job.table())) return;
+    share_out_bits(own.take_interior(interior), edges, [&](int thread, int turns_from_last) {
+      const Part part(job, bricks, thread);
+      part.take(part.turns() - 1 - turns_from_last);
+    });
+  }
 }
 
 }  // namespace batten::detail::gpu

@@ -67,7 +67,7 @@ inline constexpr int kBlocksPerMultiprocessor = 32;
 
 }  // namespace sweep
 
-namespace gather {
+namespace bricks {
 
 inline constexpr int kThreadBits = 8;
 
@@ -76,16 +76,15 @@ inline constexpr int kThreadBits = 8;
 inline constexpr int kFastestBits = 4;
 inline constexpr int kMiddleBits = 2;
 
-/// Up to order 1 a point has too few taps to hide the wait for them, so a thread takes several.
-template <int Order, int Rank>
-inline constexpr int kPointsAtOnce = Order <= 1 && Rank > 0 ? 2 : 1;
+/// Where few taps are read, or the brick leans, it is 32 x 8 x 1.
+inline constexpr int kWideFastestBits = 5;
+inline constexpr int kWideMiddleBits = 3;
 
-template <int Order, int Rank, class Real>
-constexpr int blocks() {
-  if (Rank == 1 || Rank == 2) return 4;
-  if (Rank == 3 && Order <= 1) return sizeof(Real) == 4 ? 4 : 3;
-  return Rank == 3 && Order <= 3 && sizeof(Real) == 4 ? 4 : 2;
-}
+/// The steepest lean, in points a lane.
+inline constexpr double kSteepestLean = 1.25;
+
+/// Lanes that lean together, and so write side by side. With more taps, reads count for more.
+constexpr int leaning_lanes(long long taps) { return taps <= 8 ? 8 : (taps < 64 ? 4 : 1); }
 
 /// Points and arrays that a thread takes, while there are blocks enough to fill the device.
 inline constexpr int kTurns = 16;
@@ -96,12 +95,32 @@ inline constexpr int kBlocksPerMultiprocessor = 24;
 /// Threads go across the batch where at least this many arrays are interleaved.
 inline constexpr int kAdjacentArrays = 8;
 
+}  // namespace bricks
+
+namespace gather {
+
+/// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
+template <int Order, int Rank, class Real>
+constexpr int blocks(bool all_float) {
+  if (all_float) return sizeof(Real) == 4 ? 6 : 5;
+  if (Rank == 1 || Rank == 2) return Order <= 1 ? 5 : 4;
+  return Rank == 3 && (Order <= 1 || (Order <= 3 && sizeof(Real) == 4)) ? 4 : 2;
+}
+
+}  // namespace gather
+
+namespace slab_gather {
+
+inline constexpr int kThreads = 256;
+
+template <int Order, class Real>
+inline constexpr int kBlocks = Order <= 3 || sizeof(Real) == 4 ? 4 : 3;
+
 /// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
-/// With few taps, the cost of another visit to the points outweighs a better fit.
-constexpr int slabs_per_cache(int order) { return order <= 1 ? 2 : 3; }
+inline constexpr int kSlabsPerCache = 3;
 
 /// Points whose slab a thread finds at once.
 inline constexpr int kScannedAtOnce = 4;
 
-}  // namespace gather
+}  // namespace slab_gather
 }  // namespace batten::detail::gpu::tuning

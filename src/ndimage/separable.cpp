@@ -172,6 +172,14 @@ void run_gather(const Executor& executor, const AnyView& input, const PerAxis<St
          output, settings);
 }
 
+/// A tiny job on a GPU costs little but its launches, and a gather needs none to fill with cval.
+bool is_launch_bound(const Executor& executor, const PerAxis<Step>& steps, const AnyView& input,
+                     const AnyView& output) {
+  constexpr Index kTiny = 1024;
+  return executor.is_cuda() && steps.size() <= kMaxFixedRank &&
+         std::max(input.size(), output.size()) <= kTiny;
+}
+
 /// Both arrays are in the executor's memory, and neither is empty.
 void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
               const AnyView& output, const Settings& settings) {
@@ -181,6 +189,8 @@ void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisM
 
   const Box inside = interpolated_box(steps, source.view(), output, settings.mode);
   if (element_count(inside.shape) == 0) return fill_elements(executor, settings.cval, output);
+  if (inside.shape != output.shape && is_launch_bound(executor, steps, source.view(), output))
+    return run_gather(executor, source.view(), steps, output, settings);
   for (Step& step : steps) step.origin = inside.origin[step.axis];
   const Index held = source.separate_from(executor, output);
   const AnyView& input = source.view();

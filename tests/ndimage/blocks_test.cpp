@@ -46,21 +46,6 @@ TEST_P(Blocks, LongSlabsOfAPrefilterKeepTheResult) {
   EXPECT_TRUE(near(values_of(out), reference::spline_filter(input).values, 255e-12));
 }
 
-/// The host launcher's cache is so small that this input outgrows it.
-TEST_P(Blocks, ScatteredPointsAreTakenASlabAtATime) {
-  const reference::Grid input{{8, 7, 9}, noise({8, 7, 9})};
-  reference::Grid at{{3, 5, 300}, noise({3, 5, 300}, 1)};
-  for (double& x : at.values) x = x / 28 - 0.5;
-  const Array<double> in = upload(executor(), input);
-  for (const SampleOptions& options :
-       {SampleOptions{.order = 1}, SampleOptions{.order = 3, .mode = Mode::mirror}}) {
-    EXPECT_TRUE(near(
-        values_of(map_coordinates(executor(), in.view().flip(0), at, options)),
-        reference::map_coordinates(reference::real_part(input.view().flip(0)), at, options).values,
-        255e-12));
-  }
-}
-
 /// Rows [400, 420) of a shift of 1000 x 20 samples, from an array that holds only rows [300, 520).
 TEST_P(Blocks, JobsTakeTheOriginsOfTheirBlocks) {
   const reference::Grid input{{1000, 20}, noise({1000, 20})};

@@ -26,13 +26,9 @@ using RunPositions = std::array<typename Point<Rank>::Position, kRunPoints>;
 template <int Rank>
 void find_positions(const Gather& job, const Point<Rank>& first, int count,
                     RunPositions<Rank>& positions) {
-  constexpr int kAtOnce = Rank == kAnyRank ? 1 : 4;
   vectorized([&] {
     const PointStep step = PointStep::along(job, kMaxRank - 1, 1);
-    for (int i = 0; i < count; i += kAtOnce) {
-      const auto times = [&](int k) { return std::min(i + k, count - 1); };
-      std::ranges::copy(first.template positions<kAtOnce>(job, step, times), &positions[i]);
-    }
+    for (int i = 0; i < count; ++i) positions[i] = first.moved(step, i).position(job);
   });
 }
 
@@ -48,7 +44,7 @@ class GatherRun {
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
         for (int i = 0; i < count; ++i)
-          regions_[i] = inner_[i][0].place(job, interior, positions[i]);
+          regions_[i] = inner_[i].place(job, interior, positions[i]);
       });
     }
     for (int i = 0; i < count; ++i) {
@@ -64,7 +60,7 @@ class GatherRun {
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
         for (int i = 0; i < count_; ++i) {
-          if (regions_[i] == Region::interior) values[i] = Inner::values(job_, array, inner_[i])[0];
+          if (regions_[i] == Region::interior) values[i] = inner_[i].value(job_, array);
         }
       });
     }
@@ -75,12 +71,10 @@ class GatherRun {
   }
 
  private:
-  using Inner = InteriorStencil<Order, Rank, Real>;
-
   const Gather& job_;
   int count_;
   std::array<Region, kRunPoints> regions_;
-  std::array<std::array<Inner, 1>, kRunPoints> inner_;
+  std::array<InteriorStencil<Order, Rank, Real>, kRunPoints> inner_;
   std::array<Stencil<Order, Rank, Real>, kRunPoints> edge_;
 };
 

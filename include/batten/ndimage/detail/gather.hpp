@@ -46,6 +46,35 @@ struct Gather {
   std::array<OutputAxis, kMaxRank> to;
   Positions positions;
   Indexer<2> batch;  ///< Offsets in the input and the output.
+
+  // Code that takes any kind of gather asks these, which a FloatGather answers at compile time.
+  static constexpr bool kMayHaveBatch = true;
+  [[nodiscard]] BATTEN_INLINE Source source() const { return input; }
+  [[nodiscard]] BATTEN_INLINE Target target() const { return output; }
+  [[nodiscard]] BATTEN_INLINE Source table() const { return positions.table; }
+  [[nodiscard]] BATTEN_INLINE Positions::Kind kind() const { return positions.kind; }
+  [[nodiscard]] BATTEN_INLINE Index last_stride(int axes) const { return from[axes - 1].stride; }
+};
+
+/// A gather of one kind, from one array with a dense last axis, with float32 throughout. Linear
+/// interpolation does so little for a point that a GPU would else spend much of its time and
+/// registers on telling types and layouts apart.
+template <Positions::Kind Kind>
+struct FloatGather : Gather {
+  static constexpr ElementType kType = ElementType::float32;
+
+  static bool fits(const Gather& job) {
+    return job.kind() == Kind && job.input.type == kType && job.output.type == kType &&
+           (Kind != Positions::Kind::table || job.table().type == kType) &&
+           job.from.at(job.rank - 1).step == 1 && job.batch.count() == 1;
+  }
+
+  static constexpr bool kMayHaveBatch = false;
+  [[nodiscard]] BATTEN_INLINE Source source() const { return {input.data, kType}; }
+  [[nodiscard]] BATTEN_INLINE Target target() const { return {output.data, kType}; }
+  [[nodiscard]] BATTEN_INLINE Source table() const { return {positions.table.data, kType}; }
+  [[nodiscard]] BATTEN_INLINE Positions::Kind kind() const { return Kind; }
+  [[nodiscard]] BATTEN_INLINE Index last_stride(int /*axes*/) const { return sizeof(float); }
 };
 
 inline Index point_count(const Gather& job) {
@@ -103,27 +132,13 @@ class Point {
   [[nodiscard]] BATTEN_INLINE Index table_offset() const { return table_offset_; }
   [[nodiscard]] BATTEN_INLINE Index output_offset() const { return output_offset_; }
 
-  /// The positions of the points that are times(0), ..., times(N - 1) steps on.
-  template <int N, class Times>
-  [[nodiscard]] BATTEN_INLINE std::array<Position, N> positions(const Gather& job,
-                                                                const PointStep& step,
-                                                                Times times) const {
-    std::array<Position, N> x;
-    if (job.positions.kind == Positions::Kind::table) {
-      const auto all = job.positions.table.read<double, N * kCoordinates>([&](int i) {
-        const int r = i % kCoordinates < rank(job) ? i % kCoordinates : 0;
-        return table_offset_ + times(i / kCoordinates) * step.table + r * job.positions.table_step;
-      });
-      BATTEN_UNROLL
-      for (int i = 0; i < N * kCoordinates; ++i) x[i / kCoordinates][i % kCoordinates] = all[i];
-    } else if (job.positions.kind == Positions::Kind::matrix) {
-      BATTEN_UNROLL
-      for (int i = 0; i < N; ++i) x[i] = moved(step, times(i)).from_matrix(job);
-    } else {
-      BATTEN_UNROLL
-      for (int i = 0; i < N; ++i) x[i] = moved(step, times(i)).from_maps(job);
-    }
-    return x;
+  template <class Job>
+  [[nodiscard]] BATTEN_INLINE Position position(const Job& job) const {
+    if (job.kind() == Positions::Kind::matrix) return from_matrix(job);
+    if (job.kind() == Positions::Kind::maps) return from_maps(job);
+    const Source table = job.table();
+    return table.read<double, kCoordinates>(
+        [&](int r) { return table_offset_ + (r < rank(job) ? r : 0) * job.positions.table_step; });
   }
 
  private:

@@ -40,7 +40,9 @@ enum class Region : std::uint8_t {
 template <int Order, int Rank, class Real>
 class InteriorStencil {
  public:
-  /// Elsewhere its value is of no use, but it is safe to compute if the input has any interior.
+  using Row = std::array<Real, Order + 1>;
+
+  /// The stencil is of use only if this returns Region::interior.
   BATTEN_INLINE Region place(const Gather& job, const Interior& interior,
                              std::array<double, Rank> x) {
     constexpr int kMargin = Order / 2;
@@ -50,69 +52,63 @@ class InteriorStencil {
       if constexpr (Order >= 2) x[r] += job.from[r].real_pad;
       within = within && x[r] >= kMargin && x[r] < interior.end[r];
     }
+    if (!within)
+      return job.how.mode == Mode::constant && !holds(job, x) ? Region::outside : Region::edge;
     double offset = interior.first_offset;
     BATTEN_UNROLL
     for (int r = 0; r < Rank; ++r) {
       offset += knot_of<Order>(x[r]) * interior.strides[r];
       weights_[r] = tap_weights<Order, Real>(x[r]);
     }
-    offset_ = static_cast<Index>(within ? offset : 0);
-    if (within) return Region::interior;
-    return job.how.mode == Mode::constant && !holds(job, x) ? Region::outside : Region::edge;
+    offset_ = static_cast<Index>(offset);
+    return Region::interior;
   }
 
-  /// Of the first tap, in bytes.
-  [[nodiscard]] BATTEN_INLINE Index offset() const { return offset_; }
-
-  /// The values for the array that starts `array` bytes into the input. Up to order 1, all
-  /// their loads are issued before any is used.
-  template <std::size_t N>
-  BATTEN_INLINE static std::array<Real, N> values(const Gather& job, Index array,
-                                                  const std::array<InteriorStencil, N>& stencils) {
-    std::array<Real, N> result;
+  /// The value for the array that starts `array` bytes into the input.
+  template <class Job>
+  [[nodiscard]] BATTEN_INLINE Real value(const Job& job, Index array) const {
+    const std::byte* const first = job.input.data + array + offset_;
     if constexpr (Order <= 1) {
-      constexpr int kCorners = Corners::kCorners;
-      const auto all = job.input.read<Real, N * kCorners>([&](int i) {
-        return array + stencils[i / kCorners].offset_ +
-               stencils[0].corners(job).offsets[i % kCorners];
-      });
-      BATTEN_UNROLL
-      for (int i = 0; i < int{N}; ++i) {
-        const auto own = piece_of<kCorners>(all, i);
-        if constexpr (std::is_same_v<Real, double>) {
-          result[i] = stencils[i].corners(job).blend_like_scipy(own);
-        } else {
-          result[i] = stencils[i].corners(job).blend(own);
-        }
+      const Corners cell = corners(job);
+      const Source input{first, job.source().type};
+      const auto samples = input.read<Real, Corners::kCorners>(
+          [&](int c) { return cell.offsets[c]; });
+      if constexpr (std::is_same_v<Real, double>) {
+        return cell.blend_like_scipy(samples);
+      } else {
+        return cell.blend(samples);
       }
     } else {
-      BATTEN_UNROLL
-      for (int i = 0; i < int{N}; ++i) result[i] = stencils[i].sum_taps(job, array);
+      const Index step = job.from[Rank - 1].step;
+      return blend_columns(step == 1 ? sum_rows<Order + 1>(job, first, 1)
+                                     : sum_rows<Order + 1>(job, first, step));
     }
-    return result;
+  }
+
+  /// From order 2 up, the value in two steps, which threads can share. A column is the taps that
+  /// have the same index k along the last axis, and its value is interpolated along all the others.
+  [[nodiscard]] BATTEN_INLINE Real column(const Gather& job, int k) const {
+    return sum_rows<1>(job, job.input.data + offset_ + k * job.from[Rank - 1].stride, 0)[0];
+  }
+
+  [[nodiscard]] BATTEN_INLINE Real blend_columns(const Row& columns) const {
+    Real sum = weights_[Rank - 1][0] * columns[0];
+    BATTEN_UNROLL
+    for (int k = 1; k <= Order; ++k) sum += weights_[Rank - 1][k] * columns[k];
+    return sum;
   }
 
  private:
-  using Row = std::array<Real, Order + 1>;
   using Corners = Cell<std::min(Order, 1), Rank, Real, Index>;
 
   /// Its offsets count bytes from the first tap.
-  [[nodiscard]] BATTEN_INLINE Corners corners(const Gather& job) const {
+  template <class Job>
+  [[nodiscard]] BATTEN_INLINE Corners corners(const Job& job) const {
     return make_cell<Order, Rank, Real, Index>([&](int r) {
       Taps<Order, Real, Index> taps{{}, weights_[r], 0};
-      if constexpr (Order == 1) taps.offsets[1] = job.from[r].stride;
+      if constexpr (Order == 1) taps.offsets[1] = r + 1 == Rank ? job.last_stride(Rank) : job.from[r].stride;
       return taps;
     });
-  }
-
-  [[nodiscard]] BATTEN_INLINE Real sum_taps(const Gather& job, Index array) const {
-    const std::byte* const first = job.input.data + array + offset_;
-    const Index step = job.from[Rank - 1].step;
-    const Row row = step == 1 ? sum_rows(job, first, 1) : sum_rows(job, first, step);
-    Real sum = weights_[Rank - 1][0] * row[0];
-    BATTEN_UNROLL
-    for (int k = 1; k <= Order; ++k) sum += weights_[Rank - 1][k] * row[k];
-    return sum;
   }
 
   BATTEN_INLINE static bool holds(const Gather& job, const std::array<double, Rank>& x) {
@@ -122,26 +118,28 @@ class InteriorStencil {
     return all;
   }
 
-  /// Interpolates along every axis from Axis on but the last, whose taps make a vector on a CPU.
-  template <int Axis = 0>
-  [[nodiscard]] BATTEN_INLINE Row sum_rows(const Gather& job, const std::byte* first,
-                                           Index step) const {
-    Row sum;
-    BATTEN_UNROLL
-    for (int k = 0; k <= Order; ++k) {
-      if constexpr (Axis + 1 == Rank) {
-        sum[k] = load<Real, Real>(first, k * step);
-      } else {
-        const Row row = sum_rows<Axis + 1>(job, first + k * job.from[Axis].stride, step);
+  /// Interpolates some columns, which make a vector on a CPU, along the axes from Axis on.
+  template <int Columns, int Axis = 0>
+  [[nodiscard]] BATTEN_INLINE std::array<Real, Columns> sum_rows(const Gather& job,
+                                                                 const std::byte* first,
+                                                                 Index step) const {
+    std::array<Real, Columns> sum;
+    if constexpr (Axis + 1 == Rank) {
+      BATTEN_UNROLL
+      for (int j = 0; j < Columns; ++j) sum[j] = load<Real, Real>(first, j * step);
+    } else {
+      BATTEN_UNROLL
+      for (int k = 0; k <= Order; ++k) {
+        const auto row = sum_rows<Columns, Axis + 1>(job, first + k * job.from[Axis].stride, step);
         BATTEN_UNROLL
-        for (int j = 0; j <= Order; ++j)
+        for (int j = 0; j < Columns; ++j)
           sum[j] = k == 0 ? weights_[Axis][k] * row[j] : sum[j] + weights_[Axis][k] * row[j];
       }
     }
     return sum;
   }
 
-  Index offset_;
+  Index offset_;  // Of the first tap, in bytes.
   std::array<Row, Rank> weights_;
 };
 
@@ -162,7 +160,8 @@ class Stencil {
 
   /// The value for the array that starts `array` bytes into the input. It visits the rows of taps
   /// along the last axis in order, and up to order 1 its arithmetic is SciPy's.
-  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index array) const {
+  template <class Job>
+  [[nodiscard]] BATTEN_INLINE Real value(const Job& job, Index array) const {
     const int outer_rank = Point<Rank>::rank(job) - 1;
     const AxisTaps last = taps_[outer_rank];
     int rows = 1;
@@ -176,7 +175,7 @@ class Stencil {
         first += taps.offsets[k];
         filled = filled || taps.is_filled(k);
       });
-      std::array<Real, kTaps> terms = read_row(job, array, first, last);
+      std::array<Real, kTaps> terms = read_row(job.source(), array, first, last);
       BATTEN_UNROLL
       for (int k = 0; k < kTaps; ++k) {
         if (filled || last.is_filled(k)) terms[k] = static_cast<Real>(job.how.cval);
@@ -209,16 +208,16 @@ class Stencil {
     }
   }
 
-  BATTEN_INLINE static std::array<Real, kTaps> read_row(const Gather& job, Index array, Index first,
+  BATTEN_INLINE static std::array<Real, kTaps> read_row(const Source& input, Index array, Index first,
                                                         const AxisTaps& last) {
     if constexpr (Order <= 1) {
-      return job.input.read<Real, kTaps>([&](int) { return array; },
+      return input.read<Real, kTaps>([&](int) { return array; },
                                          [&](int k) { return first + last.offsets[k]; });
     } else {
       std::array<Real, kTaps> values;
       BATTEN_UNROLL
       for (int k = 0; k < kTaps; ++k)
-        values[k] = load<Real, Real>(job.input.data + array, first + last.offsets[k]);
+        values[k] = load<Real, Real>(input.data + array, first + last.offsets[k]);
       return values;
     }
   }

@@ -19,6 +19,7 @@ namespace batten::detail::gpu {
 inline constexpr int kWarpSize = host_launcher::kWarpSize;
 
 inline int thread_index() { return host_launcher::running.thread; }
+inline int lane_index() { return thread_index() % kWarpSize; }
 inline int block_size() { return host_launcher::running.block_size; }
 inline unsigned block_index() { return host_launcher::running.block; }
 inline std::byte* shared_memory() { return host_launcher::running.shared_memory; }
@@ -32,25 +33,32 @@ inline void prefetch(const std::byte* address) {
   [[maybe_unused]] const volatile std::byte touched = *address;
 }
 
+inline void sync_warp() { host_launcher::exchange_in_warp(0, 0); }
 inline void sync_block() { host_launcher::sync_block(false); }
 inline bool sync_block_any(bool flag) { return host_launcher::sync_block(flag); }
 
 template <class T>
-T shuffle_xor(T value, int mask) {
+T shuffle(T value, int lane) {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof(T));
-  bits = host_launcher::exchange_in_warp(bits, (thread_index() % kWarpSize) ^ mask);
+  bits = host_launcher::exchange_in_warp(bits, lane % kWarpSize);
   std::memcpy(&value, &bits, sizeof(T));
   return value;
 }
 
-inline int lowest_bit(unsigned bits) { return std::countr_zero(bits); }
-
-inline int count_in_warp(bool flag) {
-  int count = flag ? 1 : 0;
-  for (int mask = 1; mask < kWarpSize; mask *= 2) count += shuffle_xor(count, mask);
-  return count;
+template <class T>
+T shuffle_xor(T value, int mask) {
+  return shuffle(value, lane_index() ^ mask);
 }
+
+inline unsigned ballot(bool flag) {
+  unsigned bits = flag ? 1U << lane_index() : 0;
+  for (int mask = 1; mask < kWarpSize; mask *= 2) bits |= shuffle_xor(bits, mask);
+  return bits;
+}
+
+inline int bit_count(unsigned bits) { return std::popcount(bits); }
+inline int lowest_bit(unsigned bits) { return std::countr_zero(bits); }
 
 template <class... Parameters>
 void launch(const Executor& /*executor*/, void (*kernel)(Parameters...), const Launch& shape,

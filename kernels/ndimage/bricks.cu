@@ -1,0 +1,181 @@
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+#include <tuple>
+
+#include "kernels/ndimage/bricks.cuh"
+#include "kernels/ndimage/tuning.hpp"
+
+namespace batten::detail::gpu {
+namespace {
+
+namespace tuned = tuning::bricks;
+
+constexpr int kFirstFixedAxis = kMaxRank - kMaxFixedRank;
+using Direction = std::array<double, kMaxFixedRank>;
+
+/// The bits that number `extent` things.
+int bits_for(Index extent) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
+}
+
+/// The direction among the points in which only the input's fastest coordinate changes, for a
+/// square matrix of rank 2 or 3. It is at right angles to the matrix's other rows.
+Direction direction_of_input_rows(const Gather& job) {
+  int fastest = 0;
+  for (int r = 1; r < job.rank; ++r) {
+    if (std::abs(job.from[r].stride) <= std::abs(job.from[fastest].stride)) fastest = r;
+  }
+  const auto row = [&](int later) {
+    const auto& full = job.positions.matrix[(fastest + later) % job.rank];
+    return Direction{full[kFirstFixedAxis], full[kFirstFixedAxis + 1], full[kFirstFixedAxis + 2]};
+  };
+  const Direction a = row(1);
+  const Direction b = job.rank == 3 ? row(2) : Direction{1, 0, 0};
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+/// The lean of a warp that rises by `rise` points a lane, in groups of `lanes`.
+Lean lean_for(double rise, int lanes) {
+  const auto slope = static_cast<int>(std::ldexp(-rise, Lean::kFractionBits));
+  const int lane_mask = kWarpSize - lanes;
+  return {slope, std::max(0, -slope * lane_mask) + (1 << (Lean::kFractionBits - 1)), lane_mask};
+}
+
+class BrickPlanner {
+ public:
+  BrickPlanner(const Gather& job, int multiprocessors)
+      : job_(job), blocks_wanted_(Index{multiprocessors} * tuned::kBlocksPerMultiprocessor) {
+    std::ranges::sort(fastest_, {}, [&](int a) {
+      return std::tuple(job.to[a].extent == 1, std::abs(job.to[a].stride), -a);
+    });
+    share_batch_among_threads();
+    const bool leans = try_to_lean();
+    if (leans || is_linear_table()) {
+      share_points_among_threads(tuned::kWideFastestBits, tuned::kWideMiddleBits);
+    } else {
+      share_points_among_threads(tuned::kFastestBits, tuned::kMiddleBits);
+    }
+    add_batch_turns();
+    add_point_turns();
+  }
+
+  [[nodiscard]] BrickPlan plan() const {
+    Bricks bricks = bricks_;
+    for (int a = 0; a < kMaxRank; ++a)
+      bricks.points[a].bricks = Divisor(count(bricks.points[a], job_.to[a].extent));
+    bricks.batch.bricks = Divisor(count(bricks.batch, job_.batch.inner_extent()));
+    return {bricks, {blocks(), 1 << bits_used_}};
+  }
+
+ private:
+  static Index count(const BrickAxis& axis, Index extent) {
+    return ceil_div(extent + axis.lean.greatest_lag(), Index{axis.turns} << axis.bits);
+  }
+
+  [[nodiscard]] Index blocks() const {
+    Index blocks = job_.batch.count() / job_.batch.inner_extent() *
+                   count(bricks_.batch, job_.batch.inner_extent());
+    for (int a = 0; a < kMaxRank; ++a) blocks *= count(bricks_.points[a], job_.to[a].extent);
+    return blocks;
+  }
+
+  [[nodiscard]] bool is_linear_table() const {
+    return job_.how.order <= 1 && job_.positions.kind == Positions::Kind::table;
+  }
+
+  /// Where the batch is the output's fastest axis, neighbouring threads take neighbouring arrays.
+  void share_batch_among_threads() {
+    const OutputAxis& points = job_.to[fastest_[0]];
+    const Index extent = job_.batch.inner_extent();
+    const bool is_fastest =
+        points.extent == 1 || std::abs(job_.batch.inner_strides()[1]) < std::abs(points.stride);
+    if (is_fastest && extent >= tuned::kAdjacentArrays) {
+      bits_used_ = bricks_.batch.bits = std::min(bits_for(kWarpSize), bits_for(extent + 1) - 1);
+    }
+  }
+
+  /// A lean needs a whole warp along the fastest axis, and leaves threads idle at the ends of the
+  /// others.
+  bool try_to_lean() {
+    constexpr int kLagsPerExtent = 4;
+    if (job_.positions.kind != Positions::Kind::matrix || job_.point_rank != job_.rank ||
+        job_.rank < 2 || job_.rank > kMaxFixedRank || bits_used_ > 0 ||
+        job_.to[fastest_[0]].extent < kWarpSize) {
+      return false;
+    }
+    const Direction direction = direction_of_input_rows(job_);
+    const int lanes = tuned::leaning_lanes(std::llround(std::pow(job_.how.order + 1, job_.rank)));
+    auto points = bricks_.points;
+    for (int a = kMaxRank - job_.rank; a < kMaxRank; ++a) {
+      if (a == fastest_[0]) continue;
+      const double rise = direction[a - kFirstFixedAxis] / direction[fastest_[0] - kFirstFixedAxis];
+      if (!(std::fabs(rise) <= tuned::kSteepestLean)) return false;
+      points[a].lean = lean_for(rise, lanes);
+      if (points[a].lean.greatest_lag() * kLagsPerExtent > job_.to[a].extent) return false;
+    }
+    bricks_.points = points;
+    return true;
+  }
+
+  void share_points_among_threads(int fastest_bits, int middle_bits) {
+    int left = tuned::kThreadBits - bits_used_;
+    const auto give = [&](int a, int most) {
+      int& bits = bricks_.points[a].bits;
+      const int more = std::min({left, most, bits_for(job_.to[a].extent) - bits});
+      bits += more;
+      left -= more;
+    };
+    give(fastest_[0], std::max(0, fastest_bits - bits_used_));
+    give(fastest_[1], middle_bits);
+    for (int i = 2; i < kMaxRank; ++i) give(fastest_[i], left);
+    give(fastest_[1], middle_bits);
+    for (const int a : fastest_) give(a, left);
+    bricks_.points[fastest_[0]].bits += std::max(0, bits_for(kWarpSize) - tuned::kThreadBits + left);
+    for (const int a : fastest_) {
+      bricks_.points[a].shift = bits_used_;
+      bits_used_ += bricks_.points[a].bits;
+    }
+  }
+
+  /// Turns spread a thread's set-up, for as long as there are blocks enough to fill the device.
+  [[nodiscard]] int turns_for(const BrickAxis& axis, Index extent, int most) const {
+    const Index places = count(axis, extent);
+    const Index wanted = std::clamp<Index>(blocks() / blocks_wanted_, 1, most);
+    return static_cast<int>(ceil_div(places, ceil_div(places, wanted)));
+  }
+
+  void add_batch_turns() {
+    bricks_.batch.turns = turns_for(bricks_.batch, job_.batch.inner_extent(), tuned::kBatchTurns);
+    for (int i = 0; i < 2; ++i)
+      bricks_.batch_turn[i] = job_.batch.inner_strides()[i] << bricks_.batch.bits;
+  }
+
+  void add_point_turns() {
+    const int most =
+        ceil_div(is_linear_table() ? tuned::kLinearTableTurns : tuned::kTurns, bricks_.batch.turns);
+    int a = fastest_[0];
+    for (const int slower : {fastest_[1], fastest_[2]}) {
+      if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&
+          job_.to[slower].extent > 1)
+        a = slower;
+    }
+    bricks_.points[a].turns = turns_for(bricks_.points[a], job_.to[a].extent, most);
+    bricks_.turn = PointStep::along(job_, a, Index{1} << bricks_.points[a].bits);
+  }
+
+  const Gather& job_;
+  Index blocks_wanted_;
+  // The points' axes, by output stride.
+  std::array<int, kMaxRank> fastest_{0, 1, 2, 3, 4, 5, 6, 7};
+  int bits_used_ = 0;
+  Bricks bricks_{};
+};
+
+}  // namespace
+
+BrickPlan plan_bricks(const Gather& job, int multiprocessors) {
+  return BrickPlanner(job, multiprocessors).plan();
+}
+
+}  // namespace batten::detail::gpu

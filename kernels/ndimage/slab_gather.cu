@@ -1,0 +1,77 @@
+#include <cstdlib>
+#include <span>
+
+#include "kernels/ndimage/slab_gather.cuh"
+
+namespace batten::detail::gpu {
+namespace {
+
+namespace tuned = tuning::slab_gather;
+
+/// Each point's offsets in the table and in the output.
+Indexer<2> index_points(const Gather& job) {
+  std::array<int, kMaxRank> axes{0, 1, 2, 3, 4, 5, 6, 7};
+  std::ranges::sort(axes, {}, [&](int a) { return std::abs(job.to[a].stride); });
+  Indexer<2> points;
+  for (const int a : axes)
+    points.add_outer_axis(job.to[a].extent, {job.positions.table_strides[a], job.to[a].stride});
+  return points;
+}
+
+bool has_slab_kernel(const Gather& job) {
+  return job.positions.kind == Positions::Kind::table && job.batch.count() == 1 &&
+         job.how.order > 0 && job.rank > 1 && job.rank <= kMaxFixedRank &&
+         job.point_rank <= kMaxFixedRank;
+}
+
+}  // namespace
+
+// Slabs pay where the points read each part of the input several times, and looking at every point
+// once a slab costs less than the misses that this saves.
+Slabs plan_slabs(const Gather& job, int cache_bytes) {
+  constexpr Index kSectorBytes = 32;
+  constexpr Index kFewestReads = 4;
+  constexpr Index kMostPoints = Index{1} << 30;
+  if (!has_slab_kernel(job)) return {};
+
+  const auto bytes_along = [](const InputAxis& axis) { return axis.length * std::abs(axis.stride); };
+  const auto axes = std::span(job.from).first(job.rank);
+  const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
+  const Index bytes = bytes_along(*slowest);
+  const auto count = ceil_div<Index>(bytes, cache_bytes / tuned::kSlabsPerCache);
+  Index rows = 1;  // Of taps, each of which is a miss.
+  for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
+  if (count < tuned::kSlabsPerCache || count > 2 * rows || count > slowest->length) return {};
+
+  const Indexer<2> points = index_points(job);
+  const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));
+  if (points.count() < fewest || points.count() > kMostPoints) return {};
+  if (points.count() != points.inner_extent()) return {};
+  return {.count = static_cast<int>(count),
+          .per_sample = static_cast<float>(count) / static_cast<float>(slowest->length),
+          .coordinate = (slowest - axes.begin()) * job.positions.table_step,
+          .points = static_cast<int>(points.count()),
+          .table_stride = points.inner_strides()[0],
+          .output_stride = points.inner_strides()[1]};
+}
+
+void launch_slab_gather(const Executor& executor, const Gather& job, const Slabs& slabs) {
+  constexpr int kWarps = tuned::kThreads / kWarpSize;
+  visit_gather(job, [&](auto order, auto rank, auto real) {
+    constexpr int kOrder = decltype(order)::value;
+    constexpr int kRank = decltype(rank)::value;
+    if constexpr (kOrder > 0 && kRank > 1) {
+      using Real = decltype(real);
+      const int blocks =
+          device_limits(executor.device()).multiprocessors * tuned::kBlocks<kOrder, Real>;
+      SharedLayout layout;
+      const SlabPlan plan{slabs, blocks * kWarps * SlabPlan::kScanned,
+                          layout.add<int>(kWarps * SlabPlan::kFoundCapacity),
+                          layout.add<int>(kWarps * SlabPlan::kEdgeCapacity)};
+      launch(executor, slab_gather_kernel<kOrder, kRank, Real>,
+             {blocks, tuned::kThreads, layout.bytes()}, job, Interior(job), plan);
+    }
+  });
+}
+
+}  // namespace batten::detail::gpu

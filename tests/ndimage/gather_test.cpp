@@ -1,0 +1,114 @@
+// The ways in which a GPU shares out a gather's points, each at a size that brings it into play.
+#include <Eigen/Geometry>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include <batten/reference.hpp>
+
+#include "src/core/message.hpp"
+#include "tests/support/backend.hpp"
+#include "tests/support/random.hpp"
+
+namespace batten::testing {
+namespace {
+
+using Gathers = BackendTest;
+using reference::Grid;
+
+/// Float32 noise on the executor, and the same numbers for the reference.
+struct Floats {
+  Floats(const Executor& executor, const std::vector<float>& values, const Shape& shape)
+      : array(upload(executor, view(values, shape))),
+        grid(reference::real_part(view(values, shape))) {}
+
+  Array<float> array;
+  Grid grid;
+};
+
+void expect_like_reference(const Array<float>& got, const Grid& want, const SampleOptions& options,
+                           int rank) {
+  const auto comparison = reference::compare(
+      download(got), want,
+      reference::ndimage_tolerance(255, options.order, rank, options.allow_float32));
+  EXPECT_TRUE(comparison.ok()) << comparison
+                               << detail::message(" at rank ", rank, ", order ", options.order,
+                                                  ", ", to_string(options.mode), ", float32 ",
+                                                  options.allow_float32);
+}
+
+/// Anywhere in the input or just outside, with a few that are not finite.
+Floats scattered_points(const Executor& executor, const Shape& input, Index count) {
+  Random random(7);
+  std::vector<float> x;
+  for (const Index length : input) {
+    for (Index i = 0; i < count; ++i)
+      x.push_back(static_cast<float>(random.real(-1, static_cast<double>(length))));
+  }
+  x[3] = std::numeric_limits<float>::quiet_NaN();
+  x[5] = std::numeric_limits<float>::infinity();
+  x[7] = -1e30F;
+  return {executor, x, {input.size(), count}};
+}
+
+/// The host launcher's cache is so small that these inputs outgrow it.
+TEST_P(Gathers, ScatteredPointsAreTakenASlabAtATime) {
+  for (const Shape& shape : {Shape{10, 9, 9}, Shape{28, 19}}) {
+    const Floats input(executor(), noise<float>(shape), shape);
+    const Floats at = scattered_points(executor(), shape, shape.size() == 3 ? 4500 : 700);
+    for (int order = 1; order <= 5; ++order) {
+      const SampleOptions options{.order = order,
+                                  .mode = order % 2 == 0 ? Mode::mirror : Mode::constant,
+                                  .cval = 3,
+                                  .allow_float32 = order == 3};
+      expect_like_reference(map_coordinates(executor(), input.array, at.array, options),
+                            reference::map_coordinates(input.grid, at.grid, options), options,
+                            shape.size());
+    }
+  }
+}
+
+TEST_P(Gathers, SlabsFollowTheSlowestAxisOfAFlippedAndTransposedInput) {
+  const Floats input(executor(), noise<float>({10, 9, 9}), {10, 9, 9});
+  const auto turned = [](const auto& whole) { return whole.flip(0).transpose({2, 0, 1}); };
+  const Floats at = scattered_points(executor(), {9, 10, 9}, 900);
+  const SampleOptions options{.order = 1};
+  expect_like_reference(
+      map_coordinates(executor(), turned(input.array.view()), at.array, options),
+      reference::map_coordinates(reference::real_part(turned(input.grid.view())), at.grid, options),
+      options, 3);
+}
+
+TEST_P(Gathers, BricksThatLeanCoverEveryPoint) {
+  const Shape shape{25, 30, 37};
+  const Floats input(executor(), noise<float>(shape), shape);
+  Random random(11);
+  for (int trial = 0; trial < 6; ++trial) {
+    const Eigen::Vector3d axis{random.real(-1, 1), random.real(-1, 1), random.real(-1, 1)};
+    const Eigen::Matrix3d turn = Eigen::AngleAxisd(0.2, axis.normalized()).toRotationMatrix();
+    const AffineMap map{turn, {1.5, -0.25, 2}};
+    const SampleOptions options{.order = trial % 3,
+                                .mode = trial < 3 ? Mode::constant : Mode::reflect,
+                                .cval = 3,
+                                .allow_float32 = trial == 4};
+    expect_like_reference(affine_transform(executor(), input.array, map, options),
+                          reference::affine_transform(input.grid, map, options), options, 3);
+  }
+}
+
+TEST_P(Gathers, PlanesLeanEitherWayAndNotWhereTheTurnIsSteep) {
+  const Shape shape{150, 45};
+  const Floats input(executor(), noise<float>(shape), shape);
+  for (const double degrees : {-47, -8, 30, 80, 170, 215}) {
+    for (const int order : {1, 3}) {
+      const RotateOptions options{.order = order, .cval = 3};
+      expect_like_reference(rotate(executor(), input.array, degrees, options),
+                            reference::rotate(input.grid, degrees, options), {.order = order}, 2);
+    }
+  }
+}
+
+BATTEN_ON_EVERY_BACKEND(Gathers);
+
+}  // namespace
+}  // namespace batten::testing
