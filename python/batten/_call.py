@@ -18,7 +18,7 @@ def _place(device: int) -> str:
 
 def _stacked(array: Any) -> Any:
     """Turn a list of arrays that NumPy should not or cannot read into one of their kind."""
-    if isinstance(array, SEQUENCES) and array and library_of(array[0]) is not NUMPY:
+    if array and library_of(array[0]) is not NUMPY:
         return library_of(array[0]).stack(array)
     return array
 
@@ -38,7 +38,9 @@ class Call:
     __slots__ = ("_device", "_library", "_like", "_stream", "_waits", "input")
 
     def __init__(self, array: Any) -> None:
-        array = self._like = _stacked(array)
+        if isinstance(array, SEQUENCES):
+            array = _stacked(array)
+        self._like = array
         library = self._library = library_of(array)
         device = self._device = library.device(array)
         self._stream = 0 if device == CPU else library.stream(device)
@@ -47,9 +49,10 @@ class Call:
 
     def second_input(self, name: str, array: Any) -> Operand:
         """Take another array from the input's device. A list of numbers may go with any input."""
-        array = _stacked(array)
         if isinstance(array, SEQUENCES):
-            return NUMPY.read(array, CPU, 0)
+            array = _stacked(array)
+            if isinstance(array, SEQUENCES):
+                return NUMPY.read(array, CPU, 0)
         return self._take(name, array, writable=False)
 
     def run(
@@ -64,9 +67,12 @@ class Call:
 
         `output` is an array of `shape`, a data type, or None for the type `default`.
         """
-        if is_array(output):
+        if output is None:
+            dtype = default
+        elif is_array(output):
             return self._run_into(function, output, shape, arguments)
-        dtype = default if output is None else self._requested_type(output)
+        else:
+            dtype = self._requested_type(output)
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
         target = self._library.empty(self._like, shape, dtype, self._device)

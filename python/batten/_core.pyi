@@ -21,9 +21,10 @@ class View:
         data: int,
         type: int,
         shape: Sequence[int],
-        strides: Sequence[int] | None,
+        strides: Sequence[int],
         unit: int,
         on_device: bool,
+        /,
     ) -> None: ...
     @property
     def data(self) -> int: ...
@@ -101,7 +102,7 @@ def affine_transform(
     input: View,
     output: View,
     options: SampleOptions,
-    matrix: View,
+    matrix: Any,
     offset: Sequence[float],
     /,
 ) -> None: ...

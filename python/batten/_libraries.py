@@ -100,7 +100,7 @@ def _from_cuda_interface(array: Any, device: int, *, writable: bool) -> Operand:
         executor_for(device, interface["stream"]).synchronize()
     code = type_code(np.dtype(interface["typestr"]))
     return operand_of(
-        _core.View(data, code, interface["shape"], interface.get("strides"), 1, True), array
+        _core.View(data, code, interface["shape"], interface.get("strides") or (), 1, True), array
     )
 
 
@@ -144,6 +144,7 @@ class CuPy(Library):
 
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
+        self._current_device = self._cupy.cuda.runtime.getDevice
 
     def device(self, array: Any) -> int:
         return int(array.data.device_id)
@@ -159,10 +160,13 @@ class CuPy(Library):
     write = read
 
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
-        if self._cupy.cuda.runtime.getDevice() == device:
-            return self.read(self._cupy.ndarray(shape, dtype), device, 0)
-        with like.device:
-            return self.read(self._cupy.ndarray(shape, dtype), device, 0)
+        if self._current_device() == device:
+            array = self._cupy.ndarray(shape, dtype)
+        else:
+            with like.device:
+                array = self._cupy.ndarray(shape, dtype)
+        view = _core.View(array.data.ptr, type_code(dtype), shape, (), 1, True)
+        return Operand(view, dtype, shape, array)
 
     def result(self, like: Any, filled: Any) -> Any:
         return filled
@@ -216,10 +220,11 @@ class Torch(Library):
         return self._dtypes[request]
 
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
-        if dtype not in self._native:
+        native = self._native.get(dtype)
+        if native is None:
             raise unsupported_type(dtype)
-        array = like.new_empty(shape, dtype=self._native[dtype])
-        view = _core.View(array.data_ptr(), type_code(dtype), shape, None, 1, device != CPU)
+        array = like.new_empty(shape, dtype=native)
+        view = _core.View(array.data_ptr(), type_code(dtype), shape, (), 1, device != CPU)
         return Operand(view, dtype, shape, array)
 
     def result(self, like: Any, filled: Any) -> Any:
@@ -242,7 +247,9 @@ class Torch(Library):
             raise _core.InvalidArgument(f"a tensor has layout {array.layout}, but must be dense")
 
     def _operand(self, array: Any, device: int) -> Operand:
-        dtype, shape = self.dtype(array.dtype), tuple(array.shape)
+        dtype, shape = self._dtypes.get(array.dtype), tuple(array.shape)
+        if dtype is None:
+            raise unsupported_type(array.dtype)
         view = _core.View(
             array.data_ptr(), type_code(dtype), shape, array.stride(), dtype.itemsize, device != CPU
         )
@@ -294,6 +301,16 @@ def _find_library(array: object) -> Library:
 def to_numpy(value: Any) -> Any:
     """Return a small parameter as a NumPy array, from wherever it or its items live."""
     return np.asarray(_on_host(value))
+
+
+def to_float64(value: Any) -> Any:
+    """Return a small parameter as a new, dense NumPy array of float64."""
+    if isinstance(value, SEQUENCES):
+        try:
+            return np.array(value, np.float64, order="C")
+        except (TypeError, RuntimeError):
+            pass  # It holds GPU arrays. Looking for those first would cost more than the rest.
+    return np.array(_on_host(value), np.float64, order="C")
 
 
 def _on_host(value: Any) -> Any:

@@ -33,8 +33,7 @@ from numpy.exceptions import AxisError
 from batten import _core
 from batten._arguments import AxesLike, checked_axes, checked_shape, per_axis, sample_options
 from batten._call import Call, is_array
-from batten._executors import CPU
-from batten._libraries import NUMPY, to_numpy
+from batten._libraries import to_float64
 from batten._operand import Operand, Shape
 
 __all__ = [
@@ -188,21 +187,14 @@ def affine_transform(
     call = Call(input)
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    if output_shape is None:
-        output_shape = (
-            output.shape if is_array(output) and hasattr(output, "shape") else call.input.shape
-        )
-    linear = NUMPY.read(to_numpy(matrix).astype(np.float64, copy=False), CPU, 0)
+    if output_shape is None and is_array(output):
+        output_shape = getattr(output, "shape", None)
+    shape = call.input.shape if output_shape is None else checked_shape(output_shape)
+    linear = to_float64(matrix)
     homogeneous = linear.shape[1:] == (len(along) + 1,)
-    offsets = [0.0] if homogeneous else [float(x) for x in per_axis("offset", offset, len(along))]
+    offsets = (0.0,) if homogeneous else tuple(map(float, per_axis("offset", offset, len(along))))
     return call.run(
-        _core.affine_transform,
-        output,
-        checked_shape(output_shape),
-        call.input.dtype,
-        options,
-        linear.view,
-        offsets,
+        _core.affine_transform, output, shape, call.input.dtype, options, linear, offsets
     )
 
 
@@ -227,7 +219,7 @@ def shift(
     shape = call.input.shape
     along = checked_axes(axes, len(shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    shifts = [float(amount) for amount in per_axis("shift", shift, len(along))]
+    shifts = tuple(map(float, per_axis("shift", shift, len(along))))
     return call.run(_core.shift, output, shape, call.input.dtype, options, shifts)
 
 

@@ -4,6 +4,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <span>
+
 #include <batten/batten.hpp>
 
 namespace batten::python {
@@ -14,18 +16,42 @@ void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 
+// These two use Python's own tuple calls, since an iterator or a list shows in a small call's cost.
+
 template <class T>
 PerAxis<T> per_axis(nb::handle sequence) {
+  const nb::tuple items(sequence);
+  const auto count = static_cast<Py_ssize_t>(items.size());
   PerAxis<T> values;
-  for (const nb::handle item : sequence) values.push_back(nb::cast<T>(item));
+  for (Py_ssize_t i = 0; i < count; ++i)
+    values.push_back(nb::cast<T>(nb::handle(PyTuple_GetItem(items.ptr(), i))));
   return values;
 }
 
 template <class Range>
 nb::tuple to_tuple(const Range& values) {
-  nb::list list;
-  for (const auto& value : values) list.append(value);
-  return nb::tuple(list);
+  auto tuple = nb::steal<nb::tuple>(PyTuple_New(static_cast<Py_ssize_t>(values.size())));
+  if (!tuple.is_valid()) throw nb::python_error();
+  Py_ssize_t i = 0;
+  for (const auto& value : values) PyTuple_SetItem(tuple.ptr(), i++, nb::cast(value).release().ptr());
+  return tuple;
 }
+
+/// A NumPy array's memory, for as long as this lives.
+class Buffer {
+ public:
+  explicit Buffer(nb::handle array) {
+    if (PyObject_GetBuffer(array.ptr(), &buffer_, PyBUF_STRIDES) != 0) throw nb::python_error();
+  }
+  ~Buffer() { PyBuffer_Release(&buffer_); }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  [[nodiscard]] void* data() const { return buffer_.buf; }
+  [[nodiscard]] Shape shape() const { return std::span(buffer_.shape, buffer_.ndim); }
+
+ private:
+  Py_buffer buffer_{};
+};
 
 }  // namespace batten::python

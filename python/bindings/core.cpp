@@ -42,7 +42,7 @@ void bind_executors(nb::module_& module) {
   module.def("cuda_available", &cuda_available);
 }
 
-/// Strides count `unit` bytes. None means dense and row-major.
+/// Strides count `unit` bytes. An empty tuple means dense and row-major.
 void construct_view(AnyView* view, std::uintptr_t data, int type, nb::handle shape,
                     nb::handle strides, Index unit, bool on_device) {
   new (view) AnyView{reinterpret_cast<std::byte*>(data),  // NOLINT(performance-no-int-to-ptr)
@@ -50,11 +50,11 @@ void construct_view(AnyView* view, std::uintptr_t data, int type, nb::handle sha
                      per_axis<Index>(shape),
                      {},
                      on_device ? MemorySpace::device : MemorySpace::host};
-  if (strides.is_none()) {
+  view->strides = per_axis<Index>(strides);
+  if (view->strides.empty()) {
     view->strides = detail::row_major_strides(view->shape, size_of(view->type));
     return;
   }
-  view->strides = per_axis<Index>(strides);
   detail::check_layout(view->data, view->shape, view->strides);
   for (Index& stride : view->strides) stride *= unit;
 }
@@ -74,8 +74,7 @@ void bind_core(nb::module_& module) {
   bind_executors(module);
   module.attr("TYPE_NAMES") = type_names();
   nb::class_<AnyView>(module, "View")
-      .def("__init__", &construct_view, nb::arg("data"), nb::arg("type"), nb::arg("shape"),
-           nb::arg("strides").none(), nb::arg("unit"), nb::arg("on_device"))
+      .def("__init__", &construct_view)
       .def_prop_ro("data",
                    [](const AnyView& view) { return reinterpret_cast<std::uintptr_t>(view.data); })
       .def_prop_ro("type", [](const AnyView& view) { return static_cast<int>(view.type); })

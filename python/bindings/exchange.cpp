@@ -61,11 +61,7 @@ Imported import_array(nb::handle source, bool on_device, bool writable) {
 
 /// Where a buffer's first element is. NumPy's own ways to say so cost as much as a launch.
 std::uintptr_t address_of(nb::handle array) {
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_STRIDES) != 0) throw nb::python_error();
-  const auto address = reinterpret_cast<std::uintptr_t>(buffer.buf);
-  PyBuffer_Release(&buffer);
-  return address;
+  return reinterpret_cast<std::uintptr_t>(Buffer(array).data());
 }
 
 /// An object with __dlpack__, which keeps the storage alive.

@@ -42,9 +42,12 @@ void shift(const Executor& executor, const AnyView& input, const AnyView& output
   detail::shift(executor, input, each, output, options);
 }
 
+/// `matrix` is a dense NumPy array of float64.
 void affine_transform(const Executor& executor, const AnyView& input, const AnyView& output,
-                      const SampleOptions& options, const AnyView& matrix, nb::handle offset) {
-  const AffineMap map{AffineMap::Matrix(matrix), per_axis<double>(offset)};
+                      const SampleOptions& options, nb::handle matrix, nb::handle offset) {
+  const Buffer buffer(matrix);
+  const AffineMap map{View(static_cast<const double*>(buffer.data()), buffer.shape()),
+                      per_axis<double>(offset)};
   const nb::gil_scoped_release released;
   detail::affine_transform(executor, input, map, output, options);
 }
