@@ -50,12 +50,8 @@ class BrickPlanner {
       return std::tuple(job.to[a].extent == 1, std::abs(job.to[a].stride), -a);
     });
     share_batch_among_threads();
-    const bool leans = try_to_lean();
-    if (leans || is_linear_table()) {
-      share_points_among_threads(tuned::kWideFastestBits, tuned::kWideMiddleBits);
-    } else {
-      share_points_among_threads(tuned::kFastestBits, tuned::kMiddleBits);
-    }
+    const bool crosses_rows = job.kind() == Positions::Kind::matrix && !try_to_lean();
+    share_points_among_threads(crosses_rows ? tuned::kCompact : tuned::kWide);
     add_batch_turns();
     add_point_turns();
   }
@@ -80,10 +76,6 @@ class BrickPlanner {
     return blocks;
   }
 
-  [[nodiscard]] bool is_linear_table() const {
-    return job_.how.order <= 1 && job_.positions.kind == Positions::Kind::table;
-  }
-
   /// Where the batch is the output's fastest axis, neighbouring threads take neighbouring arrays.
   void share_batch_among_threads() {
     const OutputAxis& points = job_.to[fastest_[0]];
@@ -99,7 +91,7 @@ class BrickPlanner {
   /// others.
   bool try_to_lean() {
     constexpr int kLagsPerExtent = 4;
-    if (job_.positions.kind != Positions::Kind::matrix || job_.point_rank != job_.rank ||
+    if (job_.point_rank != job_.rank ||
         job_.rank < 2 || job_.rank > kMaxFixedRank || bits_used_ > 0 ||
         job_.to[fastest_[0]].extent < kWarpSize) {
       return false;
@@ -118,7 +110,7 @@ class BrickPlanner {
     return true;
   }
 
-  void share_points_among_threads(int fastest_bits, int middle_bits) {
+  void share_points_among_threads(const tuned::BrickShape& shape) {
     int left = tuned::kThreadBits - bits_used_;
     const auto give = [&](int a, int most) {
       int& bits = bricks_.points[a].bits;
@@ -126,10 +118,10 @@ class BrickPlanner {
       bits += more;
       left -= more;
     };
-    give(fastest_[0], std::max(0, fastest_bits - bits_used_));
-    give(fastest_[1], middle_bits);
+    give(fastest_[0], std::max(0, shape.fastest_bits - bits_used_));
+    give(fastest_[1], shape.middle_bits);
     for (int i = 2; i < kMaxRank; ++i) give(fastest_[i], left);
-    give(fastest_[1], middle_bits);
+    give(fastest_[1], shape.middle_bits);
     for (const int a : fastest_) give(a, left);
     bricks_.points[fastest_[0]].bits += std::max(0, bits_for(kWarpSize) - tuned::kThreadBits + left);
     for (const int a : fastest_) {
@@ -152,8 +144,9 @@ class BrickPlanner {
   }
 
   void add_point_turns() {
+    const bool is_linear_table = job_.how.order <= 1 && job_.kind() == Positions::Kind::table;
     const int most =
-        ceil_div(is_linear_table() ? tuned::kLinearTableTurns : tuned::kTurns, bricks_.batch.turns);
+        ceil_div(is_linear_table ? tuned::kLinearTableTurns : tuned::kTurns, bricks_.batch.turns);
     int a = fastest_[0];
     for (const int slower : {fastest_[1], fastest_[2]}) {
       if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&

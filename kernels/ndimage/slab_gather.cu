@@ -38,10 +38,11 @@ Slabs plan_slabs(const Gather& job, int cache_bytes) {
   const auto axes = std::span(job.from).first(job.rank);
   const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
   const Index bytes = bytes_along(*slowest);
-  const auto count = ceil_div<Index>(bytes, cache_bytes / tuned::kSlabsPerCache);
+  const int per_cache = tuned::slabs_per_cache(job.how.order);
+  const auto count = ceil_div<Index>(bytes, cache_bytes / per_cache);
   Index rows = 1;  // Of taps, each of which is a miss.
   for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
-  if (count < tuned::kSlabsPerCache || count > 2 * rows || count > slowest->length) return {};
+  if (count < per_cache || count > 2 * rows || count > slowest->length) return {};
 
   const Indexer<2> points = index_points(job);
   const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));
@@ -63,13 +64,13 @@ void launch_slab_gather(const Executor& executor, const Gather& job, const Slabs
     if constexpr (kOrder > 0 && kRank > 1) {
       using Real = decltype(real);
       const int blocks =
-          device_limits(executor.device()).multiprocessors * tuned::kBlocks<kOrder, Real>;
+          device_limits(executor.device()).multiprocessors * tuned::kBlocks<kOrder, Real> * tuned::waves_per_slab(kOrder);
       SharedLayout layout;
-      const SlabPlan plan{slabs, blocks * kWarps * SlabPlan::kScanned,
+      const SlabPlan plan{slabs, blocks,
                           layout.add<int>(kWarps * SlabPlan::kFoundCapacity),
                           layout.add<int>(kWarps * SlabPlan::kEdgeCapacity)};
       launch(executor, slab_gather_kernel<kOrder, kRank, Real>,
-             {blocks, tuned::kThreads, layout.bytes()}, job, Interior(job), plan);
+             {Index{blocks} * slabs.count, tuned::kThreads, layout.bytes()}, job, Interior(job), plan);
     }
   });
 }

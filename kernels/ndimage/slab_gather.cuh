@@ -1,5 +1,5 @@
-// The kernel for a Gather of scattered points. Its grid is resident all at once, so that all warps
-// work on about the same slab.
+// The kernel for a Gather of scattered points. Blocks start roughly in order, so the device works on
+// one slab at a time.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,7 @@ struct SlabPlan {
   static constexpr int kEdgeCapacity = 2 * kWarpSize;
 
   Slabs slabs;
-  int scanned_by_grid;
+  int blocks_per_slab;
   SharedArray<int> found;
   SharedArray<int> edges;
 };
@@ -125,16 +125,15 @@ BATTEN_KERNEL(tuning::slab_gather::kThreads, (tuning::slab_gather::kBlocks<Order
 slab_gather_kernel(const Gather job, const Interior interior, const SlabPlan plan) {
   if (!plan.slabs.are_needed(job.positions.table)) return;
   SlabWarp<Order, Rank, Real> warp(job, interior, plan);
-  const int thread = static_cast<int>(block_index()) * block_size() + thread_index();
-  const int points = plan.slabs.points;
+  const int slab = static_cast<int>(block_index()) / plan.blocks_per_slab;
+  const int block = static_cast<int>(block_index()) % plan.blocks_per_slab;
+  const int warps = block_size() / kWarpSize;
+  const int step = plan.blocks_per_slab * warps * SlabPlan::kScanned;
   BATTEN_NO_UNROLL
-  for (int slab = 0; slab < plan.slabs.count; ++slab) {
-    BATTEN_NO_UNROLL
-    for (int first = thread / kWarpSize * SlabPlan::kScanned; first < points;
-         first += plan.scanned_by_grid) {
-      warp.scan(slab, first);
-      warp.take_found(first + plan.scanned_by_grid >= points);
-    }
+  for (int first = (block * warps + thread_index() / kWarpSize) * SlabPlan::kScanned;
+       first < plan.slabs.points; first += step) {
+    warp.scan(slab, first);
+    warp.take_found(first + step >= plan.slabs.points);
   }
 }
 

@@ -15,7 +15,7 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
 
   const Index blocks_wanted = Index{device_limits(executor.device()).multiprocessors} *
                               tuning::sweep::kBlocksPerMultiprocessor / std::max(1, CrossRank);
-  const Index longest = std::clamp<Index>(groups * rows / blocks_wanted, tuning::sweep::kFewestRows,
+  const Index longest = std::clamp<Index>(ceil_div(rows, std::max<Index>(1, blocks_wanted / groups)), tuning::sweep::kFewestRows,
                                           tuning::sweep::kMostRows);
   const Index strips = ceil_div(rows, longest);
   const auto rows_per_block = static_cast<int>(ceil_div(rows, strips));

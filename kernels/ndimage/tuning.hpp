@@ -71,20 +71,23 @@ namespace bricks {
 
 inline constexpr int kThreadBits = 8;
 
-/// A brick is 16 x 4 x 4 where it can be. For cubic taps, 32 x 4 x 2 is 23% slower on an oblique
-/// turn, and 8 x 4 x 8 is 32% slower on a smooth warp.
-inline constexpr int kFastestBits = 4;
-inline constexpr int kMiddleBits = 2;
+/// How many of those bits go to the two fastest axes. The rest go to the others.
+struct BrickShape {
+  int fastest_bits;
+  int middle_bits;
+};
 
-/// Where few taps are read, or the brick leans, it is 32 x 8 x 1.
-inline constexpr int kWideFastestBits = 5;
-inline constexpr int kWideMiddleBits = 3;
+/// On a smooth cubic warp, 32 x 8 x 1 is 9% faster than 16 x 4 x 4.
+inline constexpr BrickShape kWide{5, 3};
+
+/// For a matrix whose bricks cannot lean. There, wide ones are over 20% slower with cubic taps.
+inline constexpr BrickShape kCompact{4, 2};
 
 /// The steepest lean, in points a lane.
 inline constexpr double kSteepestLean = 1.25;
 
 /// Lanes that lean together, and so write side by side. With more taps, reads count for more.
-constexpr int leaning_lanes(long long taps) { return taps <= 8 ? 8 : (taps < 64 ? 4 : 1); }
+constexpr int leaning_lanes(long long taps) { return taps <= 8 ? 8 : (taps < 64 ? 4 : 2); }
 
 /// Points and arrays that a thread takes, while there are blocks enough to fill the device.
 inline constexpr int kTurns = 16;
@@ -102,9 +105,10 @@ namespace gather {
 /// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
 template <int Order, int Rank, class Real>
 constexpr int blocks(bool all_float) {
-  if (all_float) return sizeof(Real) == 4 ? 6 : 5;
+  if (all_float) return sizeof(Real) == 4 && Rank == 2 ? 8 : 6;
   if (Rank == 1 || Rank == 2) return Order <= 1 ? 5 : 4;
-  return Rank == 3 && (Order <= 1 || (Order <= 3 && sizeof(Real) == 4)) ? 4 : 2;
+  if (Rank == 3 && Order <= 1) return 4;
+  return Rank == 3 && Order <= 3 && sizeof(Real) == 4 ? 3 : 2;
 }
 
 }  // namespace gather
@@ -117,7 +121,12 @@ template <int Order, class Real>
 inline constexpr int kBlocks = Order <= 3 || sizeof(Real) == 4 ? 4 : 3;
 
 /// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
-inline constexpr int kSlabsPerCache = 3;
+/// With few taps, the cost of another visit to the points outweighs a better fit.
+constexpr int slabs_per_cache(int order) { return order <= 1 ? 3 : 4; }
+
+/// Devicefuls of blocks that share a slab. With more, two slabs are in use at once less often, but
+/// a launch that finds its points are not scattered takes longer to return.
+constexpr int waves_per_slab(int order) { return order <= 1 ? 1 : 2; }
 
 /// Points whose slab a thread finds at once.
 inline constexpr int kScannedAtOnce = 4;

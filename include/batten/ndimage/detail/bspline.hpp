@@ -57,10 +57,9 @@ BATTEN_INLINE Real scaled_power(Real t, double scale) {
   return result;
 }
 
-/// The weights of the Order + 1 taps around position x.
+/// The weights of the Order + 1 taps around a position that lies t past its knot.
 template <int Order, class Real>
-BATTEN_INLINE std::array<Real, Order + 1> tap_weights(double x) {
-  [[maybe_unused]] const auto t = static_cast<Real>(x - knot_of<Order>(x));
+BATTEN_INLINE std::array<Real, Order + 1> weights_past_knot([[maybe_unused]] Real t) {
   [[maybe_unused]] const Real u = 1 - t;
   [[maybe_unused]] constexpr Real kHalf = 0.5;
   if constexpr (Order == 0) {
@@ -90,6 +89,11 @@ BATTEN_INLINE std::array<Real, Order + 1> tap_weights(double x) {
     return {scaled_power<5>(u, 1.0 / 120), middle(t), inner(t), inner(u), middle(u),
             scaled_power<5>(t, 1.0 / 120)};
   }
+}
+
+template <int Order, class Real>
+BATTEN_INLINE std::array<Real, Order + 1> tap_weights(double x) {
+  return weights_past_knot<Order>(static_cast<Real>(x - knot_of<Order>(x)));
 }
 
 /// Coefficients are `gain` times the samples after, for each pole z, the recursion

@@ -14,11 +14,13 @@ namespace batten::detail {
 
 /// The positions of a gather of fixed rank whose taps need neither folding nor extending.
 struct Interior {
-  explicit Interior(const Gather& job) {
+  explicit Interior(const Gather& job)
+      : has_last_samples(tap_extension(job.how.mode) == Extension::whole_sample) {
     const int margin = job.how.order / 2;
     for (int r = 0; r < std::min(job.rank, kMaxFixedRank); ++r) {
       const InputAxis& axis = job.from.at(r);
       end.at(r) = axis.last - margin;
+      has_last_samples = has_last_samples && axis.length > 1;
       strides.at(r) = static_cast<double>(axis.stride);
       first_offset += static_cast<double>(axis.offset_of(-margin));
     }
@@ -28,6 +30,11 @@ struct Interior {
   /// Byte offsets are exact in double, where a GPU needs fewer instructions for them than in Index.
   std::array<double, kMaxFixedRank> strides{};
   double first_offset = 0;  ///< Of the first tap, for knots of 0.
+
+  /// Whether, at order 1, it holds a table's positions on the last sample, where clipping puts
+  /// many. If the tap past that is mirrored, they have the taps and weights of the last interval's
+  /// far end.
+  bool has_last_samples;
 };
 
 enum class Region : std::uint8_t {
@@ -43,7 +50,8 @@ class InteriorStencil {
   using Row = std::array<Real, Order + 1>;
 
   /// The stencil is of use only if this returns Region::interior.
-  BATTEN_INLINE Region place(const Gather& job, const Interior& interior,
+  template <class Job>
+  BATTEN_INLINE Region place(const Job& job, const Interior& interior,
                              std::array<double, Rank> x) {
     constexpr int kMargin = Order / 2;
     bool within = true;
@@ -52,13 +60,23 @@ class InteriorStencil {
       if constexpr (Order >= 2) x[r] += job.from[r].real_pad;
       within = within && x[r] >= kMargin && x[r] < interior.end[r];
     }
-    if (!within)
-      return job.how.mode == Mode::constant && !holds(job, x) ? Region::outside : Region::edge;
+    if (!within) {
+      if (!holds(job, x)) return job.how.mode == Mode::constant ? Region::outside : Region::edge;
+      if (Order != 1 || job.kind() != Positions::Kind::table || !interior.has_last_samples)
+        return Region::edge;
+    }
+    std::array<double, Rank> knots;
+    BATTEN_UNROLL
+    for (int r = 0; r < Rank; ++r) knots[r] = knot_of<Order>(x[r]);
+    if (!within) [[unlikely]] {
+      BATTEN_UNROLL
+      for (int r = 0; r < Rank; ++r) knots[r] -= x[r] == job.from[r].last ? 1 : 0;
+    }
     double offset = interior.first_offset;
     BATTEN_UNROLL
     for (int r = 0; r < Rank; ++r) {
-      offset += knot_of<Order>(x[r]) * interior.strides[r];
-      weights_[r] = tap_weights<Order, Real>(x[r]);
+      offset += knots[r] * interior.strides[r];
+      weights_[r] = weights_past_knot<Order>(static_cast<Real>(x[r] - knots[r]));
     }
     offset_ = static_cast<Index>(offset);
     return Region::interior;
