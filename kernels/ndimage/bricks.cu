@@ -91,9 +91,8 @@ class BrickPlanner {
   /// others.
   bool try_to_lean() {
     constexpr int kLagsPerExtent = 4;
-    if (job_.point_rank != job_.rank ||
-        job_.rank < 2 || job_.rank > kMaxFixedRank || bits_used_ > 0 ||
-        job_.to[fastest_[0]].extent < kWarpSize) {
+    if (job_.point_rank != job_.rank || job_.rank < 2 || job_.rank > kMaxFixedRank ||
+        bits_used_ > 0 || job_.to[fastest_[0]].extent < kWarpSize) {
       return false;
     }
     const Direction direction = direction_of_input_rows(job_);
@@ -123,7 +122,8 @@ class BrickPlanner {
     for (int i = 2; i < kMaxRank; ++i) give(fastest_[i], left);
     give(fastest_[1], shape.middle_bits);
     for (const int a : fastest_) give(a, left);
-    bricks_.points[fastest_[0]].bits += std::max(0, bits_for(kWarpSize) - tuned::kThreadBits + left);
+    bricks_.points[fastest_[0]].bits +=
+        std::max(0, bits_for(kWarpSize) - tuned::kThreadBits + left);
     for (const int a : fastest_) {
       bricks_.points[a].shift = bits_used_;
       bits_used_ += bricks_.points[a].bits;

@@ -30,8 +30,8 @@ void run(const Executor& executor, const Gather& job) {
   const BrickPlan plan = plan_bricks(job, limits.multiprocessors);
   const Slabs slabs = plan_slabs(job, limits.cache_bytes);
   visit_gather(job, [&](auto order, auto rank, auto real) {
-    launch_gather<decltype(order)::value, decltype(rank)::value, decltype(real)>(executor, job, plan,
-                                                                                 slabs);
+    launch_gather<decltype(order)::value, decltype(rank)::value, decltype(real)>(executor, job,
+                                                                                 plan, slabs);
   });
   if (slabs.count > 1) launch_slab_gather(executor, job, slabs);
 }

@@ -34,7 +34,9 @@ Slabs plan_slabs(const Gather& job, int cache_bytes) {
   constexpr Index kMostPoints = Index{1} << 30;
   if (!has_slab_kernel(job)) return {};
 
-  const auto bytes_along = [](const InputAxis& axis) { return axis.length * std::abs(axis.stride); };
+  const auto bytes_along = [](const InputAxis& axis) {
+    return axis.length * std::abs(axis.stride);
+  };
   const auto axes = std::span(job.from).first(job.rank);
   const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
   const Index bytes = bytes_along(*slowest);
@@ -63,14 +65,14 @@ void launch_slab_gather(const Executor& executor, const Gather& job, const Slabs
     constexpr int kRank = decltype(rank)::value;
     if constexpr (kOrder > 0 && kRank > 1) {
       using Real = decltype(real);
-      const int blocks =
-          device_limits(executor.device()).multiprocessors * tuned::kBlocks<kOrder, Real> * tuned::waves_per_slab(kOrder);
+      const int blocks = device_limits(executor.device()).multiprocessors *
+                         tuned::kBlocks<kOrder, Real> * tuned::waves_per_slab(kOrder);
       SharedLayout layout;
-      const SlabPlan plan{slabs, blocks,
-                          layout.add<int>(kWarps * SlabPlan::kFoundCapacity),
+      const SlabPlan plan{slabs, blocks, layout.add<int>(kWarps * SlabPlan::kFoundCapacity),
                           layout.add<int>(kWarps * SlabPlan::kEdgeCapacity)};
       launch(executor, slab_gather_kernel<kOrder, kRank, Real>,
-             {Index{blocks} * slabs.count, tuned::kThreads, layout.bytes()}, job, Interior(job), plan);
+             {Index{blocks} * slabs.count, tuned::kThreads, layout.bytes()}, job, Interior(job),
+             plan);
     }
   });
 }

@@ -1,5 +1,5 @@
-// The kernel for a Gather of scattered points. Blocks start roughly in order, so the device works on
-// one slab at a time.
+// The kernel for a Gather of scattered points. Blocks start roughly in order, so the device works
+// on one slab at a time.
 #pragma once
 
 #include <algorithm>

@@ -15,15 +15,16 @@ void launch_sweep(const Executor& executor, const Sweep& sweep) {
 
   const Index blocks_wanted = Index{device_limits(executor.device()).multiprocessors} *
                               tuning::sweep::kBlocksPerMultiprocessor / std::max(1, CrossRank);
-  const Index longest = std::clamp<Index>(ceil_div(rows, std::max<Index>(1, blocks_wanted / groups)), tuning::sweep::kFewestRows,
-                                          tuning::sweep::kMostRows);
+  const Index longest =
+      std::clamp<Index>(ceil_div(rows, std::max<Index>(1, blocks_wanted / groups)),
+                        tuning::sweep::kFewestRows, tuning::sweep::kMostRows);
   const Index strips = ceil_div(rows, longest);
   const auto rows_per_block = static_cast<int>(ceil_div(rows, strips));
 
   SharedLayout layout;
   const Plan plan{Divisor(groups), rows_per_block,
                   layout.add<SweepRow<Order, Real>>(rows_per_block),
-                  std::fabs(sweep.maps[0].scale) < 1};
+                  std::fabs(sweep.maps[0].scale) < 1, size_of(sweep.input.type)};
   launch(executor, sweep_kernel<Order, CrossRank, Real>,
          {groups * strips, kThreads, layout.bytes()}, sweep, plan);
 }

@@ -19,6 +19,7 @@ struct SweepPlan {
   int rows_per_block;  ///< At most one a thread.
   SharedArray<SweepRow<Order, Real>> rows;
   bool prefetches;
+  int element_bytes;  ///< Of the input.
 };
 
 template <int Order, int CrossRank, class Real>
@@ -59,14 +60,13 @@ class SweepThread {
         [&](int c) { return c < count_; });
   }
 
-  BATTEN_DEVICE void prefetch_plane(Index name) {
+  BATTEN_DEVICE void prefetch_plane(Index name, int element_bytes) {
     if (name == prefetched_ || name == kFilledPlane) return;
     prefetched_ = name;
     const std::byte* const plane = sweep_.input.data + name;
-    const Index size = size_of(sweep_.input.type);
     BATTEN_UNROLL
     for (const Column& column : columns_)
-      prefetch(plane + column.input_offset + column.cell.offsets[0] * size);
+      prefetch(plane + column.input_offset + Index{column.cell.offsets[0]} * element_bytes);
   }
 
  private:
@@ -132,7 +132,7 @@ sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   for (int i = 0; i < rows; ++i) {
     const int ahead = i + tuning::sweep::kStepsAhead;
     if (CrossRank <= 1 && plan.prefetches && ahead < rows)
-      thread.prefetch_plane(plan.rows[ahead].planes[Order]);
+      thread.prefetch_plane(plan.rows[ahead].planes[Order], plan.element_bytes);
     const auto row = plan.rows[i];
     thread.step(row, first_row + i);
   }

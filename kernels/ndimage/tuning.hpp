@@ -63,7 +63,7 @@ inline constexpr int kStepsAhead = 3;
 /// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
 inline constexpr int kFewestRows = 8;
 inline constexpr int kMostRows = 64;
-inline constexpr int kBlocksPerMultiprocessor = 32;
+inline constexpr int kBlocksPerMultiprocessor = 24;
 
 }  // namespace sweep
 
@@ -117,8 +117,9 @@ namespace slab_gather {
 
 inline constexpr int kThreads = 256;
 
+/// From order 3 up, one more block costs up to 37%.
 template <int Order, class Real>
-inline constexpr int kBlocks = Order <= 3 || sizeof(Real) == 4 ? 4 : 3;
+inline constexpr int kBlocks = (Order == 1 ? 4 : 3) - (Order > 3 && sizeof(Real) == 8 ? 1 : 0);
 
 /// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
 /// With few taps, the cost of another visit to the points outweighs a better fit.

@@ -33,7 +33,8 @@ nb::tuple to_tuple(const Range& values) {
   auto tuple = nb::steal<nb::tuple>(PyTuple_New(static_cast<Py_ssize_t>(values.size())));
   if (!tuple.is_valid()) throw nb::python_error();
   Py_ssize_t i = 0;
-  for (const auto& value : values) PyTuple_SetItem(tuple.ptr(), i++, nb::cast(value).release().ptr());
+  for (const auto& value : values)
+    PyTuple_SetItem(tuple.ptr(), i++, nb::cast(value).release().ptr());
   return tuple;
 }
 

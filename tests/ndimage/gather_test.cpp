@@ -79,6 +79,21 @@ TEST_P(Gathers, SlabsFollowTheSlowestAxisOfAFlippedAndTransposedInput) {
       options, 3);
 }
 
+/// Taps of weight 0 carry a NaN, so the result shows exactly which samples were read.
+TEST_P(Gathers, APositionOnTheLastSampleReadsTheTapsOfItsMode) {
+  const Grid at{{2, 6}, {2, 2, 2, 0.5, 0, 1, 3, 0, 1.5, 3, 3, 2}};
+  for (const Mode mode : kEveryMode) {
+    for (std::size_t spoilt = 0; spoilt < 12; ++spoilt) {
+      Grid input{{3, 4}, noise({3, 4})};
+      input.values[spoilt] = std::numeric_limits<double>::quiet_NaN();
+      const SampleOptions options{.order = 1, .mode = mode};
+      EXPECT_TRUE(near(values_of(map_coordinates(executor(), input, at, options)),
+                       reference::map_coordinates(input, at, options).values, 0))
+          << to_string(mode) << ", NaN at " << spoilt;
+    }
+  }
+}
+
 TEST_P(Gathers, BricksThatLeanCoverEveryPoint) {
   const Shape shape{25, 30, 37};
   const Floats input(executor(), noise<float>(shape), shape);

@@ -43,8 +43,7 @@ class GatherRun {
     regions_.fill(Region::edge);
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
-        for (int i = 0; i < count; ++i)
-          regions_[i] = inner_[i].place(job, interior, positions[i]);
+        for (int i = 0; i < count; ++i) regions_[i] = inner_[i].place(job, interior, positions[i]);
       });
     }
     for (int i = 0; i < count; ++i) {

@@ -51,8 +51,7 @@ class InteriorStencil {
 
   /// The stencil is of use only if this returns Region::interior.
   template <class Job>
-  BATTEN_INLINE Region place(const Job& job, const Interior& interior,
-                             std::array<double, Rank> x) {
+  BATTEN_INLINE Region place(const Job& job, const Interior& interior, std::array<double, Rank> x) {
     constexpr int kMargin = Order / 2;
     bool within = true;
     BATTEN_UNROLL
@@ -89,8 +88,8 @@ class InteriorStencil {
     if constexpr (Order <= 1) {
       const Corners cell = corners(job);
       const Source input{first, job.source().type};
-      const auto samples = input.read<Real, Corners::kCorners>(
-          [&](int c) { return cell.offsets[c]; });
+      const auto samples =
+          input.read<Real, Corners::kCorners>([&](int c) { return cell.offsets[c]; });
       if constexpr (std::is_same_v<Real, double>) {
         return cell.blend_like_scipy(samples);
       } else {
@@ -124,7 +123,8 @@ class InteriorStencil {
   [[nodiscard]] BATTEN_INLINE Corners corners(const Job& job) const {
     return make_cell<Order, Rank, Real, Index>([&](int r) {
       Taps<Order, Real, Index> taps{{}, weights_[r], 0};
-      if constexpr (Order == 1) taps.offsets[1] = r + 1 == Rank ? job.last_stride(Rank) : job.from[r].stride;
+      if constexpr (Order == 1)
+        taps.offsets[1] = r + 1 == Rank ? job.last_stride(Rank) : job.from[r].stride;
       return taps;
     });
   }
@@ -226,11 +226,11 @@ class Stencil {
     }
   }
 
-  BATTEN_INLINE static std::array<Real, kTaps> read_row(const Source& input, Index array, Index first,
-                                                        const AxisTaps& last) {
+  BATTEN_INLINE static std::array<Real, kTaps> read_row(const Source& input, Index array,
+                                                        Index first, const AxisTaps& last) {
     if constexpr (Order <= 1) {
       return input.read<Real, kTaps>([&](int) { return array; },
-                                         [&](int k) { return first + last.offsets[k]; });
+                                     [&](int k) { return first + last.offsets[k]; });
     } else {
       std::array<Real, kTaps> values;
       BATTEN_UNROLL
