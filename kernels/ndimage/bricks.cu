@@ -47,7 +47,8 @@ class BrickPlanner {
   BrickPlanner(const Gather& job, int multiprocessors)
       : job_(job), blocks_wanted_(Index{multiprocessors} * tuned::kBlocksPerMultiprocessor) {
     std::ranges::sort(fastest_, {}, [&](int a) {
-      return std::tuple(job.to[a].extent == 1, std::abs(job.to[a].stride), -a);
+      const bool is_flat = job.to[a].extent == 1;
+      return std::tuple(is_flat, is_flat ? 0 : std::abs(job.to[a].stride), -a);
     });
     share_batch_among_threads();
     const bool crosses_rows = job.kind() == Positions::Kind::matrix && !try_to_lean();

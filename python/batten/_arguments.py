@@ -1,7 +1,7 @@
 """From the forms that SciPy accepts to those that the compiled library takes."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from batten import _core
@@ -30,15 +30,19 @@ def per_axis(name: str, values: Any, count: int) -> Sequence[Any]:
         return (values,) * count
     if not isinstance(values, SEQUENCES):
         array = to_numpy(values)
-        values = (array[()],) * count if array.ndim == 0 else list(array)
+        if array.dtype.kind == "O" and isinstance(values, Iterable):
+            values = list(values)
+        else:
+            values = (array[()],) * count if array.ndim == 0 else list(array)
     if len(values) != count:
         raise _core.InvalidArgument(
             f"{name} has {len(values)} values, but must be one number or {count}, one an axis"
         )
-    return [value if isinstance(value, NUMBERS) else _number(name, value) for value in values]
+    return [value if isinstance(value, NUMBERS) else real_number(name, value) for value in values]
 
 
-def _number(name: str, value: Any) -> Any:
+def real_number(name: str, value: Any) -> Any:
+    """Return a number from wherever it lives, in its own type."""
     array = to_numpy(value)
     if array.ndim > 0:
         raise _core.InvalidArgument(f"{name} holds an array of shape {array.shape}, not a number")

@@ -86,6 +86,7 @@ def rotate(
     output: View,
     options: SampleOptions,
     degrees: float,
+    in_float32: bool,
     reshape: bool,
     /,
 ) -> None: ...
@@ -118,5 +119,5 @@ def mapped_shape(
     input: Sequence[int], axes: Sequence[int], coordinates: Sequence[int], /
 ) -> tuple[int, ...]: ...
 def rotate_shape(
-    input: Sequence[int], axes: Sequence[int], degrees: float, reshape: bool, /
+    input: Sequence[int], axes: Sequence[int], degrees: float, in_float32: bool, reshape: bool, /
 ) -> tuple[int, ...]: ...

@@ -1,6 +1,7 @@
 """What batten needs of each array library. It imports none that the caller has not."""
 
 import sys
+from numbers import Complex
 from typing import Any
 
 import numpy as np
@@ -315,5 +316,5 @@ def to_float64(value: Any) -> Any:
 
 def _on_host(value: Any) -> Any:
     if isinstance(value, SEQUENCES):
-        return [item if isinstance(item, NUMBERS) else _on_host(item) for item in value]
+        return [item if isinstance(item, Complex) else _on_host(item) for item in value]
     return library_of(value).to_numpy(value)

@@ -31,9 +31,16 @@ import numpy as np
 from numpy.exceptions import AxisError
 
 from batten import _core
-from batten._arguments import AxesLike, checked_axes, checked_shape, per_axis, sample_options
+from batten._arguments import (
+    AxesLike,
+    checked_axes,
+    checked_shape,
+    per_axis,
+    real_number,
+    sample_options,
+)
 from batten._call import Call, is_array
-from batten._libraries import to_float64
+from batten._libraries import NUMBERS, to_float64
 from batten._operand import Operand, Shape
 
 __all__ = [
@@ -288,13 +295,22 @@ def rotate(
            [1, 4]])
     """
     call = Call(input)
+    axes = tuple(axes)
     plane = tuple(map(int, axes))
-    if plane != tuple(axes) or max(map(abs, plane), default=0) > len(call.input.shape):
+    if plane != axes or max(map(abs, plane), default=0) > len(call.input.shape):
         raise _core.InvalidArgument(f"axes is {axes}, but must be two axes of the input")
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, plane)
-    angle, reshape = float(angle), bool(reshape)
-    shape = _core.rotate_shape(call.input.shape, plane, angle, reshape)
-    return call.run(_core.rotate, output, shape, call.input.dtype, options, angle, reshape)
+    turn = (*_degrees(angle), bool(reshape))
+    shape = _core.rotate_shape(call.input.shape, plane, *turn)
+    return call.run(_core.rotate, output, shape, call.input.dtype, options, *turn)
+
+
+def _degrees(angle: Any) -> tuple[float, bool]:
+    """Return the angle, and whether its type makes SciPy round its sine and cosine to float32."""
+    if isinstance(angle, NUMBERS):
+        return float(angle), False
+    number = real_number("angle", angle)
+    return float(number), bool(np.can_cast(np.asarray(number).dtype, np.float32))
 
 
 def _zoomed_shape(array: Operand, axes: Shape, factors: Sequence[Any]) -> Shape:

@@ -52,9 +52,18 @@ void affine_transform(const Executor& executor, const AnyView& input, const AnyV
   detail::affine_transform(executor, input, map, output, options);
 }
 
+detail::Turn turn_by(double degrees, bool in_float32) {
+  detail::Turn turn(degrees);
+  if (in_float32) {
+    turn.cos = static_cast<float>(turn.cos);
+    turn.sin = static_cast<float>(turn.sin);
+  }
+  return turn;
+}
+
 void rotate(const Executor& executor, const AnyView& input, const AnyView& output,
-            const SampleOptions& o, double degrees, bool reshape) {
-  detail::rotate(executor, input, degrees, output,
+            const SampleOptions& o, double degrees, bool in_float32, bool reshape) {
+  detail::rotate(executor, input, turn_by(degrees, in_float32), output,
                  {o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes});
 }
 
@@ -133,9 +142,10 @@ void bind_ndimage(nb::module_& module) {
     return to_tuple(detail::mapped_shape(per_axis<Index>(input), per_axis<int>(axes),
                                          per_axis<Index>(coordinates)));
   });
-  module.def("rotate_shape", [](nb::handle input, nb::handle axes, double degrees, bool reshape) {
-    return to_tuple(rotate_shape(per_axis<Index>(input), degrees,
-                                 {.reshape = reshape, .axes = per_axis<int>(axes)}));
+  module.def("rotate_shape", [](nb::handle input, nb::handle axes, double degrees, bool in_float32,
+                                bool reshape) {
+    return to_tuple(detail::turned_shape(per_axis<Index>(input), turn_by(degrees, in_float32),
+                                         {.reshape = reshape, .axes = per_axis<int>(axes)}));
   });
 }
 

@@ -36,6 +36,26 @@ def test_docstring_examples(module):
     assert results.failed == 0
 
 
+def test_parameters_may_be_any_iterable():
+    assert_array_equal(ndimage.zoom(IMAGE, map(float, (1, 2))), ndimage.zoom(IMAGE, (1, 2)))
+    assert_array_equal(ndimage.shift(IMAGE, {0: 1, 1: 2}.values()), ndimage.shift(IMAGE, (1, 2)))
+    assert_array_equal(ndimage.rotate(IMAGE, 30, iter((0, 1))), ndimage.rotate(IMAGE, 30))
+
+
+@pytest.mark.parametrize(
+    "angle", [*range(-405, 406, 45), np.float32(30), np.int16(75), np.int64(75)]
+)
+def test_the_last_bit_of_a_turn_decides_ties_as_in_scipy(angle):
+    image = np.random.default_rng(0).integers(0, 256, (128, 128), np.uint8)
+    assert_array_equal(
+        ndimage.rotate(image, angle, order=0), scipy.ndimage.rotate(image, angle, order=0)
+    )
+    want = scipy.ndimage.rotate(image, angle, output=float, order=1, mode="mirror")
+    assert_allclose(
+        ndimage.rotate(image, angle, output=float, order=1, mode="mirror"), want, atol=1e-10, rtol=0
+    )
+
+
 MISTAKES = {
     "order": lambda nd: nd.zoom(IMAGE, 2, order=6),
     "huge order": lambda nd: nd.zoom(IMAGE, 2, order=2**40),
@@ -67,6 +87,8 @@ MISTAKES = {
     "offset count": lambda nd: nd.affine_transform(IMAGE, np.eye(2), [1]),
     "negative shape": lambda nd: nd.affine_transform(IMAGE, np.eye(2), output_shape=(-1, 2)),
     "empty shape": lambda nd: nd.geometric_transform(IMAGE, tuple, ()),
+    "complex matrix": lambda nd: nd.affine_transform(IMAGE, [[1 + 1j, 0], [0, 1]]),
+    "angle as text": lambda nd: nd.rotate(IMAGE, "30"),
     "rotate a line": lambda nd: nd.rotate(IMAGE[0], 10),
     "three axes": lambda nd: nd.rotate(IMAGE, 10, axes=(0, 1, 1)),
     "fractional axes": lambda nd: nd.rotate(IMAGE, 10, axes=(0, 1.5)),

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <batten/ndimage/warp.hpp>
 
@@ -13,21 +14,6 @@
 namespace batten {
 namespace detail {
 namespace {
-
-struct Turn {
-  double cos;
-  double sin;
-};
-
-/// Whole quarter turns are taken out in degrees, where that is exact.
-Turn turn_by(double degrees) {
-  require(std::isfinite(degrees), "angle ", degrees, " is not finite");
-  int quarters = 0;
-  const double radians = std::remquo(degrees, 90.0, &quarters) * (std::numbers::pi / 180);
-  Turn turn{std::cos(radians), std::sin(radians)};
-  for (int i = 0; i < (quarters % 4 + 4) % 4; ++i) turn = {-turn.sin, turn.cos};
-  return turn;
-}
 
 /// The axes of the plane's rows and columns.
 Axes plane_axes(const Axes& axes, int rank) {
@@ -41,14 +27,39 @@ double centre_of(Index extent) { return static_cast<double>(extent - 1) / 2; }
 
 }  // namespace
 
-void rotate(const Executor& executor, const AnyView& input, double degrees, const AnyView& output,
+// Whole quarter turns are taken out in degrees, where that is exact. Half of one counts as a whole,
+// as in SciPy: the sine and cosine of 45 degrees differ in their last bit, and that decides ties.
+Turn::Turn(double degrees) {
+  require(std::isfinite(degrees), "angle ", degrees, " is not finite");
+  const double within_circle = std::fmod(degrees, 360);
+  const auto quarters = static_cast<int>(std::lround(within_circle / 90));
+  const double radians = (within_circle - 90 * quarters) * (std::numbers::pi / 180);
+  cos = std::cos(radians);
+  sin = std::sin(radians);
+  for (int i = 0; i < (quarters + 4) % 4; ++i) sin = std::exchange(cos, -sin);
+}
+
+Shape turned_shape(const Shape& input, const Turn& turn, const RotateOptions& options) {
+  const Axes plane = plane_axes(options.axes, input.size());
+  static_cast<void>(element_count(input));
+  if (!options.reshape) return input;
+  const auto height = static_cast<double>(input[plane[0]]);
+  const auto width = static_cast<double>(input[plane[1]]);
+  const double c = std::fabs(turn.cos);
+  const double s = std::fabs(turn.sin);
+  Shape shape = input;
+  shape[plane[0]] = static_cast<Index>(std::floor(height * c + width * s + 0.5));
+  shape[plane[1]] = static_cast<Index>(std::floor(height * s + width * c + 0.5));
+  return shape;
+}
+
+void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
             const RotateOptions& options) {
   SampleOptions in_plane = sample_options(options);
   in_plane.axes = plane_axes(options.axes, input.rank());
   const Settings settings = check_call(executor, input, in_plane);
-  check_output(executor, output, rotate_shape(input.shape, degrees, options), input.type);
+  check_output(executor, output, turned_shape(input.shape, turn, options), input.type);
 
-  const Turn turn = turn_by(degrees);
   const std::array<std::array<double, 2>, 2> matrix{{{turn.cos, turn.sin}, {-turn.sin, turn.cos}}};
   const double u = centre_of(output.shape[settings.axes[0]]);
   const double v = centre_of(output.shape[settings.axes[1]]);
@@ -68,18 +79,7 @@ void rotate(const Executor& executor, const AnyView& input, double degrees, cons
 }  // namespace detail
 
 Shape rotate_shape(const Shape& input, double degrees, const RotateOptions& options) {
-  const Axes plane = detail::plane_axes(options.axes, input.size());
-  const detail::Turn turn = detail::turn_by(degrees);
-  static_cast<void>(element_count(input));
-  if (!options.reshape) return input;
-  const auto height = static_cast<double>(input[plane[0]]);
-  const auto width = static_cast<double>(input[plane[1]]);
-  const double c = std::fabs(turn.cos);
-  const double s = std::fabs(turn.sin);
-  Shape shape = input;
-  shape[plane[0]] = static_cast<Index>(std::floor(height * c + width * s + 0.5));
-  shape[plane[1]] = static_cast<Index>(std::floor(height * s + width * c + 0.5));
-  return shape;
+  return detail::turned_shape(input, detail::Turn(degrees), options);
 }
 
 }  // namespace batten

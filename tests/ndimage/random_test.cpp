@@ -274,7 +274,7 @@ void try_rotate(const Executor& executor, Size size, int seed) {
   trial.check(
       detail::message("rotate ", degrees),
       [&](auto& in, auto& out) {
-        detail::rotate(executor, in, degrees, out, extended(trial.options));
+        detail::rotate(executor, in, detail::Turn(degrees), out, extended(trial.options));
       },
       [&](const Grid& in, auto& options) {
         return reference::rotate(in, degrees, extended(options));

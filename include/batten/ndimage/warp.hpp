@@ -60,7 +60,8 @@ template <class T = void, ArrayLike Input>
 template <ArrayLike Input, ArrayLike Output>
 void rotate(const Executor& executor, const Input& input, double degrees, Output&& output,
             const RotateOptions& options = {}) {
-  detail::rotate(executor, detail::as_input(input), degrees, detail::as_output(output), options);
+  detail::rotate(executor, detail::as_input(input), detail::Turn(degrees),
+                 detail::as_output(output), options);
 }
 
 template <class T = void, ArrayLike Input>

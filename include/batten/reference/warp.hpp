@@ -66,10 +66,12 @@ struct Turn {
   double sine;
 };
 
-/// Whole quarter turns are taken out in degrees, so they are exact.
+/// Whole quarter turns are taken out in degrees, so they are exact. SciPy takes out half of one
+/// too.
 [[nodiscard]] inline Turn turn_of(double degrees) {
-  int quarters = 0;
-  const double radians = std::remquo(degrees, 90.0, &quarters) * (std::numbers::pi / 180);
+  const double angle = std::fmod(degrees, 360);
+  const auto quarters = static_cast<Index>(std::round(angle / 90));
+  const double radians = (angle - 90 * static_cast<double>(quarters)) * (std::numbers::pi / 180);
   Turn turn{std::cos(radians), std::sin(radians)};
   for (Index left = modulo(quarters, 4); left > 0; --left) turn = {-turn.sine, turn.cosine};
   return turn;

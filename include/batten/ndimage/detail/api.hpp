@@ -25,7 +25,15 @@ void shift(const Executor& executor, const AnyView& input, const PerAxis<double>
 
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
                       const AnyView& output, const SampleOptions& options);
-void rotate(const Executor& executor, const AnyView& input, double degrees, const AnyView& output,
+
+struct Turn {
+  explicit Turn(double degrees);
+
+  double cos;
+  double sin;
+};
+
+void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
             const RotateOptions& options);
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
                      const AnyView& output, const SampleOptions& options);
@@ -61,6 +69,8 @@ void sample(const SplineState& spline, const AnyView& coordinates, const AnyView
 [[nodiscard]] Shape sampled_shape(const Shape& input, const Axes& axes, const Shape& points);
 
 [[nodiscard]] Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents);
+[[nodiscard]] Shape turned_shape(const Shape& input, const Turn& turn,
+                                 const RotateOptions& options);
 [[nodiscard]] Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinates);
 [[nodiscard]] Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& map);
 

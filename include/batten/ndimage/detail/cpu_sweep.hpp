@@ -171,17 +171,18 @@ class SweepStrip {
     });
   }
 
-  const Sweep& sweep_;
-  int count_;
-  bool adjacent_ = true;
-  std::array<Column, kStripColumns> columns_;
-  // The columns' cells again, laid out for vectors.
-  std::array<std::array<Index, kStripColumns>, kCorners> offsets_;
-  std::array<Values, kWeights> weights_{};
-  std::array<Values, kCorners> corners_{};
   std::array<Plane, 2> planes_;
+  // The columns' cells, laid out for vectors.
+  std::array<Values, kCorners> corners_{};
+  std::array<Values, kWeights> weights_{};
+  std::array<std::array<Index, kStripColumns>, kCorners> offsets_;
+
+  std::array<Column, kStripColumns> columns_;
+  const Sweep& sweep_;
   Plane* low_ = &planes_.front();
   Plane* high_ = &planes_.back();
+  int count_;
+  bool adjacent_ = true;
 };
 
 }  // namespace batten::detail::host

@@ -69,12 +69,14 @@ struct FloatGather : Gather {
            job.from.at(job.rank - 1).step == 1 && job.batch.count() == 1;
   }
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   static constexpr bool kMayHaveBatch = false;
   [[nodiscard]] BATTEN_INLINE Source source() const { return {input.data, kType}; }
   [[nodiscard]] BATTEN_INLINE Target target() const { return {output.data, kType}; }
   [[nodiscard]] BATTEN_INLINE Source table() const { return {positions.table.data, kType}; }
   [[nodiscard]] BATTEN_INLINE Positions::Kind kind() const { return Kind; }
   [[nodiscard]] BATTEN_INLINE Index last_stride(int /*axes*/) const { return sizeof(float); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 inline Index point_count(const Gather& job) {
