@@ -1,3 +1,4 @@
+#include <limits>
 #include <type_traits>
 
 #include <batten/core/detail/cpu_rows.hpp>
@@ -19,10 +20,26 @@ void visit_row(ElementType type, Index stride, F f) {
   });
 }
 
+/// An integer's bounds reach the loop as variables. Given constants, g++ converts first and then
+/// selects by packed masks, which takes twice as long.
 template <class Real>
 void write(std::byte* first, ElementType type, Index stride, Index count, const Real* values) {
-  visit_row(type, stride, [=](auto element, auto step) {
-    for (Index i = 0; i < count; ++i) store<decltype(element)>(first + i * step, values[i]);
+  Real lowest = 0;
+  Real highest = 0;
+  visit_real_type(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      lowest = static_cast<Real>(std::numeric_limits<T>::min());
+      highest = static_cast<Real>(std::numeric_limits<T>::max());
+    }
+  });
+  visit_row(type, stride, [=]<class T>(T, auto step) {
+    for (Index i = 0; i < count; ++i) {
+      if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+        *reinterpret_cast<T*>(first + i * step) = round_to_integer<T>(values[i], lowest, highest);
+      } else {
+        store<T>(first + i * step, values[i]);
+      }
+    }
   });
 }
 

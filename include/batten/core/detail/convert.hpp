@@ -17,17 +17,17 @@ namespace batten::detail {
 /// Adds or takes a half and truncates, as SciPy does, and saturates. NaN gives what SciPy gives on
 /// x86-64: the minimum in int32 and int64, and 0 in every other type.
 template <class Int, class Real>
-BATTEN_INLINE Int round_to_integer(Real value) {
+BATTEN_INLINE Int
+round_to_integer(Real value, Real lowest = static_cast<Real>(std::numeric_limits<Int>::min()),
+                 Real highest = static_cast<Real>(std::numeric_limits<Int>::max())) {
   using Limits = std::numeric_limits<Int>;
-  constexpr auto kLowest = static_cast<Real>(Limits::min());
-  constexpr auto kHighest = static_cast<Real>(Limits::max());
   if constexpr (std::is_signed_v<Int> && sizeof(Int) < 4) value = std::isnan(value) ? 0 : value;
   value += std::is_unsigned_v<Int> || value > 0 ? Real{0.5} : Real{-0.5};
-  value = value > kLowest ? value : kLowest;
+  value = value > lowest ? value : lowest;
   if constexpr (Limits::digits > std::numeric_limits<Real>::digits) {
-    return value < kHighest ? static_cast<Int>(value) : Limits::max();  // kHighest was rounded up.
+    return value < highest ? static_cast<Int>(value) : Limits::max();  // It was rounded up.
   } else {
-    return static_cast<Int>(value < kHighest ? value : kHighest);
+    return static_cast<Int>(value < highest ? value : highest);
   }
 }
 

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <cstring>
 
 #include <type_traits>
 #include <utility>
@@ -15,6 +19,44 @@
 namespace batten::detail::host {
 
 inline constexpr int kStripColumns = 256;
+
+/// Two elements that lie side by side in memory.
+template <class T>
+class Pair {
+ public:
+  void load_from(const std::byte* address) { std::memcpy(bytes_.data(), address, bytes_.size()); }
+
+  template <class Real>
+  [[nodiscard]] Real get(int i) const {
+    return load<T, Real>(bytes_.data(), i);
+  }
+
+ private:
+  alignas(T) std::array<std::byte, 2 * sizeof(T)> bytes_;
+};
+
+/// Shifts take small integers apart faster than a vector's shuffles do.
+template <std::integral T>
+  requires(sizeof(T) <= 2 && !std::is_same_v<T, bool> && std::endian::native == std::endian::little)
+class Pair<T> {
+ public:
+  void load_from(const std::byte* address) {
+    std::conditional_t<sizeof(T) == 1, std::uint16_t, std::uint32_t> both;
+    std::memcpy(&both, address, sizeof(both));
+    bits_ = both;
+  }
+
+  template <class Real>
+  [[nodiscard]] Real get(int i) const {
+    constexpr int kBits = 8 * sizeof(T);
+    using Word = std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>;
+    const auto at_top = static_cast<Word>(bits_ << (32 - (i + 1) * kBits));
+    return static_cast<Real>(static_cast<int>(at_top >> (32 - kBits)));
+  }
+
+ private:
+  std::uint32_t bits_;
+};
 
 template <int Order, int CrossRank, class Real>
 class SweepStrip {
@@ -33,6 +75,7 @@ class SweepStrip {
       }
       for (int w = 0; w < kWeights; ++w) weights_[w][c] = column.cell.weights[w / 2][w % 2];
     }
+    if constexpr (kWeights > 0) find_pairs();
   }
 
   void walk(Index begin, Index end) {
@@ -58,6 +101,9 @@ class SweepStrip {
   using Row = SweepRow<Order, Real>;
   struct alignas(64) Values : std::array<Real, kStripColumns> {};
 
+  template <class T>
+  using Widened = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, int, Real>;
+
   static constexpr int kCorners = Column::kCorners;
   static constexpr int kWeights = 2 * Order * CrossRank;
 
@@ -66,30 +112,86 @@ class SweepStrip {
     Values values{};
   };
 
+  /// Corners 2k and 2k + 1 are mostly neighbours in memory, and one load then serves both. The odd
+  /// columns, where they are not, borrow another's offsets for that, and are computed again after.
+  void find_pairs() {
+    const auto is_paired = [&](int c) {
+      return columns_[c].cell.offsets[1] == columns_[c].cell.offsets[0] + 1;
+    };
+    int lender = 0;
+    for (int c = 0; c < count_; ++c) {
+      if (is_paired(c)) {
+        lender = c;
+      } else {
+        odd_columns_[odd_count_++] = c;
+      }
+    }
+    loads_pairs_ = odd_count_ * 8 < count_ && sweep_.how.mode != Mode::grid_constant;
+    for (int i = 0; loads_pairs_ && i < odd_count_; ++i) {
+      for (auto& offsets : offsets_) offsets[odd_columns_[i]] = offsets[lender];
+    }
+  }
+
   void hold(Plane& plane, Index name) {
     if (std::exchange(plane.name, name) == name) return;
+    if constexpr (kWeights > 0) {
+      if (loads_pairs_) return hold_by_pairs(sweep_.input.data + name, plane.values);
+    }
     if (name != kFilledPlane) load_corners(sweep_.input.data + name);
     if (sweep_.how.mode == Mode::grid_constant) fill_corners(name == kFilledPlane);
-    vectorized([&] { blend_corners(plane.values); });
+    vectorized([&] { blend_corners(kWeights / 2, plane.values); });
   }
 
   void load_corners(const std::byte* input) {
     visit_real_type(sweep_.input.type, [&](auto element) {
+      using T = decltype(element);
       vectorized([&] {
         for (int k = 0; k < kCorners; ++k)
-          load_corner<decltype(element)>(input, offsets_[k].data(), corners_[k].data());
+          load_corner<T>(input, offsets_[k].data(), corners_[k].data());
       });
     });
+  }
+
+  void hold_by_pairs(const std::byte* input, Values& values) {
+    visit_real_type(sweep_.input.type, [&](auto element) {
+      vectorized([&] {
+        for (int k = 0; k < kCorners / 2; ++k) {
+          blend_pairs<decltype(element)>(input, offsets_[2 * k].data(),
+                                         (CrossRank == 1 ? values : corners_[k]).data());
+        }
+        blend_corners(CrossRank - 1, values);
+      });
+    });
+    const Source plane{input, sweep_.input.type};
+    for (int i = 0; i < odd_count_; ++i) {
+      const Column& column = columns_[odd_columns_[i]];
+      values[odd_columns_[i]] = column.cell.blend(plane.read<Real, kCorners>(
+          [&](int) { return column.input_offset; }, [&](int k) { return column.cell.offsets[k]; }));
+    }
+  }
+
+  /// Interpolates along the last axis.
+  template <class T>
+  void blend_pairs(const std::byte* input, const Index* offsets, Real* __restrict values) const {
+    alignas(64) std::array<Pair<T>, kStripColumns> pairs;
+    const int count = count_;
+#pragma GCC unroll 8
+    for (int c = 0; c < count; ++c) pairs[c].load_from(input + offsets[c]);
+    const Values& first = weights_[kWeights - 2];
+    const Values& second = weights_[kWeights - 1];
+    for (int c = 0; c < count; ++c) {
+      values[c] =
+          first[c] * pairs[c].template get<Real>(0) + second[c] * pairs[c].template get<Real>(1);
+    }
   }
 
   /// Scattered loads do not vectorise, but converting them afterwards does.
   template <class T>
   void load_corner(const std::byte* input, const Index* offsets, Real* __restrict values) const {
-    using Loaded = std::conditional_t<std::is_integral_v<T> && sizeof(T) < 4, int, Real>;
-    std::array<Loaded, kStripColumns> loaded;
+    std::array<Widened<T>, kStripColumns> loaded;
     const int count = count_;
 #pragma GCC unroll 8
-    for (int c = 0; c < count; ++c) loaded[c] = load<T, Loaded>(input + offsets[c]);
+    for (int c = 0; c < count; ++c) loaded[c] = load<T, Widened<T>>(input + offsets[c]);
     for (int c = 0; c < count; ++c) values[c] = static_cast<Real>(loaded[c]);
   }
 
@@ -102,9 +204,9 @@ class SweepStrip {
     }
   }
 
-  /// Cell::blend, for all columns at once.
-  void blend_corners(Values& values) {
-    for (int axis = kWeights / 2 - 1; axis >= 0; --axis) {
+  /// Cell::blend along the first few axes, for all columns at once.
+  void blend_corners(int axes, Values& values) {
+    for (int axis = axes - 1; axis >= 0; --axis) {
       for (int k = 0; k < 1 << axis; ++k) {
         mix(weights_[2 * axis], corners_[2 * k], weights_[2 * axis + 1], corners_[2 * k + 1],
             axis == 0 ? values : corners_[k]);
@@ -181,7 +283,10 @@ class SweepStrip {
   const Sweep& sweep_;
   Plane* low_ = &planes_.front();
   Plane* high_ = &planes_.back();
+  std::array<int, kStripColumns> odd_columns_;
+  int odd_count_ = 0;
   int count_;
+  bool loads_pairs_ = false;
   bool adjacent_ = true;
 };
 
