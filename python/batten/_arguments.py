@@ -1,5 +1,6 @@
 """From the forms that SciPy accepts to those that the compiled library takes."""
 
+import functools
 import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,10 +12,15 @@ from batten._operand import Operand, Shape
 AxesLike = int | Sequence[int] | None
 
 
+@functools.cache
+def _every_axis(rank: int) -> Shape:
+    return tuple(range(rank))
+
+
 def checked_axes(axes: AxesLike, rank: int) -> Shape:
     """Return the axes spelt out, and counted from the front."""
     if axes is None:
-        return tuple(range(rank))
+        return _every_axis(rank)
     listed = [operator.index(axis) for axis in to_numpy(axes).flat]
     if not listed:
         raise _core.InvalidArgument("axes is empty, but must name an axis or be None")
@@ -72,5 +78,5 @@ def sample_options(
         raise _core.InvalidArgument(f"order is {order}, but must be from 0 to 5")
     if not isinstance(mode, str):
         raise _core.InvalidArgument(f"mode is {mode!r}, but must be the name of one mode")
-    fill = complex(cval) if array.dtype.kind == "c" else complex(float(cval))
-    return _core.SampleOptions(order, str(mode), fill, bool(prefilter), bool(allow_float32), axes)
+    fill = complex(cval) if array.dtype.kind == "c" else float(cval)
+    return _core.SampleOptions(order, mode, fill, bool(prefilter), bool(allow_float32), axes)

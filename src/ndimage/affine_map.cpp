@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <batten/core/detail/storage.hpp>
+#include <batten/core/detail/cpu_rows.hpp>
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
@@ -31,8 +31,13 @@ AffineMap::Matrix::Matrix(const detail::AnyView& array) : shape_(array.shape) {
                   "matrix has shape ", array.shape, ", which fits no input");
   detail::require(array.space == MemorySpace::host, "matrix is in device memory, not host memory");
   detail::require(!is_complex(array.type), "matrix is ", name_of(array.type), ", but must be real");
+  detail::check_input(cpu(1), "matrix", array);
   values_.resize(static_cast<std::size_t>(array.size()));
-  detail::copy(cpu(1), array, detail::as_output(view(values_, shape_)));
+  const Index columns = shape_[array.rank() - 1];
+  for (Index first = 0; first < array.size(); first += columns) {
+    detail::host::read_row({array.data, array.type}, first / columns * array.strides[0],
+                           array.strides[array.rank() - 1], columns, values_.data() + first);
+  }
 }
 
 namespace detail {
