@@ -91,7 +91,7 @@ class BrickPlanner {
   /// A lean needs a whole warp along the fastest axis, and leaves threads idle at the ends of the
   /// others.
   bool try_to_lean() {
-    constexpr int kLagsPerExtent = 4;
+    constexpr Index kLagsPerExtent = 4;
     if (job_.point_rank != job_.rank || job_.rank < 2 || job_.rank > kMaxFixedRank ||
         bits_used_ > 0 || job_.to[fastest_[0]].extent < kWarpSize) {
       return false;

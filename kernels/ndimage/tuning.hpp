@@ -87,7 +87,10 @@ inline constexpr BrickShape kCompact{4, 2};
 inline constexpr double kSteepestLean = 1.25;
 
 /// Lanes that lean together, and so write side by side. With more taps, reads count for more.
-constexpr int leaning_lanes(long long taps) { return taps <= 8 ? 8 : (taps < 64 ? 4 : 2); }
+constexpr int leaning_lanes(long long taps) {
+  if (taps <= 8) return 8;
+  return taps < 64 ? 4 : 2;
+}
 
 /// Points and arrays that a thread takes, while there are blocks enough to fill the device.
 inline constexpr int kTurns = 16;
