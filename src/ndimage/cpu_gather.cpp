@@ -1,3 +1,5 @@
+#include <type_traits>
+
 #include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/cpu_gather.hpp>
 
@@ -14,13 +16,15 @@ void run(const Executor& executor, const Gather& job) {
   const Index point_pieces = ceil_div(points, piece_points);
 
   visit_gather(job, [&](auto order, auto rank, auto real) {
+    // A linear gather reads no coefficients, and on a CPU it is faster in float64.
+    using Real = std::conditional_t<decltype(order)::value <= 1, double, decltype(real)>;
     const auto run_pieces = [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) {
         const Index first = i % point_pieces * piece_points;
         const Index batch_first = i / point_pieces * kBatchPiece;
         const GatherPiece piece{first, std::min(first + piece_points, points), batch_first,
                                 std::min(batch_first + kBatchPiece, batch)};
-        gather_piece<order, rank, decltype(real)>(job, piece);
+        gather_piece<order, rank, Real>(job, piece);
       }
     };
     parallel_for(executor.threads(), point_pieces * ceil_div(batch, kBatchPiece), 1, run_pieces);
