@@ -59,14 +59,20 @@ TEST(ParallelFor, PassesOnAnExceptionAndStillWorks) {
   EXPECT_TRUE(runs_two_threads_at_once());
 }
 
-TEST(ParallelFor, SurvivesFork) {
-  ASSERT_TRUE(runs_two_threads_at_once());
+bool works_before_and_after_fork() {
+  if (!runs_two_threads_at_once()) return false;
   const pid_t child = fork();
   if (child == 0)
     _exit(runs_two_threads_at_once() && Array<float>(cpu(), {1 << 20}).data() != nullptr ? 0 : 1);
   int status = -1;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0);
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+/// It runs in a new process, where no other test's worker is still starting. One that is may hold a
+/// lock of AddressSanitizer's allocator, which, unlike glibc's, then stays locked in the child.
+TEST(ParallelFor, SurvivesFork) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(_exit(works_before_and_after_fork() ? 0 : 1), ::testing::ExitedWithCode(0), "");
 }
 
 TEST(Executor, DescribesItself) {
