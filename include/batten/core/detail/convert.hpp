@@ -86,9 +86,6 @@ BATTEN_INLINE void visit_word(int size, F f) {
   }
 }
 
-template <class Real>
-inline constexpr ElementType kTypeOf = element_type_of<Real>();
-
 /// Real elements to read. Offsets from `data` count bytes.
 struct Source {
   const std::byte* data;
