@@ -47,6 +47,12 @@ def per_axis(name: str, values: Any, count: int) -> Sequence[Any]:
     return [value if isinstance(value, NUMBERS) else real_number(name, value) for value in values]
 
 
+def floats_per_axis(name: str, values: Any, count: int) -> tuple[float, ...]:
+    if isinstance(values, NUMBERS):
+        return (float(values),) * count
+    return tuple(map(float, per_axis(name, values, count)))
+
+
 def real_number(name: str, value: Any) -> Any:
     """Return a number from wherever it lives, in its own type."""
     array = to_numpy(value)

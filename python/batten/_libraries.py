@@ -224,7 +224,11 @@ class Torch(Library):
         native = self._native.get(dtype)
         if native is None:
             raise unsupported_type(dtype)
-        array = like.new_empty(shape, dtype=native)
+        # PyTorch parses a positional shape, and a type, slowly.
+        if native is like.dtype:
+            array = like.new_empty(size=shape)
+        else:
+            array = like.new_empty(size=shape, dtype=native)
         view = _core.View(array.data_ptr(), type_code(dtype), shape, (), 1, device != CPU)
         return Operand(view, dtype, shape, array)
 
@@ -306,11 +310,6 @@ def to_numpy(value: Any) -> Any:
 
 def to_float64(value: Any) -> Any:
     """Return a small parameter as a new, dense NumPy array of float64."""
-    if isinstance(value, SEQUENCES):
-        try:
-            return np.array(value, np.float64, order="C")
-        except (TypeError, RuntimeError):
-            pass  # It holds GPU arrays. Looking for those first would cost more than the rest.
     return np.array(_on_host(value), np.float64, order="C")
 
 

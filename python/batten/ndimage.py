@@ -35,6 +35,7 @@ from batten._arguments import (
     AxesLike,
     checked_axes,
     checked_shape,
+    floats_per_axis,
     per_axis,
     real_number,
     sample_options,
@@ -194,12 +195,12 @@ def affine_transform(
     call = Call(input)
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    if output_shape is None and is_array(output):
+    if output is not None and output_shape is None and is_array(output):
         output_shape = getattr(output, "shape", None)
     shape = call.input.shape if output_shape is None else checked_shape(output_shape)
-    linear = to_float64(matrix)
+    linear = _core.matrix_from_lists(matrix) or _core.Matrix(to_float64(matrix))
     homogeneous = linear.shape[1:] == (len(along) + 1,)
-    offsets = (0.0,) if homogeneous else tuple(map(float, per_axis("offset", offset, len(along))))
+    offsets = (0.0,) if homogeneous else floats_per_axis("offset", offset, len(along))
     return call.run(
         _core.affine_transform, output, shape, call.input.dtype, options, linear, offsets
     )
@@ -226,7 +227,7 @@ def shift(
     shape = call.input.shape
     along = checked_axes(axes, len(shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    shifts = tuple(map(float, per_axis("shift", shift, len(along))))
+    shifts = floats_per_axis("shift", shift, len(along))
     return call.run(_core.shift, output, shape, call.input.dtype, options, shifts)
 
 

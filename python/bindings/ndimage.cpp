@@ -42,12 +42,39 @@ void shift(const Executor& executor, const AnyView& input, const AnyView& output
   detail::shift(executor, input, each, output, options);
 }
 
-/// `matrix` is a dense NumPy array of float64.
+/// `array` is a dense NumPy array of float64.
+void construct_matrix(AffineMap::Matrix* matrix, nb::handle array) {
+  const Buffer buffer(array);
+  new (matrix) AffineMap::Matrix(View(static_cast<const double*>(buffer.data()), buffer.shape()));
+}
+
+/// The matrix that a list of equal lists of Python numbers spells, or else None. NumPy takes a
+/// quarter of a launch to read one.
+nb::object matrix_from_lists(nb::handle rows) {
+  constexpr Py_ssize_t kMost = kMaxRank + 1;
+  const auto length = [](PyObject* list) {
+    return PyList_CheckExact(list) ? PyList_Size(list) : 0;
+  };
+  const Py_ssize_t height = length(rows.ptr());
+  const Py_ssize_t width = height > 0 ? length(PyList_GetItem(rows.ptr(), 0)) : 0;
+  if (width == 0 || std::max(height, width) > kMost) return nb::none();
+  std::array<double, kMost * kMost> values{};
+  for (Py_ssize_t r = 0; r < height; ++r) {
+    PyObject* const row = PyList_GetItem(rows.ptr(), r);
+    if (length(row) != width) return nb::none();
+    for (Py_ssize_t c = 0; c < width; ++c) {
+      PyObject* const item = PyList_GetItem(row, c);
+      const bool is_plain = PyFloat_CheckExact(item) || PyLong_CheckExact(item);
+      if (!is_plain || !nb::try_cast(nb::handle(item), values.at(r * width + c))) return nb::none();
+    }
+  }
+  return nb::cast(AffineMap::Matrix(View(values.data(), {height, width})));
+}
+
 void affine_transform(const Executor& executor, const AnyView& input, const AnyView& output,
-                      const SampleOptions& options, nb::handle matrix, nb::handle offset) {
-  const Buffer buffer(matrix);
-  const AffineMap map{View(static_cast<const double*>(buffer.data()), buffer.shape()),
-                      per_axis<double>(offset)};
+                      const SampleOptions& options, const AffineMap::Matrix& matrix,
+                      nb::handle offset) {
+  const AffineMap map{matrix, per_axis<double>(offset)};
   const nb::gil_scoped_release released;
   detail::affine_transform(executor, input, map, output, options);
 }
@@ -111,6 +138,10 @@ void geometric_transform(const Executor& executor, const AnyView& input, const A
 
 void bind_ndimage(nb::module_& module) {
   nb::class_<SampleOptions>(module, "SampleOptions").def("__init__", &construct_options);
+  nb::class_<AffineMap::Matrix>(module, "Matrix")
+      .def("__init__", &construct_matrix)
+      .def_prop_ro("shape", [](const AffineMap::Matrix& m) { return to_tuple(m.shape()); });
+  module.def("matrix_from_lists", &matrix_from_lists, nb::arg().none());
   module.def(
       "spline_filter",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
