@@ -2,4 +2,5 @@
 #pragma once
 
 #include <batten/core.hpp>
+#include <batten/interpolate.hpp>
 #include <batten/ndimage.hpp>

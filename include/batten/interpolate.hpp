@@ -1,0 +1,15 @@
+// Scattered data, as in scipy.interpolate.griddata and scipy.spatial.Delaunay.
+//
+// `points` has the shape (n, dimensions), `values` (n, fields...), and `queries` (..., dimensions).
+// The result has the shape (..., fields...). Points on a line may have the shape (n), and their
+// queries then have no axis of coordinates either. Arrays have any element type and any strides,
+// and only values may be complex. Arithmetic is float64. Of equal points, the first counts.
+//
+// On a GPU, every call but Weights::apply waits.
+#pragma once
+
+#include <batten/core.hpp>
+#include <batten/interpolate/delaunay.hpp>
+#include <batten/interpolate/griddata.hpp>
+#include <batten/interpolate/options.hpp>
+#include <batten/interpolate/weights.hpp>

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include <batten/core/array.hpp>
+#include <batten/interpolate/detail/api.hpp>
+#include <batten/interpolate/weights.hpp>
+
+namespace batten {
+
+/// For each query, the closest point of a mesh. A query inside it is its own, at distance 0. One
+/// that is not finite gets -1 and NaNs.
+struct ClosestSimplex {
+  Array<std::int32_t> simplices;
+  Array<double> points;
+  Array<double> distances;
+};
+
+/// The exact Delaunay mesh of points in 2-D or 3-D. Where several are possible, the coordinates
+/// alone choose one, and every executor gives the same arrays. It owns what it keeps, which its
+/// copies share. Its calls are thread-safe.
+class Delaunay {
+ public:
+  /// Throws InvalidArgument if a coordinate is not finite, or the points span no simplex.
+  template <ArrayLike Points>
+  Delaunay(const Executor& executor, const Points& points)
+      : executor_(executor), geometry_(detail::triangulate(executor, detail::as_input(points))) {}
+
+  [[nodiscard]] int dimensions() const { return static_cast<int>(points_shape()[1]); }
+  [[nodiscard]] Index point_count() const { return points_shape()[0]; }
+  [[nodiscard]] Index simplex_count() const {
+    return detail::table_shape(*geometry_, detail::MeshTable::simplices)[0];
+  }
+
+  /// The points' indices, a row for each simplex. Its area or volume is positive in that order.
+  [[nodiscard]] Array<std::int32_t> simplices() const {
+    return table(detail::MeshTable::simplices);
+  }
+
+  /// For each vertex of each simplex, the simplex opposite, or -1 at the hull.
+  [[nodiscard]] Array<std::int32_t> neighbors() const {
+    return table(detail::MeshTable::neighbors);
+  }
+
+  /// The points' indices, a row for each edge or triangle of the hull.
+  [[nodiscard]] Array<std::int32_t> convex_hull() const {
+    return table(detail::MeshTable::convex_hull);
+  }
+
+  /// A row for each point that repeats an earlier one, in order: its index, a simplex that touches
+  /// it, and the index of the first. These are the only points that the mesh leaves out.
+  [[nodiscard]] Array<std::int32_t> duplicates() const {
+    return table(detail::MeshTable::duplicates);
+  }
+
+  /// For each query, a simplex that holds it exactly. If there is none, one in which no barycentric
+  /// weight is below -tolerance, and else -1.
+  template <ArrayLike Queries, ArrayLike Output>
+  void find_simplex(const Queries& queries, Output&& output,
+                    double tolerance = kSimplexTolerance) const {
+    detail::find_simplex(executor_, *geometry_, detail::as_input(queries),
+                         detail::as_output(output), tolerance);
+  }
+
+  template <ArrayLike Queries>
+  [[nodiscard]] Array<std::int32_t> find_simplex(const Queries& queries,
+                                                 double tolerance = kSimplexTolerance) const {
+    Array<std::int32_t> output(executor_, query_shape(queries));
+    find_simplex(queries, output, tolerance);
+    return output;
+  }
+
+  template <ArrayLike Queries>
+  [[nodiscard]] ClosestSimplex closest_simplex(const Queries& queries) const {
+    const Shape shape = query_shape(queries);
+    ClosestSimplex closest{
+        {executor_, shape}, {executor_, batten::view(queries).shape()}, {executor_, shape}};
+    detail::closest_simplex(executor_, *geometry_, detail::as_input(queries),
+                            detail::as_output(closest.simplices), detail::as_output(closest.points),
+                            detail::as_output(closest.distances));
+    return closest;
+  }
+
+  /// The weights of Method::linear, whatever options.method is. options.rescale is refused.
+  template <ArrayLike Queries>
+  [[nodiscard]] Weights linear_weights(const Queries& queries, GriddataOptions options = {}) const {
+    options.method = Method::linear;
+    return Weights(executor_, *geometry_, detail::as_input(queries), options);
+  }
+
+ private:
+  template <detail::Element T>
+  friend class Interpolator;
+
+  [[nodiscard]] const Shape& points_shape() const { return detail::points_shape(*geometry_); }
+
+  template <ArrayLike Queries>
+  [[nodiscard]] Shape query_shape(const Queries& queries) const {
+    return detail::query_shape(points_shape(), batten::view(queries).shape());
+  }
+
+  [[nodiscard]] Array<std::int32_t> table(detail::MeshTable which) const {
+    Array<std::int32_t> output(executor_, detail::table_shape(*geometry_, which));
+    detail::write_table(executor_, *geometry_, which, detail::as_output(output));
+    return output;
+  }
+
+  Executor executor_;
+  std::shared_ptr<const detail::Geometry> geometry_;
+};
+
+}  // namespace batten

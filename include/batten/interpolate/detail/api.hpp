@@ -1,0 +1,78 @@
+// The compiled library's scattered data, with the element types erased. Each function checks its
+// arguments. One that takes both an executor and a built object may run on any stream of the
+// object's device.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <memory>
+
+#include <batten/core/array.hpp>
+#include <batten/interpolate/options.hpp>
+
+namespace batten::detail {
+
+/// Points with what a method needs to search them: a tree, and perhaps a mesh.
+struct Geometry;
+
+/// Values on a Geometry.
+struct Interpolant;
+
+/// What interpolating values of type T gives.
+template <class T>
+using Interpolated = std::conditional_t<kIsComplex<T>, std::complex<double>, double>;
+
+/// The shape of `queries` without its axis of coordinates.
+[[nodiscard]] Shape query_shape(const Shape& points, const Shape& queries);
+
+/// The query shape `queries`, followed by the fields of `values`.
+[[nodiscard]] Shape result_shape(Index point_count, const Shape& values, const Shape& queries);
+
+[[nodiscard]] std::shared_ptr<const Geometry> make_geometry(const Executor& executor,
+                                                            const AnyView& points,
+                                                            const GriddataOptions& options);
+
+/// A Geometry with a mesh.
+[[nodiscard]] std::shared_ptr<const Geometry> triangulate(const Executor& executor,
+                                                          const AnyView& points);
+
+[[nodiscard]] const Shape& points_shape(const Geometry& geometry);
+
+enum class MeshTable : std::uint8_t { simplices, neighbors, convex_hull, duplicates };
+
+[[nodiscard]] Shape table_shape(const Geometry& mesh, MeshTable table);
+void write_table(const Executor& executor, const Geometry& mesh, MeshTable table,
+                 const AnyView& output);
+
+void find_simplex(const Executor& executor, const Geometry& mesh, const AnyView& queries,
+                  const AnyView& output, double tolerance);
+void closest_simplex(const Executor& executor, const Geometry& mesh, const AnyView& queries,
+                     const AnyView& simplices, const AnyView& points, const AnyView& distances);
+
+[[nodiscard]] std::shared_ptr<const Interpolant> make_interpolant(
+    const Executor& executor, std::shared_ptr<const Geometry> geometry, const AnyView& values,
+    const GriddataOptions& options);
+
+/// `options` has the method and the rescale that the interpolant was made with.
+void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
+              const AnyView& output, const GriddataOptions& options);
+
+void griddata(const Executor& executor, const AnyView& points, const AnyView& values,
+              const AnyView& queries, const AnyView& output, const GriddataOptions& options);
+
+struct WeightTable {
+  Index point_count;
+  Shape queries;
+  Array<std::int32_t> indices;
+  Array<double> weights;
+};
+
+[[nodiscard]] std::shared_ptr<const WeightTable> make_weights(const Executor& executor,
+                                                              const Geometry& geometry,
+                                                              const AnyView& queries,
+                                                              const GriddataOptions& options);
+
+void apply(const Executor& executor, const WeightTable& table, const AnyView& values,
+           const AnyView& output, std::complex<double> fill_value);
+
+}  // namespace batten::detail

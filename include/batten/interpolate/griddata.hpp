@@ -1,0 +1,92 @@
+#pragma once
+
+#include <concepts>
+#include <memory>
+#include <utility>
+
+#include <batten/core/array.hpp>
+#include <batten/interpolate/delaunay.hpp>
+#include <batten/interpolate/detail/api.hpp>
+
+namespace batten {
+
+/// The shape of griddata's result for arrays of these shapes.
+[[nodiscard]] Shape griddata_shape(const Shape& points, const Shape& values, const Shape& queries);
+
+/// The values at `queries`, from the values at `points`. The output may overlap the inputs.
+template <ArrayLike Points, ArrayLike Values, ArrayLike Queries, ArrayLike Output>
+void griddata(const Executor& executor, const Points& points, const Values& values,
+              const Queries& queries, Output&& output, const GriddataOptions& options = {}) {
+  detail::griddata(executor, detail::as_input(points), detail::as_input(values),
+                   detail::as_input(queries), detail::as_output(output), options);
+}
+
+/// Returns double or std::complex<double>, unless Result is given.
+template <class Result = void, ArrayLike Points, ArrayLike Values, ArrayLike Queries>
+[[nodiscard]] auto griddata(const Executor& executor, const Points& points, const Values& values,
+                            const Queries& queries, const GriddataOptions& options = {}) {
+  detail::ResultArray<Result, detail::Interpolated<ElementOf<Values>>> output(
+      executor, griddata_shape(batten::view(points).shape(), batten::view(values).shape(),
+                               batten::view(queries).shape()));
+  batten::griddata(executor, points, values, queries, output, options);
+  return output;
+}
+
+/// griddata for values of type T, prepared once to be evaluated many times. It owns what it keeps,
+/// which its copies share. Its calls are thread-safe.
+template <detail::Element T>
+class Interpolator {
+ public:
+  template <ArrayLike Points, ArrayLike Values>
+    requires std::same_as<ElementOf<Values>, T>
+  Interpolator(const Executor& executor, const Points& points, const Values& values,
+               const GriddataOptions& options = {})
+      : Interpolator(executor, detail::make_geometry(executor, detail::as_input(points), options),
+                     detail::as_input(values), options) {}
+
+  /// Shares a mesh, and runs on its executor. options.rescale is refused.
+  template <ArrayLike Values>
+    requires std::same_as<ElementOf<Values>, T>
+  Interpolator(const Delaunay& mesh, const Values& values, const GriddataOptions& options = {})
+      : Interpolator(mesh.executor_, mesh.geometry_, detail::as_input(values), options) {}
+
+  /// Gives the same bits as griddata with the constructor's arguments.
+  template <ArrayLike Queries, ArrayLike Output>
+  void operator()(const Queries& queries, Output&& output) const {
+    detail::evaluate(executor_, *interpolant_, detail::as_input(queries), detail::as_output(output),
+                     options_);
+  }
+
+  template <ArrayLike Queries>
+  [[nodiscard]] Array<detail::Interpolated<T>> operator()(const Queries& queries) const {
+    Array<detail::Interpolated<T>> output(
+        executor_, griddata_shape(points_, values_, batten::view(queries).shape()));
+    (*this)(queries, output);
+    return output;
+  }
+
+ private:
+  Interpolator(const Executor& executor, std::shared_ptr<const detail::Geometry> geometry,
+               const detail::AnyView& values, const GriddataOptions& options)
+      : executor_(executor),
+        options_(options),
+        points_(detail::points_shape(*geometry)),
+        values_(values.shape),
+        interpolant_(detail::make_interpolant(executor, std::move(geometry), values, options)) {}
+
+  Executor executor_;
+  GriddataOptions options_;
+  Shape points_;
+  Shape values_;
+  std::shared_ptr<const detail::Interpolant> interpolant_;
+};
+
+template <ArrayLike Points, ArrayLike Values>
+Interpolator(const Executor&, const Points&, const Values&, const GriddataOptions& = {})
+    -> Interpolator<ElementOf<Values>>;
+
+template <ArrayLike Values>
+Interpolator(const Delaunay&, const Values&, const GriddataOptions& = {})
+    -> Interpolator<ElementOf<Values>>;
+
+}  // namespace batten

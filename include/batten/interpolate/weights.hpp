@@ -1,0 +1,92 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <batten/core/array.hpp>
+#include <batten/interpolate/detail/api.hpp>
+
+namespace batten {
+
+/// The share of each point in each query: located once, to be applied to many fields. Its copies
+/// share one table. Its calls are thread-safe.
+class Weights {
+ public:
+  /// For Method::linear or Method::nearest. The options' fill_value is apply()'s.
+  template <ArrayLike Points, ArrayLike Queries>
+  Weights(const Executor& executor, const Points& points, const Queries& queries,
+          const GriddataOptions& options = {})
+      : Weights(executor, *detail::make_geometry(executor, detail::as_input(points), options),
+                detail::as_input(queries), options) {}
+
+  /// The shape of the queries, without their axis of coordinates.
+  [[nodiscard]] const Shape& shape() const { return table_->queries; }
+
+  /// A row for each query, with the indices of the points that it draws on. It is all -1 for a
+  /// query that gets the fill.
+  [[nodiscard]] const Array<std::int32_t>& indices() const { return table_->indices; }
+
+  /// The weights of those points.
+  [[nodiscard]] const Array<double>& weights() const { return table_->weights; }
+
+  /// Gives the same bits as griddata. On a GPU it waits only for host arrays.
+  template <ArrayLike Values, ArrayLike Output>
+  void apply(const Values& values, Output&& output) const {
+    detail::apply(executor_, *table_, detail::as_input(values), detail::as_output(output), fill_);
+  }
+
+  template <class Result = void, ArrayLike Values>
+  [[nodiscard]] auto apply(const Values& values) const {
+    detail::ResultArray<Result, detail::Interpolated<ElementOf<Values>>> output(
+        executor_,
+        detail::result_shape(table_->point_count, batten::view(values).shape(), shape()));
+    apply(values, output);
+    return output;
+  }
+
+  /// The (queries x points) matrix, as an Eigen::SparseMatrix of either storage order. It stores no
+  /// zeros, and the row of a query that gets the fill is empty.
+  template <class SparseMatrix>
+  [[nodiscard]] SparseMatrix to_sparse() const {
+    const Array<std::int32_t> columns = download(indices());
+    const Array<double> shares = download(weights());
+    const Index width = columns.shape()[1];
+    std::vector<Entry<typename SparseMatrix::Scalar>> entries;
+    for (Index i = 0, size = columns.size(); i < size; ++i) {
+      const auto share = static_cast<typename SparseMatrix::Scalar>(shares.data()[i]);
+      if (shares.data()[i] != 0) entries.push_back({i / width, columns.data()[i], share});
+    }
+    SparseMatrix matrix(columns.shape()[0], table_->point_count);
+    matrix.setFromTriplets(entries.begin(), entries.end());
+    return matrix;
+  }
+
+ private:
+  friend class Delaunay;
+
+  /// What Eigen asks of a triplet.
+  template <class Scalar>
+  struct Entry {
+    Index query;
+    Index point;
+    Scalar share;
+
+    [[nodiscard]] Index row() const { return query; }
+    [[nodiscard]] Index col() const { return point; }
+    [[nodiscard]] Scalar value() const { return share; }
+  };
+
+  Weights(const Executor& executor, const detail::Geometry& geometry,
+          const detail::AnyView& queries, const GriddataOptions& options)
+      : executor_(executor),
+        fill_(options.fill_value),
+        table_(detail::make_weights(executor, geometry, queries, options)) {}
+
+  Executor executor_;
+  std::complex<double> fill_;
+  std::shared_ptr<const detail::WeightTable> table_;
+};
+
+}  // namespace batten
