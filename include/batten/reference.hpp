@@ -8,12 +8,16 @@
 //   std::cout << reference::compare(got, want, reference::ndimage_tolerance(scale, 3, 3, false));
 //
 // The functions take the library's options. They ignore allow_float32 and use the real part of
-// cval: for complex data, run each part with its own part of cval.
+// cval and fill_value: for complex data, run each part with its own part of those.
 #pragma once
 
+#include <batten/reference/check_delaunay.hpp>
+#include <batten/reference/closest_point.hpp>
 #include <batten/reference/compare.hpp>
 #include <batten/reference/convert.hpp>
+#include <batten/reference/delaunay.hpp>
 #include <batten/reference/filter.hpp>
 #include <batten/reference/grid.hpp>
+#include <batten/reference/griddata.hpp>
 #include <batten/reference/warp.hpp>
 #include <batten/reference/zoom.hpp>

@@ -1,0 +1,230 @@
+// Interpolation of scattered data. Each query is placed once, and then each field is read there.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include <batten/interpolate/options.hpp>
+#include <batten/reference/closest_point.hpp>
+#include <batten/reference/clough_tocher.hpp>
+#include <batten/reference/delaunay.hpp>
+#include <batten/reference/nearest.hpp>
+#include <batten/reference/not_a_knot.hpp>
+
+namespace batten::reference {
+namespace detail {
+
+/// One value a point.
+using Field = std::vector<double>;
+
+/// The arguments of griddata, checked and rescaled.
+struct Scattered {
+  Points points;
+  std::vector<Field> fields;
+  Points queries;
+  Shape result_shape;
+  GriddataOptions options;
+};
+
+/// Centres the points' bounding box on the origin and gives it sides of 1. The queries follow.
+inline void rescale_to_unit_box(Points& points, Points& queries) {
+  const Box box = bounding_box(points);
+  for (int axis = 0; axis < box.low.size(); ++axis) {
+    const double centre = box.low[axis] / 2 + box.high[axis] / 2;
+    const double extent = box.high[axis] == box.low[axis] ? 1 : box.high[axis] - box.low[axis];
+    require(std::isfinite(extent), "the points' extent overflows");
+    for (Point& point : points) point[axis] = (point[axis] - centre) / extent;
+    for (Point& query : queries) query[axis] = (query[axis] - centre) / extent;
+  }
+}
+
+inline void check_griddata_options(const GriddataOptions& options, int dimensions) {
+  require(options.p >= 1, "p must be at least 1");
+  require(options.max_distance >= 0, "max_distance must be at least 0");
+  require(options.simplex_tolerance >= 0, "simplex_tolerance must be at least 0");
+  require(options.method != Method::linear || dimensions <= 3, "linear needs 1 to 3 dimensions");
+  require(options.method != Method::cubic || dimensions <= 2, "cubic needs 1 or 2 dimensions");
+}
+
+[[nodiscard]] inline Scattered read_scattered(const Grid& points, const Grid& values,
+                                              const Grid& queries, const GriddataOptions& options) {
+  Scattered data{
+      read_points(points), {}, {}, shape_of_queries(points.shape, queries.shape), options};
+  const int dimensions = data.points[0].size();
+  check_griddata_options(options, dimensions);
+  require(!values.shape.empty() && values.shape[0] == points.shape[0],
+          "values of shape " + to_string(values.shape) + " do not have a row for each point");
+  for (int axis = 1; axis < values.shape.size(); ++axis) {
+    data.result_shape.push_back(values.shape[axis]);
+  }
+
+  const View<const double> array = values.view();
+  const Index size = element_count(values.shape);
+  data.fields.resize(size / values.shape[0]);
+  for (Index i = 0; i < size; ++i) {
+    data.fields[i % std::ssize(data.fields)].push_back(array.data()[i]);
+  }
+
+  data.queries = split_into_points(queries, dimensions);
+  if (options.rescale && dimensions > 1) rescale_to_unit_box(data.points, data.queries);
+  return data;
+}
+
+/// Whether the query is finite and within max_distance of a point.
+[[nodiscard]] inline bool is_in_reach(const Scattered& data, const Point& query) {
+  if (!is_finite(query)) return false;
+  if (std::isinf(data.options.max_distance)) return true;
+  // On a line all norms agree, and p = 1 does not round.
+  const double p = query.size() == 1 ? 1 : data.options.p;
+  return nearest_point(data.points, query, p, data.options.max_distance).has_value();
+}
+
+/// place_of(query) is an optional place, and reader_of(field) is a function from a place to a
+/// value. A query that is out of reach, or has no place, gets the fill.
+template <class PlaceOf, class ReaderOf>
+[[nodiscard]] Grid read_at_queries(const Scattered& data, PlaceOf place_of, ReaderOf reader_of) {
+  std::vector<decltype(place_of(Point()))> places;
+  places.reserve(data.queries.size());
+  for (const Point& query : data.queries) {
+    places.push_back(is_in_reach(data, query) ? place_of(query) : std::nullopt);
+  }
+  Grid result = zeros(data.result_shape);
+  const Index width = std::ssize(data.fields);
+  for (Index field = 0; field < width; ++field) {
+    const auto read = reader_of(data.fields[field]);
+    for (Index i = 0; i < std::ssize(places); ++i) {
+      const auto& place = places[i];
+      result.values[i * width + field] = place ? read(*place) : data.options.fill_value.real();
+    }
+  }
+  return result;
+}
+
+/// The i for which x[i] and x[i + 1] enclose `at`.
+[[nodiscard]] inline Index interval_of(const std::vector<double>& x, double at) {
+  return std::upper_bound(x.begin() + 1, x.end() - 1, at) - (x.begin() + 1);
+}
+
+[[nodiscard]] inline double nearest_on_line(const std::vector<double>& x, const Field& y,
+                                            double at) {
+  if (x.size() == 1) return y[0];
+  const Index i = interval_of(x, at);
+  return at - x[i] <= x[i + 1] - at ? y[i] : y[i + 1];
+}
+
+[[nodiscard]] inline double linear_on_line(const std::vector<double>& x, const Field& y,
+                                           double at) {
+  const Index i = interval_of(x, at);
+  const double length = x[i + 1] - x[i];
+  return weighted((x[i + 1] - at) / length, y[i]) + weighted((at - x[i]) / length, y[i + 1]);
+}
+
+[[nodiscard]] inline Grid griddata_on_line(const Scattered& data) {
+  const Method method = data.options.method;
+  const std::vector<std::int32_t> order = distinct_points(data.points);
+  const auto sorted = [&](const auto& value_of) {
+    std::vector<double> list(order.size());
+    std::ranges::transform(order, list.begin(), value_of);
+    return list;
+  };
+  const std::vector<double> x = sorted([&](std::int32_t i) { return data.points[i][0]; });
+  const auto y_of = [&](const Field& field) {
+    return sorted([&](std::int32_t i) { return field[i]; });
+  };
+  const auto place_of = [&](const Point& query) {
+    const double at = std::clamp(query[0], x.front(), x.back());
+    const bool answered = at == query[0] || data.options.extrapolate || method == Method::nearest;
+    return answered ? std::optional(at) : std::nullopt;
+  };
+
+  if (method == Method::cubic) {
+    require(x.size() >= 4 && x.size() == data.points.size(),
+            "cubic on a line needs 4 or more points, and none repeated");
+    return read_at_queries(data, place_of,
+                           [&](const Field& field) { return NotAKnotSpline(x, y_of(field)); });
+  }
+  require(method == Method::nearest || x.size() >= 2, "the points span no interval");
+  const auto read = method == Method::nearest ? nearest_on_line : linear_on_line;
+  return read_at_queries(data, place_of, [&](const Field& field) {
+    return [&, y = y_of(field)](double at) { return read(x, y, at); };
+  });
+}
+
+[[nodiscard]] inline Grid griddata_nearest(const Scattered& data) {
+  const auto place_of = [&](const Point& query) {
+    return nearest_point(data.points, query, data.options.p,
+                         std::numeric_limits<double>::infinity());
+  };
+  return read_at_queries(data, place_of,
+                         [](const Field& field) { return [&field](Index i) { return field[i]; }; });
+}
+
+[[nodiscard]] inline double linear_in_simplex(const Mesh& mesh, const Field& field,
+                                              const Location& at) {
+  double sum = 0;
+  for (int k = 0; k <= mesh.dimensions; ++k) {
+    sum += weighted(at.weights[k], field[vertex_at(mesh, {at.simplex, k})]);
+  }
+  return sum;
+}
+
+[[nodiscard]] inline Grid griddata_on_mesh(const Scattered& data, const Mesh& mesh) {
+  require_tables(data.points, mesh);
+  const SimplexScan simplices(data.points, mesh);
+  const HullScan hull(data.points, mesh);
+  const auto place_of = [&](const Point& query) {
+    auto place = simplices.find(query, kSimplexTolerance * data.options.simplex_tolerance);
+    if (!place && data.options.extrapolate) place = hull.closest(query).location;
+    return place;
+  };
+
+  if (data.options.method == Method::linear) {
+    return read_at_queries(data, place_of, [&](const Field& field) {
+      return [&](const Location& at) { return linear_in_simplex(mesh, field, at); };
+    });
+  }
+  return read_at_queries(data, place_of, [&](const Field& field) {
+    return [&, gradients = estimate_gradients(data.points, mesh, field)](const Location& at) {
+      return CloughTocherPatch(data.points, mesh, field, gradients, at.simplex)(at.weights);
+    };
+  });
+}
+
+/// Where a mesh is needed and none is given, it makes one.
+[[nodiscard]] inline Grid interpolate_scattered(const Scattered& data, const Mesh* mesh) {
+  if (data.points[0].size() == 1) return griddata_on_line(data);
+  if (data.options.method == Method::nearest) return griddata_nearest(data);
+  if (mesh != nullptr) return griddata_on_mesh(data, *mesh);
+  return griddata_on_mesh(data, brute_force_mesh(data.points));
+}
+
+}  // namespace detail
+
+/// batten::griddata for real values, with the real part of fill_value. Linear and cubic call
+/// delaunay(), so in 2-D and 3-D they suit a few dozen points.
+///
+/// Hairline cells are interpolated like any other, so on a nearly straight hull this is no oracle
+/// for the library, which avoids them. A query in the tolerance band counts as inside, and is not
+/// extrapolated. Cubic in 2-D gives NaN wherever a value that is not finite has a weight, except at
+/// that value's own point.
+[[nodiscard]] inline Grid griddata(const Grid& points, const Grid& values, const Grid& queries,
+                                   const GriddataOptions& options = {}) {
+  return detail::interpolate_scattered(detail::read_scattered(points, values, queries, options),
+                                       nullptr);
+}
+
+/// The same for any number of points, on a mesh that check_delaunay accepts: that check is the
+/// caller's. Nearest and 1-D ignore the mesh. options.rescale is refused, as it changes the mesh.
+[[nodiscard]] inline Grid griddata(const Grid& points, const Mesh& mesh, const Grid& values,
+                                   const Grid& queries, const GriddataOptions& options = {}) {
+  detail::require(!options.rescale, "rescale cannot be used with a given mesh");
+  return detail::interpolate_scattered(detail::read_scattered(points, values, queries, options),
+                                       &mesh);
+}
+
+}  // namespace batten::reference
