@@ -23,6 +23,7 @@ include(cmake/flags.cmake)
 find_package(Threads REQUIRED)
 
 set(batten_host_sources
+    src/core/algorithms.cpp
     src/core/copy.cpp
     src/core/cpu_rows.cpp
     src/core/executor.cpp
@@ -32,6 +33,16 @@ set(batten_host_sources
     src/core/staging.cpp
     src/core/storage.cpp
     src/core/views.cpp
+    src/interpolate/arguments.cpp
+    src/interpolate/delaunay.cpp
+    src/interpolate/derivatives.cpp
+    src/interpolate/geometry.cpp
+    src/interpolate/griddata.cpp
+    src/interpolate/growth.cpp
+    src/interpolate/insert_serially.cpp
+    src/interpolate/mesh_storage.cpp
+    src/interpolate/point_set.cpp
+    src/interpolate/weights.cpp
     src/ndimage/affine_map.cpp
     src/ndimage/arguments.cpp
     src/ndimage/backends.cpp
@@ -45,14 +56,22 @@ set(batten_host_sources
     src/ndimage/separable.cpp
     src/ndimage/warp.cpp
     src/ndimage/zoom.cpp)
+set(batten_interpolate_kernels
+    kernels/interpolate/insert_3d.cu
+    kernels/interpolate/mesh_steps.cu
+    kernels/interpolate/point_steps.cu
+    kernels/interpolate/search_steps.cu
+    kernels/interpolate/value_steps.cu)
 set(batten_kernel_sources
+    ${batten_interpolate_kernels}
     kernels/core/copy.cu
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/slab_gather.cu
-    kernels/ndimage/sweep.cu)
+    kernels/ndimage/sweep.cu
+    src/interpolate/insert_in_rounds.cpp)
 
 add_library(batten ${batten_host_sources})
 add_library(batten::batten ALIAS batten)
@@ -68,7 +87,9 @@ set_target_properties(batten PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${P
 batten_set_flags(batten)
 
 if(batten_has_cuda)
-  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/runtime.cpp)
+  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/cub.cu kernels/core/runtime.cpp)
+  # Unfused, they round as the CPU does, and so choose the same cells and the same nearest points.
+  set_source_files_properties(${batten_interpolate_kernels} PROPERTIES COMPILE_OPTIONS -fmad=false)
   target_link_libraries(batten PRIVATE CUDA::cudart_static)
 endif()
 

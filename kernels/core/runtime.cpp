@@ -16,12 +16,6 @@ namespace {
 /// A kernel must opt in to more shared memory than this.
 constexpr int kDefaultSharedBytes = 48 * 1024;
 
-void check(cudaError_t status, const char* call) {
-  if (status == cudaSuccess) return;
-  cudaGetLastError();  // Or the caller's next CUDA call would report it again.
-  throw CudaError(message(call, " failed: ", cudaGetErrorString(status)));
-}
-
 int attribute(cudaDeviceAttr name, int device) {
   int value = 0;
   check(cudaDeviceGetAttribute(&value, name, device), "cudaDeviceGetAttribute");
@@ -103,6 +97,12 @@ Devices find_devices() {
 }
 
 }  // namespace
+
+void check(int status, const char* call) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Or the caller's next CUDA call would report it again.
+  throw CudaError(message(call, " failed: ", cudaGetErrorString(static_cast<cudaError_t>(status))));
+}
 
 const Devices& devices() {
   static const Devices found = find_devices();

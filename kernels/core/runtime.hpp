@@ -21,6 +21,9 @@ struct DeviceLimits {
   int cache_bytes;   ///< Of the second-level cache.
 };
 
+/// Throws CudaError unless `status`, a cudaError_t, means success.
+void check(int status, const char* call);
+
 [[nodiscard]] const Devices& devices();
 [[nodiscard]] int current_device();
 [[nodiscard]] int device_of(const void* address);

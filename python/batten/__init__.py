@@ -5,7 +5,7 @@
 array([0., 1., 2.])
 """
 
-from batten import ndimage
+from batten import interpolate, ndimage, spatial
 from batten._core import BackendUnavailable, CudaError, InvalidArgument, OutOfMemory, __version__
 from batten._executors import cuda_available, get_num_threads, set_num_threads, trim_memory
 
@@ -17,7 +17,9 @@ __all__ = [
     "__version__",
     "cuda_available",
     "get_num_threads",
+    "interpolate",
     "ndimage",
     "set_num_threads",
+    "spatial",
     "trim_memory",
 ]

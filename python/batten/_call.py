@@ -1,8 +1,9 @@
 """One call's arrays: its input decides the device, the stream and the kind of the result."""
 
+import copy
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from batten import _core
 from batten._executors import CPU, executor_for
 from batten._libraries import NUMPY, SEQUENCES, is_usable, library_of
 from batten._operand import DType, Operand, Shape
+
+Built = TypeVar("Built")
 
 
 def _place(device: int) -> str:
@@ -35,9 +38,10 @@ def is_array(value: object) -> bool:
 
 
 class Call:
-    __slots__ = ("_device", "_library", "_like", "_stream", "_waits", "input")
+    __slots__ = ("_device", "_library", "_like", "_name", "_stream", "_waits", "input")
 
-    def __init__(self, array: Any) -> None:
+    def __init__(self, array: Any, name: str = "input") -> None:
+        self._name = name
         if isinstance(array, SEQUENCES):
             array = _stacked(array)
         self._like = array
@@ -48,7 +52,9 @@ class Call:
         self.input = library.read(array, device, self._stream)
 
     def second_input(self, name: str, array: Any) -> Operand:
-        """Take another array from the input's device. A list of numbers may go with any input."""
+        """Take another array from the input's device. A number, or a list, may go with any input."""
+        if isinstance(array, (float, int, np.generic)):
+            return NUMPY.read(array, CPU, 0)
         if isinstance(array, SEQUENCES):
             array = _stacked(array)
             if isinstance(array, SEQUENCES):
@@ -76,8 +82,45 @@ class Call:
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
         target = self._library.empty(self._like, shape, dtype, self._device)
-        self._execute(function, target, arguments)
+        self.execute(function, self.input.view, target.view, *arguments)
         return self._library.result(self._like, target.owner)
+
+    def again(self) -> "Call":
+        """Return a call on the same input, on what is now the current stream."""
+        call = copy.copy(self)
+        if self._device != CPU:
+            call._stream = self._library.stream(self._device)
+            # What an earlier call built is freed in the order of stream 0.
+            call._waits = call._stream != 0 or not self._library.has_streams
+        return call
+
+    def empty(self, shape: Shape, dtype: DType) -> Operand:
+        return self._library.empty(self._like, shape, dtype, self._device)
+
+    def result(self, filled: Operand) -> Any:
+        """Return an operand from empty() as an array of the input's kind."""
+        return self._library.result(self._like, filled.owner)
+
+    def execute(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Call function(executor, *arguments)."""
+        executor = executor_for(self._device, self._stream)
+        function(executor, *arguments)
+        if self._waits and self._device != CPU:
+            executor.synchronize()
+
+    def produce(
+        self, shape: Shape, dtype: DType, function: Callable[..., None], *arguments: Any
+    ) -> Any:
+        """Call function(executor, *arguments, output) on a new array, and return it."""
+        target = self.empty(shape, dtype)
+        self.execute(function, *arguments, target.view)
+        return self.result(target)
+
+    def build(self, function: Callable[..., Built], *arguments: Any) -> Built:
+        """Return function(executor, *arguments), which waits, and may outlive the call's stream."""
+        if self._stream != 0:
+            executor_for(self._device, self._stream).synchronize()
+        return function(executor_for(self._device, 0), *arguments)
 
     def _run_into(
         self, function: Callable[..., None], output: Any, shape: Shape, arguments: tuple[Any, ...]
@@ -94,25 +137,17 @@ class Call:
             raise _core.InvalidArgument(
                 f"output has shape {target.shape}, but must have shape {shape}"
             )
-        self._execute(function, target, arguments)
+        self.execute(function, self.input.view, target.view, *arguments)
         if usable is not output:
             output[...] = usable
         return output
-
-    def _execute(
-        self, function: Callable[..., None], target: Operand, arguments: tuple[Any, ...]
-    ) -> None:
-        executor = executor_for(self._device, self._stream)
-        function(executor, self.input.view, target.view, *arguments)
-        if self._waits and self._device != CPU:
-            executor.synchronize()
 
     def _take(self, name: str, array: Any, *, writable: bool) -> Operand:
         library = library_of(array)
         device = library.device(array)
         if device != self._device:
             raise _core.InvalidArgument(
-                f"{name} is on {_place(device)} and input is on {_place(self._device)}, "
+                f"{name} is on {_place(device)} and {self._name} is on {_place(self._device)}, "
                 "but they must be on one device"
             )
         operand = (library.write if writable else library.read)(array, device, self._stream)

@@ -3,6 +3,7 @@ from typing import Any
 
 __version__: str
 TYPE_NAMES: tuple[str, ...]
+SIMPLEX_TOLERANCE: float
 
 class InvalidArgument(ValueError, RuntimeError): ...
 class CudaError(RuntimeError): ...
@@ -32,6 +33,10 @@ class View:
     def type(self) -> int: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def on_device(self) -> bool: ...
 
 class Imported:
     @property
@@ -59,6 +64,30 @@ class Matrix:
     def __init__(self, array: Any, /) -> None: ...
     @property
     def shape(self) -> tuple[int, ...]: ...
+
+class GriddataOptions:
+    def __init__(
+        self,
+        method: str,
+        fill_value: complex,
+        rescale: bool,
+        extrapolate: bool,
+        max_distance: float,
+        p: float,
+        simplex_tolerance: float,
+        /,
+    ) -> None: ...
+
+class Geometry:
+    def table_shape(self, table: int, /) -> tuple[int, ...]: ...
+
+class Interpolant: ...
+
+class WeightTable:
+    @property
+    def indices(self) -> View: ...
+    @property
+    def weights(self) -> View: ...
 
 def matrix_from_lists(rows: object, /) -> Matrix | None: ...
 def cpu(threads: int, /) -> Executor: ...
@@ -127,3 +156,48 @@ def mapped_shape(
 def rotate_shape(
     input: Sequence[int], axes: Sequence[int], degrees: float, in_float32: bool, reshape: bool, /
 ) -> tuple[int, ...]: ...
+def griddata_shape(
+    points: Sequence[int], values: Sequence[int], queries: Sequence[int], /
+) -> tuple[int, ...]: ...
+def query_shape(points: Sequence[int], queries: Sequence[int], /) -> tuple[int, ...]: ...
+def griddata(
+    executor: Executor,
+    points: View,
+    values: View,
+    queries: View,
+    options: GriddataOptions,
+    output: View,
+    /,
+) -> None: ...
+def make_geometry(executor: Executor, points: View, options: GriddataOptions, /) -> Geometry: ...
+def triangulate(executor: Executor, points: View, /) -> Geometry: ...
+def write_table(executor: Executor, mesh: Geometry, table: int, output: View, /) -> None: ...
+def find_simplex(
+    executor: Executor, mesh: Geometry, queries: View, tolerance: float, output: View, /
+) -> None: ...
+def closest_simplex(
+    executor: Executor,
+    mesh: Geometry,
+    queries: View,
+    simplices: View,
+    points: View,
+    distances: View,
+    /,
+) -> None: ...
+def make_interpolant(
+    executor: Executor, geometry: Geometry, values: View, options: GriddataOptions, /
+) -> Interpolant: ...
+def evaluate(
+    executor: Executor,
+    interpolant: Interpolant,
+    queries: View,
+    options: GriddataOptions,
+    output: View,
+    /,
+) -> None: ...
+def make_weights(
+    executor: Executor, geometry: Geometry, queries: View, options: GriddataOptions, /
+) -> WeightTable: ...
+def apply_weights(
+    executor: Executor, table: WeightTable, values: View, fill_value: complex, output: View, /
+) -> None: ...

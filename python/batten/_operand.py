@@ -38,3 +38,10 @@ def unsupported_type(dtype: object) -> Exception:
 
 def operand_of(view: _core.View, owner: object) -> Operand:
     return Operand(view, DTYPES[view.type], view.shape, owner)
+
+
+def restrided(operand: Operand, shape: Shape, strides: Shape, offset: int = 0) -> Operand:
+    """Return the same memory under another layout. Strides and the offset count bytes."""
+    view = operand.view
+    other = _core.View(view.data + offset, view.type, shape, strides, 1, view.on_device)
+    return Operand(other, operand.dtype, shape, operand.owner)

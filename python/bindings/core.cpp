@@ -78,7 +78,10 @@ void bind_core(nb::module_& module) {
       .def_prop_ro("data",
                    [](const AnyView& view) { return reinterpret_cast<std::uintptr_t>(view.data); })
       .def_prop_ro("type", [](const AnyView& view) { return static_cast<int>(view.type); })
-      .def_prop_ro("shape", [](const AnyView& view) { return to_tuple(view.shape); });
+      .def_prop_ro("shape", [](const AnyView& view) { return to_tuple(view.shape); })
+      .def_prop_ro("strides", [](const AnyView& view) { return to_tuple(view.strides); })
+      .def_prop_ro("on_device",
+                   [](const AnyView& view) { return view.space == MemorySpace::device; });
   module.def("copy", &detail::copy, nb::call_guard<nb::gil_scoped_release>());
 }
 

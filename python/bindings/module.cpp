@@ -5,5 +5,6 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = BATTEN_VERSION;
   batten::python::bind_core(module);
   batten::python::bind_exchange(module);
+  batten::python::bind_interpolate(module);
   batten::python::bind_ndimage(module);
 }

@@ -1,5 +1,6 @@
 #include "src/core/staging.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <utility>
@@ -98,6 +99,28 @@ void StagedOutput::finish(const Executor& executor) const {
   if (on_host_.data() == nullptr) return transfer(executor, on_device_.view(), output_);
   transfer(executor, on_device_.view(), on_host_.view());
   copy_elements(cpu(), on_host_.view(), output_);
+}
+
+DenseInput::DenseInput(const Executor& executor, const AnyView& input, ElementType type)
+    : view_(input) {
+  if (input.type == type && is_dense(input) && !needs_staging(executor, input)) return;
+  copy_ = Storage(executor, input.shape, type);
+  view_ = copy_.view();
+  copy(executor, input, view_);
+}
+
+DenseOutput::DenseOutput(const Executor& executor, const AnyView& output, ElementType type,
+                         std::initializer_list<AnyView> inputs)
+    : output_(executor, output) {
+  const AnyView& target = output_.view();
+  const auto meets = [&](const AnyView& input) { return may_overlap(input, target); };
+  if (target.type != type || !is_dense(target) || std::ranges::any_of(inputs, meets))
+    copy_ = Storage(executor, target.shape, type);
+}
+
+void DenseOutput::finish(const Executor& executor) const {
+  if (copy_.data() != nullptr) copy_elements(executor, copy_.view(), output_.view());
+  output_.finish(executor);
 }
 
 void copy(const Executor& executor, const AnyView& input, const AnyView& output) {

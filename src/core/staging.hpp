@@ -1,6 +1,7 @@
 // Bringing a call's arrays to where its executor can use them.
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
 
 #include <batten/core/detail/storage.hpp>
@@ -50,6 +51,43 @@ class StagedOutput {
   AnyView output_;
   Storage on_device_;
   Storage on_host_;  // Stands between the device and an output that is not dense.
+};
+
+/// An input as a dense row-major array of one type in the executor's memory: the caller's own if it
+/// is one, and else a copy.
+class DenseInput {
+ public:
+  DenseInput(const Executor& executor, const AnyView& input, ElementType type);
+
+  template <class T>
+  [[nodiscard]] const T* data() const {
+    return reinterpret_cast<const T*>(view_.data);
+  }
+
+  [[nodiscard]] const AnyView& view() const { return view_; }
+
+ private:
+  Storage copy_;
+  AnyView view_;
+};
+
+/// The same for an output, which is kept apart from `inputs`. The caller's array holds the result
+/// after finish().
+class DenseOutput {
+ public:
+  DenseOutput(const Executor& executor, const AnyView& output, ElementType type,
+              std::initializer_list<AnyView> inputs = {});
+
+  template <class T>
+  [[nodiscard]] T* data() const {
+    return reinterpret_cast<T*>(copy_.data() != nullptr ? copy_.data() : output_.view().data);
+  }
+
+  void finish(const Executor& executor) const;
+
+ private:
+  StagedOutput output_;
+  Storage copy_;
 };
 
 }  // namespace batten::detail

@@ -1,0 +1,116 @@
+// The triangles or tetrahedra of a mesh, and the walk through them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <batten/interpolate/detail/predicates.hpp>
+
+namespace batten::detail {
+
+/// No vertex, cell or link.
+inline constexpr int kNone = -1;
+
+/// While a mesh is built, one more vertex makes a cell of each face of the hull.
+inline constexpr int kAtInfinity = -2;
+
+inline constexpr int kMaxPoints = 1 << 28;
+inline constexpr int kMaxCells = 1 << 29;
+
+/// A link names a face: the one of a cell that is opposite the vertex in one slot.
+BATTEN_INLINE int link_to(int cell, int slot) { return 4 * cell + slot; }
+BATTEN_INLINE int cell_of(int link) { return link >> 2; }
+BATTEN_INLINE int slot_of(int link) { return link & 3; }
+
+/// links[s] is the face opposite vertices[s], as the cell beyond it knows it. Either kind of cell
+/// fills one 32-byte sector of a GPU's memory.
+template <int D>
+struct Cell;
+
+template <>
+struct alignas(16) Cell<2> {
+  std::array<int, 3> vertices;
+  std::uint32_t ticket;  ///< See round.hpp.
+  std::array<int, 3> links;
+};
+
+template <>
+struct alignas(16) Cell<3> {
+  std::array<int, 4> vertices;
+  std::array<int, 4> links;
+};
+
+/// What fills the places of an array that hold no cell.
+template <int D>
+BATTEN_INLINE Cell<D> no_cell() {
+  Cell<D> cell{};
+  BATTEN_UNROLL
+  for (int& vertex : cell.vertices) vertex = kNone;
+  return cell;
+}
+
+/// The slot that holds `vertex`, or kNone.
+template <int D>
+BATTEN_INLINE int slot_holding(const Cell<D>& cell, int vertex) {
+  int found = kNone;
+  BATTEN_UNROLL
+  for (int slot = 0; slot <= D; ++slot) found = cell.vertices[slot] == vertex ? slot : found;
+  return found;
+}
+
+/// The vertex at infinity is given point 0's position.
+template <int D>
+BATTEN_INLINE Corners<D> corners_of(const Cell<D>& cell, const Point<D>* points) {
+  Corners<D> corners;
+  BATTEN_UNROLL
+  for (int slot = 0; slot <= D; ++slot) corners[slot] = points[std::max(0, cell.vertices[slot])];
+  return corners;
+}
+
+/// The slots of a triangle, counter-clockwise and clockwise.
+BATTEN_INLINE int next_slot(int slot) { return slot == 2 ? 0 : slot + 1; }
+BATTEN_INLINE int previous_slot(int slot) { return slot == 0 ? 2 : slot - 1; }
+
+/// The slot opposite a face that has q strictly beyond it, other than `skipped`, or kNone.
+template <int D>
+BATTEN_INLINE int exit_towards(const Corners<D>& corners, const Point<D>& q, int skipped) {
+  const Corners<D> rows = seen_from(q, corners);
+  const double error = ErrorBound<D>(rows).of_determinant();
+  const Barycentric<D> weights = cofactors(rows);
+  int exit = kNone;
+  double least = weights[0];
+  BATTEN_UNROLL
+  for (int slot = 0; slot <= D; ++slot) {
+    exit = weights[slot] <= least ? slot : exit;
+    least = std::min(least, weights[slot]);
+  }
+  if (least < -error) return exit;
+  BATTEN_UNROLL
+  for (int slot = 0; slot <= D; ++slot) {
+    if (slot != skipped && !(weights[slot] > error) && side_of(corners, slot, q) < 0) return slot;
+  }
+  return kNone;
+}
+
+struct WalkEnd {
+  int cell;  ///< kNone if the walk went astray, which only a damaged mesh can cause.
+  int exit;  ///< The slot opposite a face of the hull that has q beyond it, or kNone.
+};
+
+/// Walks from `start` to a cell that holds q, to a cell at infinity, or out of the mesh. In a
+/// Delaunay mesh each step raises the cell's lifted plane at q, so no cell comes twice.
+template <int D>
+BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int cell_count, const Point<D>* points, int start,
+                           const Point<D>& q) {
+  int entry = kNone;
+  for (int cell = start, steps = 0; steps <= cell_count; ++steps) {
+    if (slot_holding(cells[cell], kAtInfinity) != kNone) return {cell, kNone};
+    const int exit = exit_towards(corners_of(cells[cell], points), q, entry);
+    if (exit == kNone || cells[cell].links[exit] == kNone) return {cell, exit};
+    entry = slot_of(cells[cell].links[exit]);
+    cell = cell_of(cells[cell].links[exit]);
+  }
+  return {kNone, kNone};
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,109 @@
+// The coordinates that searches work in.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include <batten/core/detail/atomic.hpp>
+#include <batten/core/detail/bits.hpp>
+#include <batten/core/shape.hpp>
+
+namespace batten::detail {
+
+inline constexpr int kMaxDimensions = 8;
+
+/// Either the caller's coordinates times a power of two, which loses nothing and keeps products
+/// within range whatever the units, or with `rescale` a box of side 1 about the origin.
+struct Frame {
+  int dimensions;
+  bool rescale;
+  double scale;  ///< 1 with `rescale`.
+  std::array<double, kMaxDimensions> middle;
+  std::array<double, kMaxDimensions> extent;
+
+  [[nodiscard]] BATTEN_INLINE double map(double x, int axis) const {
+    return rescale ? (x - middle[axis]) / extent[axis] : x * scale;
+  }
+
+  /// Reads a query into the first `count` items of `q`. Returns false if it is not finite.
+  template <class Query>
+  BATTEN_INLINE bool read(const double* query, int count, Query& q) const {
+    constexpr double kFarthest = std::numeric_limits<double>::max();
+    bool finite = true;
+    BATTEN_UNROLL
+    for (int axis = 0; axis < count; ++axis) {
+      finite = finite && std::isfinite(query[axis]);
+      q[axis] = std::max(-kFarthest, std::min(map(query[axis], axis), kFarthest));
+    }
+    return finite;
+  }
+
+  /// How far the caller's origin is from the frame's. Rounding in the caller's data grows with it.
+  [[nodiscard]] BATTEN_INLINE double offset(int axis) const {
+    return rescale ? std::fabs(middle[axis]) / extent[axis] : 0;
+  }
+};
+
+/// What a frame is chosen from. Exponents are those of the coordinates that are not 0.
+struct Survey {
+  std::array<Atomic64, kMaxDimensions> low;  ///< As sort keys.
+  std::array<Atomic64, kMaxDimensions> high;
+  Atomic64 exponent_sum;  ///< Each plus kExponentBias.
+  Atomic64 exponent_count;
+  int least_exponent;
+  int first_bad_point;  ///< The first that is not finite.
+};
+
+/// A call takes kRun points.
+struct SurveyPoints {
+  static constexpr Index kRun = 64;
+
+  const double* points;
+  Index count;
+  int dimensions;
+  Survey* survey;
+
+  BATTEN_INLINE void operator()(Index run) const {
+    Atomic64 exponent_sum = 0;
+    Atomic64 exponent_count = 0;
+    int least_exponent = kExponentBias;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      double low = kInfinity;
+      double high = -kInfinity;
+      for (Index i = run * kRun; i < std::min(count, (run + 1) * kRun); ++i) {
+        const double x = points[i * dimensions + axis];
+        if (!std::isfinite(x)) atomic_min(&survey->first_bad_point, static_cast<int>(i));
+        low = std::min(low, x);
+        high = std::max(high, x);
+        if (x == 0) continue;
+        exponent_sum += exponent_of(x) + kExponentBias;
+        ++exponent_count;
+        least_exponent = std::min(least_exponent, exponent_of(x));
+      }
+      atomic_min(&survey->low[axis], sort_key(low));
+      atomic_max(&survey->high[axis], sort_key(high));
+    }
+    atomic_add(&survey->exponent_sum, exponent_sum);
+    atomic_add(&survey->exponent_count, exponent_count);
+    atomic_min(&survey->least_exponent, least_exponent);
+  }
+};
+
+/// A call takes a point.
+struct MapPoints {
+  Frame frame;
+  const double* points;
+  double* mapped;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    for (int axis = 0; axis < frame.dimensions; ++axis) {
+      const Index at = i * frame.dimensions + axis;
+      mapped[at] = frame.map(points[at], axis);
+    }
+  }
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,98 @@
+// Ways to rank positions in a box by their distance from a query.
+//
+// A metric gives a cost that grows with the distance. cost(gap) takes gap(axis), the distance along
+// each axis from anchor(), which stands in for the query.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <batten/interpolate/detail/box_tree.hpp>
+#include <batten/interpolate/detail/frame.hpp>
+#include <batten/interpolate/detail/point.hpp>
+
+namespace batten::detail {
+
+/// The anchor is the box's closest point, and the cost is the squared distance less the anchor's.
+/// That loses no digits however far away the query is.
+template <int D>
+class Euclidean {
+ public:
+  BATTEN_INLINE Euclidean(const BoxTree& tree, const Point<D>& q) {
+    BATTEN_UNROLL
+    for (int axis = 0; axis < D; ++axis) {
+      anchor_[axis] = std::max(tree.low(1)[axis], std::min(q[axis], tree.high(1)[axis]));
+      outside_[axis] = std::min(std::fabs(q[axis] - anchor_[axis]), 0x1p900);
+    }
+  }
+
+  [[nodiscard]] BATTEN_INLINE const Point<D>& anchor() const { return anchor_; }
+
+  template <class Gap>
+  [[nodiscard]] BATTEN_INLINE double cost(Gap gap) const {
+    double sum = 0;
+    BATTEN_UNROLL
+    for (int axis = 0; axis < D; ++axis) {
+      const double along = gap(axis);
+      sum += along * (along + 2 * outside_[axis]);
+    }
+    return sum;
+  }
+
+  /// At most the cost of anything with that gap along some axis.
+  [[nodiscard]] BATTEN_INLINE static double least_cost(double gap) { return gap * gap; }
+
+  [[nodiscard]] BATTEN_INLINE double distance(double cost) const {
+    return std::sqrt(cost + dot(outside_, outside_));
+  }
+
+  /// At least the cost of anything within that distance.
+  [[nodiscard]] BATTEN_INLINE double greatest_cost(double distance) const {
+    const double square = distance * distance * (1 + 0x1p-48);
+    return square == kInfinity ? kInfinity : square - dot(outside_, outside_);
+  }
+
+ private:
+  Point<D> anchor_;
+  Point<D> outside_;
+};
+
+/// Any norm, in any number of dimensions. The anchor is the query, and the cost is the distance.
+class Minkowski {
+ public:
+  using Query = std::array<double, kMaxDimensions>;
+
+  BATTEN_INLINE Minkowski(const BoxTree& tree, const Query& q, double p)
+      : q_(q), dimensions_(tree.dimensions), p_(p) {}
+
+  [[nodiscard]] BATTEN_INLINE const Query& anchor() const { return q_; }
+
+  template <class Gap>
+  [[nodiscard]] BATTEN_INLINE double cost(Gap gap) const {
+    double largest = 0;
+    double sum = 0;
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      const double along = gap(axis);
+      largest = std::max(largest, along);
+      sum += p_ == 2 ? along * along : along;
+    }
+    if (p_ == 1) return sum;
+    if (p_ == 2) return std::sqrt(sum);
+    if (p_ == kInfinity || largest == 0 || largest == kInfinity) return largest;
+    sum = 0;  // Powers of ratios neither overflow nor all underflow, however large p is.
+    for (int axis = 0; axis < dimensions_; ++axis) sum += std::pow(gap(axis) / largest, p_);
+    return largest * std::pow(sum, 1 / p_);
+  }
+
+  [[nodiscard]] BATTEN_INLINE static double least_cost(double gap) { return gap; }
+  [[nodiscard]] BATTEN_INLINE static double distance(double cost) { return cost; }
+  [[nodiscard]] BATTEN_INLINE static double greatest_cost(double distance) { return distance; }
+
+ private:
+  Query q_;
+  int dimensions_;
+  double p_;
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,95 @@
+"""SciPy's forms of points and of queries, as arrays whose last axis holds the coordinates."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from batten import _core
+from batten._call import Call
+from batten._libraries import NUMPY, library_of
+from batten._operand import DType, Operand, restrided
+
+FLOAT64 = np.dtype(np.float64)
+INT32 = np.dtype(np.int32)
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """What an object keeps of its points."""
+
+    points: Any
+    """A copy in float64."""
+    call: Call
+    """A call on that copy. Later calls take its device and its kind of array."""
+    geometry: _core.Geometry
+
+
+def read_points(points: Any) -> tuple[Call, Operand]:
+    """Return a call on the points' device, and the points. Those on a line have rank 1."""
+    if isinstance(points, tuple) and len(points) == 1:
+        points = points[0]
+    if isinstance(points, tuple) and points:
+        leader = next((axis for axis in points if library_of(axis) is not NUMPY), points[0])
+        call = Call(leader, "points")
+        array = _stack(call, "points", points)
+    else:
+        call = Call(points, "points")
+        array = call.input
+    if array.shape[1:] == (1,):
+        array = restrided(array, array.shape[:1], array.view.strides[:1])
+    return call, array
+
+
+def read_queries(call: Call, xi: Any, points: Operand) -> Operand:
+    if isinstance(xi, tuple) and len(xi) == 1:
+        xi = xi[0]
+    if len(points.shape) == 1:
+        if isinstance(xi, tuple):
+            raise _core.InvalidArgument(f"xi has {len(xi)} dimensions, but the points have 1")
+        return call.second_input("xi", xi)
+    if isinstance(xi, tuple):
+        return _stack(call, "xi", xi)
+    array, dimensions = call.second_input("xi", xi), points.shape[-1] if points.shape else 0
+    if len(array.shape) != 1 or dimensions == 0 or array.shape[0] % dimensions != 0:
+        return array
+    (step,) = array.view.strides
+    return restrided(array, (array.shape[0] // dimensions, dimensions), (dimensions * step, step))
+
+
+def own_copy(call: Call, view: _core.View, dtype: DType) -> Any:
+    return read_only(call.produce(view.shape, dtype, _core.copy, view))
+
+
+def read_only(array: Any) -> Any:
+    """Protect, where its library can, an array that an object's results will not follow."""
+    if isinstance(array, np.ndarray):
+        array.flags.writeable = False
+    return array
+
+
+def keep(call: Call, points: Operand, geometry: _core.Geometry) -> Kept:
+    copy = own_copy(call, points.view, FLOAT64)
+    return Kept(copy, Call(copy, "points"), geometry)
+
+
+def _stack(call: Call, name: str, axes: tuple[Any, ...]) -> Operand:
+    """Broadcast one array for each coordinate, and interleave them."""
+    columns = [call.second_input(name, axis) for axis in axes]
+    try:
+        shape = np.broadcast_shapes(*(column.shape for column in columns))
+    except ValueError:
+        shapes = ", ".join(str(column.shape) for column in columns)
+        raise _core.InvalidArgument(
+            f"{name} has coordinates of the shapes {shapes}, which do not broadcast"
+        ) from None
+    stacked = call.empty((*shape, len(columns)), FLOAT64)
+    strides = stacked.view.strides
+    for axis, column in enumerate(columns):
+        if column.dtype.kind == "c":
+            raise _core.InvalidArgument(f"{name} is {column.dtype}, but must be real")
+        steps = [0 if n == 1 else s for n, s in zip(column.shape, column.view.strides, strict=True)]
+        source = restrided(column, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
+        target = restrided(stacked, shape, strides[:-1], axis * strides[-1])
+        call.execute(_core.copy, source.view, target.view)
+    return stacked

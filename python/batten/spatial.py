@@ -1,0 +1,102 @@
+"""scipy.spatial's Delaunay, exact and in 2-D and 3-D."""
+
+import functools
+from typing import Any, NamedTuple
+
+from batten import _core
+from batten._points import FLOAT64, INT32, keep, read_points
+
+__all__ = ["ClosestSimplex", "Delaunay"]
+
+_SIMPLICES, _NEIGHBORS, _CONVEX_HULL, _DUPLICATES = range(4)
+
+
+class ClosestSimplex(NamedTuple):
+    simplices: Any
+    points: Any
+    distances: Any
+
+
+class Delaunay:
+    """The Delaunay mesh of points in 2-D or 3-D, built where they live.
+
+    Only repeated points are left out. Where several meshes are possible, the coordinates alone
+    choose one, and the CPU and any GPU give the same arrays. Every simplex has a positive area or
+    volume. `qhull_options` has no effect.
+
+    >>> mesh = Delaunay([[0, 0], [2, 0], [0, 2], [3, 3]])
+    >>> mesh.simplices
+    array([[0, 1, 2],
+           [2, 1, 3]], dtype=int32)
+    """
+
+    def __init__(
+        self,
+        points: Any,
+        furthest_site: bool = False,
+        incremental: bool = False,
+        qhull_options: str | None = None,
+    ) -> None:
+        if furthest_site or incremental:
+            raise NotImplementedError("batten has no furthest_site or incremental meshes")
+        call, array = read_points(list(points) if isinstance(points, tuple) else points)
+        self._kept = keep(call, array, call.build(_core.triangulate, array.view))
+        self.points = self._kept.points
+        self.simplices = self._table(_SIMPLICES)
+        self.neighbors = self._table(_NEIGHBORS)
+        self.npoints, self.ndim = array.shape
+        self.nsimplex = self._kept.geometry.table_shape(_SIMPLICES)[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.points,)
+
+    @functools.cached_property
+    def convex_hull(self) -> Any:
+        """The points' indices, a row for each edge or triangle of the hull."""
+        return self._table(_CONVEX_HULL)
+
+    @functools.cached_property
+    def coplanar(self) -> Any:
+        """A row for each repeated point: its index, a simplex at it, and the index of the first."""
+        return self._table(_DUPLICATES)
+
+    def find_simplex(self, xi: Any, bruteforce: bool = False, tol: float | None = None) -> Any:
+        """Return a simplex that holds each query, or -1.
+
+        Outside the hull, a simplex counts if no barycentric weight is below ``-tol``. The search is
+        exact, so `bruteforce` changes nothing.
+
+        >>> Delaunay([[0, 0], [2, 0], [0, 2], [3, 3]]).find_simplex([[2, 2], [3, 0]])
+        array([ 1, -1], dtype=int32)
+        """
+        call = self._kept.call.again()
+        queries = call.second_input("xi", xi)
+        shape = _core.query_shape(call.input.shape, queries.shape)
+        tolerance = _core.SIMPLEX_TOLERANCE if tol is None else float(tol)
+        mesh = self._kept.geometry
+        return call.produce(shape, INT32, _core.find_simplex, mesh, queries.view, tolerance)
+
+    def closest_simplex(self, xi: Any) -> ClosestSimplex:
+        """Return the closest simplex to each query, its closest point, and the distance.
+
+        Not in SciPy. A query inside the hull is its own closest point. One that is not finite gets
+        -1 and NaNs.
+
+        >>> Delaunay([[0, 0], [2, 0], [0, 2]]).closest_simplex([1, -3]).points
+        array([1., 0.])
+        """
+        call = self._kept.call.again()
+        queries = call.second_input("xi", xi)
+        shape = _core.query_shape(call.input.shape, queries.shape)
+        outputs = (
+            call.empty(shape, INT32),
+            call.empty(queries.shape, FLOAT64),
+            call.empty(shape, FLOAT64),
+        )
+        views = (output.view for output in outputs)
+        call.execute(_core.closest_simplex, self._kept.geometry, queries.view, *views)
+        return ClosestSimplex(*map(call.result, outputs))
+
+    def _table(self, table: int) -> Any:
+        mesh, call = self._kept.geometry, self._kept.call.again()
+        return call.produce(mesh.table_shape(table), INT32, _core.write_table, mesh, table)

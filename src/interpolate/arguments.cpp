@@ -1,0 +1,99 @@
+#include "src/interpolate/arguments.hpp"
+
+#include <cmath>
+
+#include <batten/interpolate/detail/cell.hpp>
+#include <batten/interpolate/detail/frame.hpp>
+#include <batten/interpolate/griddata.hpp>
+
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+
+namespace batten {
+namespace detail {
+namespace {
+
+/// Checks the shape of the points.
+Index dimensions_of(const Shape& points) {
+  require(points.size() == 1 || points.size() == 2, "points has shape ", points,
+          ", but must have shape (n, dimensions)");
+  const Index dimensions = points.size() == 1 ? 1 : points[1];
+  require(dimensions >= 1 && dimensions <= kMaxDimensions, "points has ", dimensions,
+          " dimensions, but must have from 1 to ", kMaxDimensions);
+  return dimensions;
+}
+
+}  // namespace
+
+void check_real(const Executor& executor, std::string_view name, const AnyView& array) {
+  check_input(executor, name, array);
+  require(!is_complex(array.type), name, " is ", name_of(array.type), ", but must be real");
+}
+
+void check_points(const Executor& executor, const AnyView& points) {
+  check_real(executor, "points", points);
+  dimensions_of(points.shape);
+  require(points.shape[0] > 0, "points has too few points: none");
+  require(points.shape[0] < kMaxPoints, "points has ", points.shape[0],
+          " points, but must have fewer than ", kMaxPoints);
+}
+
+void check_options(const GriddataOptions& options, const Shape& points) {
+  const Index dimensions = dimensions_of(points);
+  require(options.method <= Method::cubic, "method is ", static_cast<int>(options.method),
+          ", which is none of the methods");
+  require(options.method != Method::linear || dimensions <= 3, "points has ", dimensions,
+          " dimensions, but the linear method takes at most 3; nearest takes up to 8");
+  require(options.method != Method::cubic || dimensions <= 2, "points has ", dimensions,
+          " dimensions, but the cubic method takes at most 2");
+  require(options.max_distance >= 0, "max_distance is ", options.max_distance,
+          ", but must be 0 or more");
+  require(options.p >= 1, "p is ", options.p, ", but must be from 1 to infinity");
+  require(options.simplex_tolerance > 0 && std::isfinite(options.simplex_tolerance),
+          "simplex_tolerance must be positive and finite, but is ", options.simplex_tolerance);
+}
+
+void check_fill(std::complex<double> fill_value, ElementType values) {
+  require(is_complex(values) || fill_value.imag() == 0, "fill_value is ", fill_value,
+          ", but must be real for values of ", name_of(values));
+}
+
+Shape check_queries(const Executor& executor, const Shape& points, const AnyView& queries) {
+  check_real(executor, "queries", queries);
+  return query_shape(points, queries.shape);
+}
+
+Shape query_shape(const Shape& points, const Shape& queries) {
+  const Index dimensions = dimensions_of(points);
+  if (points.size() == 1) return queries;
+  require(!queries.empty() && queries[queries.size() - 1] == dimensions, "queries has shape ",
+          queries, ", but its last axis must match the points' ", dimensions, " dimensions");
+  Shape shape;
+  for (int axis = 0; axis + 1 < queries.size(); ++axis) shape.push_back(queries[axis]);
+  return shape;
+}
+
+Shape result_shape(Index point_count, const Shape& values, const Shape& queries) {
+  require(!values.empty() && values[0] == point_count, "values has shape ", values,
+          ", but its length must be the number of points, ", point_count);
+  Shape shape = queries;
+  for (int axis = 1; axis < values.size(); ++axis) shape.push_back(values[axis]);
+  return shape;
+}
+
+}  // namespace detail
+
+Shape griddata_shape(const Shape& points, const Shape& values, const Shape& queries) {
+  const Shape each = detail::query_shape(points, queries);
+  return detail::result_shape(points[0], values, each);
+}
+
+Method parse_method(std::string_view name) {
+  if (name == "nearest") return Method::nearest;
+  if (name == "linear") return Method::linear;
+  detail::require(name == "cubic", "method is '", name,
+                  "', but must be one of nearest, linear and cubic");
+  return Method::cubic;
+}
+
+}  // namespace batten

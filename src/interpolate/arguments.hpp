@@ -1,0 +1,28 @@
+// Checks of the arguments for scattered data. Each throws InvalidArgument.
+#pragma once
+
+#include <string_view>
+
+#include <batten/interpolate/detail/api.hpp>
+
+namespace batten::detail {
+
+/// Also checks that the executor can read the array.
+void check_real(const Executor& executor, std::string_view name, const AnyView& array);
+
+void check_points(const Executor& executor, const AnyView& points);
+
+/// For points of that shape.
+void check_options(const GriddataOptions& options, const Shape& points);
+
+void check_fill(std::complex<double> fill_value, ElementType values);
+
+/// Returns the shape of the queries without their axis of coordinates.
+Shape check_queries(const Executor& executor, const Shape& points, const AnyView& queries);
+
+/// float64 or complex128.
+[[nodiscard]] inline ElementType working_type(ElementType values) {
+  return is_complex(values) ? ElementType::complex128 : ElementType::float64;
+}
+
+}  // namespace batten::detail

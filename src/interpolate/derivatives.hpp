@@ -1,0 +1,18 @@
+// What the cubic method needs at the points, in the order of the tree and with fields side by side.
+#pragma once
+
+#include <batten/interpolate/detail/located.hpp>
+#include <batten/interpolate/detail/mesh.hpp>
+
+#include "src/core/buffer.hpp"
+
+namespace batten::detail {
+
+/// For four points or more on a line.
+[[nodiscard]] Buffer<double> spline_slopes(const Executor& executor, const PointTree& tree,
+                                           const Fields& fields);
+
+[[nodiscard]] Buffer<Point<2>> vertex_gradients(const Executor& executor, const Mesh<2>& mesh,
+                                                const Fields& fields);
+
+}  // namespace batten::detail

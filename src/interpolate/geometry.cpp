@@ -1,0 +1,86 @@
+#include "src/interpolate/geometry.hpp"
+
+#include <memory>
+
+#include <batten/interpolate/detail/line.hpp>
+#include <batten/interpolate/detail/locate.hpp>
+#include <batten/interpolate/detail/nearest.hpp>
+
+#include "src/core/algorithms.hpp"
+#include "src/core/message.hpp"
+#include "src/interpolate/arguments.hpp"
+#include "src/interpolate/growth.hpp"
+
+namespace batten::detail {
+
+std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const AnyView& points,
+                                              const GriddataOptions& options) {
+  check_points(executor, points);
+  check_options(options, points.shape);
+  auto geometry = std::make_shared<Geometry>(
+      Geometry{points.shape, PointSet(executor, points, options.rescale), {}, {}});
+  const PointTree& tree = geometry->tree();
+  if (options.method == Method::linear && geometry->dimensions() == 1) {
+    require(tree.count > 1, "points has too few distinct points: 1, where a line needs 2");
+  } else if (options.method != Method::nearest) {
+    if (geometry->dimensions() == 2) geometry->triangles.emplace(executor, tree);
+    if (geometry->dimensions() == 3) geometry->tetrahedra.emplace(executor, tree);
+  }
+  executor.synchronize();
+  return geometry;
+}
+
+void Geometry::check_serves(const GriddataOptions& options) const {
+  check_options(options, shape);
+  require(!options.rescale || tree().frame.rescale || dimensions() == 1,
+          "rescale is set, but a mesh that is already built cannot be rescaled");
+}
+
+const Shape& points_shape(const Geometry& geometry) { return geometry.shape; }
+
+void Strays::check(const Executor& executor) const {
+  if (fetch(executor, count()) > 0) report_stray_walk();
+}
+
+QueryLocator::QueryLocator(const Executor& executor, const Geometry& geometry,
+                           const GriddataOptions& options, Index most)
+    : executor_(executor),
+      geometry_(geometry),
+      options_(options),
+      max_distance_(options.max_distance * geometry.tree().frame.scale),
+      strays_(executor) {
+  if (width() > 2 && max_distance_ < kInfinity) nearest_ = {executor, most};
+}
+
+int QueryLocator::width() const {
+  return options_.method == Method::nearest ? 1 : geometry_.dimensions() + 1;
+}
+
+void QueryLocator::locate(const double* queries, Index count, const Located& located) const {
+  if (geometry_.dimensions() == 1) {
+    return for_each(
+        executor_, count,
+        LocateOnLine{geometry_.tree(), queries, options_.extrapolate, max_distance_, located});
+  }
+  if (options_.method == Method::nearest) return find_nearest(queries, count, located.indices);
+  if (nearest_.size() > 0) find_nearest(queries, count, nearest_.data());
+  geometry_.visit_mesh([&]<int D>(const MeshStorage<D>& mesh) {
+    const Locator<D> locator{mesh.view(), queries, kSimplexTolerance * options_.simplex_tolerance,
+                             strays_.count()};
+    for_each(executor_, count,
+             LocateInMesh<D>{locator, options_.extrapolate, nearest_.data(), located}, kQueryGrain);
+  });
+}
+
+void QueryLocator::find_nearest(const double* queries, Index count, int* nearest) const {
+  const auto run = [&]<int D>() {
+    for_each(executor_, count,
+             FindNearest<D>{geometry_.tree(), queries, options_.p, max_distance_, nearest},
+             kQueryGrain);
+  };
+  if (options_.p == 2 && geometry_.dimensions() == 2) return run.operator()<2>();
+  if (options_.p == 2 && geometry_.dimensions() == 3) return run.operator()<3>();
+  run.operator()<0>();
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include <batten/interpolate/detail/clough_tocher.hpp>
+#include <batten/interpolate/detail/line.hpp>
+#include <batten/interpolate/griddata.hpp>
+
+#include "src/core/algorithms.hpp"
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+#include "src/interpolate/arguments.hpp"
+#include "src/interpolate/derivatives.hpp"
+#include "src/interpolate/fields.hpp"
+#include "src/interpolate/geometry.hpp"
+
+namespace batten::detail {
+
+struct Interpolant {
+  std::shared_ptr<const Geometry> geometry;
+  Storage values;
+  Buffer<double> slopes;       ///< For the cubic method in 1-D.
+  Buffer<Point<2>> gradients;  ///< For the cubic method in 2-D.
+};
+
+namespace {
+
+/// Queries are located a batch at a time, which bounds the scratch and on a CPU keeps it in cache.
+Index batch_size(const Executor& executor) {
+  return executor.is_cuda() ? Index{1} << 22 : Index{executor.threads()} << 15;
+}
+
+void add_derivatives(const Executor& executor, Interpolant& interpolant) {
+  const Geometry& geometry = *interpolant.geometry;
+  const AnyView& values = interpolant.values.view();
+  if (geometry.triangles) {
+    if (values.size() == 0) return;
+    interpolant.gradients =
+        vertex_gradients(executor, geometry.triangles->view(), fields_of(values));
+    return;
+  }
+  require(geometry.tree().count == geometry.shape[0],
+          "points has duplicates, but those of a cubic spline must be distinct");
+  require(geometry.tree().count >= 4, "points has too few points: ", geometry.tree().count,
+          ", where a cubic spline needs 4");
+  if (values.size() > 0)
+    interpolant.slopes = spline_slopes(executor, geometry.tree(), fields_of(values));
+}
+
+void interpolate(const Executor& executor, const Interpolant& interpolant, const Located& located,
+                 Index queries, const Fields& fields) {
+  const Geometry& geometry = *interpolant.geometry;
+  const Index count = queries * fields.count.value();
+  if (located.pieces == nullptr) return for_each(executor, count, ApplyWeights{located, fields});
+  if (geometry.triangles) {
+    return for_each(
+        executor, count,
+        EvaluatePatches{geometry.triangles->view(), located, fields, interpolant.gradients.data()},
+        kQueryGrain);
+  }
+  for_each(executor, count,
+           EvaluateSpline{geometry.tree(), located, fields, interpolant.slopes.data()});
+}
+
+void check_call(const Executor& executor, const Shape& points, const AnyView& values,
+                const AnyView& queries, const AnyView& output) {
+  check_real(executor, "queries", queries);
+  check_output(executor, output, griddata_shape(points, values.shape, queries.shape), values.type);
+}
+
+}  // namespace
+
+std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
+                                                    std::shared_ptr<const Geometry> geometry,
+                                                    const AnyView& values,
+                                                    const GriddataOptions& options) {
+  geometry->check_serves(options);
+  check_input(executor, "values", values);
+  check_fill(options.fill_value, values.type);
+  static_cast<void>(result_shape(geometry->shape[0], values.shape, {}));
+  auto interpolant = std::make_shared<Interpolant>();
+  interpolant->geometry = std::move(geometry);
+  interpolant->values = Storage(executor, values.shape, working_type(values.type));
+  copy(executor, values, interpolant->values.view());
+  if (options.method == Method::cubic) add_derivatives(executor, *interpolant);
+  executor.synchronize();
+  return interpolant;
+}
+
+void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
+              const AnyView& output, const GriddataOptions& options) {
+  const Geometry& geometry = *interpolant.geometry;
+  const AnyView& values = interpolant.values.view();
+  geometry.check_serves(options);
+  check_fill(options.fill_value, values.type);
+  check_call(executor, geometry.shape, values, queries, output);
+  if (output.size() == 0) return;
+
+  const Index count = queries.size() / geometry.dimensions();
+  const Index batch = std::min(count, batch_size(executor));
+  const DenseInput dense(executor, queries, ElementType::float64);
+  const DenseOutput target(executor, output, values.type, {dense.view()});
+  const QueryLocator locator(executor, geometry, options, batch);
+  const Buffer<int> indices(executor, batch * locator.width());
+  const Buffer<double> weights(executor, options.method == Method::nearest ? 0 : indices.size());
+  const Buffer<int> pieces(executor, options.method == Method::cubic ? batch : 0);
+  const Located located{locator.width(), indices.data(), weights.data(), pieces.data()};
+  Fields fields = fields_of(values, options.fill_value);
+  for (Index first = 0; first < count; first += batch) {
+    const Index size = std::min(batch, count - first);
+    fields.output = target.data<double>() + first * fields.count.value();
+    locator.locate(dense.data<double>() + first * geometry.dimensions(), size, located);
+    interpolate(executor, interpolant, located, size, fields);
+  }
+  target.finish(executor);
+  locator.finish();
+}
+
+void griddata(const Executor& executor, const AnyView& points, const AnyView& values,
+              const AnyView& queries, const AnyView& output, const GriddataOptions& options) {
+  check_input(executor, "values", values);
+  check_fill(options.fill_value, values.type);
+  check_call(executor, points.shape, values, queries, output);
+  const auto interpolant =
+      make_interpolant(executor, make_geometry(executor, points, options), values, options);
+  evaluate(executor, *interpolant, queries, output, options);
+}
+
+}  // namespace batten::detail

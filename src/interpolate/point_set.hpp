@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+
+#include <batten/interpolate/detail/point_tree.hpp>
+
+#include "src/core/buffer.hpp"
+
+namespace batten::detail {
+
+/// The memory of a BoxTree.
+class BoxTreeStorage {
+ public:
+  BoxTreeStorage() = default;
+  BoxTreeStorage(const Executor& executor, int dimensions, Index items, int leaf_size);
+
+  [[nodiscard]] const BoxTree& view() const { return view_; }
+
+  /// Makes the boxes above the leaves. `least` is as in MergeBoxes.
+  void merge(const Executor& executor, int* least = nullptr) const;
+
+ private:
+  Buffer<double> boxes_;
+  BoxTree view_{};
+};
+
+/// The distinct points of an array, in a tree.
+class PointSet {
+ public:
+  /// `points` has passed check_points. Throws InvalidArgument if one is not finite. Waits.
+  PointSet(const Executor& executor, const AnyView& points, bool rescale);
+
+  [[nodiscard]] const PointTree& tree() const { return tree_; }
+
+  /// The indices of the points that repeat an earlier one, ascending, and those of the earliest.
+  [[nodiscard]] const Buffer<std::uint64_t>& duplicates() const { return duplicates_; }
+  [[nodiscard]] const Buffer<int>& firsts() const { return firsts_; }
+
+ private:
+  Buffer<double> points_;
+  Buffer<int> indices_;
+  Buffer<Split> splits_;
+  Buffer<int> least_index_;
+  BoxTreeStorage boxes_;
+  Buffer<std::uint64_t> duplicates_;
+  Buffer<int> firsts_;
+  PointTree tree_{};
+};
+
+/// How many bits the numbers below `count` need, and at least 1.
+[[nodiscard]] int bits_below(Index count);
+
+}  // namespace batten::detail
