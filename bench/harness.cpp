@@ -17,8 +17,9 @@ namespace {
 bool cpu_only = false;
 
 /// Calls on a GPU are queued several at a time, so that waiting for it is no part of their cost.
-double seconds_per_call(const std::function<void()>& call) {
-  const int calls = executor().is_cuda() ? 10 : 1;
+int queued_calls() { return executor().is_cuda() ? 10 : 1; }
+
+double seconds_per_call(const std::function<void()>& call, int calls = queued_calls()) {
   const auto start = std::chrono::steady_clock::now();
   for (int i = 0; i < calls; ++i) call();
   executor().synchronize();
@@ -68,6 +69,11 @@ void add(const std::string& name, std::function<void(benchmark::State&)> body) {
       ->Unit(benchmark::kMillisecond);
 }
 
+void measure(benchmark::State& state, const std::function<void()>& call) {
+  seconds_per_call(call, 1);
+  while (state.KeepRunning()) state.SetIterationTime(seconds_per_call(call, 1));
+}
+
 void measure(benchmark::State& state, Index bytes, const std::function<void()>& call) {
   const double copy = copy_seconds(bytes);
   seconds_per_call(call);
@@ -88,7 +94,8 @@ int main(int argc, char** argv) {
   batten::bench::cpu_only = argc == 2 && std::string_view(argv[1]) == "--cpu";
   if (!batten::bench::cpu_only && benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   benchmark::AddCustomContext("executor", batten::bench::executor().name());
-  batten::bench::add_benchmarks();
+  batten::bench::add_ndimage();
+  batten::bench::add_interpolate();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -1,4 +1,4 @@
-// What the benchmark programs share. They run on the GPU if there is one, unless given --cpu.
+// What the benchmarks share. They run on the GPU if there is one, unless given --cpu.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -14,10 +14,14 @@ namespace batten::bench {
 
 [[nodiscard]] const Executor& executor();
 
-/// Each program defines it, and calls add() from it.
-void add_benchmarks();
+// Each subject has one, which calls add().
+void add_interpolate();
+void add_ndimage();
 
 void add(const std::string& name, std::function<void(benchmark::State&)> body);
+
+/// Times `call`, and waits for the executor after each.
+void measure(benchmark::State& state, const std::function<void()>& call);
 
 /// Times `call`, which must read and write `bytes` in all. It reports the time, the bytes a second,
 /// and as `copies` the multiple of a plain copy that moves as many bytes, timed just before.

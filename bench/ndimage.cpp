@@ -176,7 +176,7 @@ void add_linear_warps() {
 
 }  // namespace
 
-void add_benchmarks() {
+void add_ndimage() {
   add_filters();
   for (const int order : {1, 3}) add_zooms(order);
   for (const int order : {1, 3, 5}) {

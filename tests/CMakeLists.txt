@@ -9,6 +9,10 @@ add_library(batten_suite OBJECT
     core/executor_test.cpp
     core/numbers_test.cpp
     core/view_test.cpp
+    interpolate/api_test.cpp
+    interpolate/delaunay_test.cpp
+    interpolate/griddata_test.cpp
+    interpolate/search_test.cpp
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp
     ndimage/blocks_test.cpp
@@ -20,6 +24,7 @@ add_library(batten_suite OBJECT
     ndimage/scipy_cases_test.cpp
     ndimage/special_values_test.cpp
     reference/reference_test.cpp
+    reference/scattered_test.cpp
     support/scipy_cases.cpp
     support/test_array.cpp)
 target_include_directories(batten_suite PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

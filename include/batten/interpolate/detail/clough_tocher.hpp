@@ -76,6 +76,9 @@ struct EvaluatePatches {
     const Corner b = corner(cell, previous_slot(least), weights, field);
     const Corner c = corner(cell, least, weights, field);
 
+    if (a.weight == 0 && c.weight == 0) return b.value;
+    if (b.weight == 0 && c.weight == 0) return a.value;
+
     const double on_ab = middle(cell, least, a, b, c);
     const double on_bc = middle(cell, next_slot(least), b, c, a);
     const double on_ca = middle(cell, previous_slot(least), c, a, b);

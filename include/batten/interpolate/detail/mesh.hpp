@@ -114,7 +114,7 @@ BATTEN_INLINE bool is_flat(const Corners<D>& corners, const Frame& frame) {
     for (int axis = 0; axis < D; ++axis)
       doubt += std::fabs(normal[axis]) * (std::fabs(corners[slot][axis]) + frame.offset(axis));
   }
-  return least_error < kInfinity && volume <= kNoise * doubt;
+  return least_error < kInfinity && volume <= kNoise * doubt + least_error;
 }
 
 }  // namespace batten::detail

@@ -1,0 +1,227 @@
+// The values that griddata gives.
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "tests/support/scattered.hpp"
+
+namespace batten::testing {
+namespace {
+
+class Griddata : public ScatteredTest {
+ protected:
+  [[nodiscard]] std::vector<double> run(const Grid& points, const Grid& values, const Grid& queries,
+                                        const GriddataOptions& options = {}) const {
+    return values_of(griddata(executor(), points, values, queries, options));
+  }
+
+  /// Holds the promise: a tolerance times the largest value.
+  void expect_as_reference(const Grid& points, const Grid& values, const Grid& queries,
+                           const GriddataOptions& options) const {
+    const bool has_mesh =
+        options.method != Method::nearest && points.shape[1] > 1 && !options.rescale;
+    const Grid want = has_mesh
+                          ? reference::griddata(points, reference_mesh(Delaunay(cpu(), points)),
+                                                values, queries, options)
+                          : reference::griddata(points, values, queries, options);
+    const double tolerance = options.method == Method::cubic ? 1e-9 : 1e-11;
+    const double scale = std::max(largest_magnitude(values), largest_magnitude(want));
+    EXPECT_TRUE(near(run(points, values, queries, options), want.values, tolerance * scale))
+        << points.shape[1] << "-D, method " << static_cast<int>(options.method);
+  }
+};
+
+std::vector<Method> methods_in(int dimensions) {
+  std::vector methods{Method::nearest, Method::linear, Method::cubic};
+  methods.resize(std::clamp(5 - dimensions, 1, 3));
+  return methods;
+}
+
+TEST_P(Griddata, EveryMethodAndLayout) {
+  for (const int dimensions : {2, 3}) {
+    for (const Layout layout :
+         {Layout::uniform, Layout::clustered, Layout::lattice, Layout::map_offset}) {
+      SCOPED_TRACE(layout);
+      const Grid points = make_points(layout, dimensions, point_count(dimensions) / 2);
+      const Grid values = random_grid({points.shape[0], 3}, 1);
+      for (const Method method : methods_in(dimensions))
+        expect_as_reference(points, values, queries_around(points, 200), {method, -7});
+    }
+  }
+}
+
+TEST_P(Griddata, OnALine) {
+  for (const int count : {4, 5, 255, 256, 257, 700}) {
+    const Grid points = random_grid({count, 1}, count);
+    for (const Method method : methods_in(1)) {
+      expect_as_reference(points, random_grid({count, 2}, 1), queries_around(points, 300),
+                          {method});
+      expect_as_reference(points, random_grid({count}, 2), points, {method});
+    }
+  }
+  const Grid x = list_of({2, 0, 1, 1});
+  const Grid y = list_of({0, 5, 10, 20});
+  const Grid at = list_of({0.5, 1, 1.5, std::nextafter(2.0, 3.0), kNan});
+  EXPECT_TRUE(near(run(x, y, at, {Method::linear, -1}), {7.5, 10, 5, -1, -1}));
+  EXPECT_TRUE(near(run(x, y, at, {Method::nearest}), {5, 10, 10, 0, kNan}));
+}
+
+TEST_P(Griddata, EveryOption) {
+  for (const int dimensions : {1, 2, 3}) {
+    Grid points = random_grid({24, dimensions}, 4);
+    for (Index i = 0; i < 24; ++i) points.values[i * dimensions] *= 3;
+    const Grid values = random_grid({24}, 5);
+    const Grid queries = queries_around(points, 200, 0.5);
+    for (const Method method : methods_in(dimensions)) {
+      const auto check = [&](GriddataOptions options) {
+        options.method = method;
+        expect_as_reference(points, values, queries, options);
+      };
+      check({.rescale = true});
+      check({.extrapolate = true});
+      check({.fill_value = 9, .max_distance = 0.15});
+      check({.rescale = true, .extrapolate = true, .max_distance = 0.3, .p = 1});
+      check({.simplex_tolerance = 0.2 / kSimplexTolerance});
+    }
+  }
+}
+
+TEST_P(Griddata, NearestInEveryDimensionAndNorm) {
+  for (int dimensions = 2; dimensions <= 8; ++dimensions) {
+    for (const double p : {1.0, 2.0, 3.5, kInf}) {
+      for (const int count : {1, 9, 300}) {
+        expect_as_reference(random_grid({count, dimensions}, 1), random_grid({count}, 2),
+                            random_grid({40, dimensions}, 3, -0.3, 1.3),
+                            {.method = Method::nearest, .p = p});
+      }
+    }
+  }
+}
+
+TEST_P(Griddata, NearestTiesTakeTheLowestIndex) {
+  for (const int dimensions : {2, 3, 4}) {
+    Grid points = random_grid({300, dimensions}, 1, 0, 7);
+    Grid queries = random_grid({300, dimensions}, 2, -2, 16);
+    for (double& x : points.values) x = std::floor(x);
+    for (double& x : queries.values) x = std::floor(x) / 2;
+    for (const double p : {1.0, 2.0, kInf}) {
+      expect_as_reference(points, random_grid({300}, 3), queries,
+                          {.method = Method::nearest, .p = p});
+      expect_as_reference(points, random_grid({300}, 3), queries,
+                          {.method = Method::nearest, .max_distance = 1, .p = p});
+    }
+  }
+}
+
+TEST_P(Griddata, NearestToADistantQuery) {
+  const Grid queries = rows_of(2, {1e200, 0, 0.1, 1e200, -1e20, -1e20, kInf, 0});
+  EXPECT_TRUE(near(run(rows_of(2, {0.4, 0.4, 1, 0, 0, 1, 0, 0}), list_of({1, 2, 3, 4}), queries,
+                       {Method::nearest}),
+                   {2, 3, 4, kNan}));
+}
+
+TEST_P(Griddata, UnitsDoNotMatter) {
+  for (const int dimensions : {1, 2, 3}) {
+    const Grid points = random_grid({30, dimensions}, 1);
+    const Grid values = random_grid({30}, 2);
+    const Grid queries = queries_around(points, 100);
+    for (const Method method : methods_in(dimensions)) {
+      const GriddataOptions options{.method = method, .extrapolate = true};
+      for (const double scale : {0x1p-900, 0x1p900}) {
+        const double unit = std::sqrt(scale);
+        EXPECT_EQ(run(scaled(points, scale), scaled(values, unit), scaled(queries, scale), options),
+                  scaled(list_of(run(points, values, queries, options)), unit).values);
+      }
+    }
+  }
+}
+
+TEST_P(Griddata, GivesEachPointItsOwnValueExactly) {
+  for (const int dimensions : {2, 3}) {
+    for (const Layout layout : kEveryLayout) {
+      const Grid points = make_points(layout, dimensions, point_count(dimensions) / 3);
+      const Grid values = random_grid({points.shape[0]}, 1);
+      for (const Method method : methods_in(dimensions))
+        EXPECT_EQ(run(points, values, points, {method}), values.values) << layout;
+    }
+  }
+}
+
+TEST_P(Griddata, ANanSpoilsOnlyWhatItHasAShareIn) {
+  const Grid points = make_points(Layout::lattice, 2, 81);
+  Grid values = random_grid({81, 2}, 1);
+  values.values[Index{2} * 40] = kNan;
+  values.values[1] = kInf;
+  for (const Method method : {Method::linear, Method::cubic}) {
+    EXPECT_TRUE(near(run(points, values, points, {method}), values.values, 0));
+    const std::vector<double> between =
+        run(points, values, rows_of(2, {0.51, 0.52, 0.8, 0.9, 0.625, 0.55}), {method});
+    for (int i = 0; i < 6; ++i) EXPECT_EQ(std::isnan(between[i]), i == 0);
+  }
+  values.values[1] = kNan;
+  expect_as_reference(points, values, queries_around(points, 200), {Method::cubic});
+  EXPECT_TRUE(near(run(list_of({0, 1, 2, 3}), rows_of(2, {0, kNan, 1, 1, 8, 1, 27, 1}),
+                       list_of({2.5}), {Method::cubic}),
+                   {15.625, kNan}));
+}
+
+/// Hairline cells along the hull join points that are far apart, and must not be interpolated in.
+TEST_P(Griddata, ATurnedLatticeIsRightAlongItsRaggedHull) {
+  for (const int dimensions : {2, 3}) {
+    const Grid points = make_points(Layout::turned_lattice, dimensions, point_count(dimensions));
+    const Grid values = random_grid({points.shape[0]}, 1);
+    const Index side = std::llround(std::pow(points.shape[0], 1.0 / dimensions));
+    std::vector<double> midpoints;
+    std::vector<double> means;
+    for (Index i = 0; i < points.shape[0]; ++i) {
+      for (Index step = 1; step < points.shape[0]; step *= side) {
+        if (i / step % side == side - 1) continue;
+        for (int axis = 0; axis < dimensions; ++axis)
+          midpoints.push_back((points.view()(i, axis) + points.view()(i + step, axis)) / 2);
+        means.push_back((values.values[i] + values.values[i + step]) / 2);
+      }
+    }
+    EXPECT_TRUE(near(run(points, values, rows_of(dimensions, midpoints)), means, 1e-11));
+  }
+}
+
+TEST_P(Griddata, CubicOnATurnedLatticeKeepsAPlane) {
+  const Grid points = make_points(Layout::turned_lattice, 2, 400);
+  const Grid queries = queries_around(points, 500);
+  const auto plane = [](const std::vector<double>& xy) {
+    std::vector<double> heights;
+    for (std::size_t i = 0; i < xy.size(); i += 2) heights.push_back(1 + 2 * xy[i] - 3 * xy[i + 1]);
+    return heights;
+  };
+  const auto closest = values_of(Delaunay(executor(), points).closest_simplex(queries).points);
+  EXPECT_TRUE(near(run(points, list_of(plane(points.values)), queries,
+                       {.method = Method::cubic, .extrapolate = true}),
+                   plane(closest), 1e-11));
+}
+
+TEST_P(Griddata, ThinMeshesAndOutliersAreNotTakenForHairlines) {
+  const Grid values = random_grid({30}, 2);
+  Grid thin = random_grid({30, 2}, 1);
+  for (Index i = 0; i < 30; ++i) thin.values[2 * i] *= 1e15;
+  Grid outlier = random_grid({30, 2}, 1);
+  const Grid queries = queries_around(outlier, 200, 0);
+  outlier.values[0] = outlier.values[1] = 1e40;
+  expect_as_reference(thin, values, queries_around(thin, 200, 0), {});
+
+  // A plane through the origin is small wherever the queries are, however large at the outlier.
+  std::vector<double> heights;
+  for (Index i = 0; i < 30; ++i) heights.push_back(outlier.values[2 * i]);
+  const std::vector<double> got = run(outlier, list_of(heights), queries);
+  EXPECT_LT(std::ranges::count_if(got, [](double x) { return std::isnan(x); }), 60);
+  for (Index i = 0; i < 200; ++i) EXPECT_FALSE(std::abs(got[i] - queries.values[2 * i]) > 1e-11);
+}
+
+TEST_P(Griddata, AMeshOfOnlyHairlinesStillInterpolates) {
+  const Grid points = rows_of(2, {0, 0, 2, 2, 1, std::nextafter(1.0, 2.0)});
+  EXPECT_TRUE(near(run(points, list_of({0, 4, 9}), rows_of(2, {0.5, 0.5})), {1}));
+}
+
+BATTEN_ON_EVERY_BACKEND(Griddata);
+
+}  // namespace
+}  // namespace batten::testing
