@@ -10,20 +10,13 @@ namespace {
 
 class MeshSearch : public ScatteredTest {};
 
-/// Whether the simplex holds the point, give or take `tolerance` of a barycentric weight.
-bool holds(const Grid& points, const reference::Mesh& mesh, int simplex, const double* point,
-           double tolerance) {
+double distance_to_simplex(const Grid& points, const reference::Mesh& mesh, int simplex,
+                           const double* point) {
   const int width = mesh.dimensions + 1;
-  Grid corners{{width, mesh.dimensions}, {}};
-  for (int k = 0; k < width; ++k) {
-    for (int axis = 0; axis < mesh.dimensions; ++axis)
-      corners.values.push_back(points.view()(mesh.simplices[simplex * width + k], axis));
-  }
+  const auto row = mesh.simplices.begin() + Index{simplex} * width;
+  const reference::Mesh alone{mesh.dimensions, {row, row + width}, std::vector(width, -1)};
   const Grid query = rows_of(mesh.dimensions, {point, point + mesh.dimensions});
-  const Grid ones = list_of(std::vector<double>(width, 1));
-  return !std::isnan(reference::griddata(corners, ones, query,
-                                         {.simplex_tolerance = tolerance / kSimplexTolerance})
-                         .values[0]);
+  return reference::closest_point(points, alone, query).distances.values[0];
 }
 
 TEST_P(MeshSearch, AgreesWithBruteForce) {
@@ -44,7 +37,8 @@ TEST_P(MeshSearch, AgreesWithBruteForce) {
       const std::vector<int> closest = values_of(got.simplices);
       for (Index i = 0; i < queries.shape[0]; ++i) {
         EXPECT_EQ(found[i], want.distances.values[i] == 0 ? closest[i] : -1);
-        EXPECT_TRUE(holds(points, tables, closest[i], &want.points.values[i * dimensions], 1e-6));
+        const double* const point = &want.points.values[i * dimensions];
+        EXPECT_LT(distance_to_simplex(points, tables, closest[i], point), 1e-13);
       }
     }
   }

@@ -24,7 +24,7 @@ class ScatteredTest : public BackendTest {
   /// in 3-D a warp inserts each point.
   [[nodiscard]] int point_count(int dimensions) const {
     const bool is_emulated = executor().name() == "host launcher";
-    return sweep_length(dimensions == 3 ? (is_emulated ? 60 : 700) : (is_emulated ? 400 : 2000));
+    return sweep_length(dimensions == 3 ? (is_emulated ? 150 : 700) : (is_emulated ? 1000 : 2000));
   }
 };
 
