@@ -1,0 +1,193 @@
+// The CSV reader of examples/grid_csv, on files as people save them.
+#include "examples/grid_csv/csv.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <filesystem>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/file.hpp"
+
+namespace grid_csv {
+namespace {
+
+using Labels = std::array<std::string, 3>;
+using Numbers = std::vector<double>;
+
+/// Reads text that must hold the value 3 at (1.5, 2), and -6.25 at (4, 5).
+Measurements expect_sample(std::string_view text, const ColumnChoice& choice = {}) {
+  SCOPED_TRACE(text);
+  Measurements result = parse_csv(text, choice);
+  EXPECT_EQ(result.points, (Numbers{1.5, 2, 4, 5}));
+  EXPECT_EQ(result.values, (Numbers{3, -6.25}));
+  return result;
+}
+
+std::string refusal(std::string_view text, const ColumnChoice& choice = {}) {
+  try {
+    return "read " + std::to_string(parse_csv(text, choice).values.size()) + " rows";
+  } catch (const std::runtime_error& error) {
+    return error.what();
+  }
+}
+
+TEST(Csv, TakesEachDelimiterAndLineEnd) {
+  for (const char* text :
+       {"x,y,z\n1.5,2,3\n4,5,-6.25\n", "x;y;z\r\n1.5;2;3\r\n4;5;-6.25\r\n",
+        "x\ty\tz\r1.5\t2\t3\r4\t5\t-6.25", "\xEF\xBB\xBFx,y,z\n1.5,2,3\n4,5,-6.25",
+        "x, y, z,\n 1.5 , 2, 3\n\n,,\n \n4, 5, -6.25,,\n\n"}) {
+    const Measurements result = expect_sample(text);
+    EXPECT_EQ(result.columns, (Labels{"1 (x)", "2 (y)", "3 (z)"}));
+    EXPECT_EQ(result.skipped_rows + result.ignored_rows, 0U);
+  }
+}
+
+TEST(Csv, TakesEachSpellingOfANumber) {
+  expect_sample(
+      "+1.5,2.,3E0\n.4e1,05,\xE2\x88\x92"
+      "6.25\n");
+  expect_sample("x;y;z\n1,5;2,0;3,0\n4,0;5,0;-6,25\n");
+  expect_sample("1,5\t2\t3\n4\t5\t-6,25\n");
+}
+
+TEST(Csv, TakesQuotedCells) {
+  const Measurements result = expect_sample(
+      "note,x,\"y, \"\"north\"\"\",z\n\"a,1,2\r\nb\",\"1.5\",2,3\n5\" pipe,4, \"5\",-6.25\n");
+  EXPECT_EQ(result.columns, (Labels{"2 (x)", "3 (y, \"north\")", "4 (z)"}));
+}
+
+TEST(Csv, KeepsTheFirstRowWithoutAHeader) {
+  EXPECT_EQ(expect_sample("\xEF\xBB\xBF"
+                          "1.5,2,3\n4,5,-6.25\n")
+                .columns,
+            (Labels{"1", "2", "3"}));
+  EXPECT_EQ(expect_sample("Survey\nA,1.5,2,3\nB,4,5,-6.25\n").columns, (Labels{"2", "3", "4"}));
+}
+
+TEST(Csv, CountsTitlesAndComments) {
+  const Measurements result = expect_sample(
+      "Survey, north bay\nYear;2024;\n# 7;8;9\nx;y;z\n# a;b;c\n1,5;2;3\n#0;0;0\n4;5;-6,25\n");
+  EXPECT_EQ(result.columns, (Labels{"1 (x)", "2 (y)", "3 (z)"}));
+  EXPECT_EQ(result.ignored_rows, 5U);
+}
+
+TEST(Csv, FindsUnusualHeaders) {
+  EXPECT_EQ(expect_sample("# x,y,z\n1.5,2,3\n4,5,-6.25\n").columns[0], "1 (x)");
+  EXPECT_EQ(expect_sample("x,y,z\nm,m,ft\n1.5,2,3\n4,5,-6.25\n", {"x", "y", "z"}).columns[2],
+            "3 (z, ft)");
+  expect_sample("x,y,2023,2024\n1.5,2,0,3\n4,5,0,-6.25\n", {"", "", "2024"});
+}
+
+TEST(Csv, SkipsAndCountsMissingValues) {
+  const Measurements result =
+      expect_sample("x,y,z\n9,,\n1.5,2,3\n9,9,\n9,9,NaN\n9,9,n/a\n9,9,#N/A\n4,5,-6.25\n");
+  EXPECT_EQ(result.skipped_rows, 5U);
+  EXPECT_EQ(refusal("x,y,z\n1,2,\n", {"", "", "z"}),
+            "column 3 (z) has no values; choose another with --value");
+}
+
+TEST(Csv, DefaultsToTheFirstNumericColumns) {
+  const Measurements result =
+      expect_sample("id,day,x,y,z,t\n5E1,01.02.2024,1.5,2,3,0\n0F2,2024-02-02,4,5,-6.25,0\n");
+  EXPECT_EQ(result.columns, (Labels{"3 (x)", "4 (y)", "5 (z)"}));
+  EXPECT_EQ(result.other_columns, std::vector<std::string>{"6 (t)"});
+}
+
+TEST(Csv, ChoosesColumnsByNameOrNumber) {
+  const std::string text = "z,y,x\n3,2,1.5\n-6.25,5,4\n";
+  expect_sample(text, {"x", "y", "z"});
+  expect_sample(text, {"3", "2", "1"});
+  expect_sample(text, {"x", "", "1"});
+}
+
+TEST(Csv, RefusesColumnsThatItCannotFind) {
+  EXPECT_EQ(refusal("x,y,z\n1,2,3\n", {"", "", "depth"}),
+            "there is no column 'depth'; give --value one of these numbers or names: line 2 has 1 "
+            "(x) = '1', 2 (y) = '2', 3 (z) = '3'");
+  EXPECT_TRUE(refusal("1,2,3\n", {"0", "", ""}).starts_with("there is no column '0'; give --x"));
+  EXPECT_TRUE(refusal("1,2,3\n", {"", "4", ""}).starts_with("there is no column '4'; give --y"));
+  EXPECT_EQ(refusal("x,y,z,z\n1,2,3,4\n", {"", "", "z"}),
+            "line 1: several columns are named 'z'; give --value a number");
+  EXPECT_EQ(refusal("x,y,z\n1,2,3\n", {"x", "1", ""}), "--x and --y are both column 1 (x)");
+  EXPECT_EQ(refusal("1,2,3 m\n"),
+            "three columns must hold plain numbers, without units, but line 1 has 1 = '1', 2 = "
+            "'2', 3 = '3 m'");
+}
+
+TEST(Csv, NamesTheCellThatIsNoNumber) {
+  const std::string start = "note,x,y,z\n\"two\r\nlines\",1,2,3\r\n\r\nb,1,2,3\n";
+  EXPECT_EQ(refusal(start + "c,4,5,deep\n"),
+            "line 6: 'deep' in column 4 (z) is not a finite number; correct it, or put # in front "
+            "of the row");
+  EXPECT_EQ(refusal(start + "c,,5,6\n"),
+            "line 6: '' in column 2 (x) is a missing coordinate; fill it in, put # in front of the "
+            "row, or choose other columns with --x and --y");
+  for (const std::string cell : {"inf", "1e999", "0x10", "+-1", "<5"}) {
+    std::string text = start + "c,4,5,";
+    text += cell;
+    EXPECT_TRUE(refusal(text).starts_with("line 6: '" + cell + "' in column 4 (z)")) << cell;
+  }
+  EXPECT_TRUE(refusal("x,y,z\n1 m,2 m,3 m\n4,5,6\n").starts_with("line 2: '1 m'"));
+}
+
+TEST(Csv, NeverGuessesAtThousands) {
+  EXPECT_EQ(refusal("1;2;1.234,5;7\n"),
+            "line 1: '1.234,5' in column 3 is not a plain number; write it without thousands "
+            "separators or symbols");
+  EXPECT_EQ(refusal("1,2,\"1,234\"\n"),
+            "line 1: '1,234' in column 3 has a comma in a comma-separated file; write decimal "
+            "points, and no thousands separators");
+  EXPECT_EQ(refusal("1;2;3,5\n4;5;1.234\n"),
+            "line 2: '1.234' in column 3 has another decimal mark than '3,5' on line 1; use one "
+            "mark, and no thousands separators");
+  EXPECT_EQ(refusal("1\t2\t1,234\n"),
+            "line 1: '1,234' in column 3 could have decimals or thousands; write '1,2340' for "
+            "decimals, or save the file without thousands separators");
+  EXPECT_TRUE(refusal("1;2;1.234\n").starts_with("line 1: '1.234' in column 3 could have"));
+  for (const char* text : {"1\t2\t1,2340\n", "1\t2,5\t1,234\n", "1;2;1,234\n", "1\t2\t1.234\n"}) {
+    EXPECT_EQ(parse_csv(text).values, Numbers{1.234}) << text;
+  }
+}
+
+TEST(Csv, RefusesRowsThatAreNoMeasurements) {
+  EXPECT_EQ(refusal("x,y,z\n1,5,2,5,3,5\n"),
+            "line 2: the row that starts with '1' ends at column 6, but line 1 at column 3; write "
+            "decimal points, and quote text that holds the delimiter");
+  EXPECT_EQ(refusal("x,y,z\n1,2,3\n4,5\n"),
+            "line 3: the row that starts with '4' ends at column 2, but line 1 at column 3; add "
+            "the missing cells, or put # in front of the row");
+  EXPECT_EQ(refusal("id,x,y,z\na,1,2,3\nTotal,1,2,3\n"),
+            "line 3: 'Total' is not a measurement; put # in front of the row");
+  EXPECT_EQ(refusal("1,2,3\n4,5,\"6\n7,8,9"),
+            "line 2: the quote before '6 7,8,9' is never closed; close it or remove it");
+}
+
+TEST(Csv, RefusesFilesWithoutATable) {
+  EXPECT_EQ(refusal("\n\n"), "the file is empty");
+  EXPECT_EQ(refusal(std::string_view("\xFF\xFEx\0,\0", 6)),
+            "this is UTF-16, a workbook or an archive; save it as CSV in UTF-8");
+  EXPECT_EQ(refusal("x y z\n1 2 3\n"),
+            "line 2: no row has x, y and a value, down to this last one, which starts with '1 2 "
+            "3'; write plain numbers with commas, semicolons or tabs between them");
+}
+
+TEST(Csv, ReadsAFileAndNamesItInMessages) {
+  const std::filesystem::path path = std::filesystem::path(testing::TempDir()) /
+                                     ("batten_" + std::to_string(std::random_device()()) + ".csv");
+  demo::write_file(path, {"x,y,z\n1,2,3\n"});
+  EXPECT_EQ(read_csv(path).values, Numbers{3});
+  std::filesystem::remove(path);
+  try {
+    ADD_FAILURE() << "read " << read_csv(path).values.size() << " rows";
+  } catch (const std::runtime_error& error) {
+    EXPECT_EQ(error.what(), path.string() + ": No such file or directory");
+  }
+}
+
+}  // namespace
+}  // namespace grid_csv
