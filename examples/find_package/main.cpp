@@ -66,6 +66,26 @@ bool show_images(const batten::Executor& executor) {
   return right;
 }
 
+bool show_scattered(const batten::Executor& executor) {
+  const std::vector<double> corners{0, 0, 2, 0, 0, 2};
+  const std::vector<double> heights{1, 3, 5};
+  const std::vector<double> places{0.5, 0.5, 2, 2};
+  const auto points = batten::view(corners, {3, 2});
+  const auto queries = batten::view(places, {2, 2});
+  bool right = show("griddata", batten::griddata(executor, points, heights, queries, {.fill_value = -1}), {2.5, -1});
+
+  const batten::Delaunay mesh(executor, points);
+  right &= show("find_simplex", mesh.find_simplex(queries), {0, -1});
+  right &= show("closest_simplex", mesh.closest_simplex(queries).points, {0.5, 0.5, 1, 1});
+
+  const batten::Weights weights = mesh.linear_weights(queries, {.extrapolate = true});
+  right &= show("Weights", weights.apply(heights), {2.5, 4});
+
+  const batten::Interpolator nearest(executor, points, heights, {.method = batten::Method::nearest});
+  right &= show("Interpolator", nearest(queries), {1, 3});
+  return right;
+}
+
 }  // namespace
 
 int main() {
@@ -73,7 +93,8 @@ int main() {
     const batten::Executor executor = batten::best_executor();
     std::cout << "Running on " << executor.name() << '\n';
     const bool lines = show_lines(executor);
-    return show_images(executor) && lines ? 0 : 1;
+    const bool images = show_images(executor);
+    return show_scattered(executor) && lines && images ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -52,7 +52,7 @@ class Call:
         self.input = library.read(array, device, self._stream)
 
     def second_input(self, name: str, array: Any) -> Operand:
-        """Take another array from the input's device. A number, or a list, may go with any input."""
+        """Take another array from the input's device. Numbers and lists go with any input."""
         if isinstance(array, (float, int, np.generic)):
             return NUMPY.read(array, CPU, 0)
         if isinstance(array, SEQUENCES):

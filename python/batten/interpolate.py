@@ -123,11 +123,14 @@ class _Interpolator:
 
     def __reduce__(self) -> tuple[Any, ...]:
         options = self._options
-        extras = {"fill_value": self.fill_value, "max_distance": options.max_distance}
+        extras: dict[str, Any] = {
+            "fill_value": self.fill_value,
+            "rescale": options.rescale,
+            "max_distance": options.max_distance,
+        }
         if options.method != "nearest":
             extras["extrapolate"] = options.extrapolate
-        make = functools.partial(type(self), rescale=options.rescale, **extras)
-        return make, (self.points, self.values)
+        return functools.partial(type(self), **extras), (self.points, self.values)
 
     def _at(self, xi: Any, options: _Options) -> Any:
         call = self._kept.call.again()
@@ -266,7 +269,9 @@ class Weights:
         queries = read_queries(call, xi, call.input)
         self._method = method
         self._queries = queries.shape
-        self._table = call.build(_core.make_weights, kept.geometry, queries.view, options.compiled())
+        self._table = call.build(
+            _core.make_weights, kept.geometry, queries.view, options.compiled()
+        )
         self.shape = _core.query_shape(call.input.shape, queries.shape)
 
     @functools.cached_property

@@ -29,7 +29,9 @@ def test_signatures_are_scipys_with_keyword_only_extras(name):
             assert (parameter.kind, parameter.default) == (theirs[key].kind, theirs[key].default)
 
 
-@pytest.mark.parametrize("module", [batten, batten._executors, ndimage])
+@pytest.mark.parametrize(
+    "module", [batten, batten._executors, ndimage, batten.interpolate, batten.spatial]
+)
 def test_docstring_examples(module):
     results = doctest.testmod(module)
     assert results.attempted > 0

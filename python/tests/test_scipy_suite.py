@@ -8,17 +8,22 @@ from pathlib import Path
 
 import pytest
 import scipy
-import scipy.ndimage
 
-FILES = ["test_interpolation.py", "test_splines.py", "test_datatypes.py"]
+# For each subpackage, its files and the least number of tests in them.
+SUITES = {
+    "ndimage": (["test_interpolation.py", "test_splines.py", "test_datatypes.py"], 1000),
+    "interpolate": (["test_ndgriddata.py"], 40),
+}
 
 
 @pytest.mark.skipif(
     not scipy.__version__.startswith("1.18."),
     reason="the plugin knows only SciPy 1.18's test helpers",
 )
-def test_scipys_own_tests_pass(tmp_path):
-    suite = Path(scipy.ndimage.__file__).parent / "tests"
+@pytest.mark.parametrize("subpackage", SUITES)
+def test_scipys_own_tests_pass(tmp_path, subpackage):
+    files, least = SUITES[subpackage]
+    suite = Path(scipy.__file__).parent / subpackage / "tests"
     path = [
         Path(__file__).parent,
         *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)),
@@ -34,11 +39,11 @@ def test_scipys_own_tests_pass(tmp_path):
         "ignore::pytest.PytestUnknownMarkWarning",
     ]
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", *options, *(suite / name for name in FILES)],
+        [sys.executable, "-m", "pytest", *options, *(suite / name for name in files)],
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in path)},
         capture_output=True,
         text=True,
     )
     assert run.returncode == 0, run.stdout[-4000:] + run.stderr
-    assert int(re.search(r"(\d+) passed", run.stdout)[1]) > 1000
+    assert int(re.search(r"(\d+) passed", run.stdout)[1]) > least

@@ -33,7 +33,7 @@ void check_real(const Executor& executor, std::string_view name, const AnyView& 
 void check_points(const Executor& executor, const AnyView& points) {
   check_real(executor, "points", points);
   dimensions_of(points.shape);
-  require(points.shape[0] > 0, "points has too few points: none");
+  require(points.shape[0] > 0, "too few points: there are none");
   require(points.shape[0] < kMaxPoints, "points has ", points.shape[0],
           " points, but must have fewer than ", kMaxPoints);
 }

@@ -21,7 +21,7 @@ std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const An
       Geometry{points.shape, PointSet(executor, points, options.rescale), {}, {}});
   const PointTree& tree = geometry->tree();
   if (options.method == Method::linear && geometry->dimensions() == 1) {
-    require(tree.count > 1, "points has too few distinct points: 1, where a line needs 2");
+    require(tree.count > 1, "too few distinct points: 1, where a line needs 2");
   } else if (options.method != Method::nearest) {
     if (geometry->dimensions() == 2) geometry->triangles.emplace(executor, tree);
     if (geometry->dimensions() == 3) geometry->tetrahedra.emplace(executor, tree);

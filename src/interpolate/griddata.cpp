@@ -41,7 +41,7 @@ void add_derivatives(const Executor& executor, Interpolant& interpolant) {
   }
   require(geometry.tree().count == geometry.shape[0],
           "points has duplicates, but those of a cubic spline must be distinct");
-  require(geometry.tree().count >= 4, "points has too few points: ", geometry.tree().count,
+  require(geometry.tree().count >= 4, "too few points: ", geometry.tree().count,
           ", where a cubic spline needs 4");
   if (values.size() > 0)
     interpolant.slopes = spline_slopes(executor, geometry.tree(), fields_of(values));

@@ -31,7 +31,7 @@ FirstSimplex find_first_simplex(const Executor& executor, const Point<D>* points
 template <int D>
 Growth<D>::Growth(const Executor& executor, const PointTree& tree, int phase_bits)
     : points_(reinterpret_cast<const Point<D>*>(tree.points)), order_(executor, tree.count) {
-  require(tree.count > D, "points has too few distinct points: ", tree.count, ", where a mesh in ",
+  require(tree.count > D, "too few distinct points: ", tree.count, ", where a mesh in ",
           D, "-D needs ", D + 1);
   Buffer<std::uint64_t> keys(executor, tree.count);
   for_each(executor, tree.count, RankInsertions{phase_bits, keys.data(), order_.data()});
