@@ -52,15 +52,12 @@ class Schedule {
     tally_ = fetch(executor_, round.tally);
     if (tally_.strays > 0) report_stray_walk();
     inserted_ += round.count - static_cast<int>(tally_.losses - round.earlier_losses);
-    if (gpu::tuning::knob("TRACE", 0))
-      std::fprintf(stderr, "round %d %d %u %u\n", inserted_, round.count, tally_.losses,
-                   tally_.overflows);
   }
 
  private:
   /// Crowded candidates mostly lose, but cost nothing while the device has threads to spare.
   [[nodiscard]] int candidates_among(int inserted) const {
-    const gpu::tuning::Rounds& tuned = gpu::tuning::rounds(D);
+    const gpu::tuning::Rounds tuned = gpu::tuning::rounds(D);
     const int spare = tuned.candidates_per_multiprocessor * multiprocessors_;
     return std::max(
         {1, inserted / tuned.sparse_spacing, std::min(inserted / tuned.crowded_spacing, spare)});
