@@ -4,6 +4,7 @@ project(batten VERSION 0.1.0 LANGUAGES CXX
 
 set(BATTEN_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
 set_property(CACHE BATTEN_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(BATTEN_FFTW "Use FFTW, which is under the GPL, for the NUFFT on the CPU" OFF)
 option(BATTEN_WERROR "Treat compiler warnings as errors" OFF)
 option(BATTEN_BENCHMARKS "Build the programs in bench/" OFF)
 option(BATTEN_DEMO "Build the demo and the other example programs" OFF)
@@ -19,6 +20,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
+include(cmake/fft.cmake)
 include(cmake/flags.cmake)
 find_package(Threads REQUIRED)
 
@@ -55,7 +57,16 @@ set(batten_host_sources
     src/ndimage/sampler.cpp
     src/ndimage/separable.cpp
     src/ndimage/warp.cpp
-    src/ndimage/zoom.cpp)
+    src/ndimage/zoom.cpp
+    src/nufft/cpu_fft.cpp
+    src/nufft/cpu_gridding.cpp
+    src/nufft/design.cpp
+    src/nufft/gridder.cpp
+    src/nufft/line_fft.cpp
+    src/nufft/mode_engine.cpp
+    src/nufft/nufft.cpp
+    src/nufft/prolate.cpp
+    src/nufft/type3_engine.cpp)
 set(batten_interpolate_kernels
     kernels/interpolate/insert_3d.cu
     kernels/interpolate/mesh_steps.cu
@@ -71,7 +82,11 @@ set(batten_kernel_sources
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/slab_gather.cu
     kernels/ndimage/sweep.cu
-    src/interpolate/insert_in_rounds.cpp)
+    kernels/nufft/interpolate.cu
+    kernels/nufft/spread.cu
+    kernels/nufft/steps.cu
+    src/interpolate/insert_in_rounds.cpp
+    src/nufft/cuda_fft.cpp)
 
 add_library(batten ${batten_host_sources})
 add_library(batten::batten ALIAS batten)
@@ -85,12 +100,16 @@ target_link_libraries(batten PRIVATE Threads::Threads)
 set_target_properties(batten PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR})
 batten_set_flags(batten)
+batten_use_fft(batten)
 
 if(batten_has_cuda)
-  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/cub.cu kernels/core/runtime.cpp)
+  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/cub.cu kernels/core/cufft.cpp
+                                kernels/core/runtime.cpp)
+  set_source_files_properties(kernels/core/cufft.cpp PROPERTIES
+                              COMPILE_DEFINITIONS BATTEN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   # Unfused, they round as the CPU does, and so choose the same cells and the same nearest points.
   set_source_files_properties(${batten_interpolate_kernels} PROPERTIES COMPILE_OPTIONS -fmad=false)
-  target_link_libraries(batten PRIVATE CUDA::cudart_static)
+  target_link_libraries(batten PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()
 
 include(cmake/reference.cmake)

@@ -17,6 +17,7 @@ namespace batten::bench {
 // Each subject has one, which calls add().
 void add_interpolate();
 void add_ndimage();
+void add_nufft();
 
 void add(const std::string& name, std::function<void(benchmark::State&)> body);
 

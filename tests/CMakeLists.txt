@@ -23,6 +23,8 @@ add_library(batten_suite OBJECT
     ndimage/reports_test.cpp
     ndimage/scipy_cases_test.cpp
     ndimage/special_values_test.cpp
+    nufft/accuracy_test.cpp
+    nufft/api_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp
     support/scipy_cases.cpp

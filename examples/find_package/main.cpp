@@ -1,5 +1,6 @@
 // One call of each operation, on a GPU if there is one. It exits with 1 if a result is wrong.
 #include <cmath>
+#include <complex>
 #include <cstdint>
 #include <exception>
 #include <iostream>
@@ -72,7 +73,9 @@ bool show_scattered(const batten::Executor& executor) {
   const std::vector<double> places{0.5, 0.5, 2, 2};
   const auto points = batten::view(corners, {3, 2});
   const auto queries = batten::view(places, {2, 2});
-  bool right = show("griddata", batten::griddata(executor, points, heights, queries, {.fill_value = -1}), {2.5, -1});
+  bool right =
+      show("griddata", batten::griddata(executor, points, heights, queries, {.fill_value = -1}),
+           {2.5, -1});
 
   const batten::Delaunay mesh(executor, points);
   right &= show("find_simplex", mesh.find_simplex(queries), {0, -1});
@@ -81,8 +84,33 @@ bool show_scattered(const batten::Executor& executor) {
   const batten::Weights weights = mesh.linear_weights(queries, {.extrapolate = true});
   right &= show("Weights", weights.apply(heights), {2.5, 4});
 
-  const batten::Interpolator nearest(executor, points, heights, {.method = batten::Method::nearest});
+  const batten::Interpolator nearest(executor, points, heights,
+                                     {.method = batten::Method::nearest});
   right &= show("Interpolator", nearest(queries), {1, 3});
+  return right;
+}
+
+/// Prints a NUFFT's result, and says whether it is the expected one.
+bool show_wave(const char* name, const batten::Array<std::complex<double>>& result,
+               std::complex<double> last) {
+  const auto host = batten::download(result);
+  const std::complex<double> value = host.data()[host.size() - 1];
+  const bool right = std::abs(value - last) < 1e-5;
+  std::cout << name << ' ' << to_string(host.shape()) << ": ... " << value
+            << (right ? "\n" : "  WRONG\n");
+  return right;
+}
+
+bool show_waves(const batten::Executor& executor) {
+  const std::vector<double> x{0.5};
+  const std::vector<std::complex<double>> strengths{1};
+  const std::complex<double> turn = std::polar(1.0, 0.5);
+  bool right = show_wave("nufft1", batten::nufft1(executor, {x}, strengths, {3}), turn);
+  right &= show_wave("nufft3", batten::nufft3(executor, {x}, strengths, {std::vector{1.0}}), turn);
+
+  batten::NufftPlan<double> plan(executor, {3, 3}, {.eps = 1e-9});
+  plan.set_points(x, x);
+  right &= show_wave("NufftPlan", plan.type2(plan.type1(strengths)), 9);
   return right;
 }
 
@@ -94,7 +122,8 @@ int main() {
     std::cout << "Running on " << executor.name() << '\n';
     const bool lines = show_lines(executor);
     const bool images = show_images(executor);
-    return show_scattered(executor) && lines && images ? 0 : 1;
+    const bool scattered = show_scattered(executor);
+    return show_waves(executor) && lines && images && scattered ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -4,3 +4,4 @@
 #include <batten/core.hpp>
 #include <batten/interpolate.hpp>
 #include <batten/ndimage.hpp>
+#include <batten/nufft.hpp>

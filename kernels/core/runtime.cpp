@@ -138,6 +138,16 @@ void copy_bytes(const Executor& executor, const void* from, void* to, std::size_
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, executor.stream()), "cudaMemcpyAsync");
 }
 
+void zero_bytes(const Executor& executor, void* memory, std::size_t bytes) {
+  const DeviceScope scope(executor.device());
+  check(cudaMemsetAsync(memory, 0, bytes, executor.stream()), "cudaMemsetAsync");
+}
+
+void synchronize_device(int device) {
+  const DeviceScope scope(device);
+  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+}
+
 void synchronize(const Executor& executor) {
   const DeviceScope scope(executor.device());
   check(cudaStreamSynchronize(executor.stream()), "cudaStreamSynchronize");

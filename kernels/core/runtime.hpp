@@ -34,7 +34,12 @@ void check(int status, const char* call);
 /// Copies on the executor's stream, between any two kinds of memory.
 void copy_bytes(const Executor& executor, const void* from, void* to, std::size_t bytes);
 
+void zero_bytes(const Executor& executor, void* memory, std::size_t bytes);
+
 void synchronize(const Executor& executor);
+
+/// Waits for every stream.
+void synchronize_device(int device);
 
 /// Makes a device current for as long as it lives.
 class DeviceScope {

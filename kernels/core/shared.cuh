@@ -24,13 +24,13 @@ struct SharedArray {
 class SharedLayout {
  public:
   template <class T>
-  SharedArray<T> add(int count) {
+  constexpr SharedArray<T> add(int count) {
     const int offset = round_up(bytes_, 16);
     bytes_ = offset + count * static_cast<int>(sizeof(T));
     return {offset, count};
   }
 
-  [[nodiscard]] int bytes() const { return bytes_; }
+  [[nodiscard]] constexpr int bytes() const { return bytes_; }
 
  private:
   int bytes_ = 0;

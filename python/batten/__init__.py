@@ -5,7 +5,7 @@
 array([0., 1., 2.])
 """
 
-from batten import interpolate, ndimage, spatial
+from batten import interpolate, ndimage, nufft, spatial
 from batten._core import BackendUnavailable, CudaError, InvalidArgument, OutOfMemory, __version__
 from batten._executors import cuda_available, get_num_threads, set_num_threads, trim_memory
 
@@ -19,6 +19,7 @@ __all__ = [
     "get_num_threads",
     "interpolate",
     "ndimage",
+    "nufft",
     "set_num_threads",
     "spatial",
     "trim_memory",

@@ -40,21 +40,23 @@ def is_array(value: object) -> bool:
 class Call:
     __slots__ = ("_device", "_library", "_like", "_name", "_stream", "_waits", "input")
 
-    def __init__(self, array: Any, name: str = "input") -> None:
+    def __init__(self, array: Any, name: str = "input", stream: int | None = None) -> None:
         self._name = name
         if isinstance(array, SEQUENCES):
             array = _stacked(array)
         self._like = array
         library = self._library = library_of(array)
         device = self._device = library.device(array)
-        self._stream = 0 if device == CPU else library.stream(device)
+        self._stream = 0 if device == CPU else library.stream(device) if stream is None else stream
         self._waits = not library.has_streams
         self.input = library.read(array, device, self._stream)
 
+    @property
+    def device(self) -> int:
+        return self._device
+
     def second_input(self, name: str, array: Any) -> Operand:
-        """Take another array from the input's device. Numbers and lists go with any input."""
-        if isinstance(array, (float, int, np.generic)):
-            return NUMPY.read(array, CPU, 0)
+        """Take another array from the input's device. A list of numbers may go with any input."""
         if isinstance(array, SEQUENCES):
             array = _stacked(array)
             if isinstance(array, SEQUENCES):

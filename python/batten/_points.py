@@ -7,7 +7,8 @@ import numpy as np
 
 from batten import _core
 from batten._call import Call
-from batten._libraries import NUMPY, library_of
+from batten._executors import CPU
+from batten._libraries import NUMBERS, NUMPY, SEQUENCES, library_of
 from batten._operand import DType, Operand, restrided
 
 FLOAT64 = np.dtype(np.float64)
@@ -25,16 +26,35 @@ class Kept:
     geometry: _core.Geometry
 
 
+def as_numbers(array: Any) -> Any:
+    """Convert the lists and NumPy types that the compiled library does not take, as SciPy does."""
+    holds_arrays = isinstance(array, SEQUENCES) and array and library_of(array[0]) is not NUMPY
+    if holds_arrays or library_of(array) is not NUMPY:
+        return array
+    host = np.asarray(array)
+    if host.dtype.char in "OgG":
+        return host.astype(np.complex128 if host.dtype.char == "G" else np.float64)
+    return host
+
+
+def take(call: Call, name: str, array: Any) -> Operand:
+    """Take another array from the points' device. Numbers and lists go with any points."""
+    numbers = as_numbers(array)
+    if isinstance(array, (*SEQUENCES, *NUMBERS, np.generic)) and isinstance(numbers, np.ndarray):
+        return NUMPY.read(numbers, CPU, 0)
+    return call.second_input(name, numbers)
+
+
 def read_points(points: Any) -> tuple[Call, Operand]:
     """Return a call on the points' device, and the points. Those on a line have rank 1."""
     if isinstance(points, tuple) and len(points) == 1:
         points = points[0]
     if isinstance(points, tuple) and points:
         leader = next((axis for axis in points if library_of(axis) is not NUMPY), points[0])
-        call = Call(leader, "points")
+        call = Call(as_numbers(leader), "points")
         array = _stack(call, "points", points)
     else:
-        call = Call(points, "points")
+        call = Call(as_numbers(points), "points")
         array = call.input
     if array.shape[1:] == (1,):
         array = restrided(array, array.shape[:1], array.view.strides[:1])
@@ -47,10 +67,10 @@ def read_queries(call: Call, xi: Any, points: Operand) -> Operand:
     if len(points.shape) == 1:
         if isinstance(xi, tuple):
             raise _core.InvalidArgument(f"xi has {len(xi)} dimensions, but the points have 1")
-        return call.second_input("xi", xi)
+        return take(call, "xi", xi)
     if isinstance(xi, tuple):
         return _stack(call, "xi", xi)
-    array, dimensions = call.second_input("xi", xi), points.shape[-1] if points.shape else 0
+    array, dimensions = take(call, "xi", xi), points.shape[-1] if points.shape else 0
     if len(array.shape) != 1 or dimensions == 0 or array.shape[0] % dimensions != 0:
         return array
     (step,) = array.view.strides
@@ -75,7 +95,7 @@ def keep(call: Call, points: Operand, geometry: _core.Geometry) -> Kept:
 
 def _stack(call: Call, name: str, axes: tuple[Any, ...]) -> Operand:
     """Broadcast one array for each coordinate, and interleave them."""
-    columns = [call.second_input(name, axis) for axis in axes]
+    columns = [take(call, name, axis) for axis in axes]
     try:
         shape = np.broadcast_shapes(*(column.shape for column in columns))
     except ValueError:

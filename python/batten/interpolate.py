@@ -33,7 +33,17 @@ import numpy as np
 from batten import _core
 from batten._libraries import to_numpy
 from batten._operand import DType
-from batten._points import FLOAT64, INT32, Kept, keep, own_copy, read_points, read_queries
+from batten._points import (
+    FLOAT64,
+    INT32,
+    Kept,
+    as_numbers,
+    keep,
+    own_copy,
+    read_points,
+    read_queries,
+    take,
+)
 from batten.spatial import Delaunay
 
 __all__ = [
@@ -89,7 +99,7 @@ def griddata(
     if _is_mesh(points):
         return _Interpolator(points, values, fill_value, options)._at(xi, options)
     call, sites = read_points(points)
-    fields = call.second_input("values", values)
+    fields = take(call, "values", values)
     queries = read_queries(call, xi, sites)
     compiled = options.compiled(_fill(fill_value, fields.dtype, method))
     shape = _core.griddata_shape(sites.shape, fields.shape, queries.shape)
@@ -102,7 +112,7 @@ class _Interpolator:
         self._options = options
         self._kept = _prepare(points, options)
         call = self._kept.call.again()
-        fields = call.second_input("values", values)
+        fields = take(call, "values", values)
         self._dtype = _result_type(fields.dtype, options.method)
         self._shape = fields.shape
         self.fill_value = fill_value
@@ -120,6 +130,15 @@ class _Interpolator:
     def values(self) -> Any:
         """A copy. To interpolate other values, share a Delaunay or use Weights."""
         return self._values
+
+    @functools.cached_property
+    def tri(self) -> Delaunay:
+        """The mesh, which other interpolators can share."""
+        if self._options.method == "nearest" or self._options.rescale:
+            raise AttributeError("there is no tri for the nearest method, or with rescale")
+        mesh = Delaunay.__new__(Delaunay)
+        mesh._adopt(self._kept)
+        return mesh
 
     def __reduce__(self) -> tuple[Any, ...]:
         options = self._options
@@ -287,7 +306,7 @@ class Weights:
     def apply(self, values: Any, fill_value: complex = math.nan) -> Any:
         """Return what griddata would for these values."""
         call = self._call.again()
-        fields = call.second_input("values", values)
+        fields = take(call, "values", values)
         shape = _core.griddata_shape(call.input.shape, fields.shape, self._queries)
         dtype = _result_type(fields.dtype, self._method)
         fill = _fill(fill_value, dtype, self._method)
@@ -331,7 +350,7 @@ def _result_type(values: DType, method: str) -> DType:
 
 
 def _fill(fill_value: Any, dtype: DType, method: str) -> complex:
-    number = to_numpy(fill_value)
+    number = to_numpy(as_numbers(math.nan if fill_value is np.ma.masked else fill_value))
     if number.ndim == 0 and number.dtype.kind in ("biufc" if dtype.kind == "c" else "biuf"):
         return complex(number)
     if method == "nearest":

@@ -3,8 +3,10 @@
 import functools
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from batten import _core
-from batten._points import FLOAT64, INT32, keep, read_points
+from batten._points import FLOAT64, INT32, Kept, keep, read_points, take
 
 __all__ = ["ClosestSimplex", "Delaunay"]
 
@@ -39,12 +41,17 @@ class Delaunay:
     ) -> None:
         if furthest_site or incremental:
             raise NotImplementedError("batten has no furthest_site or incremental meshes")
+        if np.ma.isMaskedArray(points):
+            raise _core.InvalidArgument("points is a masked array, whose mask would be ignored")
         call, array = read_points(list(points) if isinstance(points, tuple) else points)
-        self._kept = keep(call, array, call.build(_core.triangulate, array.view))
+        self._adopt(keep(call, array, call.build(_core.triangulate, array.view)))
+
+    def _adopt(self, kept: Kept) -> None:
+        self._kept = kept
         self.points = self._kept.points
         self.simplices = self._table(_SIMPLICES)
         self.neighbors = self._table(_NEIGHBORS)
-        self.npoints, self.ndim = array.shape
+        self.npoints, self.ndim = kept.call.input.shape
         self.nsimplex = self._kept.geometry.table_shape(_SIMPLICES)[0]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -70,7 +77,7 @@ class Delaunay:
         array([ 1, -1], dtype=int32)
         """
         call = self._kept.call.again()
-        queries = call.second_input("xi", xi)
+        queries = take(call, "xi", xi)
         shape = _core.query_shape(call.input.shape, queries.shape)
         tolerance = _core.SIMPLEX_TOLERANCE if tol is None else float(tol)
         mesh = self._kept.geometry
@@ -86,7 +93,7 @@ class Delaunay:
         array([1., 0.])
         """
         call = self._kept.call.again()
-        queries = call.second_input("xi", xi)
+        queries = take(call, "xi", xi)
         shape = _core.query_shape(call.input.shape, queries.shape)
         outputs = (
             call.empty(shape, INT32),

@@ -16,6 +16,7 @@ void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_interpolate(nb::module_& module);
 void bind_ndimage(nb::module_& module);
+void bind_nufft(nb::module_& module);
 
 // These two use Python's own tuple calls, since an iterator or a list shows in a small call's cost.
 

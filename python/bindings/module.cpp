@@ -7,4 +7,5 @@ NB_MODULE(_core, module) {
   batten::python::bind_exchange(module);
   batten::python::bind_interpolate(module);
   batten::python::bind_ndimage(module);
+  batten::python::bind_nufft(module);
 }

@@ -62,6 +62,19 @@ def test_result_types_and_fills(dtype, method):
     assert_array_equal([got.real, got.imag], [want.real, want.imag])
 
 
+def test_objects_long_doubles_and_a_masked_fill():
+    for dtype in (object, np.longdouble):
+        points, xi = np.array(TRIANGLE, dtype), np.array([[1, 0], [0, 1], [9, 9]], dtype)
+        got = interpolate.griddata(points, [1, 3, None], xi, fill_value=np.ma.masked)
+        assert_array_equal(got, [2, np.nan, np.nan])
+
+
+def test_an_interpolators_mesh_can_be_shared():
+    mesh = interpolate.LinearNDInterpolator(POINTS, VALUES).tri
+    assert_array_equal(mesh.simplices, spatial.Delaunay(POINTS).simplices)
+    assert_array_equal(interpolate.CloughTocher2DInterpolator(mesh, VALUES)(POINTS), VALUES)
+
+
 def test_tuples_of_arrays_stay_on_their_device(place):
     x, y = place.put(QUERIES[:, :1]), place.put(QUERIES[:, 1].astype("f4"))
     points = tuple(place.put(axis) for axis in POINTS.T)

@@ -1,6 +1,7 @@
 #include "src/core/algorithms.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -78,6 +79,19 @@ void copy_bytes([[maybe_unused]] const Executor& executor, const void* from, voi
     if (executor.is_cuda()) return gpu::copy_bytes(executor, from, to, bytes);
   }
   std::memcpy(to, from, bytes);
+}
+
+int bits_below(Index count) {
+  return std::max(1, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))));
+}
+
+void zero_bytes(const Executor& executor, void* memory, std::size_t bytes) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda()) return gpu::zero_bytes(executor, memory, bytes);
+  }
+  parallel_for(executor.threads(), static_cast<Index>(bytes), 1 << 20, [&](Index begin, Index end) {
+    std::memset(static_cast<std::byte*>(memory) + begin, 0, end - begin);
+  });
 }
 
 void sort_by_key(const Executor& executor, Buffer<std::uint64_t>& keys, Buffer<int>& values,

@@ -32,6 +32,11 @@ template <class T>
   return buffer;
 }
 
+void zero_bytes(const Executor& executor, void* memory, std::size_t bytes);
+
+/// How many bits the numbers below `count` need, and at least 1.
+[[nodiscard]] int bits_below(Index count);
+
 /// Sorts fewer than 2^31 pairs by the lowest `bits` of their keys, and keeps equals in order.
 /// Either buffer may move.
 void sort_by_key(const Executor& executor, Buffer<std::uint64_t>& keys, Buffer<int>& values,

@@ -91,6 +91,12 @@ int detail::device_of([[maybe_unused]] const void* address) {
   return current;
 }
 
+void detail::synchronize_device([[maybe_unused]] const Executor& executor) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda()) gpu::synchronize_device(executor.device());
+  }
+}
+
 Executor best_executor() { return cuda_available() ? cuda() : cpu(); }
 
 }  // namespace batten

@@ -36,6 +36,12 @@ bool is_aligned(const AnyView& view) {
   return bits % alignment == 0;
 }
 
+/// Dense, of that type, and aligned to whole elements even if they are complex.
+bool is_plain(const AnyView& view, ElementType type) {
+  return view.type == type && is_dense(view) &&
+         reinterpret_cast<std::uintptr_t>(view.data) % size_of(type) == 0;
+}
+
 /// Finds the layouts that users make by mistake: a zero stride, or two axes with one stride.
 bool repeats_elements(const AnyView& view) {
   Index previous = 0;
@@ -103,7 +109,7 @@ void StagedOutput::finish(const Executor& executor) const {
 
 DenseInput::DenseInput(const Executor& executor, const AnyView& input, ElementType type)
     : view_(input) {
-  if (input.type == type && is_dense(input) && !needs_staging(executor, input)) return;
+  if (is_plain(input, type) && !needs_staging(executor, input)) return;
   copy_ = Storage(executor, input.shape, type);
   view_ = copy_.view();
   copy(executor, input, view_);
@@ -114,7 +120,7 @@ DenseOutput::DenseOutput(const Executor& executor, const AnyView& output, Elemen
     : output_(executor, output) {
   const AnyView& target = output_.view();
   const auto meets = [&](const AnyView& input) { return may_overlap(input, target); };
-  if (target.type != type || !is_dense(target) || std::ranges::any_of(inputs, meets))
+  if (!is_plain(target, type) || std::ranges::any_of(inputs, meets))
     copy_ = Storage(executor, target.shape, type);
 }
 

@@ -31,8 +31,8 @@ FirstSimplex find_first_simplex(const Executor& executor, const Point<D>* points
 template <int D>
 Growth<D>::Growth(const Executor& executor, const PointTree& tree, int phase_bits)
     : points_(reinterpret_cast<const Point<D>*>(tree.points)), order_(executor, tree.count) {
-  require(tree.count > D, "too few distinct points: ", tree.count, ", where a mesh in ",
-          D, "-D needs ", D + 1);
+  require(tree.count > D, "too few distinct points: ", tree.count, ", where a mesh in ", D,
+          "-D needs ", D + 1);
   Buffer<std::uint64_t> keys(executor, tree.count);
   for_each(executor, tree.count, RankInsertions{phase_bits, keys.data(), order_.data()});
   sort_by_key(executor, keys, order_, RankInsertions::kLevelBits + phase_bits);
@@ -68,7 +68,8 @@ template class Growth<3>;
 
 CavityStorage::CavityStorage(const Executor& executor, Index count, int capacity)
     : cells_(executor, count * capacity),
-      faces_(executor, count * Cavity::most_faces(capacity)),
+      faces_(executor,
+             ceil_div<Index>(cells_.size(), kLeastCapacity) * Cavity::most_faces(kLeastCapacity)),
       replacements_(executor, faces_.size()) {}
 
 void report_stray_walk() {

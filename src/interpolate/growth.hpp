@@ -48,12 +48,12 @@ class Growth {
   Buffer<std::uint32_t> tickets_;
 };
 
-/// Scratch that can be cut into cavities of any one capacity.
+/// Scratch that can be cut into cavities of any one capacity, from kLeastCapacity up.
 class CavityStorage {
  public:
   static constexpr int kLeastCapacity = 64;
 
-  /// Has room for `count` cavities of `capacity` cells, or for fewer and larger ones.
+  /// Has room for `count` cavities of `capacity` cells, or for as many cells cut another way.
   CavityStorage(const Executor& executor, Index count, int capacity);
 
   [[nodiscard]] Index room_for(int capacity) const { return cells_.size() / capacity; }

@@ -10,7 +10,6 @@
 #include "kernels/interpolate/tuning.hpp"
 #include "src/core/algorithms.hpp"
 #include "src/interpolate/growth.hpp"
-#include "src/interpolate/point_set.hpp"
 
 namespace batten::detail {
 namespace {

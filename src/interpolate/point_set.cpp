@@ -48,7 +48,7 @@ Frame choose_frame(const Survey& survey, int dimensions, bool rescale) {
   for (int axis = 0; axis < dimensions; ++axis) {
     const double low = from_sort_key(survey.low.at(axis));
     const double high = from_sort_key(survey.high.at(axis));
-    frame.middle.at(axis) = low / 2 + high / 2;
+    frame.origin.at(axis) = std::clamp(0.0, low, high);
     frame.extent.at(axis) =
         high > low ? std::min(high - low, std::numeric_limits<double>::max()) : 1;
   }
@@ -128,10 +128,6 @@ class ListBuilder {
 };
 
 }  // namespace
-
-int bits_below(Index count) {
-  return std::max(1, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))));
-}
 
 BoxTreeStorage::BoxTreeStorage(const Executor& executor, int dimensions, Index items,
                                int leaf_size) {

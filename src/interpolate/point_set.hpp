@@ -47,7 +47,4 @@ class PointSet {
   PointTree tree_{};
 };
 
-/// How many bits the numbers below `count` need, and at least 1.
-[[nodiscard]] int bits_below(Index count);
-
 }  // namespace batten::detail

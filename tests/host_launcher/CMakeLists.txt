@@ -9,18 +9,23 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
 set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 add_executable(batten_host_launcher_tests
-    ${host_sources} ${kernel_sources} cub.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp)
+    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp)
 target_include_directories(batten_host_launcher_tests BEFORE PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(batten_host_launcher_tests PRIVATE BATTEN_HAS_CUDA=1 _GLIBCXX_ASSERTIONS)
 target_compile_options(batten_host_launcher_tests PRIVATE -Og -g1 ${sanitizers})
 target_link_options(batten_host_launcher_tests PRIVATE ${sanitizers})
 target_link_libraries(batten_host_launcher_tests PRIVATE batten_suite Threads::Threads)
 batten_set_flags(batten_host_launcher_tests)
+batten_use_fft(batten_host_launcher_tests)
 
 set(environment BATTEN_NO_POOL=1 ASAN_OPTIONS=allocator_may_return_null=1)
 add_test(NAME host_launcher COMMAND batten_host_launcher_tests --gtest_filter=-*Large*)
 set_tests_properties(host_launcher PROPERTIES ENVIRONMENT "${environment}")
 
 # The least shared memory that any CUDA device gives a block.
-add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda)
+add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda)
 set_tests_properties(host_launcher_48k PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_SHARED_KIB=48")
+
+# As many candidates in a round as a real card takes.
+add_test(NAME host_launcher_wide COMMAND batten_host_launcher_tests --gtest_filter=*Delaunay*/cuda:-*Large*)
+set_tests_properties(host_launcher_wide PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_MULTIPROCESSORS=132")

@@ -43,7 +43,8 @@ std::string device_name(int /*device*/) { return "host launcher"; }
 /// real card.
 DeviceLimits device_limits(int /*device*/) {
   static const char* const kib = std::getenv("BATTEN_TEST_SHARED_KIB");
-  return {.multiprocessors = 1,
+  static const char* const count = std::getenv("BATTEN_TEST_MULTIPROCESSORS");
+  return {.multiprocessors = count != nullptr ? std::stoi(count) : 1,
           .shared_bytes = 1024 * (kib != nullptr ? std::stoi(kib) : 227),
           .cache_bytes = 3072};
 }
@@ -56,6 +57,12 @@ std::shared_ptr<MemoryResource> default_memory(int /*device*/) {
 void copy_bytes(const Executor& /*executor*/, const void* from, void* to, std::size_t bytes) {
   std::memcpy(to, from, bytes);
 }
+
+void zero_bytes(const Executor& /*executor*/, void* memory, std::size_t bytes) {
+  std::memset(memory, 0, bytes);
+}
+
+void synchronize_device(int /*device*/) {}
 
 void synchronize(const Executor& /*executor*/) {}
 

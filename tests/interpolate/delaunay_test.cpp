@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "src/interpolate/growth.hpp"
 #include "tests/support/counting_memory.hpp"
 #include "tests/support/scattered.hpp"
 
@@ -126,6 +127,16 @@ TEST_P(DelaunayMesh, QuadraticMesh) {
   const int each = executor().name() == "host launcher" ? 70 : 150;
   expect_proved(skew_lines(each));
   EXPECT_EQ(Delaunay(executor(), skew_lines(each)).simplex_count(), (each - 1) * (each - 1));
+}
+
+/// After one huge cavity, its scratch serves many small ones, which have more faces in all.
+TEST(CavityScratch, HoldsAsManySmallCavitiesAsItClaims) {
+  const detail::CavityStorage scratch(cpu(1), 1, 1 << 14);
+  const detail::Cavities cavities = scratch.cut(64);
+  const detail::Cavity end = cavities[scratch.room_for(64)];
+  std::fill(cavities.faces, end.faces, detail::CavityFace{1, 2});  // AddressSanitizer checks these.
+  std::fill(cavities.replacements, end.replacements, detail::Cell<3>{});
+  EXPECT_EQ(end.faces - cavities.faces, 256 * 130);
 }
 
 TEST_P(DelaunayMesh, TiesDoNotDependOnTheOrderOfThePoints) {

@@ -118,6 +118,34 @@ TEST_P(Griddata, NearestToADistantQuery) {
   EXPECT_TRUE(near(run(rows_of(2, {0.4, 0.4, 1, 0, 0, 1, 0, 0}), list_of({1, 2, 3, 4}), queries,
                        {Method::nearest}),
                    {2, 3, 4, kNan}));
+  const Grid diagonal = rows_of(4, {1, 1, 1, 1, 0, 0, 0, 0, 2, 2, 2, 2});
+  const Grid far = rows_of(4, {1e200, 1e200, 1e200, 1e200, -1e200, -1e200, -1e200, -1e200});
+  for (const double p : {1.0, 2.0})
+    EXPECT_TRUE(
+        near(run(diagonal, list_of({1, 0, 2}), far, {.method = Method::nearest, .p = p}), {2, 0}));
+}
+
+TEST_P(Griddata, RescalingMergesNoPointsBesideAnOutlier) {
+  Grid points = random_grid({50, 2}, 1);
+  points.values[0] = points.values[1] = 1e20;
+  const Grid values = random_grid({50}, 2);
+  for (const Method method : {Method::nearest, Method::linear})
+    EXPECT_EQ(run(points, values, points, {.method = method, .rescale = true}), values.values);
+}
+
+TEST_P(Griddata, ATurnedLatticeThatWasCentredIsRightAlongItsHull) {
+  Grid points = scaled(make_points(Layout::turned_lattice, 2, 900), 29);
+  for (double& x : points.values) x = (x + 1000) - 1000;
+  const Grid values = random_grid({900}, 1);
+  std::vector<double> midpoints;
+  std::vector<double> means;
+  for (Index i = 0; i < 29; ++i) {
+    for (int axis = 0; axis < 2; ++axis)
+      midpoints.push_back((points.view()(i, axis) + points.view()(i + 1, axis)) / 2);
+    means.push_back((values.values[i] + values.values[i + 1]) / 2);
+  }
+  EXPECT_TRUE(
+      near(run(points, values, rows_of(2, midpoints), {.simplex_tolerance = 100}), means, 1e-11));
 }
 
 TEST_P(Griddata, UnitsDoNotMatter) {

@@ -71,5 +71,8 @@ namespace detail {
 /// The CUDA device that owns `address`, or the current one for null. Throws as cuda() does.
 [[nodiscard]] int device_of(const void* address);
 
+/// Waits for every stream of the executor's device.
+void synchronize_device(const Executor& executor);
+
 }  // namespace detail
 }  // namespace batten

@@ -15,8 +15,11 @@
 #ifdef __CUDA_ARCH__
 #define BATTEN_UNROLL _Pragma("unroll")
 #define BATTEN_NO_UNROLL _Pragma("unroll 1")
+#define BATTEN_PRAGMA(text) _Pragma(#text)
+#define BATTEN_UNROLL_BY(count) BATTEN_PRAGMA(unroll(count))
 #else
 #define BATTEN_UNROLL
+#define BATTEN_UNROLL_BY(count)
 #define BATTEN_NO_UNROLL
 #endif
 

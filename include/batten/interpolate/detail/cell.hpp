@@ -93,17 +93,18 @@ BATTEN_INLINE int exit_towards(const Corners<D>& corners, const Point<D>& q, int
 }
 
 struct WalkEnd {
-  int cell;  ///< kNone if the walk went astray, which only a damaged mesh can cause.
+  int cell;  ///< kNone if the walk ran out of steps.
   int exit;  ///< The slot opposite a face of the hull that has q beyond it, or kNone.
 };
 
 /// Walks from `start` to a cell that holds q, to a cell at infinity, or out of the mesh. In a
-/// Delaunay mesh each step raises the cell's lifted plane at q, so no cell comes twice.
+/// Delaunay mesh each step raises the cell's lifted plane at q, so no cell comes twice, and
+/// only a damaged mesh takes more steps than it has cells.
 template <int D>
-BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int cell_count, const Point<D>* points, int start,
+BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int most_steps, const Point<D>* points, int start,
                            const Point<D>& q) {
   int entry = kNone;
-  for (int cell = start, steps = 0; steps <= cell_count; ++steps) {
+  for (int cell = start, steps = 0; steps <= most_steps; ++steps) {
     if (slot_holding(cells[cell], kAtInfinity) != kNone) return {cell, kNone};
     const int exit = exit_towards(corners_of(cells[cell], points), q, entry);
     if (exit == kNone || cells[cell].links[exit] == kNone) return {cell, exit};

@@ -16,16 +16,17 @@ namespace batten::detail {
 inline constexpr int kMaxDimensions = 8;
 
 /// Either the caller's coordinates times a power of two, which loses nothing and keeps products
-/// within range whatever the units, or with `rescale` a box of side 1 about the origin.
+/// within range whatever the units, or with `rescale` a box of side 1.
 struct Frame {
   int dimensions;
   bool rescale;
   double scale;  ///< 1 with `rescale`.
-  std::array<double, kMaxDimensions> middle;
+  std::array<double, kMaxDimensions>
+      origin;  ///< The box's point nearest to 0: subtracting it merges no points.
   std::array<double, kMaxDimensions> extent;
 
   [[nodiscard]] BATTEN_INLINE double map(double x, int axis) const {
-    return rescale ? (x - middle[axis]) / extent[axis] : x * scale;
+    return rescale ? (x - origin[axis]) / extent[axis] : x * scale;
   }
 
   /// Reads a query into the first `count` items of `q`. Returns false if it is not finite.
@@ -43,7 +44,7 @@ struct Frame {
 
   /// How far the caller's origin is from the frame's. Rounding in the caller's data grows with it.
   [[nodiscard]] BATTEN_INLINE double offset(int axis) const {
-    return rescale ? std::fabs(middle[axis]) / extent[axis] : 0;
+    return rescale ? std::fabs(origin[axis]) / extent[axis] : 0;
   }
 };
 

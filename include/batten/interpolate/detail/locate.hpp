@@ -7,6 +7,7 @@
 #include <batten/core/detail/atomic.hpp>
 #include <batten/interpolate/detail/located.hpp>
 #include <batten/interpolate/detail/mesh_search.hpp>
+#include <batten/interpolate/detail/nearest.hpp>
 
 namespace batten::detail {
 
@@ -34,10 +35,14 @@ struct Locator {
     for (int axis = 0; axis < D; ++axis) {
       if (tree.boxes.gap(1, axis, q[axis]) > 0) return kNone;
     }
-    int node = 1;
-    while (node < tree.boxes.first_leaf) node = tree.child_towards(node, q);
-    const int seed = nearest_in_leaf(node - tree.boxes.first_leaf, q);
-    const WalkEnd end = walk(mesh.cells, mesh.cell_count, mesh.points(), mesh.homes[seed], q);
+    // Between survey tracks, q's own leaf may lie thousands of thin cells away.
+    WalkEnd end{kNone, kNone};
+    BATTEN_NO_UNROLL
+    for (int attempt = 0; attempt < 2 && end.cell == kNone; ++attempt) {
+      const int seed = attempt == 0 ? nearest_in_leaf(q) : nearest_of_all(q);
+      end = walk(mesh.cells, attempt == 0 ? kShortWalk : mesh.cell_count, mesh.points(),
+                 mesh.homes[seed], q);
+    }
     if (end.cell == kNone) atomic_add(strays, 1);
     if (end.exit == kNone) return end.cell;
     near = is_near_plane(face_opposite(mesh.corners(end.cell), end.exit), q);
@@ -58,8 +63,18 @@ struct Locator {
   }
 
  private:
-  [[nodiscard]] BATTEN_INLINE int nearest_in_leaf(int leaf, const Point<D>& q) const {
-    const int begin = leaf * PointTree::kLeafSize;
+  static constexpr int kShortWalk = 32;
+
+  [[nodiscard]] BATTEN_INLINE int nearest_of_all(const Point<D>& q) const {
+    NearestSearcher searcher(mesh.tree, Euclidean<D>(mesh.tree.boxes, q), kInfinity);
+    search(mesh.tree.boxes, searcher);
+    return std::max(0, searcher.result());
+  }
+
+  [[nodiscard]] BATTEN_INLINE int nearest_in_leaf(const Point<D>& q) const {
+    int node = 1;
+    while (node < mesh.tree.boxes.first_leaf) node = mesh.tree.child_towards(node, q);
+    const int begin = (node - mesh.tree.boxes.first_leaf) * PointTree::kLeafSize;
     int nearest = begin;
     double least = kInfinity;
     for (int i = begin; i < std::min(begin + PointTree::kLeafSize, mesh.tree.count); ++i) {

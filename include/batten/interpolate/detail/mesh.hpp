@@ -93,8 +93,9 @@ struct Bounds {
 /// Whether rounding errors in a cell's own coordinates could account for its whole volume. Such
 /// hairline cells line a hull that was meant to be straight, and join points that are far apart.
 ///
-/// The volume is measured from the end of the shortest edge, where it is accurate even if one
-/// vertex is a distant outlier.
+/// So is a volume below about 1e-12 of the cell's box, since centring the points hides how coarsely
+/// they were rounded. The volume is measured from the end of the shortest edge, where it is
+/// accurate even if one vertex is a distant outlier.
 template <int D>
 BATTEN_INLINE bool is_flat(const Corners<D>& corners, const Frame& frame) {
   constexpr double kNoise = 4 * std::numeric_limits<double>::epsilon();
@@ -114,7 +115,7 @@ BATTEN_INLINE bool is_flat(const Corners<D>& corners, const Frame& frame) {
     for (int axis = 0; axis < D; ++axis)
       doubt += std::fabs(normal[axis]) * (std::fabs(corners[slot][axis]) + frame.offset(axis));
   }
-  return least_error < kInfinity && volume <= kNoise * doubt + least_error;
+  return least_error < kInfinity && volume <= kNoise * doubt + 1024 * least_error;
 }
 
 }  // namespace batten::detail

@@ -58,15 +58,22 @@ class Euclidean {
   Point<D> outside_;
 };
 
-/// Any norm, in any number of dimensions. The anchor is the query, and the cost is the distance.
+/// Any norm, in any number of dimensions. For p = 1 and 2 it is anchored as Euclidean is. For
+/// others the anchor is the query, and the cost is the distance.
 class Minkowski {
  public:
   using Query = std::array<double, kMaxDimensions>;
 
   BATTEN_INLINE Minkowski(const BoxTree& tree, const Query& q, double p)
-      : q_(q), dimensions_(tree.dimensions), p_(p) {}
+      : anchor_(q), dimensions_(tree.dimensions), p_(p) {
+    for (int axis = 0; axis < dimensions_ && (p == 1 || p == 2); ++axis) {
+      anchor_[axis] = std::max(tree.low(1)[axis], std::min(q[axis], tree.high(1)[axis]));
+      outside_[axis] = std::min(std::fabs(q[axis] - anchor_[axis]), 0x1p900);
+      anchor_cost_ += least_cost(outside_[axis]);
+    }
+  }
 
-  [[nodiscard]] BATTEN_INLINE const Query& anchor() const { return q_; }
+  [[nodiscard]] BATTEN_INLINE const Query& anchor() const { return anchor_; }
 
   template <class Gap>
   [[nodiscard]] BATTEN_INLINE double cost(Gap gap) const {
@@ -75,22 +82,32 @@ class Minkowski {
     for (int axis = 0; axis < dimensions_; ++axis) {
       const double along = gap(axis);
       largest = std::max(largest, along);
-      sum += p_ == 2 ? along * along : along;
+      sum += p_ == 2 ? along * (along + 2 * outside_[axis]) : along;
     }
-    if (p_ == 1) return sum;
-    if (p_ == 2) return std::sqrt(sum);
+    if (p_ == 1 || p_ == 2) return sum;
     if (p_ == kInfinity || largest == 0 || largest == kInfinity) return largest;
     sum = 0;  // Powers of ratios neither overflow nor all underflow, however large p is.
     for (int axis = 0; axis < dimensions_; ++axis) sum += std::pow(gap(axis) / largest, p_);
     return largest * std::pow(sum, 1 / p_);
   }
 
-  [[nodiscard]] BATTEN_INLINE static double least_cost(double gap) { return gap; }
-  [[nodiscard]] BATTEN_INLINE static double distance(double cost) { return cost; }
-  [[nodiscard]] BATTEN_INLINE static double greatest_cost(double distance) { return distance; }
+  [[nodiscard]] BATTEN_INLINE double least_cost(double gap) const {
+    return p_ == 2 ? gap * gap : gap;
+  }
+
+  [[nodiscard]] BATTEN_INLINE double distance(double cost) const {
+    return p_ == 2 ? std::sqrt(cost + anchor_cost_) : cost + anchor_cost_;
+  }
+
+  [[nodiscard]] BATTEN_INLINE double greatest_cost(double distance) const {
+    const double whole = least_cost(distance) * (1 + 0x1p-48);
+    return whole == kInfinity ? kInfinity : whole - anchor_cost_;
+  }
 
  private:
-  Query q_;
+  Query anchor_;
+  Query outside_{};
+  double anchor_cost_ = 0;
   int dimensions_;
   double p_;
 };

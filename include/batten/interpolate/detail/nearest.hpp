@@ -22,7 +22,7 @@ class NearestSearcher {
         cost_(metric.greatest_cost(max_distance)) {}
 
   [[nodiscard]] BATTEN_INLINE bool may_gain(int node) const {
-    if (cost_ == kInfinity && index_ == kNoIndex) return true;
+    if (cost_ == kInfinity && nearest_ == kNone) return true;
     const auto& q = metric_.anchor();
     if (node > 1 && tree_.child_towards(node / 2, q) != node) {
       const Split& split = tree_.splits[node / 2];
@@ -30,7 +30,7 @@ class NearestSearcher {
     }
     const double cost =
         metric_.cost([&](int axis) { return tree_.boxes.gap(node, axis, q[axis]); });
-    return cost < cost_ || (cost == cost_ && tree_.least_index[node] < index_);
+    return cost < cost_ || (cost == cost_ && tree_.least_index[node] < index());
   }
 
   [[nodiscard]] BATTEN_INLINE int first_child(int node) const {
@@ -44,28 +44,29 @@ class NearestSearcher {
       const double* const point = tree_.points + Index{i} * tree_.frame.dimensions;
       const double cost =
           metric_.cost([&](int axis) { return std::fabs(point[axis] - metric_.anchor()[axis]); });
-      const int index = tree_.indices[i];
-      if (cost == cost_) [[unlikely]] {
-        index_ = std::min(index_, index);
+      if (cost == cost_ && tree_.indices[i] < index()) [[unlikely]] {
+        nearest_ = i;
       }
-      index_ = cost < cost_ ? index : index_;
+      nearest_ = cost < cost_ ? i : nearest_;
       cost_ = std::min(cost_, cost);
     }
   }
 
-  /// The caller's index of the nearest point, or kNone if none is within max_distance.
+  /// The nearest point's place in the tree, or kNone if none is within max_distance.
   [[nodiscard]] BATTEN_INLINE int result() const {
-    return index_ != kNoIndex && metric_.distance(cost_) <= max_distance_ ? index_ : kNone;
+    return metric_.distance(cost_) <= max_distance_ ? nearest_ : kNone;
   }
 
  private:
-  static constexpr int kNoIndex = std::numeric_limits<int>::max();
+  [[nodiscard]] BATTEN_INLINE int index() const {
+    return nearest_ == kNone ? std::numeric_limits<int>::max() : tree_.indices[nearest_];
+  }
 
   const PointTree& tree_;
   Metric metric_;
   double max_distance_;
   double cost_;
-  int index_ = kNoIndex;
+  int nearest_ = kNone;
 };
 
 /// D is 2 or 3 for p = 2 in that many dimensions, and else 0. A call takes a query.
@@ -95,7 +96,7 @@ struct FindNearest {
   [[nodiscard]] BATTEN_INLINE int find(const Metric& metric) const {
     NearestSearcher searcher(tree, metric, max_distance);
     search(tree.boxes, searcher);
-    return searcher.result();
+    return searcher.result() == kNone ? kNone : tree.indices[searcher.result()];
   }
 };
 

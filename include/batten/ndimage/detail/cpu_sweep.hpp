@@ -204,7 +204,7 @@ class SweepStrip {
     }
   }
 
-  /// Cell::blend along the first few axes, for all columns at once.
+  /// SplineCell::blend along the first few axes, for all columns at once.
   void blend_corners(int axes, Values& values) {
     for (int axis = axes - 1; axis >= 0; --axis) {
       for (int k = 0; k < 1 << axis; ++k) {

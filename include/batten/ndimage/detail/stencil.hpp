@@ -116,7 +116,7 @@ class InteriorStencil {
   }
 
  private:
-  using Corners = Cell<std::min(Order, 1), Rank, Real, Index>;
+  using Corners = SplineCell<std::min(Order, 1), Rank, Real, Index>;
 
   /// Its offsets count bytes from the first tap.
   template <class Job>

@@ -83,9 +83,9 @@ struct alignas(16) SweepRow {
 /// A column of a sweep that has CrossRank interpolated axes besides the one it walks.
 template <int Order, int CrossRank, class Real>
 struct SweepColumn {
-  static constexpr int kCorners = Cell<Order, CrossRank, Real, Narrow>::kCorners;
+  static constexpr int kCorners = SplineCell<Order, CrossRank, Real, Narrow>::kCorners;
 
-  Cell<Order, CrossRank, Real, Narrow> cell;
+  SplineCell<Order, CrossRank, Real, Narrow> cell;
   Index input_offset;
   Index output_offset;
 

@@ -46,7 +46,7 @@ BATTEN_INLINE Taps<Order, Real, Int> taps_at(double x, const InputAxis& axis, Mo
 
 /// The samples around a position at order 0 or 1, with the last axis varying fastest.
 template <int Order, int Rank, class Real, class Int>
-struct Cell {
+struct SplineCell {
   static constexpr int kCorners = Order == 0 ? 1 : 1 << Rank;
   using Values = std::array<Real, kCorners>;
 
@@ -55,10 +55,10 @@ struct Cell {
   unsigned filled;                                            ///< Bit c is set if corner c is cval.
 
   /// The cell that has one more axis, in front of these.
-  [[nodiscard]] BATTEN_INLINE Cell<Order, Rank + 1, Real, Int> extruded(
+  [[nodiscard]] BATTEN_INLINE SplineCell<Order, Rank + 1, Real, Int> extruded(
       const Taps<Order, Real, Int>& taps) const {
     constexpr unsigned kAllCorners = (1U << kCorners) - 1;
-    Cell<Order, Rank + 1, Real, Int> cell{};
+    SplineCell<Order, Rank + 1, Real, Int> cell{};
     BATTEN_UNROLL
     for (int k = 0; k <= Order; ++k) {
       BATTEN_UNROLL
@@ -117,7 +117,7 @@ BATTEN_INLINE std::array<Real, Count> piece_of(const std::array<Real, N>& values
 
 /// The cell whose taps along each axis are taps_of(axis).
 template <int Order, int Rank, class Real, class Int, int Axis = 0, class TapsOf>
-BATTEN_INLINE Cell<Order, Rank - Axis, Real, Int> make_cell(TapsOf taps_of) {
+BATTEN_INLINE SplineCell<Order, Rank - Axis, Real, Int> make_cell(TapsOf taps_of) {
   if constexpr (Axis == Rank) {
     return {};
   } else {

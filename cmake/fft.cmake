@@ -1,0 +1,29 @@
+# Chooses the CPU's FFT, and defines batten_use_fft(target) for the targets that compile it.
+
+if(BATTEN_FFTW)
+  find_path(BATTEN_FFTW_INCLUDE_DIR fftw3.h REQUIRED)
+  find_library(BATTEN_FFTW_DOUBLE fftw3 REQUIRED)
+  find_library(BATTEN_FFTW_FLOAT fftw3f REQUIRED)
+  message(STATUS "batten: the CPU's FFT is FFTW's, which is under the GPL")
+else()
+  find_package(Eigen3 QUIET NO_MODULE GLOBAL)
+  if(NOT TARGET Eigen3::Eigen)
+    message(WARNING "batten: Eigen was not found, so the NUFFT will not run on the CPU")
+  endif()
+endif()
+
+function(batten_use_fft target)
+  if(BATTEN_FFTW)
+    target_compile_definitions(${target} PRIVATE BATTEN_FFTW)
+    target_include_directories(${target} SYSTEM PRIVATE ${BATTEN_FFTW_INCLUDE_DIR})
+    target_link_libraries(${target} PRIVATE ${BATTEN_FFTW_DOUBLE} ${BATTEN_FFTW_FLOAT})
+  elseif(TARGET Eigen3::Eigen)
+    # Only its headers, so that an installed batten does not ask for Eigen.
+    get_target_property(headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+    target_compile_definitions(${target} PRIVATE BATTEN_EIGEN_FFT)
+    target_include_directories(${target} SYSTEM PRIVATE ${headers})
+  endif()
+  # Or each complex product in Eigen's FFT would be checked for NaN.
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/nufft/line_fft.cpp PROPERTIES
+                              COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
+endfunction()

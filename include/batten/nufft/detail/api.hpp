@@ -1,0 +1,62 @@
+// The compiled library's NUFFT, with the element types erased.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include <batten/core/array.hpp>
+#include <batten/nufft/options.hpp>
+
+namespace batten::detail {
+
+/// Forward is from the points: type 1 or type 3.
+enum class Direction : std::uint8_t { forward, adjoint };
+
+using CoordinateViews = std::span<const AnyView>;
+
+/// Each call checks its arguments. A transform may run on any stream of its device, one call after
+/// another.
+class Nufft {
+ public:
+  /// `type` is complex64 or complex128. Without `modes`, it is of type 3.
+  Nufft(ElementType type, const std::optional<Shape>& modes, const NufftOptions& options);
+  ~Nufft();
+  Nufft(Nufft&& other) noexcept;
+  Nufft& operator=(Nufft&& other) noexcept;
+
+  /// The tolerance in force.
+  [[nodiscard]] double eps() const { return options_.eps; }
+
+  /// `targets` is for type 3. If it throws, the earlier points stay.
+  void set_points(const Executor& executor, CoordinateViews points, CoordinateViews targets = {});
+
+  [[nodiscard]] Shape output_shape(Direction direction, const Shape& input) const;
+
+  void run(const Executor& executor, Direction direction, const AnyView& input,
+           const AnyView& output);
+
+  /// What works on one dense vector at a time.
+  class Engine;
+
+ private:
+  ElementType type_;
+  std::optional<Shape> modes_;
+  NufftOptions options_;
+  Shape points_;   // The shape of one vector at the points,
+  Shape results_;  // and of its forward transform.
+  std::unique_ptr<Engine> engine_;
+};
+
+/// The last `rank` extents of an array of modes.
+[[nodiscard]] Shape modes_of(const Shape& array, std::size_t rank);
+
+/// The options of a plan whose type 2 has the sign that nufft2 was asked for.
+[[nodiscard]] inline NufftOptions for_type2(NufftOptions options) {
+  if (options.sign == 1 || options.sign == -1) options.sign = -*options.sign;
+  return options;
+}
+
+}  // namespace batten::detail

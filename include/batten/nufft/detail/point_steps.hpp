@@ -1,0 +1,121 @@
+// The steps that fold points onto the grid and sort them.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include <batten/core/detail/atomic.hpp>
+#include <batten/core/detail/convert.hpp>
+#include <batten/nufft/detail/layout.hpp>
+
+namespace batten::detail {
+
+/// One coordinate of every point.
+struct Coordinate {
+  Source source;
+  Index stride;
+
+  BATTEN_INLINE double operator[](Index i) const {
+    return source.read<double, 1>([&](int) { return i * stride; })[0];
+  }
+};
+
+/// x goes (x - centre) * (high + low) times round the grid.
+struct AxisFold {
+  double centre;
+  double high;
+  double low;
+};
+
+struct FoldedCoordinate {
+  int cell;         ///< The first tap's.
+  double fraction;  ///< From 0 to 1, both included.
+};
+
+/// Always in double, so that a float transform's error does not grow with the grid. With
+/// `Compensated`, the products also keep what rounding takes from them.
+template <bool Compensated>
+BATTEN_INLINE FoldedCoordinate fold(double x, const AxisFold& axis, int cells, int width) {
+  const double from_centre = x - axis.centre;
+  const double turns = from_centre * axis.high;
+  const double turn = turns - std::rint(turns);
+  const double position = turn * cells;
+  const double whole = std::floor(position);
+  double rest = (position - whole) - (width % 2 == 0 ? 0 : 0.5);
+  if constexpr (Compensated) {
+    const double lost = std::fma(from_centre, axis.high, -turns) + from_centre * axis.low;
+    rest += std::fma(turn, cells, -position) + (lost - std::rint(lost)) * cells;
+  }
+  const double carry = std::floor(rest);
+  const Index first = static_cast<Index>(whole + carry) + 1 - width / 2;
+  return {static_cast<int>(wrapped<Index>(first, cells)), rest - carry};
+}
+
+/// A call takes a point.
+template <class Real>
+struct FoldPoints {
+  GridLayout layout;
+  PerSlot<Coordinate> coordinates;
+  PerSlot<AxisFold> folds;
+  Sample<Real>* samples;
+  std::uint64_t* keys;
+  int* order;
+  int* first_bad;  ///< Lowered to the index of a point that is not finite.
+
+  BATTEN_INLINE void operator()(Index i) const {
+    using Word = typename Sample<Real>::Word;
+    constexpr Word kOne = Sample<Real>::kOne;
+    Sample<Real> sample{{}, static_cast<std::uint32_t>(i)};
+    PerSlot<int> bin{};
+    BATTEN_UNROLL
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (!uses_slot(layout.rank, slot)) continue;
+      const double x = coordinates[slot][i];
+      if (!std::isfinite(x)) {
+        atomic_min(first_bad, static_cast<int>(i));
+        continue;
+      }
+      const auto [cell, fraction] =
+          fold<sizeof(Real) == 8>(x, folds[slot], layout.cells[slot], layout.width);
+      const int within = cell & ((1 << (layout.bin_bits[slot] + layout.tile_bits[slot])) - 1);
+      const auto steps = static_cast<Word>(static_cast<std::int64_t>(fraction * kOne));
+      sample.position[slot] = within * kOne + std::min(steps, kOne - 1);
+      bin[slot] = cell >> layout.bin_bits[slot];
+    }
+    samples[i] = sample;
+    keys[i] = layout.key(bin);
+    order[i] = static_cast<int>(i);
+  }
+};
+
+template <class Real>
+struct GatherSamples {
+  const Sample<Real>* samples;
+  const int* order;
+  Sample<Real>* sorted;
+
+  BATTEN_INLINE void operator()(Index i) const { sorted[i] = samples[order[i]]; }
+};
+
+/// Counts the sorted keys that are below each key.
+struct FindStarts {
+  const std::uint64_t* keys;
+  int count;
+  int* starts;
+
+  BATTEN_INLINE void operator()(Index key) const {
+    int low = 0;
+    for (int high = count; low < high;) {
+      const int middle = low + (high - low) / 2;
+      if (keys[middle] < static_cast<std::uint64_t>(key)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    starts[key] = low;
+  }
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,87 @@
+// The steps that type 3 adds. With x = C + u and t = D + v about the middles of their ranges,
+// t.x = D.u + v.u + t.C. The first and last terms are factors at the points and at the targets.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include <batten/core/detail/atomic.hpp>
+#include <batten/core/detail/bits.hpp>
+#include <batten/nufft/detail/point_steps.hpp>
+
+namespace batten::detail {
+
+struct CoordinateRange {
+  Atomic64 low;  ///< As sort keys.
+  Atomic64 high;
+  int first_bad;
+};
+
+/// A call takes kRun points.
+struct FindRange {
+  static constexpr Index kRun = 64;
+
+  Coordinate coordinate;
+  Index count;
+  CoordinateRange* range;
+
+  BATTEN_INLINE void operator()(Index run) const {
+    double low = kInfinity;
+    double high = -kInfinity;
+    for (Index i = run * kRun; i < std::min(count, (run + 1) * kRun); ++i) {
+      const double x = coordinate[i];
+      if (!std::isfinite(x)) atomic_min(&range->first_bad, static_cast<int>(i));
+      low = std::min(low, x);
+      high = std::max(high, x);
+    }
+    atomic_min(&range->low, sort_key(low));
+    atomic_max(&range->high, sort_key(high));
+  }
+};
+
+/// Writes exp(i sum of (x - origin) * rate), divided along each slot that has a `step` by the
+/// spectrum at (x - centre) * step.
+template <class Real>
+struct TabulateFactors {
+  struct Axis {
+    double origin;
+    double rate;
+    double centre;
+    double step;
+  };
+
+  int rank;
+  PerSlot<Coordinate> coordinates;
+  PerSlot<Axis> axes;
+  KernelSpectrum spectrum;
+  Complex<Real>* factors;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    double phase = 0;
+    double gain = 1;
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (!uses_slot(rank, slot)) continue;
+      const Axis& axis = axes[slot];
+      const double x = coordinates[slot][i];
+      phase += (x - axis.origin) * axis.rate;
+      if (axis.step != 0) gain *= spectrum.at((x - axis.centre) * axis.step);
+    }
+    factors[i] = Complex<double>{std::cos(phase) / gain, std::sin(phase) / gain}.as<Real>();
+  }
+};
+
+/// `input` may be `output`.
+template <class Real>
+struct ApplyFactors {
+  const Complex<Real>* factors;
+  bool conjugated;
+  const Complex<Real>* input;
+  Complex<Real>* output;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const Complex<Real> factor = factors[i];
+    output[i] = Complex<Real>{factor.re, conjugated ? -factor.im : factor.im} * input[i];
+  }
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <optional>
+#include <utility>
+
+#include <batten/nufft/detail/api.hpp>
+
+namespace batten {
+namespace detail {
+
+template <class Real>
+concept NufftReal = std::same_as<Real, float> || std::same_as<Real, double>;
+
+/// What the two plans share.
+template <NufftReal Real>
+class PlanBase {
+ public:
+  /// The tolerance in force, after clamping.
+  [[nodiscard]] double eps() const { return nufft_.eps(); }
+
+ protected:
+  using Result = Array<std::complex<Real>>;
+
+  PlanBase(Executor executor, const std::optional<Shape>& modes, const NufftOptions& options)
+      : executor_(std::move(executor)),
+        nufft_(element_type_of<std::complex<Real>>(), modes, options) {}
+
+  void set(CoordinateViews points, CoordinateViews targets = {}) {
+    nufft_.set_points(executor_, points, targets);
+  }
+
+  void run(Direction direction, const AnyView& input, const AnyView& output) {
+    nufft_.run(executor_, direction, input, output);
+  }
+
+  [[nodiscard]] Result run(Direction direction, const AnyView& input) {
+    Result output(executor_, nufft_.output_shape(direction, input.shape));
+    run(direction, input, as_output(output));
+    return output;
+  }
+
+ private:
+  Executor executor_;
+  Nufft nufft_;
+};
+
+}  // namespace detail
+
+/// Types 1 and 2 on one set of points, which are each other's adjoint. It computes in Real.
+///
+/// Given dense device arrays of std::complex<Real> that do not overlap, a transform allocates
+/// nothing and does not wait, so a CUDA graph can capture it. A plan holds its own scratch, and so
+/// serves one thread at a time. It can be moved but not copied.
+template <detail::NufftReal Real>
+class NufftPlan : public detail::PlanBase<Real> {
+ public:
+  NufftPlan(const Executor& executor, const Shape& modes, const NufftOptions& options = {})
+      : detail::PlanBase<Real>(executor, modes, options) {}
+
+  /// Takes one array for each axis, copies what it needs, and waits. If it throws, the earlier
+  /// points stay.
+  template <ArrayLike... Axis>
+  void set_points(const Axis&... axes) {
+    set_points(NufftPoints(axes...));
+  }
+
+  void set_points(const NufftPoints& points) { this->set(points.axes()); }
+
+  template <ArrayLike Strengths, ArrayLike Modes>
+  void type1(const Strengths& strengths, Modes&& modes) {
+    this->run(detail::Direction::forward, detail::as_input(strengths), detail::as_output(modes));
+  }
+
+  template <ArrayLike Strengths>
+  [[nodiscard]] Array<std::complex<Real>> type1(const Strengths& strengths) {
+    return this->run(detail::Direction::forward, detail::as_input(strengths));
+  }
+
+  template <ArrayLike Modes, ArrayLike Values>
+  void type2(const Modes& modes, Values&& values) {
+    this->run(detail::Direction::adjoint, detail::as_input(modes), detail::as_output(values));
+  }
+
+  template <ArrayLike Modes>
+  [[nodiscard]] Array<std::complex<Real>> type2(const Modes& modes) {
+    return this->run(detail::Direction::adjoint, detail::as_input(modes));
+  }
+};
+
+/// Type 3 and its adjoint, and otherwise as NufftPlan. Its grid grows along each axis as the extent
+/// of the points times that of the targets.
+template <detail::NufftReal Real>
+class NufftType3Plan : public detail::PlanBase<Real> {
+ public:
+  explicit NufftType3Plan(const Executor& executor, const NufftOptions& options = {})
+      : detail::PlanBase<Real>(executor, std::nullopt, options) {}
+
+  /// Throws OutOfMemory if the grid does not fit.
+  void set_points(const NufftPoints& points, const NufftPoints& targets) {
+    this->set(points.axes(), targets.axes());
+  }
+
+  template <ArrayLike Strengths, ArrayLike Values>
+  void type3(const Strengths& strengths, Values&& values) {
+    this->run(detail::Direction::forward, detail::as_input(strengths), detail::as_output(values));
+  }
+
+  template <ArrayLike Strengths>
+  [[nodiscard]] Array<std::complex<Real>> type3(const Strengths& strengths) {
+    return this->run(detail::Direction::forward, detail::as_input(strengths));
+  }
+
+  /// From the targets to the points, with the opposite sign.
+  template <ArrayLike Values, ArrayLike Strengths>
+  void adjoint(const Values& values, Strengths&& strengths) {
+    this->run(detail::Direction::adjoint, detail::as_input(values), detail::as_output(strengths));
+  }
+
+  template <ArrayLike Values>
+  [[nodiscard]] Array<std::complex<Real>> adjoint(const Values& values) {
+    return this->run(detail::Direction::adjoint, detail::as_input(values));
+  }
+};
+
+}  // namespace batten

@@ -1,0 +1,40 @@
+// Every call that batten makes to cuFFT, behind plain C++. The library is loaded when it is first
+// needed, so a program that takes no FFT starts without it.
+#pragma once
+
+#include <batten/core/executor.hpp>
+#include <batten/core/shape.hpp>
+
+namespace batten::detail::gpu {
+
+/// `count` complex arrays of `shape`. Both steps count elements.
+struct FftBatch {
+  bool is_double;
+  Shape shape;
+  Index stride;  ///< Along an array's last axis.
+  Index count;
+  Index distance;  ///< From one array to the next.
+};
+
+/// Unscaled and in place.
+class Fft {
+ public:
+  /// Throws BackendUnavailable if cuFFT cannot be loaded.
+  Fft(const Executor& executor, const FftBatch& batch);
+  ~Fft();
+  Fft(const Fft&) = delete;
+  Fft& operator=(const Fft&) = delete;
+
+  [[nodiscard]] Index scratch_bytes() const { return scratch_bytes_; }
+
+  /// `sign` is the exponent's. It neither allocates nor waits.
+  void run(const Executor& executor, void* data, int sign, void* scratch) const;
+
+ private:
+  FftBatch batch_;
+  int device_;
+  int handle_ = 0;
+  Index scratch_bytes_ = 0;
+};
+
+}  // namespace batten::detail::gpu

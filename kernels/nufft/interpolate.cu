@@ -1,0 +1,57 @@
+#include <array>
+
+#include "kernels/nufft/interpolate.cuh"
+#include "kernels/nufft/launchers.hpp"
+
+namespace batten::detail::gpu {
+namespace {
+
+namespace tuned = tuning::interpolation;
+
+/// Beside the tile: the counts, the order, and what CUDA keeps for itself.
+constexpr int kOtherBytes = 64 + 2 * tuned::kChunk;
+constexpr int kReservedBytes = 1024;
+
+int tile_cells(const GridLayout& layout) {
+  return layout.tile_reach(0) * layout.tile_reach(1) * layout.tile_reach(2);
+}
+
+}  // namespace
+
+PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_bytes) {
+  if (layout.rank == 1) return {0, 0, 2};
+  if (layout.rank == 2) return {cell_bytes == 8 ? 3 : 2, 0, 1};
+  constexpr std::array<PerSlot<int>, 5> kLargestFirst = {
+      {{2, 1, 1}, {1, 1, 1}, {1, 0, 1}, {1, 0, 0}, {0, 0, 0}}};
+  const int limit = device_limits(executor.device()).shared_bytes;
+  if (const int forced = tuning::knob("TILE", 0))
+    return {forced / 100 % 10, forced / 10 % 10, forced % 10};
+  for (const PerSlot<int>& bits : kLargestFirst) {
+    layout.tile_bits = bits;
+    const int bytes = tile_cells(layout) * cell_bytes + kOtherBytes;
+    const bool is_small = layout.bins_per_tile() <= tuned::kLeastBins;
+    if (is_small ? bytes <= limit : (bytes + kReservedBytes) * tuned::kBlocks <= limit) return bits;
+  }
+  return kLargestFirst[1];
+}
+
+template <class Real>
+void run(const Executor& executor, const InterpolationJob<Real>& job) {
+  const GridLayout& layout = job.gridding.layout;
+  const int cells = tile_cells(layout);
+  const bool fits = cells * int{sizeof(Complex<Real>)} + kOtherBytes <=
+                    device_limits(executor.device()).shared_bytes;
+  SharedLayout memory;
+  const InterpolationShared<Real> shared{memory.add<int>(InterpolationShared<Real>::kBanks),
+                                         memory.add<std::uint16_t>(tuned::kChunk),
+                                         memory.add<Complex<Real>>(fits ? cells : 0)};
+  visit_footprint<Real>(layout, [&]<int Rank, int Width>() {
+    launch(executor, interpolation_kernel<Real, Rank, Width>,
+           {job.chunks.count, tuned::kThreads, memory.bytes()}, job, shared);
+  });
+}
+
+template void run(const Executor&, const InterpolationJob<float>&);
+template void run(const Executor&, const InterpolationJob<double>&);
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,196 @@
+// Interpolation. A block copies a tile and its halo into shared memory, and each thread takes
+// points of the tile. A tile with few points, or too large a halo, is read where it lies, to the
+// same bits.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include <batten/core/detail/atomic.hpp>
+
+#include "kernels/core/shared.cuh"
+#include "kernels/nufft/jobs.hpp"
+
+namespace batten::detail::gpu {
+
+template <class Real>
+struct InterpolationShared {
+  /// Shared memory serves this many neighbouring lanes at once, if their cells differ modulo this.
+  static constexpr int kBanks = 128 / sizeof(Complex<Real>);
+
+  SharedArray<int> bank_counts;
+  SharedArray<std::uint16_t> order;
+  SharedArray<Complex<Real>> tile;  ///< Empty if it does not fit.
+};
+
+template <class Real, int Rank, int Width>
+class ChunkInterpolator {
+  using Shape = Footprint<Real, Rank, Width>;
+  static constexpr int kThreads = tuning::interpolation::kThreads;
+  static constexpr int kBanks = InterpolationShared<Real>::kBanks;
+  static constexpr int kTaps = Shape::kPlaneTaps * Shape::kRowTaps * Width;
+  static constexpr bool kOrdersPoints = kTaps >= tuning::interpolation::kLeastTapsToOrder;
+
+ public:
+  BATTEN_DEVICE ChunkInterpolator(const InterpolationJob<Real>& job,
+                                  const InterpolationShared<Real>& shared, int chunk)
+      : job_(job), shared_(shared), layout_(job.gridding.layout) {
+    const int tile = job.chunks.owners[chunk];
+    const int key = tile * layout_.bins_per_tile();
+    const int low = job.gridding.starts[key];
+    const int high = job.gridding.starts[key + layout_.bins_per_tile()];
+    const int part = chunk - job.chunks.first_of(tile);
+    const int begin = cut(low, high, part, job.chunks.count_of(tile));
+    samples_ = job.gridding.samples + begin;
+    count_ = cut(low, high, part + 1, job.chunks.count_of(tile)) - begin;
+    origin_ = layout_.origin(key);
+    row_pitch_ = layout_.tile_reach(2);
+    plane_pitch_ = layout_.tile_reach(1) * row_pitch_;
+  }
+
+  BATTEN_DEVICE void run() const {
+    const int cells = shared_.tile.count;
+    if (cells == 0 || count_ * kTaps * tuning::interpolation::kCellsPerGlobalTap < cells) {
+      for (int i = thread_index(); i < count_; i += kThreads)
+        job_.values[samples_[i].index] = from_grid(samples_[i]);
+      return;
+    }
+    if constexpr (kOrdersPoints) order_by_bank();
+    load_tile();
+    sync_block();
+    for (int i = thread_index(); i < count_; i += kThreads) {
+      const Sample<Real> sample = samples_[kOrdersPoints ? shared_.order[i] : i];
+      job_.values[sample.index] = from_tile(sample);
+    }
+  }
+
+ private:
+  /// row_at(plane, row) gives a function from a column's tap to its cell.
+  template <int RowsAtOnce, class RowAt>
+  [[nodiscard]] BATTEN_DEVICE Complex<Real> weighted_sum(const Sample<Real>& sample,
+                                                         RowAt row_at) const {
+    const auto planes = Shape::template weights<0>(job_.gridding.kernel, sample);
+    const auto rows = Shape::template weights<1>(job_.gridding.kernel, sample);
+    const auto columns = Shape::template weights<2>(job_.gridding.kernel, sample);
+    Complex<Real> sum{};
+    BATTEN_UNROLL_BY(kTaps <= 64 && RowsAtOnce > 1 ? Width : 1)
+    for (int p = 0; p < Shape::kPlaneTaps; ++p) {
+      Complex<Real> plane{};
+      BATTEN_UNROLL_BY(RowsAtOnce)
+      for (int r = 0; r < Shape::kRowTaps; ++r) {
+        const auto cell_at = row_at(p, r);
+        Complex<Real> row{};
+        BATTEN_UNROLL
+        for (int c = 0; c < Width; ++c) row.add(columns[c], cell_at(c));
+        plane.add(rows[r], row);
+      }
+      sum.add(planes[p], plane);
+    }
+    return sum;
+  }
+
+  [[nodiscard]] BATTEN_DEVICE int first_tap(const Sample<Real>& sample) const {
+    return sample.cell(0) * plane_pitch_ + sample.cell(1) * row_pitch_ + sample.cell(2);
+  }
+
+  [[nodiscard]] BATTEN_DEVICE Complex<Real> from_tile(const Sample<Real>& sample) const {
+    const int first = first_tap(sample);
+    return weighted_sum<Width>(sample, [&](int p, int r) {
+      return [&, row = first + p * plane_pitch_ + r * row_pitch_](int c) {
+        return shared_.tile[row + c];
+      };
+    });
+  }
+
+  [[nodiscard]] BATTEN_DEVICE int cell_along(int slot, int within) const {
+    return wrapped(origin_[slot] + within, layout_.cells[slot]);
+  }
+
+  [[nodiscard]] BATTEN_DEVICE Complex<Real> from_grid(const Sample<Real> sample) const {
+    std::array<int, Width> columns;
+    columns[0] = origin_[2] + sample.cell(2);
+    BATTEN_UNROLL
+    for (int c = 1; c < Width; ++c)
+      columns[c] = columns[c - 1] + 1 < layout_.cells[2] ? columns[c - 1] + 1 : 0;
+    return weighted_sum<1>(sample, [&](int p, int r) {
+      const Index row =
+          layout_.offset(cell_along(0, sample.cell(0) + p), cell_along(1, sample.cell(1) + r), 0);
+      return [&, row](int c) { return job_.grid[row + columns[c]]; };
+    });
+  }
+
+  /// A thread takes one cell of every plane, with several loads in flight.
+  BATTEN_DEVICE void load_tile() const {
+    constexpr int kAtOnce = Rank == 1 ? 1 : 8;
+    const int planes = layout_.tile_reach(0);
+    const int sharers = std::max(1, kThreads / plane_pitch_);
+    for (int i = thread_index(); i < plane_pitch_ * sharers; i += kThreads) {
+      const int within = i % plane_pitch_;
+      const Complex<Real>* const line =
+          job_.grid +
+          layout_.offset(0, cell_along(1, within / row_pitch_), cell_along(2, within % row_pitch_));
+      for (int first = i / plane_pitch_ * kAtOnce; first < planes; first += sharers * kAtOnce) {
+        std::array<Complex<Real>, kAtOnce> cells;
+        int plane = cell_along(0, first);
+        BATTEN_UNROLL
+        for (int k = 0; k < kAtOnce; ++k) {
+          if (first + k < planes) cells[k] = line[layout_.offset(plane, 0, 0)];
+          plane = plane + 1 < layout_.cells[0] ? plane + 1 : 0;
+        }
+        BATTEN_UNROLL
+        for (int k = 0; k < kAtOnce; ++k) {
+          if (first + k < planes) shared_.tile[(first + k) * plane_pitch_ + within] = cells[k];
+        }
+      }
+    }
+  }
+
+  /// Lists one point of each bank, then another of each, and so on. Every tap of a point is the
+  /// same step from its first, so neighbouring lanes then seldom meet in a bank.
+  BATTEN_DEVICE void order_by_bank() const {
+    constexpr int kEach = tuning::interpolation::kChunk / kThreads;
+    if (thread_index() < kBanks) shared_.bank_counts[thread_index()] = 0;
+    sync_block();
+    std::array<int, kEach> turns{};  // rank * kBanks + bank.
+    BATTEN_UNROLL
+    for (int k = 0; k < kEach; ++k) {
+      const int i = k * kThreads + thread_index();
+      if (i >= count_) break;
+      const int bank = first_tap(samples_[i]) % kBanks;
+      turns[k] = atomic_add(&shared_.bank_counts[bank], 1) * kBanks + bank;
+    }
+    sync_block();
+    BATTEN_UNROLL
+    for (int k = 0; k < kEach; ++k) {
+      const int i = k * kThreads + thread_index();
+      if (i >= count_) break;
+      int place = 0;
+      BATTEN_UNROLL
+      for (int bank = 0; bank < kBanks; ++bank) {
+        const int earlier_turns =
+            static_cast<int>(static_cast<unsigned>(turns[k] + kBanks - 1 - bank) / kBanks);
+        place += std::min(shared_.bank_counts[bank], earlier_turns);
+      }
+      shared_.order[place] = static_cast<std::uint16_t>(i);
+    }
+  }
+
+  const InterpolationJob<Real>& job_;
+  const InterpolationShared<Real>& shared_;
+  const GridLayout& layout_;
+  const Sample<Real>* samples_;
+  int count_;
+  PerSlot<int> origin_;
+  int row_pitch_;
+  int plane_pitch_;
+};
+
+template <class Real, int Rank, int Width>
+BATTEN_KERNEL(tuning::interpolation::kThreads,
+              (sizeof(Real) * Width <= 32 ? tuning::interpolation::kBlocks : 1))
+interpolation_kernel(const InterpolationJob<Real> job, const InterpolationShared<Real> shared) {
+  ChunkInterpolator<Real, Rank, Width>(job, shared, static_cast<int>(block_index())).run();
+}
+
+}  // namespace batten::detail::gpu

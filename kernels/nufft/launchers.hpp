@@ -1,0 +1,21 @@
+#pragma once
+
+#include <batten/core/executor.hpp>
+
+#include "kernels/nufft/jobs.hpp"
+
+namespace batten::detail::gpu {
+
+/// The layout's tile_bits, for cells of that size.
+[[nodiscard]] PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_bytes);
+
+[[nodiscard]] Segments choose_segments(const GridLayout& layout, Index points);
+
+template <class Real>
+void run(const Executor& executor, const SpreadJob<Real>& job);
+
+/// There is at least one point.
+template <class Real>
+void run(const Executor& executor, const InterpolationJob<Real>& job);
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,36 @@
+#include <algorithm>
+
+#include "kernels/core/for_each.cuh"
+#include "kernels/nufft/launchers.hpp"
+#include "kernels/nufft/spread.cuh"
+
+namespace batten::detail::gpu {
+
+Segments choose_segments(const GridLayout& layout, Index points) {
+  const int layers = std::min(
+      tuning::knob("SP", tuning::spread::kSegmentPlanes) >> layout.bin_bits[0], layout.bins(0));
+  const Index bins = Index{layout.bins(0)} * layout.bins(1) * layout.bins(2);
+  const Index mean = points * (layers + layout.bins_behind(0)) / bins;
+  const Index per_source = std::clamp<Index>(
+      2 * mean, tuning::knob("LP", tuning::spread::kLeastPart), tuning::spread::kGreatestPart);
+  const int sources = (1 + layout.bins_behind(1)) * (1 + layout.bins_behind(2));
+  return {layout, layers, static_cast<int>(per_source) * sources};
+}
+
+template <class Real>
+void run(const Executor& executor, const SpreadJob<Real>& job) {
+  const SpreadTarget<Real>& target = job.target;
+  visit_footprint<Real>(job.gridding.layout, [&]<int Rank, int Width>() {
+    const Launch shape{Index{target.extra_parts.count} + target.segments.count(), kWarpSize,
+                       SpreadShape<Real, Rank, Width>::shared().bytes};
+    launch(executor, spread_kernel<Real, Rank, Width>, shape, job);
+  });
+  const Index cells = target.segments.cell_count();
+  if (target.extra_parts.count > 0)
+    for_each(executor, target.extra_parts.count * cells, AddParts<Real>{target, Divisor(cells)});
+}
+
+template void run(const Executor&, const SpreadJob<float>&);
+template void run(const Executor&, const SpreadJob<double>&);
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,330 @@
+// Spreading without atomics. A warp owns a segment of the grid and moves through its planes, with
+// the sums of one bin and its halo in registers. Each cell is written once.
+//
+// The warp works on 32 points at a time. First each lane evaluates the kernel for one point, into
+// shared memory. Then all lanes take the points in turn, each for its own one or two columns.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <type_traits>
+
+#include <batten/core/detail/indexer.hpp>
+
+#include "kernels/core/warp_stack.cuh"
+#include "kernels/nufft/jobs.hpp"
+
+namespace batten::detail::gpu {
+
+template <class T, int N>
+struct alignas(std::min<std::size_t>(16, std::bit_ceil(sizeof(T) * N))) Packed {
+  std::array<T, N> items;
+};
+
+template <class Real, int Rank, int Width>
+struct SpreadShape : Footprint<Real, Rank, Width> {
+  using Base = Footprint<Real, Rank, Width>;
+
+  static constexpr int kOwnColumns = Base::kBinRows * Base::kBinColumns / kWarpSize;
+  static constexpr int kLanesPerRow = Base::kBinColumns / kOwnColumns;
+  static constexpr int kPlanes = Base::kBinPlanes + Base::kPlaneTaps - 1;
+
+  /// The bins of one layer whose points reach the segment.
+  static constexpr int kSourceColumns = 1 + ceil_div(Width - 1, Base::kBinColumns);
+  static constexpr int kSources =
+      kSourceColumns * (1 + ceil_div(Base::kRowTaps - 1, Base::kBinRows));
+
+  static constexpr int kRegisters =
+      (2 * kPlanes * kOwnColumns + tuning::spread::kWorkingRegisters) * int{sizeof(Real)} / 4;
+  static constexpr int kWarpsPerMultiprocessor = std::clamp(65536 / kWarpSize / kRegisters, 8, 32);
+
+  /// A point's weights, with zeros in the rows and columns that it misses.
+  struct Weights {
+    Packed<Real, Base::kPlaneTaps> planes;
+    Packed<Complex<Real>, Base::kBinRows> rows;  ///< Times the strength.
+    Packed<Packed<Real, kOwnColumns>, kLanesPerRow> columns;
+  };
+
+  /// An odd number of 16-byte units, so that lanes write to different banks.
+  struct PaddedWeights : Weights {
+    Packed<int, 4> padding;
+  };
+  using Visit = std::conditional_t<sizeof(Weights) / 16 % 2 == 0, PaddedWeights, Weights>;
+
+  struct Shared {
+    SharedArray<Visit> visits;
+    SharedArray<int> waiting;
+    SharedArray<int> source_starts;  ///< Each source's first sample, less the candidates before it.
+    SharedArray<int> source_ends;    ///< The candidates up to each source's last.
+    int bytes;
+  };
+
+  BATTEN_INLINE static constexpr Shared shared() {
+    SharedLayout layout;
+    return {layout.add<Visit>(kWarpSize), layout.add<int>(2 * kWarpSize), layout.add<int>(kSources),
+            layout.add<int>(kSources), layout.bytes()};
+  }
+};
+
+template <class Real, int Rank, int Width>
+class Spreader {
+  using Shape = SpreadShape<Real, Rank, Width>;
+  using Visit = typename Shape::Visit;
+  using Plane = Packed<Complex<Real>, Shape::kOwnColumns>;
+  using Sums = std::array<Plane, Shape::kPlanes>;
+
+ public:
+  BATTEN_DEVICE Spreader(const SpreadJob<Real>& job, const typename Shape::Shared& shared,
+                         volatile Real* aside)
+      : job_(job), shared_(shared), waiting_(shared.waiting, shared.waiting.count), aside_(aside) {}
+
+  /// The blocks take the extra parts, and then the first part of each segment.
+  BATTEN_DEVICE void run(int block) {
+    const SpreadTarget<Real>& target = job_.target;
+    const Shares& extras = target.extra_parts;
+    const bool is_extra = block < extras.count;
+    const int segment = is_extra ? extras.owners[block] : block - extras.count;
+    const int part = is_extra ? block - extras.first_of(segment) + 1 : 0;
+    const int parts = extras.count_of(segment) + 1;
+
+    const GridLayout& layout = target.segments.layout;
+    const PerSlot<int> first = target.segments.first_bin(segment);
+    Complex<Real>* output = target.partial_sums;
+    Index plane_stride = Shape::kBinRows * Shape::kBinColumns;
+    if (is_extra) {
+      output += Index{block} * target.segments.cell_count() + lane_index() * Shape::kOwnColumns;
+    } else {
+      plane_stride = layout.offset(1, 0, 0);
+      output = target.grid +
+               layout.offset(first[0] * Shape::kBinPlanes, first[1] * Shape::kBinRows + own_row(),
+                             first[2] * Shape::kBinColumns + own_place() * Shape::kOwnColumns);
+    }
+    constexpr int kLayersBehind = ceil_div(Shape::kPlaneTaps - 1, Shape::kBinPlanes);
+    BATTEN_NO_UNROLL
+    for (int layer = first[0] - kLayersBehind; layer < target.segments.end_layer(first[0]);
+         ++layer) {
+      add_layer(list_sources({layer, first[1], first[2]}, part, parts),
+                (first[0] - layer) * Shape::kBinPlanes);
+      if (layer >= first[0]) store(output, plane_stride);
+      advance();
+    }
+  }
+
+ private:
+  /// A point of a source bin, and its first tap's cell as the segment's current bin counts it.
+  struct Candidate {
+    Sample<Real> sample;
+    PerSlot<int> cell;
+  };
+
+  BATTEN_DEVICE static int own_row() { return lane_index() / Shape::kLanesPerRow; }
+  BATTEN_DEVICE static int own_place() { return lane_index() % Shape::kLanesPerRow; }
+
+  /// Numbers this part's points in a bin's sources, and returns how many there are.
+  [[nodiscard]] BATTEN_DEVICE int list_sources(const PerSlot<int>& bin, int part, int parts) const {
+    const int source = lane_index();
+    int begin = 0;
+    int count = 0;
+    if (source < Shape::kSources) {
+      const int key = job_.target.segments.key(bin[0], bin[1] - source / Shape::kSourceColumns,
+                                               bin[2] - source % Shape::kSourceColumns);
+      const int low = job_.gridding.starts[key];
+      const int high = job_.gridding.starts[key + 1];
+      begin = cut(low, high, part, parts);
+      count = cut(low, high, part + 1, parts) - begin;
+    }
+    int end = count;
+    BATTEN_UNROLL
+    for (int step = 1; step < Shape::kSources; step *= 2) {
+      const int before = shuffle(end, source + kWarpSize - step);
+      end += source >= step ? before : 0;
+    }
+    sync_warp();
+    if (source < Shape::kSources) {
+      shared_.source_starts[source] = begin - (end - count);
+      shared_.source_ends[source] = end;
+    }
+    sync_warp();
+    return shared_.source_ends[Shape::kSources - 1];
+  }
+
+  [[nodiscard]] BATTEN_DEVICE Candidate candidate(int number) const {
+    int source = 0;
+    BATTEN_UNROLL
+    for (int s = 0; s + 1 < Shape::kSources; ++s)
+      source += number >= shared_.source_ends[s] ? 1 : 0;
+    const Sample<Real> sample = job_.gridding.samples[shared_.source_starts[source] + number];
+    PerSlot<int> cell = Shape::cell_in_bin(sample);
+    cell[1] -= source / Shape::kSourceColumns * Shape::kBinRows;
+    cell[2] -= source % Shape::kSourceColumns * Shape::kBinColumns;
+    return {sample, cell};
+  }
+
+  /// `first_plane` is the segment's, as the current bin counts it.
+  [[nodiscard]] BATTEN_DEVICE bool reaches(int number, int first_plane) const {
+    const PerSlot<int> cell = candidate(number).cell;
+    return cell[0] + Shape::kPlaneTaps > first_plane && cell[1] + Shape::kRowTaps > 0 &&
+           cell[2] + Width > 0;
+  }
+
+  BATTEN_DEVICE void add_layer(int candidates, int first_plane) {
+    int batches = 0;
+    for (int scanned = 0; scanned < candidates || waiting_.size() > 0; ++batches) {
+      for (; scanned < candidates && waiting_.size() < kWarpSize; scanned += kWarpSize) {
+        const int number = scanned + lane_index();
+        waiting_.push_if(number < candidates && reaches(number, first_plane), number);
+      }
+      if (batches > 0 && batches % tuning::spread::kBatchesPerRun == 0)
+        set_aside(batches > tuning::spread::kBatchesPerRun);
+      add_batch(waiting_.pop());
+    }
+    if (batches > tuning::spread::kBatchesPerRun) take_back();
+  }
+
+  /// The points are laid out by their first plane, so that each loop has fixed registers.
+  BATTEN_DEVICE void add_batch(int number) {
+    const bool has_point = number != WarpStack::kNothing;
+    Candidate own{{}, {-1, 0, 0}};
+    Complex<Real> strength{};
+    if (has_point) {
+      own = candidate(number);
+      strength = job_.strengths[own.sample.index];
+    }
+    int place = 0;
+    int total = 0;
+    BATTEN_UNROLL
+    for (int plane = 0; plane < Shape::kBinPlanes; ++plane) {
+      const unsigned lanes = ballot(own.cell[0] == plane);
+      if (own.cell[0] == plane) place = total + bit_count(lanes & ((1U << lane_index()) - 1));
+      total += bit_count(lanes);
+    }
+    if (has_point) write_weights(own, strength, shared_.visits[place]);
+    sync_warp();
+    int next = 0;
+    BATTEN_UNROLL
+    for (int plane = 0; plane < Shape::kBinPlanes; ++plane) {
+      const int end = next + bit_count(ballot(own.cell[0] == plane));
+      BATTEN_NO_UNROLL
+      for (; next < end; ++next) add_point(shared_.visits[next], plane);
+    }
+  }
+
+  BATTEN_DEVICE void write_weights(const Candidate& point, const Complex<Real>& strength,
+                                   Visit& visit) const {
+    const KernelTable<Real>& kernel = job_.gridding.kernel;
+    visit.planes = {Shape::template weights<0>(kernel, point.sample)};
+    visit.columns = {};
+    const auto columns = Shape::template weights<2>(kernel, point.sample);
+    BATTEN_UNROLL
+    for (int k = 0; k < Width; ++k) {
+      const auto column = static_cast<unsigned>(point.cell[2] + k);
+      if (column < Shape::kBinColumns)
+        visit.columns.items[column / Shape::kOwnColumns].items[column % Shape::kOwnColumns] =
+            columns[k];
+    }
+    if constexpr (Rank == 3) visit.rows = {};
+    const auto rows = Shape::template weights<1>(kernel, point.sample);
+    BATTEN_UNROLL
+    for (int k = 0; k < Shape::kRowTaps; ++k) {
+      const auto row = static_cast<unsigned>(point.cell[1] + k);
+      if (row < Shape::kBinRows) visit.rows.items[row] = rows[k] * strength;
+    }
+  }
+
+  BATTEN_DEVICE void add_point(const Visit& visit, int first_plane) {
+    const Complex<Real> row = visit.rows.items[own_row()];
+    const auto columns = visit.columns.items[own_place()];
+    const auto planes = visit.planes;
+    BATTEN_UNROLL
+    for (int c = 0; c < Shape::kOwnColumns; ++c) {
+      const Complex<Real> value = columns.items[c] * row;
+      BATTEN_UNROLL
+      for (int k = 0; k < Shape::kPlaneTaps; ++k)
+        sums_[first_plane + k].items[c].add(planes.items[k], value);
+    }
+  }
+
+  // A long sum in float would lose digits, so each run's sums move aside into memory.
+
+  template <class F>
+  BATTEN_DEVICE void for_each_sum(F f) {
+    BATTEN_UNROLL
+    for (int i = 0; i < Shape::kPlanes * Shape::kOwnColumns; ++i) {
+      Complex<Real>& sum = sums_[i / Shape::kOwnColumns].items[i % Shape::kOwnColumns];
+      f(sum.re, aside_[2 * i]);
+      f(sum.im, aside_[2 * i + 1]);
+    }
+  }
+
+  BATTEN_DEVICE void set_aside(bool has_earlier) {
+    for_each_sum([&](Real& sum, volatile Real& aside) {
+      aside = has_earlier ? aside + sum : sum;
+      sum = 0;
+    });
+  }
+
+  BATTEN_DEVICE void take_back() {
+    for_each_sum([](Real& sum, volatile Real& aside) { sum += aside; });
+  }
+
+  BATTEN_DEVICE void store(Complex<Real>*& output, Index plane_stride) const {
+    BATTEN_UNROLL
+    for (int plane = 0; plane < Shape::kBinPlanes; ++plane)
+      *reinterpret_cast<Plane*>(output + plane * plane_stride) = sums_[plane];
+    output += Shape::kBinPlanes * plane_stride;
+  }
+
+  BATTEN_DEVICE void advance() {
+    BATTEN_UNROLL
+    for (int plane = 0; plane < Shape::kPlanes; ++plane) {
+      const int from = plane + Shape::kBinPlanes;
+      sums_[plane] = from < Shape::kPlanes ? sums_[from] : Plane{};
+    }
+  }
+
+  const SpreadJob<Real>& job_;
+  const typename Shape::Shared& shared_;
+  WarpStack waiting_;
+  Sums sums_{};
+  volatile Real* aside_;
+};
+
+/// A block is one warp, so that none waits for a neighbour with more points.
+template <class Real, int Rank, int Width>
+BATTEN_KERNEL(kWarpSize, (SpreadShape<Real, Rank, Width>::kWarpsPerMultiprocessor))
+spread_kernel(const SpreadJob<Real> job) {
+  using Shape = SpreadShape<Real, Rank, Width>;
+  constexpr auto kShared = Shape::shared();
+  std::array<Real, 2 * Shape::kPlanes * Shape::kOwnColumns> aside;
+  Spreader<Real, Rank, Width>(job, kShared, aside.data()).run(static_cast<int>(block_index()));
+}
+
+/// Adds a segment's extra parts to the grid, in order and in double. A call takes a cell of an
+/// extra part, and those of each segment's first do the work.
+template <class Real>
+struct AddParts {
+  SpreadTarget<Real> target;
+  Divisor cells;
+
+  BATTEN_INLINE void operator()(Index part) const {
+    const auto cell = static_cast<int>(cells.divide(part));
+    const int segment = target.extra_parts.owners[part];
+    if (part != target.extra_parts.first_of(segment)) return;
+    const GridLayout& layout = target.segments.layout;
+    const PerSlot<int> bin = target.segments.first_bin(segment);
+    const PerSlot<int>& bits = layout.bin_bits;
+    const int plane = (bin[0] << bits[0]) + (cell >> (bits[1] + bits[2]));
+    if (plane >= layout.cells[0]) return;
+    Complex<Real>& total =
+        target.grid[layout.offset(plane, (bin[1] << bits[1]) + (cell >> bits[2]) % (1 << bits[1]),
+                                  (bin[2] << bits[2]) + cell % (1 << bits[2]))];
+    Complex<double> sum = total.template as<double>();
+    const Index end = part + target.extra_parts.count_of(segment);
+    for (; part < end; ++part)
+      sum.add(1, target.partial_sums[part * cells.value() + cell].template as<double>());
+    total = sum.as<Real>();
+  }
+};
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,31 @@
+// The steps of the NUFFT.
+#include <batten/nufft/detail/mode_steps.hpp>
+#include <batten/nufft/detail/point_steps.hpp>
+#include <batten/nufft/detail/type3_steps.hpp>
+
+#include "kernels/core/for_each.cuh"
+#include "kernels/nufft/jobs.hpp"
+
+namespace batten::detail::gpu {
+
+template void for_each(const Executor&, Index, const FindStarts&);
+template void for_each(const Executor&, Index, const FindRange&);
+template void for_each(const Executor&, Index, const CountExtraParts&);
+template void for_each(const Executor&, Index, const CountChunks&);
+template void for_each(const Executor&, Index, const ListOwners&);
+template void for_each(const Executor&, Index, const FoldPoints<float>&);
+template void for_each(const Executor&, Index, const FoldPoints<double>&);
+template void for_each(const Executor&, Index, const GatherSamples<float>&);
+template void for_each(const Executor&, Index, const GatherSamples<double>&);
+template void for_each(const Executor&, Index, const TabulateCorrections<float>&);
+template void for_each(const Executor&, Index, const TabulateCorrections<double>&);
+template void for_each(const Executor&, Index, const ExtractModes<float>&);
+template void for_each(const Executor&, Index, const ExtractModes<double>&);
+template void for_each(const Executor&, Index, const InsertModes<float>&);
+template void for_each(const Executor&, Index, const InsertModes<double>&);
+template void for_each(const Executor&, Index, const TabulateFactors<float>&);
+template void for_each(const Executor&, Index, const TabulateFactors<double>&);
+template void for_each(const Executor&, Index, const ApplyFactors<float>&);
+template void for_each(const Executor&, Index, const ApplyFactors<double>&);
+
+}  // namespace batten::detail::gpu

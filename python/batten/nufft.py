@@ -1,0 +1,365 @@
+"""The non-uniform FFT, with finufft's and cufinufft's signatures.
+
+Calls run where the points live, and return their kind of array. With k the frequencies and s the
+sign `isign`:
+
+type 1
+    ``f[k] = sum(c[j] * exp(s * 1j * k @ x[j]))``
+type 2
+    ``c[j] = sum(f[k] * exp(s * 1j * k @ x[j]))``
+type 3
+    ``f[l] = sum(c[j] * exp(s * 1j * t[l] @ x[j]))``
+
+An axis of N modes holds -(N // 2) to (N - 1) // 2, in that order, or with ``modeord=1`` in FFT
+order. `x` belongs to axis 0. A leading axis of the data is a batch. The data's type, complex64 or
+complex128, sets the precision, and the points may have any real type. `eps` is the relative l2
+error to aim for.
+"""
+
+import operator
+import threading
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from batten import _core
+from batten._call import Call
+from batten._operand import DType, Shape, type_code
+
+__all__ = [
+    "Plan",
+    "nufft1d1",
+    "nufft1d2",
+    "nufft1d3",
+    "nufft2d1",
+    "nufft2d2",
+    "nufft2d3",
+    "nufft3d1",
+    "nufft3d2",
+    "nufft3d3",
+]
+
+# What tunes finufft and cufinufft, and has no meaning here.
+_TUNING = {
+    "allow_eps_too_small",
+    "chkbnds",
+    "debug",
+    "fftw",
+    "gpu_binsizex",
+    "gpu_binsizey",
+    "gpu_binsizez",
+    "gpu_device_id",
+    "gpu_kerevalmeth",
+    "gpu_maxbatchsize",
+    "gpu_maxsubprobsize",
+    "gpu_method",
+    "gpu_np",
+    "gpu_obinsizex",
+    "gpu_obinsizey",
+    "gpu_obinsizez",
+    "gpu_sort",
+    "maxbatchsize",
+    "nthreads",
+    "showwarn",
+    "spread_debug",
+    "spread_kerevalmeth",
+    "spread_kerformula",
+    "spread_kerpad",
+    "spread_max_sp_size",
+    "spread_nthr_atomic",
+    "spread_sort",
+    "spread_thread",
+    "upsampfac",
+}
+
+
+class Plan:
+    """A transform of one type, and its adjoint, on points that are set once.
+
+    `execute` does not wait for a GPU, and given `out` allocates nothing. Calls on different streams
+    share the plan's scratch, so the caller must order them.
+
+    >>> plan = Plan(2, (4,), eps=1e-12)
+    >>> plan.setpts(np.array([0, np.pi / 2]))
+    >>> plan.execute(np.array([0, 1, 0, 2], complex)).round(9) + 0
+    array([3.+0.j, 0.-1.j])
+    """
+
+    def __init__(
+        self,
+        nufft_type: int,
+        n_modes_or_dim: int | Sequence[int] | None = None,
+        n_trans: int = 1,
+        eps: float = 1e-6,
+        isign: int | None = None,
+        dtype: Any = "complex128",
+        *,
+        n_modes: int | Sequence[int] | None = None,
+        modeord: int = 0,
+        gpu_stream: Any = None,
+        **options: Any,
+    ) -> None:
+        if nufft_type not in (1, 2, 3):
+            raise _core.InvalidArgument(f"nufft_type is {nufft_type}, but must be 1, 2 or 3")
+        if operator.index(n_trans) < 1:
+            raise _core.InvalidArgument(f"n_trans is {n_trans}, but must be 1 or more")
+        _check_options(options)
+        sizes = _sizes(n_modes if n_modes_or_dim is None else n_modes_or_dim)
+        if nufft_type == 3 and sizes not in ((1,), (2,), (3,)):
+            raise _core.InvalidArgument(f"a type-3 plan takes a dimension of 1 to 3, not {sizes}")
+        self.type = nufft_type
+        self.dim = sizes[0] if nufft_type == 3 else len(sizes)
+        self.n_modes = None if nufft_type == 3 else sizes
+        self.n_trans = n_trans
+        self.dtype = _complex_type(dtype, "dtype")
+
+        is_positive = nufft_type != 2 if isign is None else isign >= 0
+        sign = 1 if is_positive == (nufft_type != 2) else -1
+        self._arguments = (type_code(self.dtype), self.n_modes, float(eps), sign, bool(modeord))
+        self._compiled = _core.Nufft(*self._arguments)
+        self._stream = None if gpu_stream is None else _stream_handle(gpu_stream)
+        self._device: int | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def eps(self) -> float:
+        """The tolerance in force: at least 1e-6 in complex64, and 1e-14 in complex128."""
+        return self._compiled.eps
+
+    def setpts(
+        self,
+        x: Any = None,
+        y: Any = None,
+        z: Any = None,
+        s: Any = None,
+        t: Any = None,
+        u: Any = None,
+    ) -> None:
+        """Take the points, and for type 3 the targets. The plan keeps no reference to them."""
+        points = self._given("points", (x, y, z), self.dim)
+        targets = self._given("targets", (s, t, u), self.dim if self.type == 3 else 0)
+        call = Call(x, "x", self._stream)
+        operands = [call.input] + [
+            call.second_input("a coordinate", a) for a in points[1:] + targets
+        ]
+        views = [operand.view for operand in operands]
+        with self._lock:
+            moves = self._device not in (None, call.device)
+            compiled = _core.Nufft(*self._arguments) if moves else self._compiled
+            call.build(compiled.set_points, views[: self.dim], views[self.dim :])
+            self._compiled, self._device = compiled, call.device
+
+    def execute(self, data: Any, out: Any = None) -> Any:
+        """Return the transform of `data`."""
+        return self._run(self.type == 2, data, out)
+
+    def execute_adjoint(self, data: Any, out: Any = None) -> Any:
+        """Return the adjoint transform of `data`, which has the shape of execute's result."""
+        return self._run(self.type != 2, data, out)
+
+    def _given(self, name: str, axes: Sequence[Any], count: int) -> list[Any]:
+        if any((axis is None) != (i >= count) for i, axis in enumerate(axes)):
+            raise _core.InvalidArgument(f"this plan takes {count} coordinates of {name}")
+        return list(axes[:count])
+
+    def _run(self, adjoint: bool, data: Any, out: Any) -> Any:
+        call = Call(data, "data", self._stream)
+        if call.input.dtype != self.dtype:
+            raise TypeError(f"the data is {call.input.dtype}, but the plan's dtype is {self.dtype}")
+        with self._lock:
+            compiled = self._compiled
+            shape = compiled.output_shape(adjoint, call.input.shape)
+            if call.device != self._device:
+                raise _core.InvalidArgument("the data and the points must be on one device")
+            batch = shape[: -self.dim if self.type != 3 and not adjoint else -1]
+            if batch != (self.n_trans,) and (batch or self.n_trans != 1):
+                raise _core.InvalidArgument(
+                    f"the data has shape {call.input.shape}, but n_trans is {self.n_trans}"
+                )
+
+            def run(executor: _core.Executor, input: _core.View, output: _core.View) -> None:
+                compiled.run(executor, adjoint, input, output)
+
+            return call.run(run, out, shape, self.dtype)
+
+
+def _check_options(options: dict[str, Any]) -> None:
+    for name, value in options.items():
+        if name in ("spreadinterponly", "gpu_spreadinterponly"):
+            if value:
+                raise NotImplementedError(f"batten has no {name}")
+        elif name not in _TUNING:
+            warnings.warn(f"the option {name} is unknown, and has no effect", stacklevel=3)
+
+
+def _sizes(sizes: Any) -> Shape:
+    if sizes is None:
+        raise _core.InvalidArgument("n_modes is missing")
+    return tuple(operator.index(size) for size in np.atleast_1d(sizes))
+
+
+def _complex_type(request: Any, name: str) -> DType:
+    dtype: DType = np.dtype(request)
+    if dtype not in (np.complex64, np.complex128):
+        raise TypeError(f"{name} is {dtype}, but must be complex64 or complex128")
+    return dtype
+
+
+def _stream_handle(stream: Any) -> int:
+    return int(getattr(stream, "ptr", getattr(stream, "cuda_stream", stream)))
+
+
+def _once(
+    kind: int,
+    coordinates: dict[str, Any],
+    data: Any,
+    modes: Any,
+    out: Any,
+    eps: float,
+    isign: int,
+    options: dict[str, Any],
+) -> Any:
+    data = options.pop("data", data)  # cufinufft's name.
+    rank = sum(axis in coordinates for axis in "xyz")
+    operand = Call(data).input
+    dtype = _complex_type(operand.dtype, "the data")
+    if kind == 1 and modes is None and out is not None:
+        modes = tuple(out.shape[-rank:])
+    elif kind != 1:
+        modes = operand.shape[-rank:] if kind == 2 else rank
+    sizes = _sizes(modes)
+    if kind == 1 and np.ndim(modes) == 0:
+        sizes *= rank
+    n_trans = operand.shape[0] if len(operand.shape) > (rank if kind == 2 else 1) else 1
+    plan = Plan(kind, sizes, n_trans, eps, isign, dtype, **options)
+    plan.setpts(**coordinates)
+    return plan.execute(data, out)
+
+
+def nufft1d1(
+    x: Any,
+    c: Any = None,
+    n_modes: int | Sequence[int] | None = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = 1,
+    **options: Any,
+) -> Any:
+    """Return `n_modes` modes, or those of `out`, from the strengths `c` at points in 1-D.
+
+    >>> nufft1d1(np.array([np.pi / 2]), np.array([1 + 0j]), 3).round(4) + 0
+    array([0.-1.j, 1.+0.j, 0.+1.j])
+    """
+    return _once(1, {"x": x}, c, n_modes, out, eps, isign, options)
+
+
+def nufft1d2(
+    x: Any, f: Any = None, out: Any = None, eps: float = 1e-6, isign: int = -1, **options: Any
+) -> Any:
+    """Return the sum of the modes `f` at points in 1-D."""
+    return _once(2, {"x": x}, f, None, out, eps, isign, options)
+
+
+def nufft1d3(
+    x: Any,
+    c: Any = None,
+    s: Any = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = 1,
+    **options: Any,
+) -> Any:
+    """Return the transform of the strengths `c` at points in 1-D, at any frequencies."""
+    return _once(3, {"x": x, "s": s}, c, None, out, eps, isign, options)
+
+
+def nufft2d1(
+    x: Any,
+    y: Any,
+    c: Any = None,
+    n_modes: int | Sequence[int] | None = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = 1,
+    **options: Any,
+) -> Any:
+    """Return `n_modes` modes, or those of `out`, from the strengths `c` at points in 2-D."""
+    return _once(1, {"x": x, "y": y}, c, n_modes, out, eps, isign, options)
+
+
+def nufft2d2(
+    x: Any,
+    y: Any,
+    f: Any = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = -1,
+    **options: Any,
+) -> Any:
+    """Return the sum of the modes `f` at points in 2-D."""
+    return _once(2, {"x": x, "y": y}, f, None, out, eps, isign, options)
+
+
+def nufft2d3(
+    x: Any,
+    y: Any,
+    c: Any = None,
+    s: Any = None,
+    t: Any = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = 1,
+    **options: Any,
+) -> Any:
+    """Return the transform of the strengths `c` at points in 2-D, at any frequencies."""
+    return _once(3, {"x": x, "y": y, "s": s, "t": t}, c, None, out, eps, isign, options)
+
+
+def nufft3d1(
+    x: Any,
+    y: Any,
+    z: Any,
+    c: Any = None,
+    n_modes: int | Sequence[int] | None = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = 1,
+    **options: Any,
+) -> Any:
+    """Return `n_modes` modes, or those of `out`, from the strengths `c` at points in 3-D."""
+    return _once(1, {"x": x, "y": y, "z": z}, c, n_modes, out, eps, isign, options)
+
+
+def nufft3d2(
+    x: Any,
+    y: Any,
+    z: Any,
+    f: Any = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = -1,
+    **options: Any,
+) -> Any:
+    """Return the sum of the modes `f` at points in 3-D."""
+    return _once(2, {"x": x, "y": y, "z": z}, f, None, out, eps, isign, options)
+
+
+def nufft3d3(
+    x: Any,
+    y: Any,
+    z: Any,
+    c: Any = None,
+    s: Any = None,
+    t: Any = None,
+    u: Any = None,
+    out: Any = None,
+    eps: float = 1e-6,
+    isign: int = 1,
+    **options: Any,
+) -> Any:
+    """Return the transform of the strengths `c` at points in 3-D, at any frequencies."""
+    return _once(
+        3, {"x": x, "y": y, "z": z, "s": s, "t": t, "u": u}, c, None, out, eps, isign, options
+    )

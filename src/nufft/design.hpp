@@ -1,0 +1,27 @@
+// Choosing the kernel's width and the fine grid.
+#pragma once
+
+#include <batten/core/executor.hpp>
+#include <batten/nufft/detail/layout.hpp>
+
+namespace batten::detail {
+
+struct Design {
+  GridLayout layout;
+  double oversampling;
+};
+
+/// The cheapest design that reaches `eps`, or else the most accurate. Throws OutOfMemory if no
+/// memory could hold its grid.
+template <class Real>
+[[nodiscard]] Design design_for_modes(const Executor& executor, const Shape& modes, Index points,
+                                      double eps);
+
+/// The grid that type 3 spreads onto, for points that span `spans` of its cells along each axis.
+template <class Real>
+[[nodiscard]] Design design_for_spans(const Executor& executor, const PerAxis<double>& spans,
+                                      double eps);
+
+inline constexpr double kMostOversampling = 2;
+
+}  // namespace batten::detail

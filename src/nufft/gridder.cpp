@@ -1,0 +1,113 @@
+#include "src/nufft/gridder.hpp"
+
+#include "kernels/nufft/launchers.hpp"
+#include "src/core/algorithms.hpp"
+#include "src/core/message.hpp"
+#include "src/core/views.hpp"
+#include "src/nufft/cpu_gridding.hpp"
+
+namespace batten::detail {
+namespace {
+
+/// `count` is a step that writes each owner's number of shares, and a 0 after them.
+template <class Count>
+ShareStorage list_shares(const Executor& executor, int owners, Count count) {
+  ShareStorage shares{{executor, owners + 1}, {}};
+  count.counts = shares.starts.data();
+  gpu::for_each(executor, owners + 1, count);
+  exclusive_sum(executor, shares.starts.data(), owners + 1);
+  shares.owners = {executor, fetch(executor, shares.starts.data() + owners)};
+  gpu::for_each(executor, owners, gpu::ListOwners{shares.starts.data(), shares.owners.data()});
+  return shares;
+}
+
+}  // namespace
+
+StagedPoints::StagedPoints(const Executor& executor, std::string_view name, CoordinateViews axes)
+    : name_(name) {
+  staged_.reserve(axes.size());
+  for (const AnyView& axis : axes) {
+    const AnyView& view = staged_.emplace_back(executor, axis).view();
+    const int slot = slot_of_axis(static_cast<int>(axes.size()), rank() - 1);
+    coordinates_.at(slot) = {source_of(view), view.strides[0]};
+  }
+}
+
+void StagedPoints::require_finite(int first_bad) const {
+  require(first_bad == count(), name_, " has a coordinate that is not finite, at index ",
+          first_bad);
+}
+
+template <class Real>
+Gridder<Real>::Gridder(const Executor& executor, const GridLayout& layout,
+                       const KernelTable<Real>& kernel, const StagedPoints& points,
+                       const PerSlot<AxisFold>& folds)
+    : samples_(executor, points.count()),
+      starts_(executor, layout.key_count() + 1),
+      gridding_{layout, kernel, samples_.data(), starts_.data()} {
+  sort(executor, points, folds);
+  if (executor.is_cuda()) share_out(executor);
+}
+
+template <class Real>
+void Gridder<Real>::sort(const Executor& executor, const StagedPoints& points,
+                         const PerSlot<AxisFold>& folds) {
+  const GridLayout& layout = gridding_.layout;
+  const int count = points.count();
+  const Buffer<Sample<Real>> unsorted(executor, count);
+  Buffer<std::uint64_t> keys(executor, count);
+  Buffer<int> order(executor, count);
+  const auto first_bad = Buffer<int>::holding(executor, count);
+  for_each(executor, count,
+           FoldPoints<Real>{layout, points.coordinates(), folds, unsorted.data(), keys.data(),
+                            order.data(), first_bad.data()});
+  sort_by_key(executor, keys, order, bits_below(layout.key_count()));
+  for_each(executor, count, GatherSamples<Real>{unsorted.data(), order.data(), samples_.data()});
+  for_each(executor, starts_.size(), FindStarts{keys.data(), count, starts_.data()});
+  points.require_finite(fetch(executor, first_bad.data()));
+}
+
+template <class Real>
+void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor) {
+  if constexpr (kHasCuda) {
+    const GridLayout& layout = gridding_.layout;
+    segments_ = gpu::choose_segments(layout, samples_.size());
+    extra_parts_ = list_shares(executor, segments_.count(),
+                               gpu::CountExtraParts{segments_, starts_.data(), nullptr});
+    chunks_ = list_shares(executor, layout.tile_count(),
+                          gpu::CountChunks{layout, starts_.data(), nullptr});
+    partial_sums_ = {executor, extra_parts_.owners.size() * segments_.cell_count()};
+  }
+}
+
+template <class Real>
+void Gridder<Real>::spread(const Executor& executor, const Complex<Real>* strengths,
+                           Complex<Real>* grid) const {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda()) {
+      return gpu::run(
+          executor,
+          gpu::SpreadJob<Real>{
+              gridding_, {segments_, extra_parts_.view(), partial_sums_.data(), grid}, strengths});
+    }
+  }
+  zero_bytes(executor, grid, gridding_.layout.cell_count() * sizeof(Complex<Real>));
+  host::spread(executor.threads(), gridding_, strengths, grid);
+}
+
+template <class Real>
+void Gridder<Real>::interpolate(const Executor& executor, const Complex<Real>* grid,
+                                Complex<Real>* values) const {
+  if (samples_.size() == 0) return;
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda())
+      return gpu::run(executor,
+                      gpu::InterpolationJob<Real>{gridding_, chunks_.view(), grid, values});
+  }
+  host::interpolate(executor.threads(), gridding_, grid, values);
+}
+
+template class Gridder<float>;
+template class Gridder<double>;
+
+}  // namespace batten::detail

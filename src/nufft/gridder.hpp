@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include <batten/nufft/detail/api.hpp>
+#include <batten/nufft/detail/point_steps.hpp>
+
+#include "kernels/nufft/jobs.hpp"
+#include "src/core/buffer.hpp"
+#include "src/core/staging.hpp"
+
+namespace batten::detail {
+
+/// Checked coordinates, in the executor's memory.
+class StagedPoints {
+ public:
+  /// The caller knows them as `name`.
+  StagedPoints(const Executor& executor, std::string_view name, CoordinateViews axes);
+
+  [[nodiscard]] int rank() const { return static_cast<int>(staged_.size()); }
+  [[nodiscard]] int count() const { return static_cast<int>(staged_[0].view().size()); }
+  [[nodiscard]] const PerSlot<Coordinate>& coordinates() const { return coordinates_; }
+
+  /// Throws InvalidArgument unless `first_bad` is count().
+  void require_finite(int first_bad) const;
+
+ private:
+  std::string_view name_;
+  std::vector<StagedInput> staged_;
+  PerSlot<Coordinate> coordinates_{};
+};
+
+/// The memory of a gpu::Shares.
+struct ShareStorage {
+  Buffer<std::uint32_t> starts;
+  Buffer<int> owners;
+
+  [[nodiscard]] gpu::Shares view() const {
+    return {starts.data(), owners.data(), static_cast<int>(owners.size())};
+  }
+};
+
+/// Moves data between sorted points and a grid. Each way is the other's exact transpose.
+template <class Real>
+class Gridder {
+ public:
+  /// Throws InvalidArgument if a point is not finite. Waits.
+  Gridder(const Executor& executor, const GridLayout& layout, const KernelTable<Real>& kernel,
+          const StagedPoints& points, const PerSlot<AxisFold>& folds);
+
+  /// Overwrites the grid.
+  void spread(const Executor& executor, const Complex<Real>* strengths, Complex<Real>* grid) const;
+
+  void interpolate(const Executor& executor, const Complex<Real>* grid,
+                   Complex<Real>* values) const;
+
+ private:
+  void sort(const Executor& executor, const StagedPoints& points, const PerSlot<AxisFold>& folds);
+  void share_out(const Executor& executor);
+
+  Buffer<Sample<Real>> samples_;
+  Buffer<int> starts_;
+  Gridding<Real> gridding_;
+
+  // For a GPU.
+  gpu::Segments segments_{};
+  ShareStorage extra_parts_;
+  ShareStorage chunks_;
+  Buffer<Complex<Real>> partial_sums_;
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,19 @@
+// The kernel is the prolate spheroidal wave function of order 0. Of all bells of its width, it
+// leaks the least energy past a band, and it is its own Fourier transform.
+#pragma once
+
+#include <batten/nufft/detail/kernel.hpp>
+
+namespace batten::detail {
+
+template <class Real>
+struct Kernel {
+  KernelTable<Real> table;
+  KernelSpectrum spectrum;
+};
+
+/// For a grid with at least `oversampling` cells a mode.
+template <class Real>
+[[nodiscard]] Kernel<Real> make_kernel(int width, double oversampling);
+
+}  // namespace batten::detail

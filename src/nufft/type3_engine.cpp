@@ -1,0 +1,170 @@
+// Type 3 spreads the points onto a grid that is fine enough for the highest target. The grid's
+// cells are then the modes of a type 2 at the targets, where the blur is undone.
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numbers>
+
+#include <batten/nufft/detail/type3_steps.hpp>
+
+#include "src/core/algorithms.hpp"
+#include "src/core/message.hpp"
+#include "src/nufft/design.hpp"
+#include "src/nufft/engine.hpp"
+#include "src/nufft/prolate.hpp"
+
+namespace batten::detail {
+namespace {
+
+struct Extent {
+  double centre;
+  double radius;
+};
+
+Extent extent_of(const Executor& executor, const StagedPoints& points, int slot) {
+  if (points.count() == 0) return {0, 0};
+  const auto shared =
+      Buffer<CoordinateRange>::holding(executor, {sort_key(kInfinity), 0, points.count()});
+  for_each(executor, ceil_div(Index{points.count()}, FindRange::kRun),
+           FindRange{points.coordinates().at(slot), points.count(), shared.data()}, 256);
+  const CoordinateRange range = fetch(executor, shared.data());
+  points.require_finite(range.first_bad);
+  const double low = from_sort_key(range.low);
+  const double high = from_sort_key(range.high);
+  const double centre = low / 2 + high / 2;
+  return {centre, std::max(high - centre, centre - low)};
+}
+
+struct Axis {
+  Extent points;
+  Extent targets;
+
+  /// The size of a cell. Narrow targets would allow one so large that the points all share it.
+  [[nodiscard]] double step() const {
+    const double least_radius = 1 / std::clamp(points.radius, 1e-290, 1e290);
+    const double radius =
+        points.radius > 0 ? std::max(targets.radius, least_radius) : std::max(targets.radius, 1.0);
+    return std::numbers::pi / kMostOversampling / radius;
+  }
+
+  [[nodiscard]] double greatest_phase() const {
+    return (std::abs(points.centre) + points.radius) * (std::abs(targets.centre) + targets.radius);
+  }
+};
+
+/// How the two sets of points lie on the grid.
+template <class Real>
+struct Type3Layout {
+  Type3Layout(const Executor& executor, const StagedPoints& points, const StagedPoints& targets,
+              double eps) {
+    PerAxis<double> spans;
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (!uses_slot(points.rank(), slot)) continue;
+      const Axis& axis =
+          axes.at(slot) = {extent_of(executor, points, slot), extent_of(executor, targets, slot)};
+      require(std::isfinite(kSlots * axis.greatest_phase()),
+              "the product of a point and a target overflows");
+      spans.push_back(2 * (axis.points.radius / axis.step()));
+    }
+    const Design design = design_for_spans<Real>(executor, spans, eps);
+    grid = design.layout;
+    kernel = make_kernel<Real>(grid.width, design.oversampling);
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (!uses_slot(grid.rank, slot)) continue;
+      const Axis& axis = axes.at(slot);
+      const long double step = axis.step();
+      modes.push_back(grid.cells.at(slot));
+      point_folds.at(slot) = axis_fold(axis.points.centre, 1 / (step * grid.cells.at(slot)));
+      target_folds.at(slot) =
+          axis_fold(axis.targets.centre, step / (2 * std::numbers::pi_v<long double>));
+    }
+  }
+
+  PerSlot<Axis> axes{};
+  GridLayout grid{};
+  Kernel<Real> kernel{};
+  Shape modes;
+  PerSlot<AxisFold> point_folds{};
+  PerSlot<AxisFold> target_folds{};
+};
+
+template <class Real>
+class Type3Engine final : public Nufft::Engine {
+ public:
+  Type3Engine(const Executor& executor, const StagedPoints& points, const StagedPoints& targets,
+              const Type3Layout<Real>& layout, double eps, int sign)
+      : inner_(make_mode_engine<Real>(executor, layout.modes, targets, layout.target_folds,
+                                      {eps, -sign, ModeOrder::fft}, nullptr)),
+        cells_(executor, layout.grid.cell_count()),
+        gridder_(executor, layout.grid, layout.kernel.table, points, layout.point_folds),
+        at_points_(executor, points.count()),
+        at_targets_(executor, targets.count()),
+        scaled_(executor, std::max(points.count(), targets.count())) {
+    TabulateFactors<Real> first{
+        points.rank(), points.coordinates(), {}, layout.kernel.spectrum, at_points_.data()};
+    TabulateFactors<Real> last{
+        points.rank(), targets.coordinates(), {}, layout.kernel.spectrum, at_targets_.data()};
+    for (int slot = 0; slot < kSlots; ++slot) {
+      const Axis& axis = layout.axes.at(slot);
+      first.axes.at(slot) = {axis.points.centre, sign * axis.targets.centre, 0, 0};
+      last.axes.at(slot) = {0, sign * axis.points.centre, axis.targets.centre, axis.step()};
+    }
+    for_each(executor, points.count(), first);
+    for_each(executor, targets.count(), last);
+  }
+
+  void run(const Executor& executor, Direction direction, const void* input,
+           void* output) override {
+    const auto* const from = static_cast<const Complex<Real>*>(input);
+    auto* const to = static_cast<Complex<Real>*>(output);
+    const auto scale = [&](const Buffer<Complex<Real>>& factors, const Complex<Real>* values,
+                           Complex<Real>* products) {
+      for_each(
+          executor, factors.size(),
+          ApplyFactors<Real>{factors.data(), direction == Direction::adjoint, values, products});
+    };
+    if (direction == Direction::forward) {
+      scale(at_points_, from, scaled_.data());
+      gridder_.spread(executor, scaled_.data(), cells_.data());
+      inner_->run(executor, Direction::adjoint, cells_.data(), to);
+      scale(at_targets_, to, to);
+    } else {
+      scale(at_targets_, from, scaled_.data());
+      inner_->run(executor, Direction::forward, scaled_.data(), cells_.data());
+      gridder_.interpolate(executor, cells_.data(), to);
+      scale(at_points_, to, to);
+    }
+  }
+
+ private:
+  std::unique_ptr<Nufft::Engine> inner_;
+  Buffer<Complex<Real>> cells_;
+  Gridder<Real> gridder_;
+  Buffer<Complex<Real>> at_points_;
+  Buffer<Complex<Real>> at_targets_;
+  Buffer<Complex<Real>> scaled_;
+};
+
+}  // namespace
+
+template <class Real>
+std::unique_ptr<Nufft::Engine> make_type3_engine(const Executor& executor,
+                                                 const StagedPoints& points,
+                                                 const StagedPoints& targets,
+                                                 const NufftOptions& options) {
+  const double eps = options.eps / 2;  // For each of the two stages.
+  try {
+    const Type3Layout<Real> layout(executor, points, targets, eps);
+    return std::make_unique<Type3Engine<Real>>(executor, points, targets, layout, eps,
+                                               options.sign.value_or(1));
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(message(error.what(),
+                              ": a type-3 grid grows along each axis as the extent of the points "
+                              "times that of the targets"));
+  }
+}
+
+template decltype(make_type3_engine<float>) make_type3_engine<float>;
+template decltype(make_type3_engine<double>) make_type3_engine<double>;
+
+}  // namespace batten::detail

@@ -1,0 +1,69 @@
+// What the tests of the NUFFT share.
+#pragma once
+
+#include <complex>
+#include <numbers>
+#include <vector>
+
+#include <batten/reference/nufft.hpp>
+
+#include "tests/support/backend.hpp"
+#include "tests/support/random.hpp"
+
+namespace batten::testing {
+
+using reference::ComplexVector;
+using reference::PointLists;
+using reference::relative_error;
+
+inline constexpr double kPi = std::numbers::pi;
+
+/// Of mean 0, and exact in float.
+inline ComplexVector random_complex(Index count, std::uint64_t seed) {
+  Random random(seed);
+  ComplexVector values(count);
+  for (auto& value : values) {
+    const auto real = static_cast<float>(random.real(-1, 1));
+    value = {real, static_cast<float>(random.real(-1, 1))};
+  }
+  return values;
+}
+
+template <class Real>
+std::vector<std::complex<Real>> narrowed(const ComplexVector& values) {
+  return {values.begin(), values.end()};
+}
+
+inline PointLists uniform_points(int rank, Index count, std::uint64_t seed, double low = -kPi,
+                                 double high = kPi) {
+  Random random(seed);
+  PointLists points(rank, std::vector<double>(count));
+  for (auto& axis : points) {
+    for (double& x : axis) x = random.real(low, high);
+  }
+  return points;
+}
+
+/// Spokes through the origin in random directions, which crowd the centre.
+inline PointLists radial_points(int rank, Index spokes, Index length) {
+  const PointLists directions = uniform_points(rank, spokes, 7, -1, 1);
+  PointLists points(rank);
+  for (Index spoke = 0; spoke < spokes; ++spoke) {
+    double square = 0;
+    for (const auto& axis : directions) square += axis[spoke] * axis[spoke];
+    for (Index i = 0; i < length; ++i) {
+      const double radius = kPi * (2 * static_cast<double>(i) / static_cast<double>(length) - 1);
+      for (int axis = 0; axis < rank; ++axis)
+        points[axis].push_back(radius * directions[axis][spoke] / std::sqrt(square));
+    }
+  }
+  return points;
+}
+
+inline NufftPoints axes_of(const PointLists& points) {
+  if (points.size() == 1) return {points[0]};
+  if (points.size() == 2) return {points[0], points[1]};
+  return {points[0], points[1], points[2]};
+}
+
+}  // namespace batten::testing
