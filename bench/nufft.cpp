@@ -1,11 +1,13 @@
 // Both directions of a plan, and setting its points, with as many points as modes.
 #include <cmath>
 #include <complex>
+#include <memory>
 #include <numbers>
 #include <sstream>
 #include <string>
 
 #include "harness.hpp"
+#include "tests/support/counting_memory.hpp"
 
 namespace batten::bench {
 namespace {
@@ -45,8 +47,10 @@ void add_plan(const Shape& modes, double eps, bool radial) {
          << (radial ? "/radial/" : "/uniform/") << stage;
     add(name.str(), [=](benchmark::State& state) {
       const Array<Real> points = make_points<Real>(modes, radial);
-      NufftPlan<Real> plan(executor(), modes, {eps});
+      const auto memory = std::make_shared<testing::CountingMemory>(executor().memory());
+      NufftPlan<Real> plan(executor().with_memory(memory), modes, {eps});
       plan.set_points(axes_of(points));
+      state.counters["plan_MB"] = static_cast<double>(memory->held) / 1e6;
       const auto input = tabulate<std::complex<Real>>(
           modes, [](Index i) { return static_cast<Real>(uniform(i)); });
       Array<std::complex<Real>> output(executor(), modes);

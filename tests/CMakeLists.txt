@@ -60,6 +60,7 @@ if(BATTEN_DEMO)
   batten_set_flags(batten_demo_tests)
   add_test(NAME demo_files COMMAND batten_demo_tests)
   add_test(NAME demo COMMAND batten_demo)
+  add_test(NAME reconstruct COMMAND batten_reconstruct)
   add_test(NAME grid_csv COMMAND batten_grid_csv ${PROJECT_SOURCE_DIR}/examples/grid_csv/soundings.csv)
 endif()
 

@@ -24,8 +24,6 @@ PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_b
   constexpr std::array<PerSlot<int>, 5> kLargestFirst = {
       {{2, 1, 1}, {1, 1, 1}, {1, 0, 1}, {1, 0, 0}, {0, 0, 0}}};
   const int limit = device_limits(executor.device()).shared_bytes;
-  if (const int forced = tuning::knob("TILE", 0))
-    return {forced / 100 % 10, forced / 10 % 10, forced % 10};
   for (const PerSlot<int>& bits : kLargestFirst) {
     layout.tile_bits = bits;
     const int bytes = tile_cells(layout) * cell_bytes + kOtherBytes;

@@ -47,6 +47,7 @@ BATTEN_INLINE int cut(int begin, int end, int part, int parts) {
 struct Segments {
   GridLayout layout;
   int layers;       ///< Bins in a stack.
+  int mean_points;  ///< What a segment scans if the points are uniform.
   int part_points;  ///< The most points for one warp to scan.
 
   [[nodiscard]] BATTEN_INLINE int count() const {
@@ -73,10 +74,15 @@ struct Segments {
   }
 };
 
-/// For each segment, its parts after the first.
+/// For each segment, its parts after the first, and a key that is lower the more points each part
+/// has. Long jobs then start first, while ordinary ones keep their order and share the cache.
 struct CountExtraParts {
+  static constexpr int kKeyBits = 3;
+
   Segments segments;
   const int* starts;
+  std::uint64_t* keys;
+  int* order;
   std::uint32_t* counts;
 
   BATTEN_INLINE void operator()(Index segment) const {
@@ -96,6 +102,9 @@ struct CountExtraParts {
     }
     counts[segment] =
         static_cast<std::uint32_t>(std::max<Index>(0, points - 1) / segments.part_points);
+    const Index weight = points / (counts[segment] + 1) / (segments.mean_points * 3 / 2 + 64);
+    keys[segment] = (1 << kKeyBits) - 1 - std::min<Index>(weight, (1 << kKeyBits) - 1);
+    order[segment] = static_cast<int>(segment);
   }
 };
 
@@ -118,6 +127,7 @@ struct CountChunks {
 template <class Real>
 struct SpreadTarget {
   Segments segments;
+  const int* order;  ///< In which the segments start.
   Shares extra_parts;
   Complex<Real>* partial_sums;
   Complex<Real>* grid;

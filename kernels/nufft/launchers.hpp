@@ -9,7 +9,7 @@ namespace batten::detail::gpu {
 /// The layout's tile_bits, for cells of that size.
 [[nodiscard]] PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_bytes);
 
-[[nodiscard]] Segments choose_segments(const GridLayout& layout, Index points);
+[[nodiscard]] Segments choose_segments(const GridLayout& layout, Index points, int cell_bytes);
 
 template <class Real>
 void run(const Executor& executor, const SpreadJob<Real>& job);

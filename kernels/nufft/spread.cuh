@@ -35,9 +35,10 @@ struct SpreadShape : Footprint<Real, Rank, Width> {
   static constexpr int kSources =
       kSourceColumns * (1 + ceil_div(Base::kRowTaps - 1, Base::kBinRows));
 
-  static constexpr int kRegisters =
-      (2 * kPlanes * kOwnColumns + tuning::spread::kWorkingRegisters) * int{sizeof(Real)} / 4;
-  static constexpr int kWarpsPerMultiprocessor = std::clamp(65536 / kWarpSize / kRegisters, 8, 32);
+  static constexpr int kRegisters = (2 * kPlanes * kOwnColumns + Width) * int{sizeof(Real)} / 4 +
+                                    tuning::spread::kWorkingRegisters;
+  static constexpr int kWarpsPerMultiprocessor =
+      std::clamp(65536 / kWarpSize / kRegisters / 4 * 4, 8, 32);
 
   /// A point's weights, with zeros in the rows and columns that it misses.
   struct Weights {
@@ -74,9 +75,16 @@ class Spreader {
   using Plane = Packed<Complex<Real>, Shape::kOwnColumns>;
   using Sums = std::array<Plane, Shape::kPlanes>;
 
+  static constexpr bool kSumsInRuns = sizeof(Real) == 4;
+
  public:
+  struct Aside {
+    Sums latest;
+    Sums total;
+  };
+
   BATTEN_DEVICE Spreader(const SpreadJob<Real>& job, const typename Shape::Shared& shared,
-                         volatile Real* aside)
+                         Aside& aside)
       : job_(job), shared_(shared), waiting_(shared.waiting, shared.waiting.count), aside_(aside) {}
 
   /// The blocks take the extra parts, and then the first part of each segment.
@@ -84,7 +92,7 @@ class Spreader {
     const SpreadTarget<Real>& target = job_.target;
     const Shares& extras = target.extra_parts;
     const bool is_extra = block < extras.count;
-    const int segment = is_extra ? extras.owners[block] : block - extras.count;
+    const int segment = is_extra ? extras.owners[block] : target.order[block - extras.count];
     const int part = is_extra ? block - extras.first_of(segment) + 1 : 0;
     const int parts = extras.count_of(segment) + 1;
 
@@ -175,11 +183,11 @@ class Spreader {
         const int number = scanned + lane_index();
         waiting_.push_if(number < candidates && reaches(number, first_plane), number);
       }
-      if (batches > 0 && batches % tuning::spread::kBatchesPerRun == 0)
+      if (kSumsInRuns && batches > 0 && batches % tuning::spread::kBatchesPerRun == 0)
         set_aside(batches > tuning::spread::kBatchesPerRun);
       add_batch(waiting_.pop());
     }
-    if (batches > tuning::spread::kBatchesPerRun) take_back();
+    if (kSumsInRuns && batches > tuning::spread::kBatchesPerRun) take_back();
   }
 
   /// The points are laid out by their first plane, so that each loop has fixed registers.
@@ -245,27 +253,26 @@ class Spreader {
     }
   }
 
-  // A long sum in float would lose digits, so each run's sums move aside into memory.
-
-  template <class F>
-  BATTEN_DEVICE void for_each_sum(F f) {
-    BATTEN_UNROLL
-    for (int i = 0; i < Shape::kPlanes * Shape::kOwnColumns; ++i) {
-      Complex<Real>& sum = sums_[i / Shape::kOwnColumns].items[i % Shape::kOwnColumns];
-      f(sum.re, aside_[2 * i]);
-      f(sum.im, aside_[2 * i + 1]);
+  /// A long sum in float would lose digits, so each run's sums move aside. The loop is rolled,
+  /// which keeps the second set in memory and out of the registers.
+  BATTEN_DEVICE void set_aside(bool has_earlier) {
+    aside_.latest = sums_;
+    sums_ = {};
+    BATTEN_NO_UNROLL
+    for (int plane = 0; plane < Shape::kPlanes; ++plane) {
+      if (has_earlier) add(aside_.latest[plane], aside_.total[plane]);
+      aside_.total[plane] = aside_.latest[plane];
     }
   }
 
-  BATTEN_DEVICE void set_aside(bool has_earlier) {
-    for_each_sum([&](Real& sum, volatile Real& aside) {
-      aside = has_earlier ? aside + sum : sum;
-      sum = 0;
-    });
+  BATTEN_DEVICE void take_back() {
+    BATTEN_UNROLL
+    for (int plane = 0; plane < Shape::kPlanes; ++plane) add(sums_[plane], aside_.total[plane]);
   }
 
-  BATTEN_DEVICE void take_back() {
-    for_each_sum([](Real& sum, volatile Real& aside) { sum += aside; });
+  BATTEN_DEVICE static void add(Plane& sum, const Plane& more) {
+    BATTEN_UNROLL
+    for (int c = 0; c < Shape::kOwnColumns; ++c) sum.items[c].add(1, more.items[c]);
   }
 
   BATTEN_DEVICE void store(Complex<Real>*& output, Index plane_stride) const {
@@ -287,7 +294,7 @@ class Spreader {
   const typename Shape::Shared& shared_;
   WarpStack waiting_;
   Sums sums_{};
-  volatile Real* aside_;
+  Aside& aside_;
 };
 
 /// A block is one warp, so that none waits for a neighbour with more points.
@@ -296,8 +303,8 @@ BATTEN_KERNEL(kWarpSize, (SpreadShape<Real, Rank, Width>::kWarpsPerMultiprocesso
 spread_kernel(const SpreadJob<Real> job) {
   using Shape = SpreadShape<Real, Rank, Width>;
   constexpr auto kShared = Shape::shared();
-  std::array<Real, 2 * Shape::kPlanes * Shape::kOwnColumns> aside;
-  Spreader<Real, Rank, Width>(job, kShared, aside.data()).run(static_cast<int>(block_index()));
+  typename Spreader<Real, Rank, Width>::Aside aside;
+  Spreader<Real, Rank, Width>(job, kShared, aside).run(static_cast<int>(block_index()));
 }
 
 /// Adds a segment's extra parts to the grid, in order and in double. A call takes a cell of an
@@ -321,6 +328,7 @@ struct AddParts {
                                   (bin[2] << bits[2]) + cell % (1 << bits[2]))];
     Complex<double> sum = total.template as<double>();
     const Index end = part + target.extra_parts.count_of(segment);
+    BATTEN_UNROLL_BY(16)
     for (; part < end; ++part)
       sum.add(1, target.partial_sums[part * cells.value() + cell].template as<double>());
     total = sum.as<Real>();

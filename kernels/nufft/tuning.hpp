@@ -1,12 +1,7 @@
 // The tuning numbers of the NUFFT's kernels, chosen on an H100 with bench/nufft.cpp.
 #pragma once
-#include <cstdlib>
 
 namespace batten::detail::gpu::tuning {
-inline int knob(const char* name, int value) {
-  const char* s = std::getenv(name);
-  return s ? std::atoi(s) : value;
-}
 
 /// How many taps of spreading cost as much as one cell of the grid's FFT.
 inline constexpr int kTapsPerCell = 24;
@@ -16,15 +11,19 @@ namespace spread {
 /// The planes of a segment. Each also scans the points of the planes before it.
 inline constexpr int kSegmentPlanes = 32;
 
-/// A segment is cut into parts if its bins hold more points than twice the mean, within these
-/// bounds.
-inline constexpr int kLeastPart = 768;
+/// A segment is cut into parts if it has more points, for each source bin, than the greatest of
+/// twice the mean, this many for each byte of a cell, and 1 / kFewestParts of all points. Each
+/// extra part costs scratch, and a long one keeps the device waiting.
+inline constexpr int kLeastPartPerByte = 128;
+inline constexpr int kFewestParts = 8192;
+
+/// It bounds the runs that a warp adds up.
 inline constexpr int kGreatestPart = 4096;
 
 /// The most batches of a warp's points that are added one after another.
 inline constexpr int kBatchesPerRun = 8;
 
-/// A thread's registers beside its sums.
+/// A thread's registers beside its sums and one set of weights.
 inline constexpr int kWorkingRegisters = 44;
 
 }  // namespace spread
@@ -32,7 +31,10 @@ inline constexpr int kWorkingRegisters = 44;
 namespace interpolation {
 
 inline constexpr int kThreads = 256;
-inline constexpr int kChunk = 2048;
+
+/// The most points for a block. With more, three tiles of width 6 would not share an H100's
+/// multiprocessor.
+inline constexpr int kChunk = 1280;
 
 /// A tile is as large as lets this many blocks share a multiprocessor, while it keeps a bin for
 /// each of kLeastBins.

@@ -85,7 +85,7 @@ Design design_for_modes(const Executor& executor, const Shape& modes, Index poin
                   oversampling};
   };
   const double taps_per_cell =
-      executor.is_cuda() ? gpu::tuning::knob("TPC", gpu::tuning::kTapsPerCell) : kCpuTapsPerCell;
+      executor.is_cuda() ? gpu::tuning::kTapsPerCell : kCpuTapsPerCell;
   Design best = design(kKernelWidths<Real>.back(), kMostOversampling);
   double least_cost = std::numeric_limits<double>::infinity();
   for (const double oversampling : kOversamplings) {

@@ -71,9 +71,13 @@ template <class Real>
 void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor) {
   if constexpr (kHasCuda) {
     const GridLayout& layout = gridding_.layout;
-    segments_ = gpu::choose_segments(layout, samples_.size());
+    segments_ = gpu::choose_segments(layout, samples_.size(), sizeof(Complex<Real>));
+    Buffer<std::uint64_t> keys(executor, segments_.count());
+    segment_order_ = {executor, segments_.count()};
     extra_parts_ = list_shares(executor, segments_.count(),
-                               gpu::CountExtraParts{segments_, starts_.data(), nullptr});
+                               gpu::CountExtraParts{segments_, starts_.data(), keys.data(),
+                                                    segment_order_.data(), nullptr});
+    sort_by_key(executor, keys, segment_order_, gpu::CountExtraParts::kKeyBits);
     chunks_ = list_shares(executor, layout.tile_count(),
                           gpu::CountChunks{layout, starts_.data(), nullptr});
     partial_sums_ = {executor, extra_parts_.owners.size() * segments_.cell_count()};
@@ -85,10 +89,11 @@ void Gridder<Real>::spread(const Executor& executor, const Complex<Real>* streng
                            Complex<Real>* grid) const {
   if constexpr (kHasCuda) {
     if (executor.is_cuda()) {
-      return gpu::run(
-          executor,
-          gpu::SpreadJob<Real>{
-              gridding_, {segments_, extra_parts_.view(), partial_sums_.data(), grid}, strengths});
+      return gpu::run(executor,
+                      gpu::SpreadJob<Real>{gridding_,
+                                           {segments_, segment_order_.data(), extra_parts_.view(),
+                                            partial_sums_.data(), grid},
+                                           strengths});
     }
   }
   zero_bytes(executor, grid, gridding_.layout.cell_count() * sizeof(Complex<Real>));

@@ -66,6 +66,7 @@ class Gridder {
 
   // For a GPU.
   gpu::Segments segments_{};
+  Buffer<int> segment_order_;
   ShareStorage extra_parts_;
   ShareStorage chunks_;
   Buffer<Complex<Real>> partial_sums_;
