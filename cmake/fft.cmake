@@ -13,17 +13,18 @@ else()
 endif()
 
 function(batten_use_fft target)
+  set(source ${PROJECT_SOURCE_DIR}/src/nufft/line_fft.cpp)
   if(BATTEN_FFTW)
-    target_compile_definitions(${target} PRIVATE BATTEN_FFTW)
-    target_include_directories(${target} SYSTEM PRIVATE ${BATTEN_FFTW_INCLUDE_DIR})
+    set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS BATTEN_FFTW
+                                INCLUDE_DIRECTORIES ${BATTEN_FFTW_INCLUDE_DIR})
     target_link_libraries(${target} PRIVATE ${BATTEN_FFTW_DOUBLE} ${BATTEN_FFTW_FLOAT})
   elseif(TARGET Eigen3::Eigen)
     # Only its headers, so that an installed batten does not ask for Eigen.
     get_target_property(headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
-    target_compile_definitions(${target} PRIVATE BATTEN_EIGEN_FFT)
-    target_include_directories(${target} SYSTEM PRIVATE ${headers})
+    list(TRANSFORM headers PREPEND -isystem OUTPUT_VARIABLE options)
+    # Or each complex product in Eigen's FFT would be checked for NaN.
+    list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
+    set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS BATTEN_EIGEN_FFT
+                                COMPILE_OPTIONS "${options}")
   endif()
-  # Or each complex product in Eigen's FFT would be checked for NaN.
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/nufft/line_fft.cpp PROPERTIES
-                              COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 endfunction()

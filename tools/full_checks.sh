@@ -14,7 +14,7 @@ find "$root/include" -name '*.hpp' -not -path '*/reference*' -print0 |
   xargs -0 -P "$jobs" -I{} "${CXX:-c++}" -std=c++20 -I"$root/include" -fsyntax-only -include {} -x c++ /dev/null
 
 say "ThreadSanitizer"
-build tsan batten_tests -DBATTEN_CUDA=OFF -DBATTEN_HOST_LAUNCHER=OFF -DCMAKE_BUILD_TYPE=None \
+build tsan batten_tests -DBATTEN_CUDA=OFF -DBATTEN_HOST_LAUNCHER=OFF -DBATTEN_FFTW=OFF -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=thread'
 # It cannot follow a child of fork() that starts threads, nor start under some kernels' address randomisation.
 BATTEN_TEST_SWEEP=0.3 TSAN_OPTIONS=allocator_may_return_null=1 setarch -R \
@@ -22,6 +22,10 @@ BATTEN_TEST_SWEEP=0.3 TSAN_OPTIONS=allocator_may_return_null=1 setarch -R \
 
 say "a shared library for the default architectures, or without CUDA if there is no nvcc"
 env -u CUDAARCHS "$root/tests/package/check" fresh -DBUILD_SHARED_LIBS=ON -DBATTEN_WERROR=ON
+say "the NUFFT with FFTW"
+need fftw
+build tsan batten_tests -DBATTEN_FFTW=ON
+setarch -R "$root/build/tsan/tests/batten_tests" --gtest_brief=1 --gtest_filter='*NufftApi*/cpu:*Types1And2*/cpu'
 say "add_subdirectory"
 CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check" add_subdirectory
 say "FetchContent, without CUDA"

@@ -21,6 +21,7 @@ package_if_missing() {
     cmake) command -v cmake >/dev/null || echo cmake ;;
     ninja) command -v ninja >/dev/null || echo ninja-build ;;
     eigen) has_header eigen3/Eigen/Core || echo libeigen3-dev ;;
+    fftw) has_header fftw3.h || echo libfftw3-dev ;;
     libpng) has_header png.h || echo libpng-dev ;;
     googletest) has_header gtest/gtest.h || echo libgtest-dev ;;
     benchmark) has_header benchmark/benchmark.h || echo libbenchmark-dev ;;

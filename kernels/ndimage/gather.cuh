@@ -35,7 +35,7 @@ class BrickPart {
     unsigned edges = 0;
     BATTEN_NO_UNROLL
     while (turns_ > 0) {
-      const Point<Rank> point = point_;
+      const GatherPoint<Rank> point = point_;
       const auto x = point.position(job_);
       point_ = point.moved(bricks_.turn, 1);
       --turns_;
@@ -59,7 +59,7 @@ class BrickPart {
 
   /// Takes one turn, wherever its position lies.
   BATTEN_DEVICE void take(int turn) const {
-    const Point<Rank> point = point_.moved(bricks_.turn, turn);
+    const GatherPoint<Rank> point = point_.moved(bricks_.turn, turn);
     Stencil<Order, Rank, Real> stencil;
     const bool inside = stencil.place(job_, point.position(job_));
     write(point, [&](Index array) {
@@ -80,10 +80,10 @@ class BrickPart {
   }
 
   /// Takes the points' digits out of `brick`.
-  BATTEN_DEVICE typename Point<Rank>::Indices share_points(unsigned& brick, int thread) {
-    constexpr int kFirstAxis = Point<Rank>::kFirstAxis;
+  BATTEN_DEVICE typename GatherPoint<Rank>::Indices share_points(unsigned& brick, int thread) {
+    constexpr int kFirstAxis = GatherPoint<Rank>::kFirstAxis;
     const bool may_lean = Rank > 1 && job_.kind() == Positions::Kind::matrix;
-    typename Point<Rank>::Indices indices;
+    typename GatherPoint<Rank>::Indices indices;
     BATTEN_UNROLL
     for (int a = kMaxRank - 1; a >= kFirstAxis; --a) {
       const auto share = bricks_.points[a].share(brick, thread, job_.to[a].extent, may_lean);
@@ -95,7 +95,7 @@ class BrickPart {
 
   /// Writes value_in(array) at `point`, for the offset in the input of each array.
   template <class ValueIn>
-  BATTEN_DEVICE void write(const Point<Rank>& point, ValueIn value_in) const {
+  BATTEN_DEVICE void write(const GatherPoint<Rank>& point, ValueIn value_in) const {
     Index from = first_array_[0];
     Index to = first_array_[1] + point.output_offset();
     int left = arrays_;
@@ -110,7 +110,7 @@ class BrickPart {
   const Job& job_;
   const Bricks& bricks_;
   int turns_ = 1;
-  Point<Rank> point_;
+  GatherPoint<Rank> point_;
   int arrays_ = 1;
   Indexer<2>::Offsets first_array_{};
 };

@@ -1,5 +1,5 @@
 // Spreading without atomics. A warp owns a segment of the grid and moves through its planes, with
-// the sums of one bin and its halo in registers. Each cell is written once.
+// the sums of one bin and its halo in registers. It writes each cell once.
 //
 // The warp works on 32 points at a time. First each lane evaluates the kernel for one point, into
 // shared memory. Then all lanes take the points in turn, each for its own one or two columns.

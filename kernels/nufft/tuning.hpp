@@ -17,7 +17,7 @@ inline constexpr int kSegmentPlanes = 32;
 inline constexpr int kLeastPartPerByte = 128;
 inline constexpr int kFewestParts = 8192;
 
-/// It bounds the runs that a warp adds up.
+/// The most in any case. It bounds the runs that a warp adds up.
 inline constexpr int kGreatestPart = 4096;
 
 /// The most batches of a warp's points that are added one after another.

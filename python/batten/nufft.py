@@ -26,7 +26,7 @@ import numpy as np
 
 from batten import _core
 from batten._call import Call
-from batten._operand import DType, Shape, type_code
+from batten._operand import DType, Operand, Shape, restrided, type_code
 
 __all__ = [
     "Plan",
@@ -160,7 +160,8 @@ class Plan:
         return self._run(self.type != 2, data, out)
 
     def _given(self, name: str, axes: Sequence[Any], count: int) -> list[Any]:
-        if any((axis is None) != (i >= count) for i, axis in enumerate(axes)):
+        unused = (axis is None or 0 in np.shape(axis) for axis in axes[count:])
+        if any(axis is None for axis in axes[:count]) or not all(unused):
             raise _core.InvalidArgument(f"this plan takes {count} coordinates of {name}")
         return list(axes[:count])
 
@@ -179,10 +180,21 @@ class Plan:
                     f"the data has shape {call.input.shape}, but n_trans is {self.n_trans}"
                 )
 
+            if self.n_trans == 1 and abs(len(getattr(out, "shape", shape)) - len(shape)) == 1:
+                call.input = _with_batch_axis(call.input, wanted=not batch)
+                shape = compiled.output_shape(adjoint, call.input.shape)
+
             def run(executor: _core.Executor, input: _core.View, output: _core.View) -> None:
                 compiled.run(executor, adjoint, input, output)
 
             return call.run(run, out, shape, self.dtype)
+
+
+def _with_batch_axis(data: Operand, *, wanted: bool) -> Operand:
+    """Add or drop a batch axis of 1, as finufft does to suit `out`."""
+    if wanted:
+        return restrided(data, (1, *data.shape), (0, *data.view.strides))
+    return restrided(data, data.shape[1:], data.view.strides[1:])
 
 
 def _check_options(options: dict[str, Any]) -> None:

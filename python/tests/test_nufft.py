@@ -76,6 +76,9 @@ def test_shapes_and_cufinuffts_names():
         nufft.nufft2d1(X, X, data=c, n_modes=(6, 6), gpu_method=2, upsampfac=1.25), want
     )
     assert nufft.nufft2d1(X, X, c[None], 6).shape == (1, 6, 6)
+    assert_array_equal(nufft.nufft2d1(X, X, c, out=np.empty((1, 6, 6), complex)), [want])
+    assert_array_equal(nufft.nufft2d1(X, X, c[None], out=np.empty((6, 6), complex)), want)
+    nufft.Plan(1, 6).setpts(X, np.empty(0), np.empty(0))
     assert nufft.Plan(1, n_modes=(6, 6)).dtype == np.complex128
     assert nufft.Plan(1, 6, eps=1e-9, dtype="complex64").eps == 1e-6
     with pytest.warns(UserWarning, match="modord"):

@@ -1,7 +1,6 @@
 #include "src/nufft/cpu_gridding.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <span>
 #include <vector>
@@ -24,7 +23,11 @@ class BinWorker {
   using Samples = std::span<const Sample<Real>>;
 
   explicit BinWorker(const Gridding<Real>& gridding)
-      : gridding_(gridding), layout_(gridding.layout) {
+      : layout_(gridding.layout),
+        context_{{gridding.kernel, layout_.width, 1},
+                 {gridding.kernel, layout_.width, 2},
+                 gridding.samples + gridding.starts[layout_.key_count()],
+                 {}} {
     visit_footprint<Real>(layout_, [&]<int Rank, int Width>() {
       using Typed = Window<Real, Rank, Width>;
       spread_ = Typed::spread;
@@ -36,20 +39,22 @@ class BinWorker {
   }
 
   void spread(int key, Samples samples, const Complex<Real>* strengths, Complex<Real>* grid) {
-    for_each_window(key, samples, [&](Samples own, const PerSlot<int>& corner) {
-      fill_window(own, corner, strengths);
-      box_.for_each_run(layout_, [&](int from, Index to, int count) {
-        for (int i = 0; i < count; ++i) grid[to + i].add(1, cells_[from + i]);
+    for_each_window(key, samples, [&](Samples own) {
+      fill_window(own, strengths);
+      vectorized([&] {
+        box_.for_each_run(layout_, [&](int from, Index to, int count) {
+          for (int i = 0; i < count; ++i) grid[to + i].add(1, cells_[from + i]);
+        });
       });
     });
   }
 
   void interpolate(int key, Samples samples, const Complex<Real>* grid, Complex<Real>* values) {
-    for_each_window(key, samples, [&](Samples own, const PerSlot<int>& corner) {
+    for_each_window(key, samples, [&](Samples own) {
       box_.for_each_run(layout_, [&](int to, Index from, int count) {
         std::copy_n(grid + from, count, &cells_[to]);
       });
-      interpolate_(gridding_.kernel, own, cells_.data(), corner, values);
+      interpolate_(context_, own, cells_.data(), values);
     });
   }
 
@@ -58,7 +63,7 @@ class BinWorker {
     return (1 << layout_.bin_bits.at(slot)) + layout_.taps(slot) - 1;
   }
 
-  /// Calls f(samples, corner) with box_ set: once for the bin, or for each point if they are few.
+  /// Calls f(samples) with the window placed: once for the bin, or for each point if they are few.
   template <class F>
   void for_each_window(int key, Samples samples, F f) {
     constexpr std::size_t kFew = 3;
@@ -66,46 +71,43 @@ class BinWorker {
     if (samples.size() > kFew) {
       box_.origin = origin;
       box_.extent = {reach(0), reach(1), reach(2)};
-      return f(samples, {});
+      context_.corner = {};
+      return f(samples);
     }
     for (const Sample<Real>& sample : samples) {
-      PerSlot<int> corner{};
+      PerSlot<int>& corner = context_.corner;
       for (int slot = 0; slot < kSlots; ++slot) {
         corner.at(slot) = sample.cell(slot) % (1 << layout_.bin_bits.at(slot));
         box_.origin.at(slot) = origin.at(slot) + corner.at(slot);
         box_.extent.at(slot) = layout_.taps(slot);
       }
-      f({&sample, 1}, corner);
+      f(Samples(&sample, 1));
     }
   }
 
-  void spread_run(Samples run, const PerSlot<int>& corner, const Complex<Real>* strengths) {
-    // Fetched in a loop of their own, the strengths' cache misses overlap.
-    for (std::size_t i = 0; i < run.size(); ++i) strengths_[i] = strengths[run[i].index];
+  void spread_run(Samples run, const Complex<Real>* strengths) {
     std::fill_n(cells_.data(), box_.extent[0] * box_.plane_pitch, Complex<Real>{});
-    spread_(gridding_.kernel, run, strengths_.data(), corner, cells_.data());
+    spread_(context_, run, strengths, cells_.data());
   }
 
-  void fill_window(Samples samples, const PerSlot<int>& corner, const Complex<Real>* strengths) {
-    if (std::ssize(samples) <= kRun) return spread_run(samples, corner, strengths);
+  void fill_window(Samples samples, const Complex<Real>* strengths) {
+    if (std::ssize(samples) <= kRun) return spread_run(samples, strengths);
     totals_.assign(cells_.size(), {});
     for (Index first = 0; first < std::ssize(samples); first += kRun) {
-      spread_run(samples.subspan(first, std::min(kRun, std::ssize(samples) - first)), corner,
-                 strengths);
+      spread_run(samples.subspan(first, std::min(kRun, std::ssize(samples) - first)), strengths);
       for (std::size_t i = 0; i < cells_.size(); ++i)
         totals_[i].add(1, cells_[i].template as<double>());
     }
     for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = totals_[i].template as<Real>();
   }
 
-  const Gridding<Real>& gridding_;
   const GridLayout& layout_;
+  WindowContext<Real> context_;
   decltype(&Window<Real, 1, 4>::spread) spread_ = nullptr;
   decltype(&Window<Real, 1, 4>::interpolate) interpolate_ = nullptr;
   WindowBox box_{};
   std::vector<Complex<Real>> cells_;
   std::vector<Complex<double>> totals_;
-  std::array<Complex<Real>, kRun> strengths_{};
 };
 
 /// Tiles of one colour touch no cell in common. Along a slot the colours repeat, except over the

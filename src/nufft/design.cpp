@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <optional>
 
 #include "kernels/nufft/launchers.hpp"
 #include "kernels/nufft/tuning.hpp"
@@ -44,14 +45,28 @@ bool has_only_factors_to(Index number, int greatest) {
   return number == 1;
 }
 
+PerAxis<double> least_cells(const Shape& modes, double oversampling) {
+  PerAxis<double> least;
+  // The highest modes have the most error, and on a short axis they are a large share.
+  for (const Index count : modes)
+    least.push_back(oversampling * static_cast<double>(count) + (count < 32 ? 6 : 0));
+  return least;
+}
+
+/// Whether its cells along an axis, and its bins in all, can be counted in an int.
+bool is_addressable(const PerAxis<double>& least) {
+  double total = 1;
+  for (const double cells : least) total *= cells + 32;
+  return total < 0x1p35 && std::ranges::max(least) < 0x1p30;
+}
+
 /// A grid of at least `least` cells along each axis. With a `greatest_factor`, it suits an FFT.
 template <class Real>
 GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, int width,
                       int greatest_factor = 0) {
-  double total = 1;
-  for (const double cells : least) total *= cells + 32;
-  if (!(total < 0x1p35 && std::ranges::max(least) < 0x1p30)) {
-    throw OutOfMemory(message("a fine grid of ", least, " cells is too large for memory"));
+  if (!is_addressable(least)) {
+    throw OutOfMemory(message("a fine grid of ", least,
+                              " cells is beyond the limits of 2^30 along an axis and 2^35 in all"));
   }
   const int rank = least.size();
   GridLayout layout{rank, width, {1, 1, 1}, bin_bits<Real>(rank), {}};
@@ -75,20 +90,15 @@ GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, in
 template <class Real>
 Design design_for_modes(const Executor& executor, const Shape& modes, Index points, double eps) {
   const auto design = [&](int width, double oversampling) {
-    PerAxis<double> least;
-    // The highest modes have the most error, and on a short axis they are a large share.
-    for (const Index count : modes) {
-      const auto n = static_cast<double>(count);
-      least.push_back(oversampling * n + (count < 32 ? 6 : 0));
-    }
-    return Design{layout_for<Real>(executor, least, width, executor.is_cuda() ? 7 : 5),
+    return Design{layout_for<Real>(executor, least_cells(modes, oversampling), width,
+                                   executor.is_cuda() ? 7 : 5),
                   oversampling};
   };
-  const double taps_per_cell =
-      executor.is_cuda() ? gpu::tuning::kTapsPerCell : kCpuTapsPerCell;
-  Design best = design(kKernelWidths<Real>.back(), kMostOversampling);
+  const double taps_per_cell = executor.is_cuda() ? gpu::tuning::kTapsPerCell : kCpuTapsPerCell;
+  std::optional<Design> best;
   double least_cost = std::numeric_limits<double>::infinity();
   for (const double oversampling : kOversamplings) {
+    if (!is_addressable(least_cells(modes, oversampling))) continue;
     for (const int width : kKernelWidths<Real>) {
       if (oversampling < kMostOversampling && width > kWidestOnCoarseGrids) break;
       if (!reaches(eps, modes.size(), width, oversampling)) continue;
@@ -99,7 +109,7 @@ Design design_for_modes(const Executor& executor, const Shape& modes, Index poin
       least_cost = std::min(least_cost, cost);
     }
   }
-  return best;
+  return best ? *best : design(kKernelWidths<Real>.back(), kMostOversampling);
 }
 
 template <class Real>

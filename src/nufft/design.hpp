@@ -11,8 +11,8 @@ struct Design {
   double oversampling;
 };
 
-/// The cheapest design that reaches `eps`, or else the most accurate. Throws OutOfMemory if no
-/// memory could hold its grid.
+/// The cheapest design that reaches `eps`, or else the most accurate. Throws OutOfMemory if its
+/// grid is too large to index.
 template <class Real>
 [[nodiscard]] Design design_for_modes(const Executor& executor, const Shape& modes, Index points,
                                       double eps);

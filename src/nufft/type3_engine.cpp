@@ -39,12 +39,15 @@ struct Axis {
   Extent points;
   Extent targets;
 
+  /// The kernel is least accurate at the edge of its band, where a lattice has many targets.
+  static constexpr double kMargin = 1.25;
+
   /// The size of a cell. Narrow targets would allow one so large that the points all share it.
   [[nodiscard]] double step() const {
     const double least_radius = 1 / std::clamp(points.radius, 1e-290, 1e290);
     const double radius =
         points.radius > 0 ? std::max(targets.radius, least_radius) : std::max(targets.radius, 1.0);
-    return std::numbers::pi / kMostOversampling / radius;
+    return std::numbers::pi / (kMostOversampling * kMargin) / radius;
   }
 
   [[nodiscard]] double greatest_phase() const {

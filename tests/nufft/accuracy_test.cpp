@@ -122,6 +122,18 @@ TEST_P(NufftAccuracy, Type3AtEveryTolerance) {
   }
 }
 
+TEST_P(NufftAccuracy, Type3WithEveryTargetAtACorner) {
+  for (int rank = 1; rank <= 3; ++rank) {
+    PointLists corners(rank);
+    for (int i = 0; i < 1 << rank; ++i) {
+      for (int axis = 0; axis < rank; ++axis)
+        corners[axis].push_back((i >> axis & 1) == 0 ? -2 : 2);
+    }
+    expect_type_3<float>(uniform_points(rank, 300, 1), corners, {1e-6});
+    expect_type_3<double>(uniform_points(rank, 300, 1), corners, {1e-9});
+  }
+}
+
 TEST_P(NufftAccuracy, Type3WithNoExtent) {
   const PointLists spread = uniform_points(2, 40, 1);
   const PointLists line{spread[0], std::vector(40, 2.5)};

@@ -21,10 +21,10 @@ struct GatherPiece {
 };
 
 template <int Rank>
-using RunPositions = std::array<typename Point<Rank>::Position, kRunPoints>;
+using RunPositions = std::array<typename GatherPoint<Rank>::Position, kRunPoints>;
 
 template <int Rank>
-void find_positions(const Gather& job, const Point<Rank>& first, int count,
+void find_positions(const Gather& job, const GatherPoint<Rank>& first, int count,
                     RunPositions<Rank>& positions) {
   vectorized([&] {
     const PointStep step = PointStep::along(job, kMaxRank - 1, 1);
@@ -36,7 +36,7 @@ void find_positions(const Gather& job, const Point<Rank>& first, int count,
 template <int Order, int Rank, class Real>
 class GatherRun {
  public:
-  GatherRun(const Gather& job, const Interior& interior, const Point<Rank>& first, int count)
+  GatherRun(const Gather& job, const Interior& interior, const GatherPoint<Rank>& first, int count)
       : job_(job), count_(count) {
     RunPositions<Rank> positions;
     find_positions<Rank>(job, first, count, positions);
@@ -81,16 +81,16 @@ template <int Order, int Rank, class Real>
 void gather_piece(const Gather& job, const GatherPiece& piece) {
   const Interior interior(job);
   for (Index next = piece.begin; next < piece.end;) {
-    typename Point<Rank>::Indices point;
+    typename GatherPoint<Rank>::Indices point;
     Index rest = next;
-    for (int a = Point<Rank>::kAxes - 1; a >= 0; --a) {
-      const Index extent = job.to[Point<Rank>::kFirstAxis + a].extent;
+    for (int a = GatherPoint<Rank>::kAxes - 1; a >= 0; --a) {
+      const Index extent = job.to[GatherPoint<Rank>::kFirstAxis + a].extent;
       point[a] = rest % extent;
       rest /= extent;
     }
     const Index count =
         std::min({Index{kRunPoints}, piece.end - next, job.to.back().extent - point.back()});
-    const Point<Rank> first(job, point);
+    const GatherPoint<Rank> first(job, point);
     const GatherRun<Order, Rank, Real> run(job, interior, first, static_cast<int>(count));
     for (Index b = piece.batch_begin; b < piece.batch_end; ++b) {
       const auto [from, to] = job.batch(b);

@@ -102,7 +102,7 @@ struct PointStep {
 
 /// One point of a gather that is compiled for Rank.
 template <int Rank>
-class Point {
+class GatherPoint {
  public:
   static constexpr int kAxes = Rank == kAnyRank ? kMaxRank : kMaxFixedRank;
   static constexpr int kFirstAxis = kMaxRank - kAxes;
@@ -113,7 +113,7 @@ class Point {
 
   BATTEN_INLINE static int rank(const Gather& job) { return Rank == kAnyRank ? job.rank : Rank; }
 
-  BATTEN_INLINE Point(const Gather& job, const Indices& indices) {
+  BATTEN_INLINE GatherPoint(const Gather& job, const Indices& indices) {
     BATTEN_UNROLL
     for (int a = 0; a < kAxes; ++a) {
       indices_[a] = static_cast<double>(job.to[kFirstAxis + a].origin + indices[a]);
@@ -122,8 +122,8 @@ class Point {
     }
   }
 
-  [[nodiscard]] BATTEN_INLINE Point moved(const PointStep& step, int times) const {
-    Point point = *this;
+  [[nodiscard]] BATTEN_INLINE GatherPoint moved(const PointStep& step, int times) const {
+    GatherPoint point = *this;
     BATTEN_UNROLL
     for (int a = 0; a < kAxes; ++a) point.indices_[a] += times * step.indices[kFirstAxis + a];
     point.table_offset_ += times * step.table;

@@ -166,9 +166,9 @@ template <int Order, int Rank, class Real>
 class Stencil {
  public:
   /// False if the value at x is simply cval. The stencil is then of no use.
-  BATTEN_INLINE bool place(const Gather& job, const typename Point<Rank>::Position& x) {
+  BATTEN_INLINE bool place(const Gather& job, const typename GatherPoint<Rank>::Position& x) {
     BATTEN_NO_UNROLL
-    for (int r = 0; r < Point<Rank>::rank(job); ++r) {
+    for (int r = 0; r < GatherPoint<Rank>::rank(job); ++r) {
       if (job.from[r].gives_cval(x[r], job.how.mode)) return false;
       taps_[r] = taps_at<Order, Real, Index>(job.from[r].locate(x[r], job.how.mode), job.from[r],
                                              job.how.mode);
@@ -180,7 +180,7 @@ class Stencil {
   /// along the last axis in order, and up to order 1 its arithmetic is SciPy's.
   template <class Job>
   [[nodiscard]] BATTEN_INLINE Real value(const Job& job, Index array) const {
-    const int outer_rank = Point<Rank>::rank(job) - 1;
+    const int outer_rank = GatherPoint<Rank>::rank(job) - 1;
     const AxisTaps last = taps_[outer_rank];
     int rows = 1;
     for (int r = 0; r < outer_rank; ++r) rows *= kTaps;
@@ -248,7 +248,7 @@ class Stencil {
     }
   }
 
-  std::array<AxisTaps, Point<Rank>::kCoordinates> taps_;
+  std::array<AxisTaps, GatherPoint<Rank>::kCoordinates> taps_;
 };
 
 }  // namespace batten::detail

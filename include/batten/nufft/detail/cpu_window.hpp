@@ -36,67 +36,136 @@ struct WindowBox {
   }
 };
 
-template <class Real, int Rank, int Width>
-struct Window {
-  using Shape = Footprint<Real, Rank, Width>;
+inline constexpr int kVectorBytes = 32;
 
-  /// The reals of a row's taps, rounded up to whole vectors.
-  static constexpr int kLanes = 32 / sizeof(Real);
-  static constexpr int kVectors = ceil_div(2 * Width, kLanes);
+/// A KernelTable with a lane for each tap, or two for the parts of a complex number, and then
+/// zeros.
+template <class Real>
+struct LaneTable {
+  using Table = KernelTable<Real>;
+  using Lanes = std::array<Real, round_up(2 * Table::kWidest, kVectorBytes / int{sizeof(Real)})>;
+
+  LaneTable(const Table& table, int width, int lanes_per_tap) {
+    for (int term = 0; term < terms_for(width); ++term) {
+      for (int lane = 0; lane < width * lanes_per_tap; ++lane) {
+        const int tap = lane / lanes_per_tap;
+        const int pair = std::min(tap, width - 1 - tap);
+        even[term][lane] = table.even[term][pair];
+        odd[term][lane] = tap == pair ? table.odd[term][pair] : -table.odd[term][pair];
+      }
+    }
+  }
+
+  std::array<Lanes, terms_for(Table::kWidest)> even{};
+  std::array<Lanes, terms_for(Table::kWidest)> odd{};
+};
+
+/// What a window needs beside its points.
+template <class Real>
+struct WindowContext {
+  LaneTable<Real> single;
+  LaneTable<Real> paired;
+  const Sample<Real>* end;  ///< Of all the samples.
+  PerSlot<int> corner;      ///< How far the window starts into the points' bin.
+};
+
+template <class Real, int Rank, int Width>
+class Window {
+  using Shape = Footprint<Real, Rank, Width>;
+  using Samples = std::span<const Sample<Real>>;
+
+  static constexpr int kLanes = kVectorBytes / sizeof(Real);
+  static constexpr int kVectors = ceil_div(2 * Width, kLanes);  // For a row's complex taps.
+
+ public:
   static constexpr int kRowPitch = Shape::kBinColumns + kVectors * kLanes / 2;
   static constexpr int kPlanePitch = kRowPitch * (Shape::kBinRows + Shape::kRowTaps - 1);
 
-  // NOLINTNEXTLINE(modernize-use-using): an alias would lose the attribute.
-  typedef Real Vector __attribute__((vector_size(32)));
-
-  /// Adds points to a window whose corner is `corner` cells into their bin.
-  static void spread(const KernelTable<Real>& kernel, std::span<const Sample<Real>> samples,
-                     const Complex<Real>* strengths, const PerSlot<int>& corner,
-                     Complex<Real>* cells) {
+  static void spread(const WindowContext<Real>& context, Samples samples,
+                     const Complex<Real>* strengths, Complex<Real>* cells) {
+    constexpr int kAhead = 12;
     vectorized([&] {
-      for (const Sample<Real>& sample : samples)
-        spread_one(kernel, sample, *strengths++, cells + offset(sample, corner));
+      for (const Sample<Real>& sample : samples) {
+        if (context.end - &sample > kAhead) __builtin_prefetch(strengths + (&sample)[kAhead].index);
+        spread_one(Weights(context, sample), strengths[sample.index],
+                   cells + offset(sample, context.corner));
+      }
     });
   }
 
-  static void interpolate(const KernelTable<Real>& kernel, std::span<const Sample<Real>> samples,
-                          const Complex<Real>* cells, const PerSlot<int>& corner,
-                          Complex<Real>* values) {
+  static void interpolate(const WindowContext<Real>& context, Samples samples,
+                          const Complex<Real>* cells, Complex<Real>* values) {
     vectorized([&] {
       for (const Sample<Real>& sample : samples)
-        values[sample.index] = interpolate_one(kernel, sample, cells + offset(sample, corner));
+        values[sample.index] =
+            interpolate_one(Weights(context, sample), cells + offset(sample, context.corner));
     });
   }
 
  private:
+  // NOLINTNEXTLINE(modernize-use-using): an alias would lose the attribute.
+  typedef Real Vector __attribute__((vector_size(kVectorBytes)));
+
+  template <int Count>
+  struct Line {
+    Vector vectors[Count];  // NOLINT(modernize-avoid-c-arrays): std::array would lose it too.
+
+    Real operator[](int lane) const { return vectors[lane / kLanes][lane % kLanes]; }
+
+    /// As KernelTable::weights.
+    void evaluate(const LaneTable<Real>& table, Real t) {
+      for (int v = 0; v < Count; ++v) {
+        Vector even{};
+        Vector odd{};
+        for (int term = 0; term < terms_for(Width); ++term) {
+          Vector next;
+          std::memcpy(&next, &table.even[term][v * kLanes], sizeof(next));
+          even = term == 0 ? next : even * (t * t) + next;
+          std::memcpy(&next, &table.odd[term][v * kLanes], sizeof(next));
+          odd = term == 0 ? next : odd * (t * t) + next;
+        }
+        vectors[v] = even + t * odd;
+      }
+    }
+  };
+
+  struct Weights {
+    Weights(const WindowContext<Real>& context, const Sample<Real>& sample) {
+      if constexpr (Rank >= 2) planes.evaluate(context.single, sample.offset(0));
+      if constexpr (Rank == 3) rows.evaluate(context.single, sample.offset(1));
+      columns.evaluate(context.paired, sample.offset(2));
+    }
+
+    [[nodiscard]] Real plane(int p) const { return Rank >= 2 ? planes[p] : 1; }
+    [[nodiscard]] Real row(int r) const { return Rank == 3 ? rows[r] : 1; }
+
+    Line<ceil_div(Width, kLanes)> planes{};
+    Line<ceil_div(Width, kLanes)> rows{};
+    Line<kVectors> columns{};
+  };
+
   static int offset(const Sample<Real>& sample, const PerSlot<int>& corner) {
     const PerSlot<int> cell = Shape::cell_in_bin(sample);
     return (cell[0] - corner[0]) * kPlanePitch + (cell[1] - corner[1]) * kRowPitch + cell[2] -
            corner[2];
   }
 
-  struct Line {
-    Vector vectors[kVectors];  // NOLINT(modernize-avoid-c-arrays): std::array would lose it too.
-  };
-
-  static void spread_one(const KernelTable<Real>& kernel, const Sample<Real>& sample,
-                         const Complex<Real>& strength, Complex<Real>* first) {
-    const auto planes = Shape::template weights<0>(kernel, sample);
-    const auto rows = Shape::template weights<1>(kernel, sample);
-    const auto columns = Shape::template weights<2>(kernel, sample);
-    std::array<Complex<Real>, kVectors * kLanes / 2> taps{};
-    for (int k = 0; k < Width; ++k) taps[k] = columns[k] * strength;
-    Line line;
-    std::memcpy(&line, taps.data(), sizeof(line));
+  static void spread_one(const Weights& weights, const Complex<Real>& strength,
+                         Complex<Real>* first) {
+    std::array<Complex<Real>, kLanes / 2> copies;
+    copies.fill(strength);
+    Vector parts;
+    std::memcpy(&parts, copies.data(), sizeof(parts));
     for (int p = 0; p < Shape::kPlaneTaps; ++p) {
-      Line scaled;
-      for (int v = 0; v < kVectors; ++v) scaled.vectors[v] = planes[p] * line.vectors[v];
+      Line<kVectors> line;
+      for (int v = 0; v < kVectors; ++v)
+        line.vectors[v] = weights.plane(p) * (parts * weights.columns.vectors[v]);
       for (int r = 0; r < Shape::kRowTaps; ++r) {
         for (int v = 0; v < kVectors; ++v) {
           void* const address = first + p * kPlanePitch + r * kRowPitch + v * kLanes / 2;
           Vector cells;
           std::memcpy(&cells, address, sizeof(cells));
-          cells += rows[r] * scaled.vectors[v];
+          cells += weights.row(r) * line.vectors[v];
           std::memcpy(address, &cells, sizeof(cells));
         }
       }
@@ -104,29 +173,23 @@ struct Window {
   }
 
   /// The lanes past the last tap are read but not used.
-  static Complex<Real> interpolate_one(const KernelTable<Real>& kernel, const Sample<Real>& sample,
-                                       const Complex<Real>* first) {
-    const auto planes = Shape::template weights<0>(kernel, sample);
-    const auto rows = Shape::template weights<1>(kernel, sample);
-    const auto columns = Shape::template weights<2>(kernel, sample);
-    Line line{};
+  static Complex<Real> interpolate_one(const Weights& weights, const Complex<Real>* first) {
+    Line<kVectors> line{};
     for (int p = 0; p < Shape::kPlaneTaps; ++p) {
-      Line plane{};
+      Line<kVectors> plane{};
       for (int r = 0; r < Shape::kRowTaps; ++r) {
         for (int v = 0; v < kVectors; ++v) {
           Vector cells;
           std::memcpy(&cells, first + p * kPlanePitch + r * kRowPitch + v * kLanes / 2,
                       sizeof(cells));
-          plane.vectors[v] += rows[r] * cells;
+          plane.vectors[v] += weights.row(r) * cells;
         }
       }
-      for (int v = 0; v < kVectors; ++v) line.vectors[v] += planes[p] * plane.vectors[v];
+      for (int v = 0; v < kVectors; ++v) line.vectors[v] += weights.plane(p) * plane.vectors[v];
     }
+    for (int v = 0; v < kVectors; ++v) line.vectors[v] *= weights.columns.vectors[v];
     Complex<Real> sum{};
-    for (int k = 0; k < Width; ++k) {
-      const Vector& vector = line.vectors[2 * k / kLanes];
-      sum.add(columns[k], {vector[2 * k % kLanes], vector[2 * k % kLanes + 1]});
-    }
+    for (int k = 0; k < Width; ++k) sum.add(1, {line[2 * k], line[2 * k + 1]});
     return sum;
   }
 };

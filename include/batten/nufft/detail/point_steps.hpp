@@ -33,23 +33,36 @@ struct FoldedCoordinate {
   double fraction;  ///< From 0 to 1, both included.
 };
 
+/// std::floor for |x| < 2^62. A CPU's own may branch on the sign, which it cannot predict here.
+BATTEN_INLINE Index floor_of(double x) {
+  const auto truncated = static_cast<Index>(x);
+  return truncated - (x < static_cast<double>(truncated) ? 1 : 0);
+}
+
+/// What is left of x after its whole turns, from -1 to 1. It is exact.
+BATTEN_INLINE double part_of_turn(double x) {
+  return std::fabs(x) < 0x1p52 ? x - static_cast<double>(static_cast<Index>(x)) : 0;
+}
+
 /// Always in double, so that a float transform's error does not grow with the grid. With
 /// `Compensated`, the products also keep what rounding takes from them.
 template <bool Compensated>
 BATTEN_INLINE FoldedCoordinate fold(double x, const AxisFold& axis, int cells, int width) {
   const double from_centre = x - axis.centre;
   const double turns = from_centre * axis.high;
-  const double turn = turns - std::rint(turns);
+  const double turn = part_of_turn(turns);
   const double position = turn * cells;
-  const double whole = std::floor(position);
-  double rest = (position - whole) - (width % 2 == 0 ? 0 : 0.5);
+  const auto whole = static_cast<Index>(position);
+  double rest = (position - static_cast<double>(whole)) - (width % 2 == 0 ? 0 : 0.5);
   if constexpr (Compensated) {
     const double lost = std::fma(from_centre, axis.high, -turns) + from_centre * axis.low;
-    rest += std::fma(turn, cells, -position) + (lost - std::rint(lost)) * cells;
+    rest += std::fma(turn, cells, -position) + part_of_turn(lost) * cells;
   }
-  const double carry = std::floor(rest);
-  const Index first = static_cast<Index>(whole + carry) + 1 - width / 2;
-  return {static_cast<int>(wrapped<Index>(first, cells)), rest - carry};
+  const Index carry = floor_of(rest);
+  const Index first = whole + carry + 1 - width / 2;
+  const Index usually_within = first + ((first >> 63) & cells);
+  return {static_cast<int>(wrapped<Index>(usually_within, cells)),
+          rest - static_cast<double>(carry)};
 }
 
 /// A call takes a point.
