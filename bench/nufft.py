@@ -1,7 +1,7 @@
 """Times the 3-D NUFFT beside cufinufft on a GPU, or with --cpu beside finufft, as a Markdown table.
 
-There are as many points as modes. On a GPU a time is that of `execute`, and the peer has its fastest
-method and upsampling. On a CPU it includes planning. Times are taken as in side_by_side.py.
+There are as many points as modes. On a GPU a time is that of `execute`, and the peer has its
+fastest method and upsampling. On a CPU it includes planning. Times are taken as in side_by_side.py.
 """
 
 import argparse

@@ -8,11 +8,12 @@ namespace batten::detail::gpu {
 
 Segments choose_segments(const GridLayout& layout, Index points, int cell_bytes) {
   namespace tuned = tuning::spread;
-  const int layers = std::min(
-      tuned::kSegmentPlanes >> layout.bin_bits[0], layout.bins(0));
+  const int layers = std::min(tuned::kSegmentPlanes >> layout.bin_bits[0], layout.bins(0));
   const Index bins = Index{layout.bins(0)} * layout.bins(1) * layout.bins(2);
   const Index mean = points * (layers + layout.bins_behind(0)) / bins;
-  const Index per_source = std::clamp<Index>(std::max(2 * mean, points / tuned::kFewestParts), Index{tuned::kLeastPartPerByte} * cell_bytes, tuned::kGreatestPart);
+  const Index per_source =
+      std::clamp<Index>(std::max(2 * mean, points / tuned::kFewestParts),
+                        Index{tuned::kLeastPartPerByte} * cell_bytes, tuned::kGreatestPart);
   const int sources = (1 + layout.bins_behind(1)) * (1 + layout.bins_behind(2));
   return {layout, layers, static_cast<int>(std::min(mean, per_source)) * sources,
           static_cast<int>(per_source) * sources};

@@ -15,6 +15,7 @@ namespace batten::detail {
 namespace {
 
 template <int D>
+// NOLINTNEXTLINE(readability-non-const-parameter): the step writes through it.
 void write_hull(const Executor& executor, const Mesh<D>& mesh, int* table) {
   const Buffer<std::uint32_t> places(executor, mesh.cell_count);
   for_each(executor, mesh.cell_count, ListHull<D>{mesh, places.data(), nullptr});

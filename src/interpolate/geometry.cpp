@@ -72,6 +72,7 @@ void QueryLocator::locate(const double* queries, Index count, const Located& loc
   });
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the step writes through it.
 void QueryLocator::find_nearest(const double* queries, Index count, int* nearest) const {
   const auto run = [&]<int D>() {
     for_each(executor_, count,

@@ -94,7 +94,7 @@ Design design_for_modes(const Executor& executor, const Shape& modes, Index poin
                                    executor.is_cuda() ? 7 : 5),
                   oversampling};
   };
-  const double taps_per_cell = executor.is_cuda() ? gpu::tuning::kTapsPerCell : kCpuTapsPerCell;
+  const double taps_per_cell = executor.is_cuda() ? gpu::tuning::kTapsPerCell : cpu_taps_per_cell();
   std::optional<Design> best;
   double least_cost = std::numeric_limits<double>::infinity();
   for (const double oversampling : kOversamplings) {

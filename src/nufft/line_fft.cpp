@@ -16,7 +16,7 @@ namespace batten::detail {
 
 #ifdef BATTEN_FFTW
 
-const double kCpuTapsPerCell = 40;
+double cpu_taps_per_cell() { return 40; }
 
 namespace {
 
@@ -82,7 +82,7 @@ struct LineFft<Real>::Library {
 
 #elif defined(BATTEN_EIGEN_FFT)
 
-const double kCpuTapsPerCell = 150;
+double cpu_taps_per_cell() { return 150; }
 
 template <class Real>
 struct LineFft<Real>::Library {
@@ -101,7 +101,7 @@ struct LineFft<Real>::Library {
 
 #else
 
-const double kCpuTapsPerCell = 1;
+double cpu_taps_per_cell() { return 1; }
 
 template <class Real>
 struct LineFft<Real>::Library {

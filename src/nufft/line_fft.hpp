@@ -8,7 +8,7 @@
 namespace batten::detail {
 
 /// How many taps of spreading cost as much as one cell of the grid's FFT.
-extern const double kCpuTapsPerCell;
+[[nodiscard]] double cpu_taps_per_cell();
 
 /// Unscaled. It serves one thread at a time.
 template <class Real>

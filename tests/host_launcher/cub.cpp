@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 namespace batten::detail::gpu {
@@ -11,7 +12,7 @@ bool sort_pairs(const Executor& /*executor*/, const SortPairs& pairs, const Sort
                 Index count, int bits) {
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return pairs.keys[i] << (64 - bits); });
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(pairs.keys[i] << (64 - bits), i); });
   for (Index i = 0; i < count; ++i) {
     spare.keys[i] = pairs.keys[order[i]];
     spare.values[i] = pairs.values[order[i]];

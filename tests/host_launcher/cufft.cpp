@@ -34,7 +34,7 @@ void transform(const FftBatch& batch, Complex<Real>* data, int sign) {
 Fft::Fft(const Executor& executor, const FftBatch& batch)
     : batch_(batch), device_(executor.device()) {}
 
-Fft::~Fft() = default;
+Fft::~Fft() { handle_ = 0; }
 
 void Fft::run(const Executor& /*executor*/, void* data, int sign, void* /*scratch*/) const {
   if (batch_.is_double) return transform(batch_, static_cast<Complex<double>*>(data), sign);

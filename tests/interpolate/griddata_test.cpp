@@ -237,8 +237,8 @@ TEST_P(Griddata, ThinMeshesAndOutliersAreNotTakenForHairlines) {
   expect_as_reference(thin, values, queries_around(thin, 200, 0), {});
 
   // A plane through the origin is small wherever the queries are, however large at the outlier.
-  std::vector<double> heights;
-  for (Index i = 0; i < 30; ++i) heights.push_back(outlier.values[2 * i]);
+  std::vector<double> heights(30);
+  for (Index i = 0; i < 30; ++i) heights[i] = outlier.values[2 * i];
   const std::vector<double> got = run(outlier, list_of(heights), queries);
   EXPECT_LT(std::ranges::count_if(got, [](double x) { return std::isnan(x); }), 60);
   for (Index i = 0; i < 200; ++i) EXPECT_FALSE(std::abs(got[i] - queries.values[2 * i]) > 1e-11);

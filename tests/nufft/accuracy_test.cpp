@@ -30,20 +30,19 @@ class NufftAccuracy : public BackendTest {
   }
 
   template <class Real>
-  void expect_type_3(const PointLists& points, const PointLists& targets,
-                     const NufftOptions& options, double slack = 0) const {
+  void expect_type_3(const PointLists& x, const PointLists& t, const NufftOptions& options,
+                     double slack = 0) const {
     SCOPED_TRACE(::testing::Message()
-                 << points.size() << "-D, " << 8 * sizeof(Real) << " bits, eps " << options.eps);
-    const ComplexVector strengths = random_complex(std::ssize(points[0]), 1);
-    const ComplexVector values = random_complex(std::ssize(targets[0]), 2);
+                 << x.size() << "-D, " << 8 * sizeof(Real) << " bits, eps " << options.eps);
+    const ComplexVector strengths = random_complex(std::ssize(x[0]), 1);
+    const ComplexVector values = random_complex(std::ssize(t[0]), 2);
     NufftType3Plan<Real> plan(executor(), options);
-    plan.set_points(axes_of(points), axes_of(targets));
+    plan.set_points(axes_of(x), axes_of(t));
     EXPECT_LE(relative_error(values_of(plan.type3(narrowed<Real>(strengths))),
-                             reference::nufft3(points, strengths, targets, options)),
+                             reference::nufft3(x, strengths, t, options)),
               2 * options.eps + slack);
-    EXPECT_LE(relative_error(
-                  values_of(plan.adjoint(narrowed<Real>(values))),
-                  reference::nufft3(targets, values, points, {.sign = -options.sign.value_or(1)})),
+    EXPECT_LE(relative_error(values_of(plan.adjoint(narrowed<Real>(values))),
+                             reference::nufft3(t, values, x, {.sign = -options.sign.value_or(1)})),
               2 * options.eps + slack);
   }
 

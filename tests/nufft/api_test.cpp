@@ -97,8 +97,8 @@ TEST_P(NufftApi, RunningAllocatesNothing) {
   const int requests = memory->requests;
   plan.type1(strengths, modes);
   plan.type2(modes, values);
-  type3.type3(values, strengths);
-  type3.adjoint(strengths, values);
+  type3.type3(strengths, values);
+  type3.adjoint(values, strengths);
   EXPECT_EQ(memory->requests, requests);
 }
 

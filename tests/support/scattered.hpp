@@ -24,7 +24,8 @@ class ScatteredTest : public BackendTest {
   /// in 3-D a warp inserts each point.
   [[nodiscard]] int point_count(int dimensions) const {
     const bool is_emulated = executor().name() == "host launcher";
-    return sweep_length(dimensions == 3 ? (is_emulated ? 150 : 700) : (is_emulated ? 1000 : 2000));
+    if (dimensions == 3) return sweep_length(is_emulated ? 150 : 700);
+    return sweep_length(is_emulated ? 1000 : 2000);
   }
 };
 

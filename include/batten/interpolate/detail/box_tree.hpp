@@ -23,7 +23,8 @@ struct BoxTree {
 
   /// How far x is outside a node's box, along one axis.
   [[nodiscard]] BATTEN_INLINE double gap(int node, int axis, double x) const {
-    return std::max(0.0, std::max(low(node)[axis] - x, x - high(node)[axis]));
+    const double beyond = std::max(low(node)[axis] - x, x - high(node)[axis]);
+    return std::max(0.0, beyond);
   }
 };
 

@@ -52,14 +52,16 @@ struct ListEdges {
       }
       ++count;
     };
-    if (vertex < mesh.tree.count && !turn(vertex, true, add)) turn(vertex, false, add);
+    for (int way = 0; way < 2 && vertex < mesh.tree.count; ++way) {
+      if (turn(vertex, way == 0, add)) break;
+    }
     if (edges.ends == nullptr) edges.starts[i] = count;
   }
 
  private:
   /// Turns about a vertex from its home. Returns false if the hull is in the way.
   template <class Add>
-  BATTEN_INLINE bool turn(int vertex, bool anticlockwise, Add add) const {
+  [[nodiscard]] BATTEN_INLINE bool turn(int vertex, bool anticlockwise, Add add) const {
     int cell = mesh.homes[vertex];
     do {
       const int slot = slot_holding(mesh.cells[cell], vertex);

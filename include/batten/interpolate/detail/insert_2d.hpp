@@ -19,8 +19,8 @@ BATTEN_INLINE void fill_cavity(const GrowingMesh<2>& mesh, int point, int start,
                                InCavity in_cavity) {
   Cell<2>* const cells = mesh.cells;
   // A fan's triangle is (point, a, b). Its links lead out, to the next, and to the previous.
-  const auto write = [&](int cell, int a, int b, int outer, int next, int previous) {
-    cells[cell] = {{point, a, b}, 0, {outer, link_to(next, 2), link_to(previous, 1)}};
+  const auto write = [&](int place, int a, int b, int outer, int next, int previous) {
+    cells[place] = {{point, a, b}, 0, {outer, link_to(next, 2), link_to(previous, 1)}};
   };
   const Cell<2> old = cells[start];
   const int last = 2 * point + 1;
