@@ -10,16 +10,18 @@
 
 namespace batten::detail {
 
-Buffer<double> spline_slopes(const Executor& executor, const PointTree& tree,
-                             const Fields& fields) {
+Buffer<double> spline_moments(const Executor& executor, const PointTree& tree,
+                              const Fields& fields) {
   const Index field_count = fields.count.value();
   const Buffer<int> spoilt = filled(executor, field_count, 0);
-  Buffer<double> slopes(executor, tree.count * field_count);
-  const Buffer<double> scratch(executor, slopes.size());
-  for_each(executor, slopes.size(), FindSpoiltFields{fields, spoilt.data()});
-  for_each(executor, ceil_div(tree.count, SolveSlopes::kRun) * field_count,
-           SolveSlopes{tree, fields, spoilt.data(), scratch.data(), slopes.data()}, 16);
-  return slopes;
+  Buffer<double> values(executor, tree.count * field_count);
+  const Buffer<double> scratch(executor, values.size());
+  const Moments moments{tree, fields, spoilt.data(), values.data()};
+  for_each(executor, values.size(), FindSpoiltFields{fields, spoilt.data()});
+  for_each(executor, ceil_div(tree.count, SolveMoments::kRun) * field_count,
+           SolveMoments{moments, scratch.data()}, 16);
+  for_each(executor, field_count, FinishMoments{moments});
+  return values;
 }
 
 Buffer<Point<2>> vertex_gradients(const Executor& executor, const Mesh<2>& mesh,

@@ -8,9 +8,9 @@
 
 namespace batten::detail {
 
-/// For four points or more on a line.
-[[nodiscard]] Buffer<double> spline_slopes(const Executor& executor, const PointTree& tree,
-                                           const Fields& fields);
+/// The second derivatives, for four points or more on a line.
+[[nodiscard]] Buffer<double> spline_moments(const Executor& executor, const PointTree& tree,
+                                            const Fields& fields);
 
 [[nodiscard]] Buffer<Point<2>> vertex_gradients(const Executor& executor, const Mesh<2>& mesh,
                                                 const Fields& fields);

@@ -19,7 +19,7 @@ namespace batten::detail {
 struct Interpolant {
   std::shared_ptr<const Geometry> geometry;
   Storage values;
-  Buffer<double> slopes;       ///< For the cubic method in 1-D.
+  Buffer<double> moments;      ///< For the cubic method in 1-D.
   Buffer<Point<2>> gradients;  ///< For the cubic method in 2-D.
 };
 
@@ -44,7 +44,7 @@ void add_derivatives(const Executor& executor, Interpolant& interpolant) {
   require(geometry.tree().count >= 4, "too few points: ", geometry.tree().count,
           ", where a cubic spline needs 4");
   if (values.size() > 0)
-    interpolant.slopes = spline_slopes(executor, geometry.tree(), fields_of(values));
+    interpolant.moments = spline_moments(executor, geometry.tree(), fields_of(values));
 }
 
 void interpolate(const Executor& executor, const Interpolant& interpolant, const Located& located,
@@ -59,7 +59,7 @@ void interpolate(const Executor& executor, const Interpolant& interpolant, const
         kQueryGrain);
   }
   for_each(executor, count,
-           EvaluateSpline{geometry.tree(), located, fields, interpolant.slopes.data()});
+           EvaluateSpline{geometry.tree(), located, fields, interpolant.moments.data()});
 }
 
 void check_call(const Executor& executor, const Shape& points, const AnyView& values,

@@ -66,6 +66,25 @@ TEST_P(Griddata, OnALine) {
   EXPECT_TRUE(near(run(x, y, at, {Method::nearest}), {5, 10, 10, 0, kNan}));
 }
 
+/// The data are one cubic, without rounding, and two points beside an end nearly coincide.
+TEST_P(Griddata, ASplineKeepsItsDigitsBesideClosePoints) {
+  const auto cubic = [](std::vector<double> x) {
+    for (double& value : x) value = (value - 1) * (value + 2) * (value - 0x1p-16) * 0x1p16;
+    return list_of(x);
+  };
+  const std::vector<double> at{-0.7, -0.3, 0.4};
+  for (const auto& x :
+       {std::vector<double>{-1, 0, 0x1p-16, 1}, std::vector<double>{-1, 0, 0x1p-16, 1, 2}}) {
+    const Grid want = cubic(at);
+    const double tolerance = 4e-15 * largest_magnitude(want);
+    EXPECT_TRUE(
+        near(run(list_of(x), cubic(x), list_of(at), {Method::cubic}), want.values, tolerance));
+    EXPECT_TRUE(
+        near(run(scaled(list_of(x), -1), cubic(x), scaled(list_of(at), -1), {Method::cubic}),
+             want.values, tolerance));
+  }
+}
+
 TEST_P(Griddata, EveryOption) {
   for (const int dimensions : {1, 2, 3}) {
     Grid points = random_grid({24, dimensions}, 4);

@@ -60,48 +60,79 @@ struct FindSpoiltFields {
   }
 };
 
-/// The slopes of the not-a-knot spline through four points or more. A call takes a run of points in
-/// one field. Each equation at least halves the pull of those beyond it, so a run is solved from
-/// its own equations and kMargin more on each side.
-struct SolveSlopes {
-  static constexpr int kRun = 256;
-  static constexpr int kMargin = 64;
-
+/// The second derivatives of the not-a-knot spline through four points or more, with fields side by
+/// side. Slopes would serve too, but lose digits where two points near an end are close.
+struct Moments {
   PointTree tree;
   Fields fields;
   const int* spoilt;
-  double* scratch;  ///< As large as `slopes`.
-  double* slopes;
+  double* values;
+
+  [[nodiscard]] BATTEN_INLINE Index at(int i, Index field) const {
+    return i * fields.count.value() + field;
+  }
+
+  BATTEN_INLINE void set(int i, Index field, double moment) const {
+    values[at(i, field)] = spoilt[field] != 0 ? kNan : moment;
+  }
+
+  /// The length of the interval from point i to the next.
+  [[nodiscard]] BATTEN_INLINE double step(int i) const {
+    return tree.points[i + 1] - tree.points[i];
+  }
+
+  /// The second divided difference about point i.
+  [[nodiscard]] BATTEN_INLINE double bend(int i, Index field) const {
+    const auto y = [&](int k) { return fields.value(tree.indices[i + k], field); };
+    return ((y(1) - y(0)) / step(i) - (y(0) - y(-1)) / step(i - 1)) / (step(i - 1) + step(i));
+  }
+
+  /// The share that the interval before point i has of the two beside it.
+  [[nodiscard]] BATTEN_INLINE double share_before(int i) const {
+    return step(i - 1) / (step(i - 1) + step(i));
+  }
+  [[nodiscard]] BATTEN_INLINE double share_after(int i) const {
+    return step(i) / (step(i - 1) + step(i));
+  }
+};
+
+/// Solves for all but the two end points. A call takes a run of points in one field. Each equation
+/// at least halves the pull of those beyond it, so a run is solved from its own equations and
+/// kMargin more on each side.
+struct SolveMoments {
+  static constexpr int kRun = 256;
+  static constexpr int kMargin = 64;
+
+  Moments moments;
+  double* scratch;  ///< As large as the moments.
 
   BATTEN_INLINE void operator()(Index run) const {
-    const Index field = fields.count.divide(run);
+    const Index field = moments.fields.count.divide(run);
     const int begin = static_cast<int>(run) * kRun;
-    const int end = std::min(begin + kRun, tree.count);
-    const auto at = [&](int i) { return i * fields.count.value() + field; };
-
+    const int end = std::min(begin + kRun, moments.tree.count);
     Relation left{};
     for (int i = std::max(0, begin - kMargin); i < end; ++i) {
       const Equation e = equation(i, field);
       left = left.next(e.before, e.own, e.after, e.sum);
       if (i < begin) continue;
-      scratch[at(i)] = left.factor;
-      slopes[at(i)] = left.constant;
+      scratch[moments.at(i, field)] = left.factor;
+      moments.values[moments.at(i, field)] = left.constant;
     }
     Relation right{};
-    for (int i = std::min(tree.count, end + kMargin) - 1; i >= end; --i) {
+    for (int i = std::min(moments.tree.count, end + kMargin) - 1; i >= end; --i) {
       const Equation e = equation(i, field);
       right = right.next(e.after, e.own, e.before, e.sum);
     }
-    double slope =
+    double moment =
         (right.constant - right.factor * left.constant) / (1 - right.factor * left.factor);
     for (int i = end - 1; i >= begin; --i) {
-      slope = slopes[at(i)] - scratch[at(i)] * slope;
-      slopes[at(i)] = spoilt[field] != 0 ? kNan : slope;
+      moment = moments.values[moments.at(i, field)] - scratch[moments.at(i, field)] * moment;
+      moments.set(i, field, moment);
     }
   }
 
  private:
-  /// before * slope[i - 1] + own * slope[i] + after * slope[i + 1] = sum.
+  /// before * moment[i - 1] + own * moment[i] + after * moment[i + 1] = sum.
   struct Equation {
     double before;
     double own;
@@ -109,7 +140,7 @@ struct SolveSlopes {
     double sum;
   };
 
-  /// A slope is constant - factor * the next one, in the direction of the elimination.
+  /// A moment is constant - factor * the next one, in the direction of the elimination.
   struct Relation {
     double constant;
     double factor;
@@ -121,18 +152,44 @@ struct SolveSlopes {
     }
   };
 
+  /// The second and the last but one point are no knots, which takes the ends out of their
+  /// equations.
   [[nodiscard]] BATTEN_INLINE Equation equation(int i, Index field) const {
-    const int middle = std::max(1, std::min(i, tree.count - 2));
-    const auto y = [&](int k) { return fields.value(tree.indices[middle + k], field); };
-    const double h0 = tree.points[middle] - tree.points[middle - 1];
-    const double h1 = tree.points[middle + 1] - tree.points[middle];
-    const double m0 = (y(0) - y(-1)) / h0;
-    const double m1 = (y(1) - y(0)) / h1;
-    const double a = h0 / (h0 + h1);
-    const double b = h1 / (h0 + h1);
-    if (i < middle) return {0, b, 1, (2 + a) * b * m0 + a * a * m1};
-    if (i > middle) return {1, a, 0, (2 + b) * a * m1 + b * b * m0};
-    return {b, 2, a, 3 * (b * m0 + a * m1)};
+    const int last = moments.tree.count - 1;
+    if (i == 0 || i == last) return {0, 1, 0, 0};
+    const double a = moments.share_before(i);
+    const double b = moments.share_after(i);
+    const double sum = 6 * moments.bend(i, field);
+    if (i == 1) return {0, 1 + b, b - a, b * sum};
+    if (i == last - 1) return {a - b, 1 + a, 0, a * sum};
+    return {a, 2, b, sum};
+  }
+};
+
+/// A call takes a field. Four points make one cubic, which is better found directly.
+struct FinishMoments {
+  Moments moments;
+
+  BATTEN_INLINE void operator()(Index field) const {
+    const int last = moments.tree.count - 1;
+    if (last == 3) return set_one_cubic(field);
+    const auto set_end = [&](int end, int inward, double outer, double inner) {
+      const double third = moments.values[moments.at(end + 2 * inward, field)];
+      moments.set(end, field,
+                  (6 * moments.bend(end + inward, field) - (1 + outer) * third) / (1 + inner));
+    };
+    set_end(0, 1, moments.share_before(1), moments.share_after(1));
+    set_end(last, -1, moments.share_after(last - 1), moments.share_before(last - 1));
+  }
+
+ private:
+  BATTEN_INLINE void set_one_cubic(Index field) const {
+    const double* const x = moments.tree.points;
+    const double third = (moments.bend(2, field) - moments.bend(1, field)) / (x[3] - x[0]);
+    for (int i = 0; i < 4; ++i) {
+      const double lever = (x[i] - x[0]) + (x[i] - x[1]) + (x[i] - x[2]);
+      moments.set(i, field, 2 * (moments.bend(1, field) + third * lever));
+    }
   }
 };
 
@@ -141,7 +198,7 @@ struct EvaluateSpline {
   PointTree tree;
   Located located;
   Fields fields;
-  const double* slopes;
+  const double* moments;
 
   BATTEN_INLINE void operator()(Index i) const {
     Index query = i;
@@ -152,14 +209,13 @@ struct EvaluateSpline {
       return;
     }
     const double step = tree.points[left + 1] - tree.points[left];
-    const auto half = [&](int end, double direction) {
+    const auto half = [&](int end) {
       const double own = located.weights[2 * query + end];
       const double other = located.weights[2 * query + 1 - end];
-      const double value = fields.value(tree.indices[left + end], field);
-      const double rise = direction * step * slopes[(left + end) * fields.count.value() + field];
-      return own * own * (value + other * (2 * value + rise));
+      const double sag = step * moments[(left + end) * fields.count.value() + field] * step / 6;
+      return own * (fields.value(tree.indices[left + end], field) - other * (1 + own) * sag);
     };
-    fields.output[i] = half(0, 1) + half(1, -1);
+    fields.output[i] = half(0) + half(1);
   }
 };
 
