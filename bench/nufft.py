@@ -20,7 +20,7 @@ GPU_ROWS = [
     *((side, eps, "complex64") for side in (128, 256) for eps in (1e-3, 1e-5)),
     (128, 1e-9, "complex128"),
 ]
-CPU_ROWS = [(96, 1e-5, "complex64"), (96, 1e-9, "complex128")]
+CPU_ROWS = [(96, 1e-5, "complex64")]
 
 
 def make_points(xp: ModuleType, side: int, radial: bool) -> Any:

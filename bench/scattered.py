@@ -1,12 +1,13 @@
 """Times scattered data beside CuPy on a GPU, or with --cpu beside SciPy, as a Markdown table.
 
 Points are uniform in the unit box, and queries are a grid over it. A griddata row builds the
-interpolator and evaluates it. Times are taken as in side_by_side.py.
+interpolator and evaluates it. Times are taken as in side_by_side.py, but SciPy runs once.
 """
 
 import argparse
 import functools
 import importlib
+import timeit
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
@@ -66,11 +67,12 @@ def main() -> None:
         ours = median_ms(functools.partial(run, "batten"), wait)
         times = f"2-D only | {ours:.3g}"
         if on_cpu or rank == 2:
-            theirs = median_ms(functools.partial(run, peer), wait)
+            call = functools.partial(run, peer)
+            theirs = 1e3 * timeit.timeit(call, number=1) if on_cpu else median_ms(call, wait)
             times = f"{theirs:.5g} | {ours:.3g} ({theirs / ours:.1f}x)"
-        call = "`Delaunay`" if method is None else f"`griddata` {method}"
+        name = "`Delaunay`" if method is None else f"`griddata` {method}"
         print(
-            f"| {call} | {count:,} in {rank}-D | {f'{side}^{rank}' if side else ''} | {times} |",
+            f"| {name} | {count:,} in {rank}-D | {f'{side}^{rank}' if side else ''} | {times} |",
             flush=True,
         )
 
