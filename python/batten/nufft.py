@@ -1,7 +1,7 @@
 """The non-uniform FFT, with finufft's and cufinufft's signatures.
 
-Calls run where the points live, and return their kind of array. With k the frequencies and s the
-sign `isign`:
+Calls run where the points and the data live, and return the data's kind of array. With k the
+frequencies and s the sign `isign`:
 
 type 1
     ``f[k] = sum(c[j] * exp(s * 1j * k @ x[j]))``
