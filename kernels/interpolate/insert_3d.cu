@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kThreads = tuning::kInserterWarps * kWarpSize;
 
-/// A team, as Solo describes one.
+/// A team, as Solo is, that also has what claiming needs.
 struct Warp {
   static constexpr int kSize = kWarpSize;
 
@@ -19,6 +19,7 @@ struct Warp {
   BATTEN_DEVICE static void sync() { sync_warp(); }
   BATTEN_DEVICE static bool any(bool flag) { return ballot(flag) != 0; }
 
+  /// Grows a list of `size` by an item for each member that wants one. Returns this member's place.
   BATTEN_DEVICE static int append(bool wanted, int& size) {
     const unsigned lanes = ballot(wanted);
     const int place = size + bit_count(lanes & ((1U << lane()) - 1));
@@ -26,6 +27,7 @@ struct Warp {
     return place;
   }
 
+  /// Raises a cell's ticket, and returns the one that it had.
   BATTEN_DEVICE static std::uint32_t claim(std::uint32_t& held, std::uint32_t ticket) {
     return atomic_max(&held, ticket);
   }

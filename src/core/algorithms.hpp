@@ -1,6 +1,7 @@
 // Loops, sorts and sums over an executor's memory. On a GPU, none of them waits.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <batten/core/detail/fill_step.hpp>
@@ -13,6 +14,9 @@
 namespace batten::detail {
 
 /// Calls step(i) for each i below `count`. `grain` calls are worth waking a CPU thread for.
+///
+/// If the step takes one, a CPU thread also passes the address of a hint, which is -1 at first and
+/// then what the call before left there. A hint may save time, but must not change a result.
 template <class Step>
 void for_each(const Executor& executor, Index count, const Step& step, Index grain = 8192) {
   if (count <= 0) return;
@@ -21,7 +25,14 @@ void for_each(const Executor& executor, Index count, const Step& step, Index gra
   }
   parallel_for(executor.threads(), count, grain, [&step](Index begin, Index end) {
     const Step own = step;  // The compiler can see that no store changes a local.
-    for (Index i = begin; i < end; ++i) own(i);
+    if constexpr (std::invocable<Step, Index, int*>) {
+      vectorized([&] {
+        int hint = -1;
+        for (Index i = begin; i < end; ++i) own(i, &hint);
+      });
+    } else {
+      for (Index i = begin; i < end; ++i) own(i);
+    }
   });
 }
 

@@ -44,6 +44,41 @@ TEST_P(MeshSearch, AgreesWithBruteForce) {
   }
 }
 
+/// Queries a short step apart that pass through each point and each midpoint, where answers tie.
+Grid path_through(const Grid& points, Index count) {
+  constexpr int kSteps = 8;
+  const auto dimensions = static_cast<int>(points.shape[1]);
+  std::vector<double> path;
+  for (Index i = 0; i < count * kSteps; ++i) {
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const double from = points.view()(i / kSteps, axis);
+      const double to = points.view()(i / kSteps + 1, axis);
+      path.push_back(from + (to - from) * static_cast<double>(i % kSteps) / kSteps);
+    }
+  }
+  return rows_of(dimensions, std::move(path));
+}
+
+TEST_P(MeshSearch, DoesNotDependOnTheQueryBefore) {
+  for (const int dimensions : {2, 3}) {
+    for (const Layout layout : {Layout::uniform, Layout::lattice, Layout::tracks}) {
+      SCOPED_TRACE(::testing::Message() << dimensions << "-D " << layout);
+      const Grid points = make_points(layout, dimensions, 100);
+      const Grid values = random_grid({points.shape[0]}, 1);
+      const Grid path = path_through(points, 50);
+      const Delaunay mesh(executor(), points);
+      const Interpolator nearest(executor(), points, values, {.method = Method::nearest});
+      const std::vector<int> simplices = values_of(mesh.find_simplex(path));
+      const std::vector<double> picked = values_of(nearest(path));
+      for (Index i = 0; i < path.shape[0]; ++i) {
+        const auto alone = path.view().slice(0, i, i + 1);
+        ASSERT_EQ(values_of(mesh.find_simplex(alone))[0], simplices[i]) << i;
+        ASSERT_EQ(values_of(nearest(alone))[0], picked[i]) << i;
+      }
+    }
+  }
+}
+
 TEST_P(MeshSearch, FindsEveryOwnPointWithNoTolerance) {
   for (const int dimensions : {2, 3}) {
     for (const Layout layout : kEveryLayout) {

@@ -45,13 +45,12 @@ struct MergeBoxes {
   }
 };
 
-/// A depth-first search, whose stack is the bits of one word. The searcher has:
+/// A depth-first search below `node`, whose stack is the bits of one word. The searcher has:
 ///   may_gain(node)     false if nothing below the node can beat what it has found;
 ///   first_child(node)  the child to try first;
 ///   visit(leaf)        which looks at the items of a leaf, counted from 0.
 template <class Searcher>
-BATTEN_INLINE void search(const BoxTree& tree, Searcher& searcher) {
-  int node = 1;
+BATTEN_INLINE void search(const BoxTree& tree, Searcher& searcher, int node = 1) {
   std::uint32_t waiting = 0;  // Bit k is set if the sibling of the node's k-th ancestor is untried.
   while (true) {
     bool promising = searcher.may_gain(node);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include <batten/interpolate/detail/predicates.hpp>
@@ -71,20 +72,29 @@ BATTEN_INLINE Corners<D> corners_of(const Cell<D>& cell, const Point<D>* points)
 BATTEN_INLINE int next_slot(int slot) { return slot == 2 ? 0 : slot + 1; }
 BATTEN_INLINE int previous_slot(int slot) { return slot == 0 ? 2 : slot - 1; }
 
+struct LeastWeight {
+  double weight;
+  int slot;
+};
+
+template <std::size_t N>
+BATTEN_INLINE LeastWeight least_of(const std::array<double, N>& weights) {
+  LeastWeight least{weights[0], 0};
+  BATTEN_UNROLL
+  for (int slot = 1; slot < static_cast<int>(N); ++slot) {
+    least.slot = weights[slot] <= least.weight ? slot : least.slot;
+    least.weight = std::min(least.weight, weights[slot]);
+  }
+  return least;
+}
+
 /// The slot opposite a face that has q strictly beyond it, other than `skipped`, or kNone.
 template <int D>
 BATTEN_INLINE int exit_towards(const Corners<D>& corners, const Point<D>& q, int skipped) {
   const Corners<D> rows = seen_from(q, corners);
   const double error = ErrorBound<D>(rows).of_determinant();
   const Barycentric<D> weights = cofactors(rows);
-  int exit = kNone;
-  double least = weights[0];
-  BATTEN_UNROLL
-  for (int slot = 0; slot <= D; ++slot) {
-    exit = weights[slot] <= least ? slot : exit;
-    least = std::min(least, weights[slot]);
-  }
-  if (least < -error) return exit;
+  if (const LeastWeight least = least_of(weights); least.weight < -error) return least.slot;
   BATTEN_UNROLL
   for (int slot = 0; slot <= D; ++slot) {
     if (slot != skipped && !(weights[slot] > error) && side_of(corners, slot, q) < 0) return slot;

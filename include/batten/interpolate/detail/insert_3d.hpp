@@ -9,7 +9,7 @@
 
 namespace batten::detail {
 
-/// A team of one, with no rivals.
+/// A team of one. It has no rivals, so it only fills.
 struct Solo {
   static constexpr int kSize = 1;
 
@@ -17,22 +17,6 @@ struct Solo {
 
   /// Lets each member see what the others have written.
   static void sync() {}
-
-  static bool any(bool flag) { return flag; }
-
-  /// Grows a list of `size` by an item for each member that wants one. Returns this member's place.
-  static int append(bool wanted, int& size) {
-    const int place = size;
-    size += wanted ? 1 : 0;
-    return place;
-  }
-
-  /// Raises a cell's ticket, and returns the one that it had.
-  static std::uint32_t claim(std::uint32_t& held, std::uint32_t ticket) {
-    const std::uint32_t found = held;
-    held = ticket;
-    return found;
-  }
 };
 
 /// A face of a cavity, as the cells on each side know it.

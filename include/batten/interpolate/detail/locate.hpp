@@ -27,8 +27,47 @@ struct Locator {
   }
 
   /// A cell that holds q exactly, or kNone. In that case, `near` tells whether q could be within
-  /// the tolerance of one.
-  BATTEN_INLINE int holder(const Point<D>& q, bool& near) const {
+  /// the tolerance of one. `hint`, if not null, keeps the cell of the query before.
+  BATTEN_INLINE int holder(const Point<D>& q, bool& near, int* hint) const {
+    int cell = hint == nullptr || *hint == kNone ? kNone : surrounding_cell_near(*hint, q);
+    if (cell == kNone) cell = holder_from_tree(q, near);
+    if (hint != nullptr) *hint = cell;
+    return cell;
+  }
+
+  [[nodiscard]] BATTEN_INLINE Place<D> best_cell(const Point<D>& q, double within) const {
+    CellSearcher<D> searcher(mesh, q, within);
+    search(mesh.cell_boxes, searcher);
+    return searcher.result();
+  }
+
+  BATTEN_INLINE Place<D> closest(const Point<D>& q, Point<D>& point) const {
+    HullSearcher<D> searcher(mesh, q);
+    search(mesh.hull_boxes, searcher);
+    point = searcher.point();
+    return searcher.result();
+  }
+
+ private:
+  static constexpr int kShortWalk = 32;
+
+  /// A cell a short walk from `cell` that has q clearly inside it, or kNone. No other cell holds
+  /// such a q, so where the walk starts cannot matter.
+  [[nodiscard]] BATTEN_INLINE int surrounding_cell_near(int cell, const Point<D>& q) const {
+    constexpr double kFarWeight = D == 2 ? 24 : 6;
+    for (int step = 0; step < kShortWalk && cell != kNone; ++step) {
+      const Corners<D> rows = seen_from(q, mesh.corners(cell));
+      const Barycentric<D> weights = cofactors(rows);
+      const double error = ErrorBound<D>(rows).of_determinant();
+      const auto [least, exit] = least_of(weights);
+      if (least > error) return cell;
+      if (!(least < -error) || (step == 0 && least < -kFarWeight * sum_of(weights))) break;
+      cell = cell_of(mesh.cells[cell].links[exit]);
+    }
+    return kNone;
+  }
+
+  BATTEN_INLINE int holder_from_tree(const Point<D>& q, bool& near) const {
     const PointTree& tree = mesh.tree;
     near = true;
     BATTEN_UNROLL
@@ -48,22 +87,6 @@ struct Locator {
     near = is_near_plane(face_opposite(mesh.corners(end.cell), end.exit), q);
     return kNone;
   }
-
-  [[nodiscard]] BATTEN_INLINE Place<D> best_cell(const Point<D>& q, double within) const {
-    CellSearcher<D> searcher(mesh, q, within);
-    search(mesh.cell_boxes, searcher);
-    return searcher.result();
-  }
-
-  BATTEN_INLINE Place<D> closest(const Point<D>& q, Point<D>& point) const {
-    HullSearcher<D> searcher(mesh, q);
-    search(mesh.hull_boxes, searcher);
-    point = searcher.point();
-    return searcher.result();
-  }
-
- private:
-  static constexpr int kShortWalk = 32;
 
   [[nodiscard]] BATTEN_INLINE int nearest_of_all(const Point<D>& q) const {
     NearestSearcher searcher(mesh.tree, Euclidean<D>(mesh.tree.boxes, q), kInfinity);
@@ -106,10 +129,10 @@ struct FindSimplices {
   Locator<D> locator;
   int* simplices;
 
-  BATTEN_INLINE void operator()(Index i) const {
+  BATTEN_INLINE void operator()(Index i, int* hint = nullptr) const {
     Point<D> q;
     bool near = false;
-    int cell = locator.read(i, q) ? locator.holder(q, near) : kNone;
+    int cell = locator.read(i, q) ? locator.holder(q, near, hint) : kNone;
     if (cell == kNone && near) cell = locator.best_cell(q, locator.tolerance).cell;
     simplices[i] = cell;
   }
@@ -123,12 +146,12 @@ struct FindClosest {
   double* points;
   double* distances;
 
-  BATTEN_INLINE void operator()(Index i) const {
+  BATTEN_INLINE void operator()(Index i, int* hint = nullptr) const {
     Point<D> q;
     Point<D> point;
     bool near = false;
     const bool finite = locator.read(i, q);
-    const int holder = finite ? locator.holder(q, near) : kNone;
+    const int holder = finite ? locator.holder(q, near, hint) : kNone;
     const bool outside = finite && holder == kNone;
     simplices[i] = outside ? locator.closest(q, point).cell : holder;
     double distance = 0;
@@ -149,10 +172,10 @@ struct LocateInMesh {
   const int* nearest;  ///< If not null, kNone marks the queries that are too far from the data.
   Located located;
 
-  BATTEN_INLINE void operator()(Index i) const {
+  BATTEN_INLINE void operator()(Index i, int* hint = nullptr) const {
     Point<D> q;
     const bool wanted = locator.read(i, q) && (nearest == nullptr || nearest[i] != kNone);
-    const Place<D> place = wanted ? locate(q) : Place<D>{};
+    const Place<D> place = wanted ? locate(q, hint) : Place<D>{};
     if (located.pieces != nullptr) located.pieces[i] = place.cell;
     BATTEN_UNROLL
     for (int slot = 0; slot <= D; ++slot) {
@@ -163,9 +186,9 @@ struct LocateInMesh {
   }
 
  private:
-  [[nodiscard]] BATTEN_INLINE Place<D> locate(Point<D> q) const {
+  [[nodiscard]] BATTEN_INLINE Place<D> locate(Point<D> q, int* hint) const {
     bool near = false;
-    Place<D> place{locator.holder(q, near)};
+    Place<D> place{locator.holder(q, near, hint)};
     if (place.cell != kNone) {
       place.weights = barycentric(locator.mesh.corners(place.cell), q);
     } else {

@@ -36,9 +36,7 @@ class CellSearcher {
       const Bounds<D> bounds = Bounds<D>().add(corners);
       if (mesh_.flat[cell] != 0 || !reaches(bounds.low, bounds.high)) continue;
       const Barycentric<D> weights = barycentric(corners, q_);
-      double least = weights[0];
-      BATTEN_UNROLL
-      for (const double weight : weights) least = std::min(least, weight);
+      const double least = least_of(weights).weight;
       // Far from a thin cell, the weights' sum can cancel to nothing or change its sign.
       if (least < least_weight_ || !std::isfinite(sum_of(weights))) continue;
       least_weight_ = least;
