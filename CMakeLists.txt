@@ -35,6 +35,15 @@ set(batten_host_sources
     src/core/staging.cpp
     src/core/storage.cpp
     src/core/views.cpp
+    src/image/arguments.cpp
+    src/image/cpu_resize.cpp
+    src/image/opencv_stages.cpp
+    src/image/opencv_taps.cpp
+    src/image/pillow_stages.cpp
+    src/image/pillow_taps.cpp
+    src/image/resize.cpp
+    src/image/tables.cpp
+    src/image/taps.cpp
     src/interpolate/arguments.cpp
     src/interpolate/delaunay.cpp
     src/interpolate/derivatives.cpp
@@ -67,14 +76,16 @@ set(batten_host_sources
     src/nufft/nufft.cpp
     src/nufft/prolate.cpp
     src/nufft/type3_engine.cpp)
-set(batten_interpolate_kernels
+set(batten_unfused_kernels
+    kernels/image/bytes.cu
+    kernels/image/resize.cu
     kernels/interpolate/insert_3d.cu
     kernels/interpolate/mesh_steps.cu
     kernels/interpolate/point_steps.cu
     kernels/interpolate/search_steps.cu
     kernels/interpolate/value_steps.cu)
 set(batten_kernel_sources
-    ${batten_interpolate_kernels}
+    ${batten_unfused_kernels}
     kernels/core/copy.cu
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
@@ -107,8 +118,8 @@ if(batten_has_cuda)
                                 kernels/core/runtime.cpp)
   set_source_files_properties(kernels/core/cufft.cpp PROPERTIES
                               COMPILE_DEFINITIONS BATTEN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-  # Unfused, they round as the CPU does, and so choose the same cells and the same nearest points.
-  set_source_files_properties(${batten_interpolate_kernels} PROPERTIES COMPILE_OPTIONS -fmad=false)
+  # Unfused, they round as the CPU does, and so give the same cells, nearest points and bytes.
+  set_source_files_properties(${batten_unfused_kernels} PROPERTIES COMPILE_OPTIONS -fmad=false)
   target_link_libraries(batten PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()
 

@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
-                    bindings/core.cpp bindings/exchange.cpp bindings/interpolate.cpp
+                    bindings/core.cpp bindings/exchange.cpp bindings/image.cpp
+                    bindings/interpolate.cpp
                     bindings/module.cpp bindings/ndimage.cpp bindings/nufft.cpp)
 target_link_libraries(_core PRIVATE batten::batten)
 target_compile_definitions(_core PRIVATE BATTEN_VERSION="${PROJECT_VERSION}")

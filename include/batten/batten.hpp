@@ -2,6 +2,7 @@
 #pragma once
 
 #include <batten/core.hpp>
+#include <batten/image.hpp>
 #include <batten/interpolate.hpp>
 #include <batten/ndimage.hpp>
 #include <batten/nufft.hpp>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <type_traits>
 
@@ -13,6 +14,13 @@
 /// Declares a kernel for blocks of at most `threads`, with few enough registers that `blocks` of
 /// them share a multiprocessor.
 #define BATTEN_KERNEL(threads, blocks) __global__ void __launch_bounds__(threads, blocks)
+
+/// Lets a kernel take the address of a const parameter without copying it, on cards that can.
+#if defined(__NVCC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
+#define BATTEN_IN_PLACE __grid_constant__
+#else
+#define BATTEN_IN_PLACE
+#endif
 
 namespace batten::detail::gpu {
 
@@ -35,6 +43,19 @@ BATTEN_DEVICE void expect(bool /*condition*/) {}
 /// Starts fetching global memory that a later load will want.
 BATTEN_DEVICE void prefetch(const std::byte* address) {
   asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+}
+
+/// Loads global memory that the kernel does not change. T is aligned to its size, which is at
+/// most 16.
+template <class T>
+BATTEN_DEVICE T read_only(const T* address) {
+  static_assert(alignof(T) == sizeof(T));
+  if constexpr (std::is_arithmetic_v<T>) {
+    return __ldg(address);
+  } else {
+    using Bits = std::conditional_t<sizeof(T) == sizeof(uint4), uint4, uint2>;
+    return std::bit_cast<T>(__ldg(reinterpret_cast<const Bits*>(address)));
+  }
 }
 
 BATTEN_DEVICE void sync_warp() { __syncwarp(); }
@@ -62,6 +83,35 @@ BATTEN_DEVICE int bit_count(unsigned bits) { return __popc(bits); }
 
 /// The number of the lowest bit that is set, of which there must be one.
 BATTEN_DEVICE int lowest_bit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
+
+/// Byte i of the result is the one that hexadecimal digit i of `selector` names: 0 to 3 of `low`,
+/// or 4 to 7 of `high`.
+BATTEN_DEVICE unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {
+  return __byte_perm(low, high, selector);
+}
+
+/// `sum` plus the dot product of four unsigned bytes and four signed ones.
+BATTEN_DEVICE int dot_bytes(unsigned values, unsigned weights, int sum) {
+#if __CUDA_ARCH__ >= 610
+  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(values), "r"(weights));
+#else
+  for (unsigned bit = 0; bit < 32; bit += 8)
+    sum += static_cast<unsigned char>(values >> bit) * static_cast<signed char>(weights >> bit);
+#endif
+  return sum;
+}
+
+/// Four numbers, each saturated to 0 to 255, from the lowest byte up.
+BATTEN_DEVICE unsigned pack_bytes(int a, int b, int c, int d) {
+  unsigned word = 0;
+#if __CUDA_ARCH__ >= 720
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(d), "r"(c));
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(b), "r"(a));
+#else
+  for (const int value : {d, c, b, a}) word = (word << 8U) | min(255, max(0, value));
+#endif
+  return word;
+}
 
 template <class... Parameters>
 void launch(const Executor& executor, void (*kernel)(Parameters...), const Launch& shape,

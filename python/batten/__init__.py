@@ -5,7 +5,7 @@
 array([0., 1., 2.])
 """
 
-from batten import interpolate, ndimage, nufft, spatial
+from batten import image, interpolate, ndimage, nufft, spatial
 from batten._core import BackendUnavailable, CudaError, InvalidArgument, OutOfMemory, __version__
 from batten._executors import cuda_available, get_num_threads, set_num_threads, trim_memory
 
@@ -17,6 +17,7 @@ __all__ = [
     "__version__",
     "cuda_available",
     "get_num_threads",
+    "image",
     "interpolate",
     "ndimage",
     "nufft",

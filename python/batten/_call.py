@@ -80,7 +80,7 @@ class Call:
         elif is_array(output):
             return self._run_into(function, output, shape, arguments)
         else:
-            dtype = self._requested_type(output)
+            dtype = self.requested_type(output)
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
         target = self._library.empty(self._like, shape, dtype, self._device)
@@ -160,7 +160,7 @@ class Call:
             self._waits = True
         return operand
 
-    def _requested_type(self, request: Any) -> DType:
+    def requested_type(self, request: Any) -> DType:
         dtype = self._library.dtype(request)
         if self.input.dtype.kind == "c" and dtype.kind != "c" and not isinstance(request, str):
             warnings.warn("promoting specified output dtype to complex", stacklevel=4)

@@ -213,3 +213,39 @@ def make_weights(
 def apply_weights(
     executor: Executor, table: WeightTable, values: View, fill_value: complex, output: View, /
 ) -> None: ...
+
+class ImageRecipe:
+    def __init__(
+        self,
+        height: int,
+        width: int | None,
+        max_size: int | None,
+        like: str,
+        filter: str | None,
+        alpha: bool,
+        box: Sequence[float] | None,
+        reducing_gap: float | None,
+        /,
+    ) -> None: ...
+    def add_preprocessing(
+        self,
+        crop: Sequence[int] | None,
+        rounds_down: bool,
+        swap_rb: bool,
+        scale: float,
+        mean: Sequence[float],
+        std: Sequence[float],
+        v2: bool,
+        /,
+    ) -> None: ...
+    def result_shape(self, images: View, /) -> tuple[int, ...]: ...
+
+def apply_recipe(
+    executor: Executor,
+    images: Sequence[View],
+    is_list: bool,
+    recipe: ImageRecipe,
+    outputs: Sequence[View],
+    to_list: bool,
+    /,
+) -> None: ...

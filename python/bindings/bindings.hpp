@@ -14,6 +14,7 @@ namespace nb = nanobind;
 
 void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
+void bind_image(nb::module_& module);
 void bind_interpolate(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);

@@ -6,7 +6,6 @@
 #include <utility>
 
 namespace batten::detail {
-namespace {
 
 std::pair<std::intptr_t, std::intptr_t> address_range(const AnyView& view) {
   auto begin = reinterpret_cast<std::intptr_t>(view.data);
@@ -17,8 +16,6 @@ std::pair<std::intptr_t, std::intptr_t> address_range(const AnyView& view) {
   }
   return {begin, end};
 }
-
-}  // namespace
 
 AnyView subview(const AnyView& view, const Box& box) {
   AnyView part = view;

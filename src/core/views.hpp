@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 #include <batten/core/detail/any_view.hpp>
@@ -56,6 +57,9 @@ void for_each_block(const Shape& shape, const Shape& block, F f) {
 
 /// Whether the view is dense and row-major.
 [[nodiscard]] bool is_dense(const AnyView& view);
+
+/// The first address of a non-empty view, and the one after its last.
+[[nodiscard]] std::pair<std::intptr_t, std::intptr_t> address_range(const AnyView& view);
 
 /// Whether the ranges of addresses that two views span meet.
 [[nodiscard]] bool may_overlap(const AnyView& a, const AnyView& b);

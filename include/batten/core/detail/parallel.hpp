@@ -5,6 +5,13 @@
 
 #include <batten/core/shape.hpp>
 
+/// Marks a loop whose steps are independent, and keeps it whole for the vectoriser.
+#ifdef __clang__
+#define BATTEN_VECTOR_LOOP _Pragma("clang loop unroll(disable)")
+#else
+#define BATTEN_VECTOR_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
+#endif
+
 namespace batten::detail {
 
 /// Calls body(begin, end) on pieces of [0, count), from up to `threads` threads with the caller's

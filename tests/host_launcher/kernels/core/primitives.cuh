@@ -2,6 +2,7 @@
 // C++ and runs on the host under sanitizers. The real header documents each function.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +13,7 @@
 #include "tests/host_launcher/scheduler.hpp"
 
 #define BATTEN_DEVICE inline
+#define BATTEN_IN_PLACE
 #define BATTEN_KERNEL(threads, blocks) void
 
 namespace batten::detail::gpu {
@@ -31,6 +33,11 @@ inline void expect(bool condition) {
 /// A real read, so that the sanitizer checks the address.
 inline void prefetch(const std::byte* address) {
   [[maybe_unused]] const volatile std::byte touched = *address;
+}
+
+template <class T>
+T read_only(const T* address) {
+  return *address;
 }
 
 inline void sync_warp() { host_launcher::exchange_in_warp(0, 0); }
@@ -59,6 +66,26 @@ inline unsigned ballot(bool flag) {
 
 inline int bit_count(unsigned bits) { return std::popcount(bits); }
 inline int lowest_bit(unsigned bits) { return std::countr_zero(bits); }
+
+inline unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {
+  const std::uint64_t bytes = (std::uint64_t{high} << 32U) | low;
+  unsigned word = 0;
+  for (unsigned i = 0; i < 4; ++i)
+    word |= ((bytes >> (8 * ((selector >> (4 * i)) & 7U))) & 0xffU) << (8 * i);
+  return word;
+}
+
+inline int dot_bytes(unsigned values, unsigned weights, int sum) {
+  for (unsigned bit = 0; bit < 32; bit += 8)
+    sum += static_cast<std::uint8_t>(values >> bit) * static_cast<std::int8_t>(weights >> bit);
+  return sum;
+}
+
+inline unsigned pack_bytes(int a, int b, int c, int d) {
+  unsigned word = 0;
+  for (const int value : {d, c, b, a}) word = (word << 8U) | std::clamp(value, 0, 255);
+  return word;
+}
 
 template <class... Parameters>
 void launch(const Executor& /*executor*/, void (*kernel)(Parameters...), const Launch& shape,

@@ -1,0 +1,85 @@
+#include "kernels/image/bytes.cuh"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "kernels/image/launchers.hpp"
+
+namespace batten::detail::gpu {
+namespace {
+
+namespace knobs = tuning::bytes;
+
+/// What a run of outputs can read beyond its share of the axis, with both ends moved out to quads.
+int overlap_of(const AxisTable& table) { return table.taps + 7; }
+
+/// The most quads of inputs that so many outputs read.
+int quads_for(const AxisTable& table, int outputs) {
+  return (static_cast<int>(std::ceil((outputs - 1) * table.step)) + overlap_of(table)) / 4;
+}
+
+/// The most outputs that read no more than that, which may be none.
+int outputs_for(const AxisTable& table, int quads) {
+  const int spare = 4 * quads + 3 - overlap_of(table);
+  if (spare < 0) return 0;
+  return 1 + static_cast<int>(std::min<double>(spare / std::max(table.step, 1e-9), kMaxImageSide));
+}
+
+/// The shared memory of strips that are `width` wide.
+StripTiling layout_for(const ResizeJob& job, int width) {
+  StripTiling tiling{};
+  tiling.width = width;
+  tiling.across = ceil_div(job.output.width, width);
+  tiling.stage_pitch = quads_for(job.columns, std::min(width, job.output.width)) | 1;
+  tiling.ring_pitch = (width * job.channels / 4) | 1;
+  tiling.ring_depth = static_cast<int>(std::bit_ceil((kChunkRows + job.rows.taps + 2U) / 4));
+  tiling.ring_offset = kChunkRows * tiling.stage_pitch * 4 * job.channels;
+  tiling.shared_bytes = tiling.ring_offset + tiling.ring_depth * tiling.ring_pitch * 16;
+  return tiling;
+}
+
+/// Warps stage whole multiples of kWarpSize quads best.
+int strip_width(const ResizeJob& job, int shared_bytes) {
+  const int widest = std::min(knobs::kMostColumns, round_up(job.output.width, 4));
+  int width = 4;
+  for (int quads = kWarpSize; width < widest; quads += kWarpSize) {
+    const int wider = std::clamp(outputs_for(job.columns, quads) / 4 * 4, 4, widest);
+    const bool is_efficient = 4 * quads >= knobs::kWidthPerOverlap * overlap_of(job.columns);
+    const int most_bytes = is_efficient ? std::min(shared_bytes, knobs::kUsualSharedBytes)
+                                        : std::min(shared_bytes, 2 * knobs::kUsualSharedBytes);
+    if (layout_for(job, wider).shared_bytes > most_bytes) break;
+    width = wider;
+    if (is_efficient && (width >= knobs::kEnoughColumns || quads >= knobs::kEnoughQuads)) break;
+  }
+  return round_up(ceil_div(job.output.width, ceil_div(job.output.width, width)), 4);
+}
+
+/// A band reads a whole number of chunks, and more than it shares with the next.
+int band_height(const ResizeJob& job, int bands) {
+  const int fewest = quads_for(job.rows, ceil_div(job.output.height, bands));
+  const int quads = round_up(std::max(fewest, overlap_of(job.rows) / 2), kChunkRows / 4);
+  return std::clamp(outputs_for(job.rows, quads), 1, job.output.height);
+}
+
+}  // namespace
+
+bool fits_byte_kernel(const Executor& executor, const ResizeJob& job) {
+  return job.rows.quads != nullptr && job.columns.quads != nullptr &&
+         layout_for(job, 4).shared_bytes <= device_limits(executor.device()).shared_bytes;
+}
+
+void filter_bytes(const Executor& executor, std::span<const ResizeJob> jobs) {
+  const int shared_bytes = device_limits(executor.device()).shared_bytes;
+  const auto tile = [&](const ResizeJob& job, int wanted) {
+    StripTiling tiling = layout_for(job, strip_width(job, shared_bytes));
+    tiling.height = band_height(job, ceil_div(wanted, tiling.across));
+    tiling.blocks = Index{tiling.across} * ceil_div(job.output.height, tiling.height);
+    return tiling;
+  };
+  const std::array kernels{bytes_kernel<1>, bytes_kernel<2>, bytes_kernel<3>, bytes_kernel<4>};
+  launch_jobs(executor, kernels.at(jobs.front().channels - 1), knobs::kThreads,
+              knobs::kBlocksPerMultiprocessor, jobs, tile);
+}
+
+}  // namespace batten::detail::gpu

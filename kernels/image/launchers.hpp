@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include <batten/core/executor.hpp>
+#include <batten/image/detail/job.hpp>
+
+namespace batten::detail::gpu {
+
+/// Runs jobs that have one number of channels. Each kernel below takes all of its own in one
+/// launch.
+void resize(const Executor& executor, Scheme scheme, ElementType type,
+            std::span<const ResizeJob> jobs);
+
+/// Whether a job with Pillow's 8-bit arithmetic suits filter_bytes.
+[[nodiscard]] bool fits_byte_kernel(const Executor& executor, const ResizeJob& job);
+
+void filter_bytes(const Executor& executor, std::span<const ResizeJob> jobs);
+
+}  // namespace batten::detail::gpu

@@ -1,0 +1,230 @@
+"""Image resizing with Pillow's or OpenCV's exact bytes, and a model's preprocessing in one call.
+
+`images` is an array of shape (H, W), (H, W, C) or (N, H, W, C), a PIL image, or a list of single
+images whose sizes may differ. There are 1 to 4 channels of uint8, uint16 or float32, or for Pillow
+also int32. A list gives one array with a leading axis, unless the size of a result depends on that
+of its image: then it gives a list.
+"""
+
+import operator
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from batten import _core
+from batten._call import Call, is_array
+from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
+from batten._operand import Shape
+
+__all__ = ["preprocess", "resize"]
+
+Size = int | Sequence[int]
+
+_FLOAT32 = np.dtype(np.float32)
+_PIL_MODES = ("L", "LA", "La", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "I", "F")
+
+
+def resize(
+    images: Any,
+    size: Size,
+    *,
+    filter: str | None = None,
+    like: str = "pillow",
+    max_size: int | None = None,
+    alpha: bool | None = None,
+    box: Sequence[float] | None = None,
+    reducing_gap: float | None = None,
+    output: Any = None,
+) -> Any:
+    """Resize images to `size`: (height, width), or one number for the shorter edge.
+
+    Args:
+        filter: nearest, box, bilinear (the default), hamming, bicubic or lanczos for Pillow, and
+            for Pillow 13 also mks2013 or mks2021. For OpenCV: nearest, nearest_exact, linear (the
+            default), linear_exact, cubic, area or lanczos4.
+        like: whose bytes to give: "pillow" (12.3), "pillow13" or "opencv" (5, with IPP off).
+        max_size: a limit on the longer edge, when `size` is one number.
+        alpha: whether the last of 2 or 4 channels is an opacity that weights the others. By
+            default it is data, except in PIL images of mode LA or RGBA that are resized like Pillow.
+        box: the (left, top, right, bottom) of the part to resize, as in Pillow.
+        reducing_gap: as in Pillow, for uint8.
+        output: an array to fill and return.
+
+    >>> resize(np.uint8([[0, 0, 240, 0, 0, 0]]), (1, 2))
+    array([[60, 30]], dtype=uint8)
+    >>> resize(np.uint8([[0, 0, 240, 0, 0, 0]]), (1, 2), like="opencv", filter="area")
+    array([[80,  0]], dtype=uint8)
+    """
+    batch = _Batch(images)
+    sides = _sides("size", size)
+    gap = None if reducing_gap is None else float(reducing_gap)
+    recipe = _recipe(sides, max_size, like, filter, batch.alpha(alpha, like), _edges(box), gap)
+    return batch.run(recipe, output, batch.call.input.dtype, stacks=len(sides) == 2)
+
+
+def preprocess(
+    images: Any,
+    size: Size,
+    *,
+    crop: Size | None = None,
+    mean: Any = 0.0,
+    std: Any = 1.0,
+    scale: float = 1 / 255,
+    filter: str | None = None,
+    like: str = "pillow",
+    max_size: int | None = None,
+    alpha: bool | None = None,
+    swap_rb: bool = False,
+    crop_rounding: str = "even",
+    v2: bool = False,
+    output: Any = None,
+) -> Any:
+    """Resize, crop the centre, scale, normalise, and return (C, H, W) or (N, C, H, W).
+
+    It equals torchvision's Resize, CenterCrop, ToTensor and Normalize on PIL images, and computes
+    only the pixels that it keeps. Arguments that `resize` has mean the same here.
+
+    Args:
+        crop: (height, width), or one number for a square. A smaller image is padded with 0.
+        mean, std: one number, or one for each channel of the result, which is
+            (pixel * scale - mean) / std.
+        swap_rb: exchange channels 0 and 2, which turns OpenCV's BGR into RGB.
+        crop_rounding: "even" centres as torchvision does, and "down" as transformers does.
+        v2: round the scaling as torchvision's v2 ToDtype does.
+        output: float32 (the default), float16, or an array of either to fill and return.
+
+    >>> preprocess(np.uint8([[0, 51, 255, 0]]), (1, 4), crop=(1, 2), mean=0.5, std=0.5)
+    array([[[-0.6,  1. ]]], dtype=float32)
+    """
+    if crop_rounding not in ("even", "down"):
+        raise _core.InvalidArgument(f"crop_rounding is {crop_rounding!r}, but must be even or down")
+    batch = _Batch(images)
+    sides = _sides("size", size)
+    recipe = _recipe(sides, max_size, like, filter, batch.alpha(alpha, like), None, None)
+    recipe.add_preprocessing(
+        None if crop is None else (_sides("crop", crop) * 2)[:2],
+        crop_rounding == "down",
+        bool(swap_rb),
+        float(scale),
+        _per_channel("mean", mean),
+        _per_channel("std", std),
+        bool(v2),
+    )
+    return batch.run(recipe, output, _FLOAT32, stacks=len(sides) == 2 or crop is not None)
+
+
+class _Batch:
+    """The images of one call."""
+
+    __slots__ = ("_is_list", "_modes", "_operands", "call")
+
+    def __init__(self, images: Any) -> None:
+        self._is_list = isinstance(images, SEQUENCES)
+        listed = images if self._is_list else (images,)
+        if not listed:
+            raise _core.InvalidArgument("the list of images is empty")
+        self._modes = {_pil_mode(image) for image in listed}
+        self.call = Call(listed[0], "image 0" if self._is_list else "images")
+        self._operands = [self.call.input]
+        for i in range(1, len(listed)):
+            self._operands.append(self.call.second_input(f"image {i}", listed[i]))
+
+    def alpha(self, asked: bool | None, like: str) -> bool:
+        if asked is not None:
+            return bool(asked)
+        if like == "opencv" or self._modes.isdisjoint(("LA", "RGBA")):
+            return False
+        if len(self._modes) > 1:
+            raise _core.InvalidArgument("only some of the images have a mode with alpha; set alpha")
+        return True
+
+    def run(self, recipe: _core.ImageRecipe, output: Any, default: Any, *, stacks: bool) -> Any:
+        views = [operand.view for operand in self._operands]
+        if self._is_list and not stacks and not is_array(output):
+            dtype = default if output is None else self.call.requested_type(output)
+            targets = [self.call.empty(recipe.result_shape(view), dtype) for view in views]
+            outputs = [target.view for target in targets]
+            self.call.execute(_core.apply_recipe, views, True, recipe, outputs, True)
+            return [self.call.result(target) for target in targets]
+
+        def apply(executor: _core.Executor, _first: _core.View, target: _core.View) -> None:
+            _core.apply_recipe(executor, views, self._is_list, recipe, (target,), False)
+
+        shape = recipe.result_shape(views[0])
+        return self.call.run(
+            apply, output, (len(views), *shape) if self._is_list else shape, default
+        )
+
+
+def _pil_mode(image: Any) -> str | None:
+    """Return the mode of a PIL image, and None for anything else."""
+    module = sys.modules.get("PIL.Image")
+    if module is None or not isinstance(image, module.Image):
+        return None
+    mode: str = image.mode
+    if mode not in _PIL_MODES and not mode.startswith("I;16"):
+        raise _core.InvalidArgument(
+            f"an image has mode {mode}, which batten does not resize; use image.convert('RGB')"
+        )
+    return mode
+
+
+def _sides(name: str, size: Any) -> Shape:
+    values = size if isinstance(size, SEQUENCES) else (size,) if isinstance(size, int) else None
+    try:
+        sides = tuple(map(operator.index, to_numpy(size).flat if values is None else values))
+    except TypeError:
+        raise TypeError(f"{name} is {size!r}, but must hold integers") from None
+    if len(sides) not in (1, 2):
+        raise _core.InvalidArgument(f"{name} is {size}, but must be one number or (height, width)")
+    if max(map(abs, sides)) > sys.maxsize:
+        raise _core.InvalidArgument(f"{name} is {size}, which no image can have")
+    return sides
+
+
+def _edges(box: Any) -> list[float] | None:
+    if box is None:
+        return None
+    edges = to_float64(box)
+    if edges.shape != (4,):
+        raise _core.InvalidArgument(f"box is {box}, but must be (left, top, right, bottom)")
+    return list(edges)
+
+
+def _per_channel(name: str, values: Any) -> Sequence[float]:
+    if isinstance(values, NUMBERS):
+        return (values,)
+    is_plain = isinstance(values, SEQUENCES) and all(isinstance(v, NUMBERS) for v in values)
+    listed: Sequence[float] = values if is_plain else to_float64(values).ravel().tolist()
+    if len(listed) > 4:
+        raise _core.InvalidArgument(
+            f"{name} has {len(listed)} values, but no image has so many channels"
+        )
+    return listed
+
+
+def _recipe(
+    sides: Shape,
+    max_size: int | None,
+    like: Any,
+    filter: Any,
+    alpha: bool,
+    box: Sequence[float] | None,
+    reducing_gap: float | None,
+) -> _core.ImageRecipe:
+    if max_size is not None and len(sides) == 2:
+        raise _core.InvalidArgument(
+            "max_size is set, but size is not one number for the shorter edge"
+        )
+    return _core.ImageRecipe(
+        sides[0],
+        sides[1] if len(sides) == 2 else None,
+        None if max_size is None else _sides("max_size", max_size)[0],
+        str(like),
+        None if filter is None else str(filter),
+        alpha,
+        box,
+        reducing_gap,
+    )

@@ -1,0 +1,68 @@
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "bindings.hpp"
+
+namespace batten::python {
+namespace {
+
+using detail::AnyView;
+using detail::ImageRecipe;
+
+/// A shorter edge has no width.
+void construct_recipe(ImageRecipe* recipe, Index height, std::optional<Index> width,
+                      std::optional<Index> max_size, std::string_view like,
+                      std::optional<std::string_view> filter, bool alpha,
+                      std::optional<std::array<double, 4>> box,
+                      std::optional<double> reducing_gap) {
+  ResizeOptions options{
+      .like = detail::like_named(like), .alpha = alpha, .reducing_gap = reducing_gap};
+  if (filter) options.filter = detail::filter_named(options.like, *filter);
+  if (box) options.box = ImageBox{(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
+  new (recipe)
+      ImageRecipe(width ? TargetSize(height, *width) : ShorterEdge{height, max_size}, options);
+}
+
+void add_preprocessing(ImageRecipe& recipe, std::optional<std::array<Index, 2>> crop,
+                       bool rounds_down, bool swap_rb, double scale, nb::handle mean,
+                       nb::handle deviation, bool v2) {
+  PreprocessOptions& options = recipe.preprocess.emplace();
+  if (crop) options.crop = ImageSize{(*crop)[0], (*crop)[1]};
+  options.crop_rounding = rounds_down ? CropRounding::down : CropRounding::even;
+  options.swap_rb = swap_rb;
+  options.scale = scale;
+  options.mean = per_axis<double>(mean);
+  options.std = per_axis<double>(deviation);
+  options.v2 = v2;
+}
+
+void apply_recipe(const Executor& executor, std::vector<AnyView> images, bool is_list,
+                  const ImageRecipe& recipe, std::vector<AnyView> outputs, bool to_list) {
+  detail::apply_recipe(executor, {std::move(images), is_list}, recipe,
+                       {std::move(outputs), to_list});
+}
+
+}  // namespace
+
+void bind_image(nb::module_& module) {
+  const auto optional = nb::arg().none();
+  nb::class_<ImageRecipe>(module, "ImageRecipe")
+      .def("__init__", &construct_recipe, nb::arg(), optional, optional, nb::arg(), optional,
+           nb::arg(), optional, optional)
+      .def("add_preprocessing", &add_preprocessing, optional, nb::arg(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg(), nb::arg())
+      .def("result_shape", [](const ImageRecipe& recipe, const AnyView& images) {
+        return to_tuple(detail::result_shape(images.shape, recipe));
+      });
+  module.def("apply_recipe", &apply_recipe, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace batten::python

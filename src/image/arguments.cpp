@@ -1,0 +1,253 @@
+#include "src/image/arguments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+#include <string_view>
+
+#include <batten/image/detail/job.hpp>
+
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+
+namespace batten {
+namespace detail {
+namespace {
+
+constexpr std::array<std::string_view, 3> kLikeNames{"pillow", "pillow13", "opencv"};
+constexpr std::array<std::string_view, 14> kFilterNames{
+    "nearest", "box",           "bilinear", "hamming",      "bicubic", "lanczos", "mks2013",
+    "mks2021", "nearest_exact", "linear",   "linear_exact", "cubic",   "area",    "lanczos4"};
+
+bool has_filter(Like like, ResizeFilter filter) {
+  using enum ResizeFilter;
+  if (like == Like::opencv) return filter == nearest || filter >= nearest_exact;
+  return filter <= (like == Like::pillow13 ? mks2021 : lanczos);
+}
+
+std::string_view name_of(Like like) { return kLikeNames.at(static_cast<std::size_t>(like)); }
+
+void check_size(std::string_view name, const ImageSize& size) {
+  const Shape sides{size.height, size.width};
+  require(size.height > 0 && size.width > 0, name, " is ", sides, ", but must be positive");
+  require(std::max(size.height, size.width) <= kMaxImageSide, name, " is ", sides,
+          ", but no side may exceed ", kMaxImageSide);
+}
+
+void check_box(const ImageBox& box, const ImageSize& image) {
+  const PerAxis<double> edges{box.left, box.top, box.right, box.bottom};
+  // Like Pillow, it allows an edge that rounds onto the image's in float.
+  const auto fits = [](double low, double high, Index side) {
+    const auto length = static_cast<double>(side);
+    return low >= 0 && low < length && high <= 2 * length &&
+           static_cast<float>(high) <= static_cast<float>(length);
+  };
+  require(!(box.left >= box.right) && !(box.top >= box.bottom), "box ", edges, " is empty");
+  require(fits(box.left, box.right, image.width) && fits(box.top, box.bottom, image.height), "box ",
+          edges, " is outside the image, whose width is ", image.width, " and height ",
+          image.height);
+}
+
+void check_resize(const ResizeOptions& options, ElementType type, int channels) {
+  using enum ElementType;
+  require(options.like <= Like::opencv, "like is not a value of Like");
+  const bool is_pillow = options.like != Like::opencv;
+  const auto filter = static_cast<std::size_t>(filter_of(options));
+  static_cast<void>(
+      filter_named(options.like, filter < kFilterNames.size() ? kFilterNames.at(filter) : "?"));
+  require(type == uint8 || type == uint16 || type == float32 || (type == int32 && is_pillow),
+          "images are ", name_of(type), ", but like=", name_of(options.like),
+          " takes uint8, uint16, ", is_pillow ? "int32 " : "", "or float32");
+  require(is_pillow || !options.box, "box is set, but OpenCV has none; slice the images instead");
+  for (const auto& [name, is_set] : {std::pair("alpha", options.alpha),
+                                     std::pair("reducing_gap", options.reducing_gap.has_value())}) {
+    require(!is_set || is_pillow, name, " is set, but OpenCV has no such option");
+    require(!is_set || type == uint8, name, " needs uint8 images, not ", name_of(type));
+  }
+  require(!options.alpha || channels % 2 == 0, "alpha needs 2 or 4 channels, not ", channels);
+  require(options.reducing_gap.value_or(1) >= 1, "reducing_gap is ",
+          options.reducing_gap.value_or(1), ", but must be at least 1");
+}
+
+/// Whether a number is finite in float.
+bool is_plain(double value) { return std::fabs(value) <= std::numeric_limits<float>::max(); }
+
+void check_preprocess(const PreprocessOptions& options, int channels) {
+  for (const auto& [name, values] : {std::pair("mean", &options.mean), {"std", &options.std}}) {
+    require(values->size() == 1 || values->size() == channels, name, " has ", values->size(),
+            " values, but must have 1, or one for each of the ", channels, " channels");
+    require(std::ranges::all_of(*values, is_plain), name, " is ", *values, ", but must be finite");
+  }
+  require(std::ranges::none_of(options.std, [](double x) { return static_cast<float>(x) == 0; }),
+          "std is ", options.std, ", but must not be zero");
+  require(options.scale != 0 && is_plain(options.scale) && is_plain(1 / options.scale), "scale is ",
+          options.scale, ", but must be finite and not zero");
+  require(!options.swap_rb || channels >= 3, "swap_rb needs 3 or 4 channels, not ", channels);
+}
+
+void check_list(const Images& images) {
+  require(!images.arrays.empty(), "the list of images is empty");
+  const AnyView& first = images.arrays.front();
+  for (std::size_t i = 0; i < images.arrays.size() && images.is_list; ++i) {
+    const AnyView& image = images.arrays[i];
+    require(image.rank() == 2 || image.rank() == 3, "image ", i, " of the list has shape ",
+            image.shape, ", but must have shape (height, width) or (height, width, channels)");
+    require(image.rank() == first.rank() && (image.rank() == 2 || image.shape[2] == first.shape[2]),
+            "image ", i, " has shape ", image.shape, " and image 0 has shape ", first.shape,
+            ", but they must have the same channels");
+    require(image.type == first.type, "image ", i, " is ", name_of(image.type), " and image 0 is ",
+            name_of(first.type), ", but they must have one type");
+  }
+}
+
+void check_result(const Executor& executor, const AnyView& output, const Shape& shape,
+                  ElementType images, const ImageRecipe& recipe) {
+  if (recipe.preprocess) {
+    require(output.type == ElementType::float32 || output.type == ElementType::float16,
+            "output is ", name_of(output.type), ", but must be float32 or float16");
+  } else {
+    require(output.type == images, "output is ", name_of(output.type), ", but must be ",
+            name_of(images), " as the images are");
+  }
+  check_output(executor, output, shape, images);
+}
+
+std::vector<AnyView> slices_of(const AnyView& array) {
+  AnyView slice{array.data, array.type, {}, {}, array.space};
+  for (int axis = 1; axis < array.rank(); ++axis) {
+    slice.shape.push_back(array.shape[axis]);
+    slice.strides.push_back(array.strides[axis]);
+  }
+  std::vector<AnyView> slices(array.shape[0], slice);
+  for (Index i = 0; i < array.shape[0]; ++i) slices[i].data += i * array.strides[0];
+  return slices;
+}
+
+}  // namespace
+
+Like like_named(std::string_view name) {
+  const auto* const found = std::ranges::find(kLikeNames, name);
+  require(found != kLikeNames.end(), "like is '", name,
+          "', but must be one of pillow, pillow13, opencv");
+  return static_cast<Like>(found - kLikeNames.begin());
+}
+
+ResizeFilter filter_named(Like like, std::string_view name) {
+  const auto* const found = std::ranges::find(kFilterNames, name);
+  const auto filter = static_cast<ResizeFilter>(found - kFilterNames.begin());
+  if (found != kFilterNames.end() && has_filter(like, filter)) return filter;
+  std::string valid;
+  for (std::size_t i = 0; i < kFilterNames.size(); ++i) {
+    if (has_filter(like, static_cast<ResizeFilter>(i)))
+      valid.append(i > 0 ? ", " : "").append(kFilterNames.at(i));
+  }
+  throw InvalidArgument(
+      message("filter is '", name, "', but for like=", name_of(like), " must be one of ", valid));
+}
+
+ResizeFilter filter_of(const ResizeOptions& options) {
+  return options.filter.value_or(options.like == Like::opencv ? ResizeFilter::linear
+                                                              : ResizeFilter::bilinear);
+}
+
+BatchShape batch_shape(const Shape& images) {
+  const int rank = images.size();
+  require(rank >= 2 && rank <= 4, "images has shape ", images,
+          ", but must have shape (height, width), (height, width, channels) or (count, height, "
+          "width, channels)");
+  const int top = rank == 4 ? 1 : 0;
+  const Index channels = rank == 2 ? 1 : images[rank - 1];
+  const ImageSize size{images[top], images[top + 1]};
+  require(size.height != 0 && size.width != 0 && channels != 0, "an image of shape ", images,
+          " is empty");
+  require(channels > 0 && channels <= kMaxChannels, "images has shape ", images,
+          ", but its last axis must hold 1 to 4 channels");
+  check_size("the size of an image", size);
+  return {rank == 4 ? images[0] : 1, size, static_cast<int>(channels)};
+}
+
+Shape result_shape(const Shape& images, const ImageRecipe& recipe) {
+  const BatchShape batch = batch_shape(images);
+  ImageSize size = recipe.size.of(batch.size);
+  if (recipe.preprocess && recipe.preprocess->crop) {
+    size = *recipe.preprocess->crop;
+    check_size("crop", size);
+  }
+  Shape shape;
+  if (images.size() == 4) shape.push_back(batch.count);
+  if (recipe.preprocess) shape.push_back(batch.channels);
+  shape.push_back(size.height);
+  shape.push_back(size.width);
+  if (!recipe.preprocess && images.size() > 2) shape.push_back(batch.channels);
+  return shape;
+}
+
+Shape result_shape(const Images& images, const ImageRecipe& recipe) {
+  check_list(images);
+  const Shape first = result_shape(images.arrays.front().shape, recipe);
+  if (!images.is_list) return first;
+  for (std::size_t i = 1; i < images.arrays.size(); ++i) {
+    const Shape own = result_shape(images.arrays[i].shape, recipe);
+    require(own == first, "image ", i, " gives shape ", own, " and image 0 gives shape ", first,
+            ", so the output must be a list");
+  }
+  Shape shape{std::ssize(images.arrays)};
+  for (const Index extent : first) shape.push_back(extent);
+  return shape;
+}
+
+std::vector<AnyView> checked_outputs(const Executor& executor, const Images& images,
+                                     const ImageRecipe& recipe, const Images& outputs) {
+  check_list(images);
+  const ElementType type = images.arrays.front().type;
+  const int channels = batch_shape(images.arrays.front().shape).channels;
+  check_resize(recipe.resize, type, channels);
+  if (recipe.preprocess) check_preprocess(*recipe.preprocess, channels);
+  for (const AnyView& array : images.arrays) {
+    check_input(executor, "images", array);
+    if (recipe.resize.box) check_box(*recipe.resize.box, batch_shape(array.shape).size);
+  }
+  if (!outputs.is_list) {
+    check_result(executor, outputs.arrays.front(), result_shape(images, recipe), type, recipe);
+    return images.is_list ? slices_of(outputs.arrays.front()) : outputs.arrays;
+  }
+  require(images.is_list, "output is a list, but images is not");
+  require(outputs.arrays.size() == images.arrays.size(), "output is a list of ",
+          outputs.arrays.size(), ", but there are ", images.arrays.size(), " images");
+  for (std::size_t i = 0; i < images.arrays.size(); ++i) {
+    check_result(executor, outputs.arrays[i], result_shape(images.arrays[i].shape, recipe), type,
+                 recipe);
+  }
+  return outputs.arrays;
+}
+
+}  // namespace detail
+
+ImageSize TargetSize::of(const ImageSize& image) const {
+  using detail::require;
+  if (!edge_) {
+    detail::check_size("size", size_);
+    return size_;
+  }
+  detail::check_size("the size of an image", image);
+  Index shorter = edge_->length;
+  require(shorter > 0, "size is ", shorter, ", but must be positive");
+  require(shorter <= detail::kMaxImageSide, "size is ", shorter, ", but no side may exceed ",
+          detail::kMaxImageSide);
+  const auto [least, most] = std::minmax(image.height, image.width);
+  Index longer = shorter * most / least;
+  if (const std::optional<Index> limit = edge_->max_size) {
+    require(*limit > shorter, "max_size is ", *limit, ", but must exceed the size, ", shorter);
+    if (longer > *limit && *limit <= detail::kMaxImageSide) {
+      shorter = *limit * shorter / longer;
+      longer = *limit;
+    }
+  }
+  const ImageSize size =
+      image.width <= image.height ? ImageSize{longer, shorter} : ImageSize{shorter, longer};
+  detail::check_size("the size for that shorter edge", size);
+  return size;
+}
+
+}  // namespace batten

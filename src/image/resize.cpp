@@ -1,0 +1,225 @@
+// From a checked call to jobs.
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "kernels/image/launchers.hpp"
+#include "src/core/backends.hpp"
+#include "src/core/copy.hpp"
+#include "src/core/staging.hpp"
+#include "src/core/views.hpp"
+#include "src/image/arguments.hpp"
+#include "src/image/cpu_resize.hpp"
+#include "src/image/stages.hpp"
+#include "src/image/tables.hpp"
+
+namespace batten::detail {
+namespace {
+
+/// The array as (count, height, width, channels). An axis of one has a stride of 0.
+AnyView as_batch(const AnyView& images, bool channels_first) {
+  const int top = images.rank() == 4 ? 1 : 0;
+  const Axes order =
+      channels_first ? Axes{top - 1, top + 1, top + 2, top} : Axes{top - 1, top, top + 1, top + 2};
+  AnyView batch{images.data, images.type, {}, {}, images.space};
+  for (const int axis : order) {
+    const Index extent = axis >= 0 && axis < images.rank() ? images.shape[axis] : 1;
+    batch.shape.push_back(extent);
+    batch.strides.push_back(extent == 1 ? 0 : images.strides[axis]);
+  }
+  return batch;
+}
+
+template <class Offset>
+Raster<Offset> raster_of(const AnyView& batch) {
+  const Index size = size_of(batch.type);
+  const bool is_packed = (batch.shape[3] == 1 || batch.strides[3] == size) &&
+                         (batch.shape[2] == 1 || batch.strides[2] == size * batch.shape[3]);
+  return {batch.data,
+          batch.strides[0],
+          batch.strides[1],
+          static_cast<Offset>(batch.strides[2]),
+          static_cast<Offset>(batch.strides[3]),
+          static_cast<int>(batch.shape[1]),
+          static_cast<int>(batch.shape[2]),
+          is_packed};
+}
+
+/// Whether an int holds every offset within a row, and some beyond its ends.
+bool has_short_rows(const AnyView& batch) {
+  constexpr Index kMargin = 8;
+  return (batch.shape[2] + kMargin) * std::abs(batch.strides[2]) +
+             batch.shape[3] * std::abs(batch.strides[3]) <=
+         std::numeric_limits<int>::max();
+}
+
+int crop_offset(Index length, Index crop, CropRounding rounding) {
+  const Index spare = length - crop;
+  const Index lower = spare >> 1;
+  if (rounding == CropRounding::down) return static_cast<int>(lower);
+  return static_cast<int>(spare < 0 ? spare / 2 : lower + (spare & lower & 1));
+}
+
+/// Makes the stages compute only the centre. None of them is a pillow_reduce.
+void keep_centre(std::vector<Stage>& stages, const ImageSize& crop, CropRounding rounding,
+                 int channels) {
+  const auto keep = [&](AxisRule& axis, Index length) {
+    axis.first_kept = crop_offset(axis.outputs, length, rounding);
+    axis.kept = static_cast<int>(length);
+  };
+  keep(stages.front().rows, crop.height);
+  Stage& last = stages.back();
+  if (stages.size() > 1) {
+    last.rows.inputs = last.rows.outputs = last.rows.kept = static_cast<int>(crop.height);
+  }
+  keep(last.columns, crop.width);
+  last.tail -= last.columns.first_kept * channels;
+}
+
+std::vector<Stage> stages_for(const AnyView& batch, const ImageRecipe& recipe) {
+  const ImageSize from{batch.shape[1], batch.shape[2]};
+  const ResizeRequest request{
+      batch.type,           static_cast<int>(batch.shape[3]), from,
+      recipe.size.of(from), filter_of(recipe.resize),         &recipe.resize};
+  std::vector<Stage> stages = recipe.resize.like == Like::opencv
+                                  ? std::vector{opencv_stage(request)}
+                                  : pillow_stages(request);
+  if (recipe.preprocess && recipe.preprocess->crop)
+    keep_centre(stages, *recipe.preprocess->crop, recipe.preprocess->crop_rounding,
+                request.channels);
+  return stages;
+}
+
+Normalization normalization_of(const PreprocessOptions& options, ElementType output) {
+  Normalization how{.enabled = true,
+                    .to_half = output == ElementType::float16,
+                    .swap_rb = options.swap_rb,
+                    .multiplies = options.v2,
+                    .factor = static_cast<float>(options.v2 ? options.scale : 1 / options.scale),
+                    .mean = {},
+                    .deviation = {}};
+  for (int c = 0; c < kMaxChannels; ++c) {
+    how.mean.at(c) = static_cast<float>(options.mean[std::min(c, options.mean.size() - 1)]);
+    how.deviation.at(c) = static_cast<float>(options.std[std::min(c, options.std.size() - 1)]);
+  }
+  return how;
+}
+
+/// The jobs of a call, and the memory between them.
+class Schedule {
+ public:
+  Schedule(const Executor& executor, const ImageRecipe& recipe, ElementType type)
+      : executor_(executor), recipe_(recipe), type_(type) {}
+
+  /// Both are in the executor's memory, and apart.
+  void add(const AnyView& images, const AnyView& output) {
+    AnyView from = as_batch(images, false);
+    if (!has_short_rows(from))
+      from = scratch_.emplace_back(dense_copy(executor_, from, type_)).view();
+    const std::vector<Stage> stages = stages_for(from, recipe_);
+    const int last = static_cast<int>(stages.size()) - 1;
+    for (int i = 0; i < last; ++i) {
+      const Shape shape{from.shape[0], stages[i].rows.kept, stages[i].columns.kept, from.shape[3]};
+      const AnyView to = scratch_.emplace_back(executor_, shape, type_).view();
+      add_job(i - last, stages[i], from, to);
+      from = to;
+    }
+    ResizeJob& job =
+        add_job(0, stages.back(), from, as_batch(output, recipe_.preprocess.has_value()));
+    if (!recipe_.preprocess) return;
+    job.normalization = normalization_of(*recipe_.preprocess, output.type);
+    job.output.is_packed = false;
+  }
+
+  /// Jobs of one turn and scheme run together.
+  void run() {
+    const std::vector<HeldTable> tables = tables_for(executor_, rules_);
+    for (auto& [key, group] : groups_) {
+      for (std::size_t i = 0; i < group.jobs.size(); ++i) {
+        group.jobs[i].rows = tables[group.first_rules[i]].table;
+        group.jobs[i].columns = tables[group.first_rules[i] + 1].table;
+      }
+      run(key.second, group.jobs);
+    }
+  }
+
+ private:
+  struct Group {
+    std::vector<ResizeJob> jobs;
+    std::vector<std::size_t> first_rules;
+  };
+
+  ResizeJob& add_job(int turn, const Stage& stage, const AnyView& from, const AnyView& to) {
+    Group& group = groups_[{turn, stage.scheme}];
+    group.first_rules.push_back(rules_.size());
+    rules_.insert(rules_.end(), {stage.rows, stage.columns});
+    const auto [begin, end] = address_range(from);
+    return group.jobs.emplace_back(ResizeJob{.input = raster_of<int>(from),
+                                             .output = raster_of<Index>(to),
+                                             .count = from.shape[0],
+                                             .channels = static_cast<int>(from.shape[3]),
+                                             .rows = {},
+                                             .columns = {},
+                                             .tail = stage.tail,
+                                             .premultiply = stage.premultiply,
+                                             .unpremultiply = stage.unpremultiply,
+                                             .normalization = {},
+                                             .input_begin = begin,
+                                             .input_end = end});
+  }
+
+  void run(Scheme scheme, std::span<const ResizeJob> jobs) const {
+    if constexpr (kHasCuda) {
+      if (executor_.is_cuda()) return gpu::resize(executor_, scheme, type_, jobs);
+    }
+    resize_on_cpu(executor_.threads(), scheme, type_, jobs);
+  }
+
+  const Executor& executor_;
+  const ImageRecipe& recipe_;
+  ElementType type_;
+  std::vector<Storage> scratch_;
+  std::vector<AxisRule> rules_;
+  std::map<std::pair<int, Scheme>, Group> groups_;
+};
+
+/// Copies each input that an output could overwrite.
+void separate(const Executor& executor, std::vector<StagedInput>& inputs,
+              const std::vector<StagedOutput>& outputs) {
+  std::vector<std::pair<std::intptr_t, std::intptr_t>> written;
+  written.reserve(outputs.size());
+  for (const StagedOutput& output : outputs) written.push_back(address_range(output.view()));
+  for (StagedInput& input : inputs) {
+    const auto read = address_range(input.view());
+    const auto met = std::ranges::find_if(written, [&](const auto& range) {
+      return range.first < read.second && read.first < range.second;
+    });
+    if (met != written.end()) input.separate_from(executor, outputs[met - written.begin()].view());
+  }
+}
+
+}  // namespace
+
+void apply_recipe(const Executor& executor, const Images& images, const ImageRecipe& recipe,
+                  const Images& outputs) {
+  const std::vector<AnyView> results = checked_outputs(executor, images, recipe, outputs);
+  if (results.front().size() == 0) return;
+  std::vector<StagedInput> sources;
+  std::vector<StagedOutput> targets;
+  sources.reserve(results.size());
+  targets.reserve(results.size());
+  for (const AnyView& array : images.arrays) sources.emplace_back(executor, array);
+  for (const AnyView& array : results) targets.emplace_back(executor, array);
+  separate(executor, sources, targets);
+
+  Schedule schedule(executor, recipe, images.arrays.front().type);
+  for (std::size_t i = 0; i < sources.size(); ++i)
+    schedule.add(sources[i].view(), targets[i].view());
+  schedule.run();
+  for (const StagedOutput& target : targets) target.finish(executor);
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,202 @@
+#include "src/image/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include <batten/image/detail/arithmetic.hpp>
+
+#include "kernels/image/tuning.hpp"
+#include "src/core/per_process.hpp"
+
+namespace batten::detail {
+namespace {
+
+std::int32_t fixed_point(const AxisRule& rule, double weight) {
+  const double scaled = weight * (1U << rule.fraction_bits);
+  if (rule.fraction_bits == kPillowBits) return round_to_integer<std::int32_t>(scaled);
+  return static_cast<std::int32_t>(std::rint(scaled));
+}
+
+void add_to_quad(WeightQuad& quad, int place, std::int32_t weight) {
+  for (std::uint32_t* const digits : {&quad.low, &quad.middle, &quad.high}) {
+    const auto digit = static_cast<std::uint8_t>(weight);
+    *digits |= std::uint32_t{digit} << (8 * place);
+    weight = (weight - static_cast<std::int8_t>(digit)) / 256;
+  }
+}
+
+/// Lays tables out one after another on the host, so that one copy takes them all to a device.
+class TableWriter {
+ public:
+  /// Where a table's arrays are.
+  struct Place {
+    AxisTable table;
+    Index spans;
+    Index weights;
+    std::optional<Index> quads;
+
+    [[nodiscard]] AxisTable in(const std::byte* memory) const {
+      AxisTable placed = table;
+      placed.spans = reinterpret_cast<const TapSpan*>(memory + spans);
+      placed.weights = memory + weights;
+      placed.quads = quads ? reinterpret_cast<const WeightQuad*>(memory + *quads) : nullptr;
+      return placed;
+    }
+  };
+
+  Place add(const AxisRule& rule, bool for_gpu) {
+    const AxisTaps taps = taps_of(rule);
+    Place place{};
+    AxisTable& table = place.table;
+    table.taps = std::max(1, std::ranges::max(taps.spans, {}, &TapSpan::count).count);
+    table.is_identity = rule.rule == TapRule::identity;
+    table.step = taps.step;
+    place.spans = append(taps.spans);
+    place.weights = append_weights(rule, taps, table.taps);
+    if (for_gpu && rule.fraction_bits == kPillowBits && table.taps <= gpu::tuning::kMostByteTaps)
+      place.quads = append_quads(rule, taps, table.quads_each());
+    return place;
+  }
+
+  [[nodiscard]] const std::vector<std::byte>& bytes() const { return bytes_; }
+
+ private:
+  template <class T>
+  Index append(const std::vector<T>& items) {
+    const auto offset = round_up(bytes_.size(), alignof(WeightQuad));
+    bytes_.resize(offset + items.size() * sizeof(T));
+    std::memcpy(&bytes_[offset], items.data(), items.size() * sizeof(T));
+    return static_cast<Index>(offset);
+  }
+
+  /// Calls visit(output, tap, weight).
+  template <class Visit>
+  static void for_each_weight(const AxisTaps& taps, Visit visit) {
+    auto weight = taps.weights.begin();
+    for (Index i = 0; i < std::ssize(taps.spans); ++i) {
+      for (int k = 0; k < taps.spans[i].count; ++k) visit(i, k, *weight++);
+    }
+  }
+
+  Index append_weights(const AxisRule& rule, const AxisTaps& taps, int stride) {
+    const auto append_as = [&]<class T>(T /*type*/) {
+      std::vector<T> weights(taps.spans.size() * stride);
+      for_each_weight(taps, [&](Index i, int k, double weight) {
+        weights[i * stride + k] =
+            static_cast<T>(std::is_integral_v<T> ? fixed_point(rule, weight) : weight);
+      });
+      return append(weights);
+    };
+    switch (rule.format) {
+      case WeightFormat::int16: return append_as(std::int16_t{});
+      case WeightFormat::int32: return append_as(std::int32_t{});
+      case WeightFormat::float32: return append_as(float{});
+      case WeightFormat::float64: return append_as(double{});
+      default: return 0;
+    }
+  }
+
+  Index append_quads(const AxisRule& rule, const AxisTaps& taps, int stride) {
+    std::vector<WeightQuad> quads(taps.spans.size() * stride);
+    for_each_weight(taps, [&](Index i, int k, double weight) {
+      const int place = taps.spans[i].first % 4 + k;
+      add_to_quad(quads[i * stride + place / 4], place % 4, fixed_point(rule, weight));
+    });
+    return append(quads);
+  }
+
+  std::vector<std::byte> bytes_;
+};
+
+class TableCache {
+ public:
+  /// What an entry costs beside its arrays.
+  static constexpr Index kEntryBytes = 256;
+
+  /// Fills in the tables that it has.
+  void find(int device, std::span<const AxisRule> rules, std::span<HeldTable> tables) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = 0; i < rules.size(); ++i) {
+      const auto found = tables_.find({device, rules[i]});
+      if (found != tables_.end()) tables[i] = found->second;
+    }
+  }
+
+  void add(int device, const std::map<AxisRule, HeldTable>& tables, Index bytes) {
+    Tables dropped;  // Freeing them waits for their devices, so it comes after the lock's end.
+    const std::scoped_lock lock(mutex_);
+    if (bytes_ + bytes > kTableCacheBytes) {
+      dropped.swap(tables_);
+      bytes_ = 0;
+    }
+    for (const auto& [rule, table] : tables) tables_.emplace(std::pair(device, rule), table);
+    bytes_ += bytes;
+  }
+
+ private:
+  using Tables = std::map<std::pair<int, AxisRule>, HeldTable>;
+
+  std::mutex mutex_;
+  Tables tables_;
+  Index bytes_ = 0;
+};
+
+/// Memory that outlives the call, its stream and its memory resource, and that any stream may read.
+std::shared_ptr<const Buffer<std::byte>> lasting_memory(const Executor& executor, Index bytes) {
+  if (!executor.is_cuda()) return std::make_shared<Buffer<std::byte>>(cpu(1), bytes);
+  const Executor owner = cuda(nullptr, executor.device());
+  const auto release = [owner](const Buffer<std::byte>* buffer) {
+    const std::unique_ptr<const Buffer<std::byte>> owned(buffer);
+    try {
+      synchronize_device(owner);
+    } catch (const CudaError&) {
+      return;  // The device is lost, and nothing reads the memory.
+    }
+  };
+  std::shared_ptr<const Buffer<std::byte>> memory(new Buffer<std::byte>(owner, bytes), release);
+  if (executor.stream() != owner.stream()) owner.synchronize();
+  return memory;
+}
+
+/// Makes the table for each rule of the map. They join the cache unless they would crowd it.
+void make_tables(const Executor& executor, std::map<AxisRule, HeldTable>& tables) {
+  TableWriter writer;
+  std::vector<TableWriter::Place> places;
+  places.reserve(tables.size());
+  for (const auto& entry : tables) places.push_back(writer.add(entry.first, executor.is_cuda()));
+  const Index bytes = std::ssize(writer.bytes());
+  const Index cost = bytes + std::ssize(tables) * TableCache::kEntryBytes;
+  const bool lasts = cost <= kTableCacheBytes / 2;
+  const auto memory = lasts ? lasting_memory(executor, bytes)
+                            : std::make_shared<const Buffer<std::byte>>(executor, bytes);
+  copy_bytes(executor, writer.bytes().data(), memory->data(), bytes);
+  auto place = places.begin();
+  for (auto& entry : tables) entry.second = {(place++)->in(memory->data()), memory};
+  if (!lasts) return;
+  executor.synchronize();
+  per_process<TableCache>().add(executor.device(), tables, cost);
+}
+
+}  // namespace
+
+std::vector<HeldTable> tables_for(const Executor& executor, std::span<const AxisRule> rules) {
+  std::vector<HeldTable> tables(rules.size());
+  per_process<TableCache>().find(executor.device(), rules, tables);
+  std::map<AxisRule, HeldTable> missing;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (!tables[i].memory) missing.try_emplace(rules[i]);
+  }
+  if (missing.empty()) return tables;
+  make_tables(executor, missing);
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (!tables[i].memory) tables[i] = missing.at(rules[i]);
+  }
+  return tables;
+}
+
+}  // namespace batten::detail
