@@ -9,6 +9,8 @@ add_library(batten_suite OBJECT
     core/executor_test.cpp
     core/numbers_test.cpp
     core/view_test.cpp
+    image/api_test.cpp
+    image/random_test.cpp
     interpolate/api_test.cpp
     interpolate/delaunay_test.cpp
     interpolate/griddata_test.cpp
@@ -25,6 +27,7 @@ add_library(batten_suite OBJECT
     ndimage/special_values_test.cpp
     nufft/accuracy_test.cpp
     nufft/api_test.cpp
+    reference/image_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp
     support/scipy_cases.cpp

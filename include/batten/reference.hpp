@@ -20,5 +20,6 @@
 #include <batten/reference/grid.hpp>
 #include <batten/reference/griddata.hpp>
 #include <batten/reference/nufft.hpp>
+#include <batten/reference/resize.hpp>
 #include <batten/reference/warp.hpp>
 #include <batten/reference/zoom.hpp>

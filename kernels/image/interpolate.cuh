@@ -112,7 +112,7 @@ BATTEN_DEVICE void average_run(const ResizeJob& job, Index image, int first, int
 }
 
 template <class Kind>
-BATTEN_KERNEL(tuning::interpolate::kThreads, 1)
+BATTEN_KERNEL(tuning::interpolate::kThreads, tuning::interpolate::blocks_for(Kind::kTaps))
 run_kernel(const BATTEN_IN_PLACE JobBatch<RunTiling> batch) {
   const auto [job, tiling, image, tile] = batch.share();
   const Index item = Index{tile} * tuning::interpolate::kThreads + thread_index();

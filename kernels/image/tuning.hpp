@@ -45,6 +45,9 @@ namespace interpolate {
 
 inline constexpr int kThreads = 128;
 
+/// How many blocks must share a multiprocessor. Each tap needs about 16 registers.
+constexpr int blocks_for(int taps) { return taps <= 2 ? 8 : 16 / taps; }
+
 /// The most output rows of a thread. It takes fewer if a multiprocessor would else have fewer than
 /// kBlocksPerMultiprocessor.
 inline constexpr int kLongestRun = 16;

@@ -47,7 +47,7 @@ def resize(
         like: whose bytes to give: "pillow" (12.3), "pillow13" or "opencv" (5, with IPP off).
         max_size: a limit on the longer edge, when `size` is one number.
         alpha: whether the last of 2 or 4 channels is an opacity that weights the others. By
-            default it is data, except in PIL images of mode LA or RGBA that are resized like Pillow.
+            default it is data, except in PIL images of mode LA or RGBA, as Pillow has it.
         box: the (left, top, right, bottom) of the part to resize, as in Pillow.
         reducing_gap: as in Pillow, for uint8.
         output: an array to fill and return.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <type_traits>
 
 #include <batten/core/shape.hpp>
 
@@ -20,22 +21,32 @@ namespace batten::detail {
 void parallel_for(int threads, Index count, Index grain,
                   const std::function<void(Index, Index)>& body);
 
+template <bool Avx2, class F>
+void call_for_target(const F& f) {
+  if constexpr (std::is_invocable_v<F>) {
+    f();
+  } else {
+    f(std::bool_constant<Avx2>());
+  }
+}
+
 #ifdef __x86_64__
 template <class F>
 [[gnu::target("avx2"), gnu::flatten, gnu::noinline]] void call_with_avx2(const F& f) {
-  f();
+  call_for_target<true>(f);
 }
 #endif
 
 /// Calls f, compiled along with all that it calls for the widest vectors that this CPU has. Nothing
 /// is fused or reordered, so the bits are the same on every path. All of f is inlined, so keep it
-/// to a hot loop.
+/// to a hot loop. If f takes an argument, it is a std::bool_constant that says whether this is
+/// AVX2.
 template <class F>
 void vectorized(const F& f) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2")) return call_with_avx2(f);
 #endif
-  f();
+  call_for_target<false>(f);
 }
 
 }  // namespace batten::detail

@@ -30,12 +30,17 @@ inline constexpr int kOpencvBits = 11;
 struct NoWeight {};
 
 template <class Weight>
-BATTEN_INLINE Weight weight_of(const AxisTable& table, int output, int tap) {
+BATTEN_INLINE Weight weight_at(const Weight* weights, int tap) {
   if constexpr (std::is_same_v<Weight, NoWeight>) {
     return {};
   } else {
-    return table.weights_of<Weight>(output)[tap];
+    return weights[tap];
   }
+}
+
+template <class Weight>
+BATTEN_INLINE Weight weight_of(const AxisTable& table, int output, int tap) {
+  return weight_at(table.weights_of<Weight>(output), tap);
 }
 
 BATTEN_INLINE std::uint8_t saturate_byte(int value) {
@@ -218,6 +223,8 @@ struct ExactLinear : WeightedSum<T, std::int32_t, Twice, Twice, 2> {
 template <class T>
 struct OrderedMean {
   using Sample = T;
+
+  static constexpr int kTaps = 0;
 };
 
 template <class Kind>

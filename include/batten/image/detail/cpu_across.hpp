@@ -7,7 +7,7 @@
 #include <memory>
 
 #include <batten/core/detail/parallel.hpp>
-#include <batten/image/detail/cpu_transpose.hpp>
+#include <batten/image/detail/cpu_taps.hpp>
 #include <batten/image/detail/samples.hpp>
 
 namespace batten::detail {
@@ -58,10 +58,8 @@ class AcrossPass {
     }
     std::fill(rows.begin() + count, rows.end(), rows[0]);
     gather(rows);
-    vectorized([&] {
-      filter();
-      lanes_to_rows(outputs_.get(), pitch_, results, pitch_);
-    });
+    vectorized([&](auto avx2) { filter(avx2); });
+    vectorized([&](auto avx2) { lanes_to_rows<avx2>(outputs_.get(), pitch_, results); });
   }
 
  private:
@@ -86,8 +84,8 @@ class AcrossPass {
     Lanes<const Sample*> starts;
     for (int l = 0; l < kLanes; ++l)
       starts[l] = reinterpret_cast<const Sample*>(rows[l] + job_.input.offset(begin, 0));
-    vectorized([&] {
-      rows_to_lanes(starts, (end - begin) * job_.channels, inputs_from(begin));
+    vectorized([&](auto avx2) {
+      rows_to_lanes<avx2>(starts, (end - begin) * job_.channels, inputs_from(begin));
       if constexpr (kKnowsAlpha<Kind>) {
         if (job_.premultiply) premultiply(begin, end);
       }
@@ -118,41 +116,31 @@ class AcrossPass {
     }
   }
 
-  void filter() {
+  template <class Target>
+  void filter(Target target) {
     const AxisTable table = job_.columns;
-    const int channels = job_.channels;
+    const Index channels = job_.channels;
     const int width = job_.input.width;
     const Lanes<Sample>* const inputs = inputs_.get();
     const int first = first_;
     Lanes<Between>* output = outputs_.get();
     for (int x = columns_.begin, end = columns_.end; x < end; ++x) {
       const TapSpan span = table.spans[x];
-      const auto empty = empty_sum<Kind>(table, span, width);
-      const Lanes<Sample>* const pixel = inputs + Index{span.first - first} * channels;
-      for (int c = 0; c < channels; ++c) {
-        if (Kind::kTaps > 0 && span.count == Kind::kTaps) {
-          sum_taps(table, x, Kind::kTaps, empty, pixel + c, channels, *output++);
-        } else {
-          sum_taps(table, x, span.count, empty, pixel + c, channels, *output++);
-        }
+      LaneTaps<Kind> taps{inputs + (span.first - first) * channels, channels, span.count,
+                          table.weights_of<typename Kind::Weight>(x),
+                          empty_sum<Kind>(table, span, width)};
+      const auto sum_each_channel = [&](int count) {
+        taps.count = count;
+        for (int c = 0; c < channels; ++c, ++taps.inputs)
+          sum_taps(taps, (output++)->data(), target);
+      };
+      // The usual count is then a constant.
+      if (Kind::kTaps > 0 && span.count == Kind::kTaps) {
+        sum_each_channel(Kind::kTaps);
+      } else {
+        sum_each_channel(span.count);
       }
     }
-  }
-
-  static void sum_taps(const AxisTable& table, int x, int count, typename Kind::Sum empty,
-                       const Lanes<Sample>* __restrict input, int stride,
-                       Lanes<Between>& __restrict output) {
-    Lanes<typename Kind::Sum> sums;
-    BATTEN_VECTOR_LOOP
-    for (int l = 0; l < kLanes; ++l) sums[l] = empty;
-    for (int k = 0; k < count; ++k) {
-      const auto weight = weight_of<typename Kind::Weight>(table, x, k);
-      const Lanes<Sample>& tap = input[Index{k} * stride];
-      BATTEN_VECTOR_LOOP
-      for (int l = 0; l < kLanes; ++l) sums[l] = Kind::add(sums[l], tap[l], weight);
-    }
-    BATTEN_VECTOR_LOOP
-    for (int l = 0; l < kLanes; ++l) output[l] = Kind::between(sums[l]);
   }
 
   const ResizeJob& job_;

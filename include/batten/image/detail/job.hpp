@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <batten/core/detail/element.hpp>
 #include <batten/core/shape.hpp>
@@ -43,7 +44,8 @@ struct AxisTable {
 
   template <class Weight>
   [[nodiscard]] BATTEN_INLINE const Weight* weights_of(int output) const {
-    return static_cast<const Weight*>(weights) + Index{output} * taps;
+    return static_cast<const Weight*>(weights) +
+           (std::is_empty_v<Weight> ? 0 : Index{output} * taps);
   }
 
   [[nodiscard]] BATTEN_INLINE int quads_each() const { return (taps + 6) / 4; }
