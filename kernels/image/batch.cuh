@@ -73,7 +73,7 @@ void launch_jobs(const Executor& executor, void (*kernel)(JobBatch<Tiling>), int
     shape.shared_bytes = std::max(shape.shared_bytes, tiling.shared_bytes);
   }
   const Buffer<TiledJob<Tiling>> all(executor, jobs.size() > 1 ? std::ssize(jobs) : 0);
-  copy_bytes(executor, tiled.data(), all.data(), all.size() * sizeof(tiled[0]));
+  if (all.size() > 0) copy_bytes(executor, tiled.data(), all.data(), all.size() * sizeof(tiled[0]));
   launch(executor, kernel, shape, {tiled.front(), all.data(), static_cast<int>(jobs.size())});
 }
 

@@ -30,7 +30,16 @@ def test_signatures_are_scipys_with_keyword_only_extras(name):
 
 
 @pytest.mark.parametrize(
-    "module", [batten, batten._executors, ndimage, batten.interpolate, batten.nufft, batten.spatial]
+    "module",
+    [
+        batten,
+        batten._executors,
+        ndimage,
+        batten.image,
+        batten.interpolate,
+        batten.nufft,
+        batten.spatial,
+    ],
 )
 def test_docstring_examples(module):
     results = doctest.testmod(module)

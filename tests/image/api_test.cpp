@@ -117,7 +117,7 @@ TEST_P(ImageApi, TakesVeryLongSpans) {
   }
 }
 
-TEST_P(ImageApi, ScratchIsNoLargerThanTheInput) {
+TEST_P(ImageApi, ScratchStaysWithinTheSizeOfTheInput) {
   const auto image = upload(executor(), picture({120, 40}, 4));
   for (const ImageSize size : {ImageSize{200, 300}, {10, 300}, {119, 40}, {7, 5}}) {
     for (const ResizeOptions& options : {ResizeOptions{Like::pillow13, lanczos, true, {}, 1},
