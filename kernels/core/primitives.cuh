@@ -15,13 +15,6 @@
 /// them share a multiprocessor.
 #define BATTEN_KERNEL(threads, blocks) __global__ void __launch_bounds__(threads, blocks)
 
-/// Lets a kernel take the address of a const parameter without copying it, on cards that can.
-#if defined(__NVCC__) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
-#define BATTEN_IN_PLACE __grid_constant__
-#else
-#define BATTEN_IN_PLACE
-#endif
-
 namespace batten::detail::gpu {
 
 inline constexpr int kWarpSize = 32;
@@ -43,6 +36,19 @@ BATTEN_DEVICE void expect(bool /*condition*/) {}
 /// Starts fetching global memory that a later load will want.
 BATTEN_DEVICE void prefetch(const std::byte* address) {
   asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+}
+
+/// The same, but only as far as the second-level cache.
+BATTEN_DEVICE void prefetch_far(const std::byte* address) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+/// Stores to global memory in one piece. T is aligned to its size, which is 4, 8 or 16.
+template <class T>
+BATTEN_DEVICE void store_global(T* address, const T& value) {
+  using Bits = std::conditional_t<sizeof(T) == 4, unsigned,
+                                  std::conditional_t<sizeof(T) == 8, uint2, uint4>>;
+  __stwb(reinterpret_cast<Bits*>(address), std::bit_cast<Bits>(value));
 }
 
 /// Loads global memory that the kernel does not change. T is aligned to its size, which is at
@@ -93,7 +99,7 @@ BATTEN_DEVICE unsigned pick_bytes(unsigned low, unsigned high, unsigned selector
 /// `sum` plus the dot product of four unsigned bytes and four signed ones.
 BATTEN_DEVICE int dot_bytes(unsigned values, unsigned weights, int sum) {
 #if __CUDA_ARCH__ >= 610
-  asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(values), "r"(weights));
+  asm("dp4a.u32.s32 %0, %1, %2, %3;" : "=r"(sum) : "r"(values), "r"(weights), "r"(sum));
 #else
   for (unsigned bit = 0; bit < 32; bit += 8)
     sum += static_cast<unsigned char>(values >> bit) * static_cast<signed char>(weights >> bit);

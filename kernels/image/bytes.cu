@@ -12,7 +12,7 @@ namespace {
 namespace knobs = tuning::bytes;
 
 /// What a run of outputs can read beyond its share of the axis, with both ends moved out to quads.
-int overlap_of(const AxisTable& table) { return table.taps + 7; }
+int overlap_of(const AxisTable& table) { return table.taps + 8; }
 
 /// The most quads of inputs that so many outputs read.
 int quads_for(const AxisTable& table, int outputs) {
@@ -31,11 +31,14 @@ StripTiling layout_for(const ResizeJob& job, int width) {
   StripTiling tiling{};
   tiling.width = width;
   tiling.across = ceil_div(job.output.width, width);
-  tiling.stage_pitch = quads_for(job.columns, std::min(width, job.output.width)) | 1;
   tiling.ring_pitch = (width * job.channels / 4) | 1;
-  tiling.ring_depth = static_cast<int>(std::bit_ceil((kChunkRows + job.rows.taps + 2U) / 4));
-  tiling.ring_offset = kChunkRows * tiling.stage_pitch * 4 * job.channels;
-  tiling.shared_bytes = tiling.ring_offset + tiling.ring_depth * tiling.ring_pitch * 16;
+  tiling.ring_depth =
+      static_cast<int>(std::bit_ceil(unsigned{kChunkQuads} + job.rows.quads_each - 1));
+  SharedLayout layout;
+  tiling.staged = layout.add<ByteSquare>(quads_for(job.columns, std::min(width, job.output.width)) *
+                                         stage_pitch(job.channels));
+  tiling.ring = layout.add<ByteSquare>(tiling.ring_depth * tiling.ring_pitch);
+  tiling.shared_bytes = layout.bytes();
   return tiling;
 }
 
@@ -50,7 +53,9 @@ int strip_width(const ResizeJob& job, int shared_bytes) {
                                         : std::min(shared_bytes, 2 * knobs::kUsualSharedBytes);
     if (layout_for(job, wider).shared_bytes > most_bytes) break;
     width = wider;
-    if (is_efficient && (width >= knobs::kEnoughColumns || quads >= knobs::kEnoughQuads)) break;
+    if (is_efficient &&
+        (width >= knobs::kEnoughColumns || quads * job.channels >= knobs::kEnoughWords))
+      break;
   }
   return round_up(ceil_div(job.output.width, ceil_div(job.output.width, width)), 4);
 }
@@ -58,7 +63,7 @@ int strip_width(const ResizeJob& job, int shared_bytes) {
 /// A band reads a whole number of chunks, and more than it shares with the next.
 int band_height(const ResizeJob& job, int bands) {
   const int fewest = quads_for(job.rows, ceil_div(job.output.height, bands));
-  const int quads = round_up(std::max(fewest, overlap_of(job.rows) / 2), kChunkRows / 4);
+  const int quads = round_up(std::max(fewest, overlap_of(job.rows) / 2), kChunkQuads);
   return std::clamp(outputs_for(job.rows, quads), 1, job.output.height);
 }
 
@@ -77,9 +82,15 @@ void filter_bytes(const Executor& executor, std::span<const ResizeJob> jobs) {
     tiling.blocks = Index{tiling.across} * ceil_div(job.output.height, tiling.height);
     return tiling;
   };
-  const std::array kernels{bytes_kernel<1>, bytes_kernel<2>, bytes_kernel<3>, bytes_kernel<4>};
-  launch_jobs(executor, kernels.at(jobs.front().channels - 1), knobs::kThreads,
-              knobs::kBlocksPerMultiprocessor, jobs, tile);
+  const auto run = [&]<int C>() {
+    launch_jobs<ByteKernel<C>>(executor, jobs, knobs::kBlocksPerMultiprocessor, tile);
+  };
+  switch (jobs.front().channels) {
+    case 1: return run.operator()<1>();
+    case 2: return run.operator()<2>();
+    case 3: return run.operator()<3>();
+    default: return run.operator()<4>();
+  }
 }
 
 }  // namespace batten::detail::gpu

@@ -1,9 +1,9 @@
 // Pillow's 8-bit filters by four-byte dot products, which are exact with each weight cut in three.
 //
 // A block walks down a strip of the output, a chunk of input rows at a time:
-//   stage    the rows go into shared memory, with four pixels' worth of one channel in each word;
-//   across   a warp takes an output column and a lane a row, so that all lanes share their weights;
-//   down     a thread takes four samples of an output row, from a ring with four rows in each word.
+//   stage    a thread takes four pixels of four rows into shared memory, a square to each channel;
+//   across   a thread makes one output column of four rows, and puts a word a channel into a ring;
+//   down     a thread makes four pixels' worth of an output row.
 #pragma once
 
 #include <algorithm>
@@ -13,11 +13,16 @@
 
 #include "kernels/core/shared.cuh"
 #include "kernels/image/batch.cuh"
+#include "kernels/image/byte_words.cuh"
 #include "kernels/image/tuning.hpp"
 
 namespace batten::detail::gpu {
 
-inline constexpr int kChunkRows = kWarpSize;
+/// A chunk has four rows for each warp.
+inline constexpr int kChunkQuads = tuning::bytes::kThreads / kWarpSize;
+
+/// The squares from one quad of staged pixels to the next. Odd pitches spread lanes over the banks.
+BATTEN_INLINE constexpr int stage_pitch(int channels) { return channels * kChunkQuads + 1; }
 
 struct StripTiling {
   Index blocks;
@@ -25,92 +30,134 @@ struct StripTiling {
   int across;
   int width;  ///< A multiple of 4.
   int height;
-  int stage_pitch;  ///< In quads of pixels. Both pitches are odd, which spreads rows over the
-                    ///< banks.
-  int ring_pitch;   ///< In quads of samples.
-  int ring_depth;   ///< In quads of rows, and a power of two.
-  int ring_offset;
+  SharedArray<ByteSquare> staged;
+  SharedArray<ByteSquare> ring;
+  int ring_pitch;  ///< The squares from one quad of rows to the next.
+  int ring_depth;  ///< In quads of rows, and a power of two.
 };
 
-/// Four pixels, with a word for each channel.
+/// The input of a strip, as one thread stages it.
 template <int C>
-struct alignas(C == 3 ? 4 : 4 * C) PixelQuad {
-  std::array<std::uint32_t, C> channels;
-};
-
-/// The dot products of N words of four inputs each.
-template <int N>
-class ByteSums {
+class StripReader {
  public:
-  BATTEN_DEVICE ByteSums() {
-    BATTEN_UNROLL
-    for (int& low : low_) low = 1 << (kPillowBits - 1);
-  }
+  BATTEN_DEVICE StripReader(const ResizeJob& job, const StripTiling& tiling, Index image, int left,
+                            int right)
+      : job_(job),
+        staged_(tiling.staged),
+        first_quad_(job.columns.quads_of(left)->first_quad()),
+        quads_(read_only(job.columns.quads_of(right - 1)).last_quad() + 1 - first_quad_),
+        corner_(job.input.row(image, 0)) {}
 
-  BATTEN_DEVICE void add(const std::array<std::uint32_t, N>& words, const WeightQuad weights) {
-    BATTEN_UNROLL
-    for (int i = 0; i < N; ++i) {
-      low_[i] = dot_bytes(words[i], weights.low, low_[i]);
-      middle_[i] = dot_bytes(words[i], weights.middle, middle_[i]);
-      high_[i] = dot_bytes(words[i], weights.high, high_[i]);
+  /// Stages the chunk from a quad of rows on. What lies beyond the image, or from row `end` on, may
+  /// be anything: its weight is 0.
+  BATTEN_DEVICE void stage(int chunk, int end) const {
+    const int first = 4 * (chunk + warp());
+    if (first >= end) return;
+    const Index stride = job_.input.row_stride;
+    const std::byte* const start = corner_ + first * stride + 4 * C * first_quad_;
+    const bool is_aligned = (reinterpret_cast<std::uintptr_t>(start) | stride) % 4 == 0;
+    if (!job_.input.is_packed || !has_room(start) || !has_room(start + 3 * stride)) {
+      stage_bytes(first, end);
+    } else if (is_aligned) {
+      stage_words<true>(start);
+    } else {
+      stage_words<false>(start);
     }
   }
 
-  /// Rounded, but not saturated.
-  [[nodiscard]] BATTEN_DEVICE int result(int i) const {
-    const auto bits = [](int sum) { return static_cast<std::uint32_t>(sum); };
-    return static_cast<int>(bits(low_[i]) + (bits(middle_[i]) << 8U) + (bits(high_[i]) << 16U)) >>
-           kPillowBits;
+  /// Starts fetching the rows that stage() will want.
+  BATTEN_DEVICE void prefetch_chunk(int chunk, int end) const {
+    constexpr int kLine = 128;
+    const int row = 4 * (chunk + warp()) + lane_index() % 4;
+    const int last = std::min(4 * (first_quad_ + quads_), job_.input.width) * C - 1;
+    if (row >= end || !job_.input.is_packed) return;
+    for (int at = 4 * C * first_quad_ + lane_index() / 4 * kLine; at < last + kLine;
+         at += 8 * kLine)
+      prefetch_far(corner_ + row * job_.input.row_stride + std::min(at, last));
+  }
+
+  [[nodiscard]] BATTEN_DEVICE ByteSquare square(int quad, int channel, int rows) const {
+    return staged_[(quad - first_quad_) * stage_pitch(C) + channel * kChunkQuads + rows];
   }
 
  private:
-  std::array<int, N> low_;
-  std::array<int, N> middle_{};
-  std::array<int, N> high_{};
-};
+  [[nodiscard]] BATTEN_DEVICE static int warp() { return thread_index() / kWarpSize; }
 
-/// The selector that merges word `word` of four interleaved pixels into one channel's bytes so far.
-template <int C>
-BATTEN_INLINE constexpr std::uint32_t channel_selector(int channel, int word) {
-  std::uint32_t selector = 0;
-  for (int pixel = 3; pixel >= 0; --pixel) {
-    const int place = pixel * C + channel;
-    const int earlier = word == 1 ? place % 4 : pixel;
-    selector = 16 * selector + (place / 4 == word ? 4 + place % 4 : earlier);
+  /// Whether the words that cover the strip in a row are all inside the input.
+  [[nodiscard]] BATTEN_DEVICE bool has_room(const std::byte* start) const {
+    const auto address = reinterpret_cast<std::intptr_t>(start);
+    return (address & ~3) >= job_.input_begin &&
+           ((address + 3) & ~3) + 4 * C * quads_ <= job_.input_end;
   }
-  return selector;
-}
 
-/// The four pixels that start `shift` bytes into `words`.
-template <int C>
-BATTEN_DEVICE PixelQuad<C> split_channels(std::array<std::uint32_t, C + 1> words, unsigned shift) {
-  BATTEN_UNROLL
-  for (int i = 0; i < C; ++i)
-    words[i] = pick_bytes(words[i], words[i + 1], 0x3210 + 0x1111 * shift);
-  PixelQuad<C> quad;
-  BATTEN_UNROLL
-  for (int c = 0; c < C; ++c) {
-    quad.channels[c] = words[0];
+  template <bool Aligned>
+  BATTEN_DEVICE static PixelWords<C> load_words(const std::byte* address) {
+    const unsigned shift = Aligned ? 0 : reinterpret_cast<std::uintptr_t>(address) % 4;
+    const auto* const from = reinterpret_cast<const std::uint32_t*>(address - shift);
+    std::array<std::uint32_t, C + 1> loaded;
     BATTEN_UNROLL
-    for (int i = 1; i < C; ++i)
-      quad.channels[c] = pick_bytes(quad.channels[c], words[i], channel_selector<C>(c, i));
+    for (int i = 0; i <= C; ++i) loaded[i] = i < C || shift != 0 ? read_only(from + i) : 0;
+    PixelWords<C> words;
+    BATTEN_UNROLL
+    for (int i = 0; i < C; ++i)
+      words[i] =
+          Aligned ? loaded[i] : pick_bytes(loaded[i], loaded[i + 1], 0x3210 + 0x1111 * shift);
+    return words;
   }
-  return quad;
-}
 
-template <int C>
-BATTEN_DEVICE void premultiply(PixelQuad<C>& quad) {
-  BATTEN_UNROLL
-  for (int c = 0; c + 1 < C; ++c) {
-    std::uint32_t word = 0;
-    BATTEN_UNROLL
-    for (unsigned bit = 0; bit < 32; bit += 8) {
-      const auto byte_of = [&](int channel) { return (quad.channels[channel] >> bit) & 0xffU; };
-      word |= std::uint32_t{premultiplied(byte_of(c), byte_of(C - 1))} << bit;
+  template <bool Aligned>
+  BATTEN_DEVICE void stage_words(const std::byte* start) const {
+    BATTEN_NO_UNROLL
+    for (int quad = lane_index(); quad < quads_; quad += kWarpSize) {
+      std::array<PixelWords<C>, 4> rows;
+      BATTEN_UNROLL
+      for (int j = 0; j < 4; ++j)
+        rows[j] = split_channels<C>(
+            load_words<Aligned>(start + j * job_.input.row_stride + 4 * C * quad));
+      put(quad, rows);
     }
-    quad.channels[c] = word;
   }
-}
+
+  BATTEN_DEVICE void stage_bytes(int first, int end) const {
+    BATTEN_NO_UNROLL
+    for (int quad = lane_index(); quad < quads_; quad += kWarpSize) {
+      std::array<PixelWords<C>, 4> rows{};
+      BATTEN_UNROLL_BY(2)
+      for (int pixel = 3; pixel >= 0; --pixel) {
+        const int x = std::min(4 * (first_quad_ + quad) + pixel, job_.input.width - 1);
+        BATTEN_UNROLL
+        for (int i = 0; i < 4 * C; ++i) {
+          const std::byte* const row =
+              corner_ + std::min(first + i / C, end - 1) * job_.input.row_stride;
+          const auto* const byte =
+              reinterpret_cast<const std::uint8_t*>(row + job_.input.offset(x, i % C));
+          rows[i / C][i % C] = (rows[i / C][i % C] << 8U) | read_only(byte);
+        }
+      }
+      put(quad, rows);
+    }
+  }
+
+  BATTEN_DEVICE void put(int quad, std::array<PixelWords<C>, 4>& rows) const {
+    if (C % 2 == 0 && job_.premultiply) {
+      BATTEN_UNROLL
+      for (PixelWords<C>& row : rows)
+        apply_alpha<C>(row,
+                       [](unsigned value, unsigned alpha) { return premultiplied(value, alpha); });
+    }
+    BATTEN_UNROLL
+    for (int c = 0; c < C; ++c) {
+      staged_[quad * stage_pitch(C) + c * kChunkQuads + warp()] = {
+          {rows[0][c], rows[1][c], rows[2][c], rows[3][c]}};
+    }
+  }
+
+  const ResizeJob& job_;
+  SharedArray<ByteSquare> staged_;
+  int first_quad_;
+  int quads_;
+  const std::byte* corner_;
+};
 
 template <int C>
 class StripFilter {
@@ -122,161 +169,92 @@ class StripFilter {
     right_ = std::min(left_ + tiling_.width, job_.output.width);
     top_ = static_cast<int>(share.tile / across) * tiling_.height;
     bottom_ = std::min(top_ + tiling_.height, job_.output.height);
-    first_quad_ = job_.columns.spans[left_].first / 4;
-    quads_ = (job_.columns.spans[right_ - 1].end() + 3) / 4 - first_quad_;
-    expect(quads_ <= tiling_.stage_pitch);
   }
 
   BATTEN_DEVICE void run() const {
-    const int quads = ((right_ - left_) * C + 3) / 4;
-    const int step = kThreads / quads;
-    const int quad = thread_index() % quads;
-    int y = thread_index() < step * quads ? top_ + thread_index() / quads : bottom_;
-    const int end = job_.rows.spans[bottom_ - 1].end();
-    int row = job_.rows.spans[top_].first / 4 * 4;
-    do {
-      stage(row, end);
+    const StripReader<C> reader(job_, tiling_, image_, left_, right_);
+    const int step = kThreads / quads();
+    const int quad = thread_index() % quads();
+    int y = thread_index() < step * quads() ? top_ + thread_index() / quads() : bottom_;
+    const int last = read_only(job_.rows.quads_of(bottom_ - 1)).last_quad();
+    const int end = std::min(4 * last + 4, job_.input.height);
+    for (int chunk = job_.rows.quads_of(top_)->first_quad(); chunk <= last; chunk += kChunkQuads) {
+      reader.stage(chunk, end);
+      reader.prefetch_chunk(chunk + kChunkQuads, end);
       sync_block();
-      filter_across(row);
+      filter_across(reader, chunk);
       sync_block();
-      row += kChunkRows;
-      y = filter_down(y, step, quad, row);
-    } while (row < end);
+      y = filter_down(y, step, quad, chunk + kChunkQuads);
+    }
   }
 
  private:
   static constexpr int kThreads = tuning::bytes::kThreads;
-  static constexpr int kWarps = kThreads / kWarpSize;
-  static constexpr int kRowsPerWarp = kChunkRows / kWarps;
 
-  using Rows = std::array<const std::byte*, kRowsPerWarp>;
+  [[nodiscard]] BATTEN_DEVICE int quads() const { return tiling_.width / 4; }
 
-  [[nodiscard]] BATTEN_DEVICE static int warp() { return thread_index() / kWarpSize; }
-
-  [[nodiscard]] BATTEN_DEVICE SharedArray<PixelQuad<C>> staged() const {
-    return {0, kChunkRows * tiling_.stage_pitch};
+  /// Whether a row of the ring holds one channel after another, so that a thread makes whole
+  /// pixels. Else it is as the output, and a warp's stores are contiguous.
+  [[nodiscard]] BATTEN_DEVICE bool is_planar() const {
+    return !job_.output.is_packed || (C % 2 == 0 && job_.unpremultiply);
   }
 
-  template <class T>
-  [[nodiscard]] BATTEN_DEVICE SharedArray<T> ring() const {
-    return {tiling_.ring_offset, tiling_.ring_depth * tiling_.ring_pitch * 16 / int{sizeof(T)}};
+  [[nodiscard]] BATTEN_DEVICE int ring_row(int quad) const {
+    return (quad & (tiling_.ring_depth - 1)) * tiling_.ring_pitch;
   }
 
-  /// What lies beyond the image, or from row `end` on, may be anything: its weight is 0.
-  BATTEN_DEVICE void stage(int chunk, int end) const {
-    const int first = chunk + warp() * kRowsPerWarp;
-    if (first >= end) return;
-    Rows rows;
-    BATTEN_UNROLL
-    for (int j = 0; j < kRowsPerWarp; ++j)
-      rows[j] = job_.input.row(image_, std::min(first + j, end - 1));
-    if (job_.input.is_packed && has_room(rows.front()) && has_room(rows.back())) {
-      stage_words(rows);
-    } else {
-      stage_bytes(first, end);
-    }
-  }
-
-  /// Whether the words that cover the strip in a row are all inside the input.
-  [[nodiscard]] BATTEN_DEVICE bool has_room(const std::byte* row) const {
-    const auto start = reinterpret_cast<std::intptr_t>(row) + 4 * C * first_quad_;
-    return (start & ~3) >= job_.input_begin && start + 4 * C * quads_ + 3 <= job_.input_end;
-  }
-
-  BATTEN_DEVICE void stage_words(const Rows& rows) const {
-    const auto target = staged();
-    const int pitch = tiling_.stage_pitch;
-    const bool weighs = C % 2 == 0 && job_.premultiply;
-    const auto shift_of = [&](int j) {
-      return static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(rows[j]) % 4);
-    };
-    for (int quad = lane_index(); quad < quads_; quad += kWarpSize) {
-      std::array<std::array<std::uint32_t, C + 1>, kRowsPerWarp> words;
-      BATTEN_UNROLL
-      for (int j = 0; j < kRowsPerWarp; ++j) {
-        const auto* const from = reinterpret_cast<const std::uint32_t*>(
-            rows[j] + 4 * C * (first_quad_ + quad) - shift_of(j));
-        BATTEN_UNROLL
-        for (int i = 0; i <= C; ++i)
-          words[j][i] = i < C || shift_of(j) != 0 ? read_only(from + i) : 0;
-      }
-      BATTEN_UNROLL
-      for (int j = 0; j < kRowsPerWarp; ++j) {
-        PixelQuad<C> pixels = split_channels<C>(words[j], shift_of(j));
-        if (weighs) premultiply(pixels);
-        target[(warp() * kRowsPerWarp + j) * pitch + quad] = pixels;
-      }
-    }
-  }
-
-  BATTEN_DEVICE void stage_bytes(int first, int end) const {
-    const Raster<int> input = job_.input;
+  BATTEN_DEVICE void filter_across(const StripReader<C>& reader, int chunk) const {
+    const int rows = thread_index() % kChunkQuads;
+    const SharedArray<Quad<std::uint8_t>> ring{tiling_.ring.offset, 4 * tiling_.ring.count};
+    const int column_stride = is_planar() ? 1 : C;
+    const int channel_stride = is_planar() ? tiling_.width : 1;
     BATTEN_NO_UNROLL
-    for (int j = 0; j < std::min(+kRowsPerWarp, end - first); ++j) {
-      const auto* const row = reinterpret_cast<const std::uint8_t*>(input.row(image_, first + j));
-      for (int quad = lane_index(); quad < quads_; quad += kWarpSize) {
-        PixelQuad<C> pixels{};
-        BATTEN_UNROLL
-        for (int i = 0; i < 4 * C; ++i) {
-          const int x = std::min(4 * (first_quad_ + quad) + i / C, input.width - 1);
-          pixels.channels[i % C] |= std::uint32_t{read_only(row + input.offset(x, i % C))}
-                                    << (i / C * 8);
-        }
-        if (C % 2 == 0 && job_.premultiply) premultiply(pixels);
-        staged()[(warp() * kRowsPerWarp + j) * tiling_.stage_pitch + quad] = pixels;
-      }
-    }
-  }
-
-  BATTEN_DEVICE void filter_across(int chunk) const {
-    const AxisTable table = job_.columns;
-    const auto source = staged();
-    const auto target = ring<std::uint8_t>();
-    const int row = chunk + lane_index();
-    const int from = lane_index() * tiling_.stage_pitch - first_quad_;
-    const int to = (row / 4 & (tiling_.ring_depth - 1)) * tiling_.ring_pitch * 16 + row % 4;
-    for (int x = left_ + warp(); x < right_; x += kWarps) {
-      const TapSpan span = read_only(table.spans + x);
-      const WeightQuad* weights = table.quads + Index{x} * table.quads_each();
-      ByteSums<C> sums;
-      BATTEN_NO_UNROLL
-      for (int quad = span.first >> 2; 4 * quad < span.end(); ++quad)
-        sums.add(PixelQuad<C>(source[from + quad]).channels, read_only(weights++));
+    for (int x = left_ + thread_index() / kChunkQuads; x < right_; x += kWarpSize) {
+      const WeightQuad* const weights = job_.columns.quads_of(x);
+      const ByteSums<C> sums(read_only(weights), weights + 1,
+                             [&](int quad, int c) { return reader.square(quad, c, rows); });
+      const int place = 4 * ring_row(chunk + rows) + (x - left_) * column_stride;
       BATTEN_UNROLL
-      for (int c = 0; c < C; ++c)
-        target[to + 4 * ((x - left_) * C + c)] = saturate_byte(sums.result(c));
+      for (int c = 0; c < C; ++c) ring[place + c * channel_stride] = sums.bytes(c);
     }
   }
 
-  /// Makes rows y, y + step and so on, until one needs input row `ready`. Returns that one.
+  /// Makes rows y, y + step and so on, until one needs the quad of rows `ready`. Returns that one.
   [[nodiscard]] BATTEN_DEVICE int filter_down(int y, int step, int column, int ready) const {
-    const AxisTable table = job_.rows;
-    const auto source = ring<PixelQuad<4>>();
-    const int mask = tiling_.ring_depth - 1;
-    const int pitch = tiling_.ring_pitch;
-    const bool unweighs = C % 2 == 0 && job_.unpremultiply;
-    const QuadWriter<std::uint8_t> writer(job_, image_, left_ * C + 4 * column);
+    BATTEN_NO_UNROLL
     for (; y < bottom_; y += step) {
-      const TapSpan span = read_only(table.spans + y);
-      if (span.end() > ready) break;
-      const WeightQuad* weights = table.quads + Index{y} * table.quads_each();
-      ByteSums<4> sums;
-      BATTEN_NO_UNROLL
-      for (int quad = span.first >> 2; 4 * quad < span.end(); ++quad)
-        sums.add(PixelQuad<4>(source[(quad & mask) * pitch + column]).channels,
-                 read_only(weights++));
-      auto samples = std::bit_cast<Quad<std::uint8_t>>(
-          pack_bytes(sums.result(0), sums.result(1), sums.result(2), sums.result(3)));
-      if (unweighs) unpremultiply(samples.samples);
-      writer.write(y, samples);
+      const WeightQuad* const weights = job_.rows.quads_of(y);
+      const WeightQuad first = read_only(weights);
+      if (first.last_quad() >= ready) break;
+      const ByteSums<C> sums(first, weights + 1, [&](int quad, int n) {
+        return tiling_.ring[ring_row(quad) + column + n * quads()];
+      });
+      std::byte* const row = job_.output.row(image_, y);
+      if (is_planar()) {
+        store_pixels(row, left_ + 4 * column, sums);
+        continue;
+      }
+      BATTEN_UNROLL
+      for (int n = 0; n < C; ++n) {
+        const int sample = left_ * C + 4 * (column + n * quads());
+        store_quad(row + sample, sums.bytes(n), right_ * C - sample);
+      }
     }
     return y;
   }
 
-  BATTEN_DEVICE static void unpremultiply(std::array<std::uint8_t, 4>& samples) {
+  BATTEN_DEVICE void store_pixels(std::byte* row, int x, const ByteSums<C>& sums) const {
+    PixelWords<C> channels;
     BATTEN_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      if (i != (i | (C - 1))) samples[i] = unpremultiplied(samples[i], samples[i | (C - 1)]);
+    for (int c = 0; c < C; ++c) channels[c] = std::bit_cast<std::uint32_t>(sums.bytes(c));
+    if (C % 2 == 0 && job_.unpremultiply)
+      apply_alpha<C>(channels,
+                     [](unsigned value, unsigned alpha) { return unpremultiplied(value, alpha); });
+    BATTEN_NO_UNROLL
+    for (int c = 0; c < C; ++c) {
+      store_channel(job_, row, x, c, std::bit_cast<Quad<std::uint8_t>>(channels[0]));
+      BATTEN_UNROLL
+      for (int i = 1; i < C; ++i) channels[i - 1] = channels[i];
     }
   }
 
@@ -287,14 +265,16 @@ class StripFilter {
   int right_;
   int top_;
   int bottom_;
-  int first_quad_;  // The quads of input pixels that the strip needs.
-  int quads_;
 };
 
 template <int C>
-BATTEN_KERNEL(tuning::bytes::kThreads, tuning::bytes::kBlocks)
-bytes_kernel(const BATTEN_IN_PLACE JobBatch<StripTiling> batch) {
-  StripFilter<C>(batch.share()).run();
-}
+struct ByteKernel {
+  using Tiling = StripTiling;
+
+  static constexpr int kThreads = tuning::bytes::kThreads;
+  static constexpr int kBlocks = tuning::bytes::blocks_for(C);
+
+  BATTEN_DEVICE static void run(const Share<Tiling>& share) { StripFilter<C>(share).run(); }
+};
 
 }  // namespace batten::detail::gpu

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include <batten/image/detail/samples.hpp>
+
 #include "kernels/core/shared.cuh"
 #include "kernels/image/batch.cuh"
 #include "kernels/image/tuning.hpp"
@@ -77,8 +79,17 @@ class TileFilter {
 
   BATTEN_DEVICE void filter_across(int first, int count) const {
     if (x_ >= job_.output.width) return;
-    for (int row = first_row(); row < count; row += row_step())
-      between(row) = sample_across<Kind>(job_, job_.input.row(image_, first + row), x_, channel_);
+    constexpr int kAtOnce = tuning::filter::kRowsAtOnce;
+    BATTEN_NO_UNROLL
+    for (int row = first_row(); row < count; row += kAtOnce * row_step()) {
+      std::array<const std::byte*, kAtOnce> rows;
+      BATTEN_UNROLL
+      for (int j = 0; j < kAtOnce; ++j)
+        rows[j] = job_.input.row(image_, first + std::min(row + j * row_step(), count - 1));
+      const auto results = samples_across<Kind>(job_, rows, x_, channel_);
+      BATTEN_UNROLL
+      for (int j = 0; j < kAtOnce; ++j) between(row + j * row_step()) = results[j];
+    }
   }
 
   BATTEN_DEVICE void add_down(int y, TapSpan span, int first, int end,
@@ -112,9 +123,13 @@ class TileFilter {
 };
 
 template <class Kind>
-BATTEN_KERNEL(tuning::filter::kThreads, tuning::filter::kBlocks)
-filter_kernel(const BATTEN_IN_PLACE JobBatch<FilterTiling> batch) {
-  TileFilter<Kind>(batch.share()).run();
-}
+struct FilterKernel {
+  using Tiling = FilterTiling;
+
+  static constexpr int kThreads = tuning::filter::kThreads;
+  static constexpr int kBlocks = tuning::filter::kBlocks;
+
+  BATTEN_DEVICE static void run(const Share<Tiling>& share) { TileFilter<Kind>(share).run(); }
+};
 
 }  // namespace batten::detail::gpu

@@ -27,22 +27,22 @@ FilterTiling filter_tiling(const ResizeJob& job, int wanted) {
 
 RunTiling run_tiling(const ResizeJob& job, int wanted) {
   namespace knobs = tuning::interpolate;
-  const int quads = ceil_div(job.output.width * job.channels, 4);
+  const int quads = job.output.is_packed ? ceil_div(job.output.width * job.channels, 4)
+                                         : ceil_div(job.output.width, 4) * job.channels;
   const Index spare = Index{quads} * job.output.height / knobs::kThreads / wanted;
   const auto run = static_cast<int>(std::clamp<Index>(spare, 1, knobs::kLongestRun));
   const Index threads = Index{quads} * ceil_div(job.output.height, run);
-  return {ceil_div<Index>(threads, knobs::kThreads), 0, quads, run};
+  return {ceil_div<Index>(threads, knobs::kThreads), 0, Divisor(quads), run};
 }
 
 template <class Kind>
 void run_jobs(const Executor& executor, std::span<const ResizeJob> jobs) {
-  if (jobs.empty()) return;
   if constexpr (requires { &Kind::result; }) {
-    launch_jobs(executor, filter_kernel<Kind>, tuning::filter::kThreads,
-                tuning::filter::kBlocksPerMultiprocessor, jobs, filter_tiling);
+    launch_jobs<FilterKernel<Kind>>(executor, jobs, tuning::filter::kBlocksPerMultiprocessor,
+                                    filter_tiling);
   } else {
-    launch_jobs(executor, run_kernel<Kind>, tuning::interpolate::kThreads,
-                tuning::interpolate::kBlocksPerMultiprocessor, jobs, run_tiling);
+    launch_jobs<RunKernel<Kind>>(executor, jobs, tuning::interpolate::kBlocksPerMultiprocessor,
+                                 run_tiling);
   }
 }
 

@@ -3,19 +3,18 @@
 
 namespace batten::detail::gpu::tuning {
 
-/// No longer span fits the byte kernel's shared memory on any card.
-inline constexpr int kMostByteTaps = 2048;
-
 namespace bytes {
 
 inline constexpr int kThreads = 256;
-inline constexpr int kBlocks = 4;
+
+/// How many blocks must share a multiprocessor. Each channel needs 12 sums.
+constexpr int blocks_for(int channels) { return channels < 4 ? 4 : 3; }
 
 /// A strip is widened, by a quad of pixels for each lane at a time, until it has this many output
-/// columns or reads this many quads, and is kWidthPerOverlap times as wide as what it shares with
-/// the next.
+/// columns or reads this many words of a row, and is kWidthPerOverlap times as wide as what it
+/// shares with the next.
 inline constexpr int kEnoughColumns = 96;
-inline constexpr int kEnoughQuads = 64;
+inline constexpr int kEnoughWords = 192;
 inline constexpr int kWidthPerOverlap = 5;
 inline constexpr int kMostColumns = 128;
 
@@ -36,6 +35,9 @@ inline constexpr int kBlocks = 4;
 inline constexpr int kOutputRows = 4;
 inline constexpr int kInputRows = 8;
 
+/// The input rows that share each weight that a thread loads.
+inline constexpr int kRowsAtOnce = 4;
+
 /// Tiles shrink until each multiprocessor has this many.
 inline constexpr int kBlocksPerMultiprocessor = 2;
 
@@ -48,10 +50,13 @@ inline constexpr int kThreads = 128;
 /// How many blocks must share a multiprocessor. Each tap needs about 16 registers.
 constexpr int blocks_for(int taps) { return taps <= 2 ? 8 : 16 / taps; }
 
+/// How many output rows ahead a thread prefetches.
+inline constexpr int kRowsAhead = 2;
+
 /// The most output rows of a thread. It takes fewer if a multiprocessor would else have fewer than
 /// kBlocksPerMultiprocessor.
-inline constexpr int kLongestRun = 16;
-inline constexpr int kBlocksPerMultiprocessor = 32;
+inline constexpr int kLongestRun = 32;
+inline constexpr int kBlocksPerMultiprocessor = 48;
 
 }  // namespace interpolate
 

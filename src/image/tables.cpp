@@ -10,7 +10,6 @@
 
 #include <batten/image/detail/arithmetic.hpp>
 
-#include "kernels/image/tuning.hpp"
 #include "src/core/per_process.hpp"
 
 namespace batten::detail {
@@ -28,6 +27,14 @@ void add_to_quad(WeightQuad& quad, int place, std::int32_t weight) {
     *digits |= std::uint32_t{digit} << (8 * place);
     weight = (weight - static_cast<std::int8_t>(digit)) / 256;
   }
+}
+
+/// As in WeightQuad. An empty span takes a quad that is inside the image, and beside its
+/// neighbours'.
+std::uint32_t place_of(TapSpan span) {
+  const int last = std::max(0, span.end() - 1) / 4;
+  const int first = span.count > 0 ? span.first / 4 : last;
+  return (static_cast<std::uint32_t>(first) << 8U) + (last - first);
 }
 
 /// Lays tables out one after another on the host, so that one copy takes them all to a device.
@@ -54,12 +61,13 @@ class TableWriter {
     Place place{};
     AxisTable& table = place.table;
     table.taps = std::max(1, std::ranges::max(taps.spans, {}, &TapSpan::count).count);
+    table.quads_each = (table.taps + 6) / 4;
     table.is_identity = rule.rule == TapRule::identity;
     table.step = taps.step;
     place.spans = append(taps.spans);
     place.weights = append_weights(rule, taps, table.taps);
-    if (for_gpu && rule.fraction_bits == kPillowBits && table.taps <= gpu::tuning::kMostByteTaps)
-      place.quads = append_quads(rule, taps, table.quads_each());
+    if (for_gpu && rule.fraction_bits == kPillowBits && table.taps <= kMostQuadTaps)
+      place.quads = append_quads(rule, taps, table.quads_each);
     return place;
   }
 
@@ -107,6 +115,8 @@ class TableWriter {
       const int place = taps.spans[i].first % 4 + k;
       add_to_quad(quads[i * stride + place / 4], place % 4, fixed_point(rule, weight));
     });
+    for (Index i = 0; i < std::ssize(taps.spans); ++i)
+      quads[i * stride].place = place_of(taps.spans[i]);
     return append(quads);
   }
 

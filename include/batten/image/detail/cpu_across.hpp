@@ -69,7 +69,8 @@ class AcrossPass {
 
   void run_alone(const std::byte* row, Between* results) const {
     for (int x = columns_.begin; x < columns_.end; ++x) {
-      for (int c = 0; c < job_.channels; ++c) *results++ = sample_across<Kind>(job_, row, x, c);
+      for (int c = 0; c < job_.channels; ++c)
+        *results++ = samples_across<Kind>(job_, std::array{row}, x, c)[0];
     }
   }
 

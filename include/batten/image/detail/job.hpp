@@ -31,15 +31,27 @@ struct alignas(16) WeightQuad {
   std::uint32_t low;
   std::uint32_t middle;
   std::uint32_t high;
+
+  /// In an output's first: 2^8 times its first quad of inputs, plus how many more it has.
+  std::uint32_t place;
+
+  [[nodiscard]] BATTEN_INLINE int first_quad() const { return static_cast<int>(place >> 8U); }
+  [[nodiscard]] BATTEN_INLINE int last_quad() const {
+    return first_quad() + static_cast<int>(place & 0xffU);
+  }
 };
+
+/// The longest span that quads can describe.
+inline constexpr int kMostQuadTaps = 1000;
 
 /// How the outputs along one axis are made, in an executor's memory.
 struct AxisTable {
   const TapSpan* spans;
   const void* weights;      ///< `taps` for each output, of the arithmetic's type.
-  const WeightQuad* quads;  ///< If not null, the same again, with quads_each() for each output.
+  const WeightQuad* quads;  ///< If not null, the same again, with `quads_each` for each output.
   int taps;                 ///< The longest span.
-  bool is_identity;         ///< Whether each output is one input, unchanged.
+  int quads_each;
+  bool is_identity;  ///< Whether each output is one input, unchanged.
   double step;  ///< For Pillow's filters, i + 1 spans cover at most ceil(i step) + 1 + taps inputs.
 
   template <class Weight>
@@ -48,7 +60,9 @@ struct AxisTable {
            (std::is_empty_v<Weight> ? 0 : Index{output} * taps);
   }
 
-  [[nodiscard]] BATTEN_INLINE int quads_each() const { return (taps + 6) / 4; }
+  [[nodiscard]] BATTEN_INLINE const WeightQuad* quads_of(int output) const {
+    return quads + Index{output} * quads_each;
+  }
 };
 
 /// Images of one size. Strides count bytes.

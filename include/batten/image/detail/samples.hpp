@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -43,19 +44,27 @@ BATTEN_INLINE typename Kind::Sample load_sample(const ResizeJob& job, const std:
   return at(channel);
 }
 
-/// The pass along a row, for output column x.
-template <class Kind>
-BATTEN_INLINE typename Kind::Between sample_across(const ResizeJob& job, const std::byte* row,
-                                                   int x, int channel) {
+/// The pass along N rows, for output column x.
+template <class Kind, std::size_t N>
+BATTEN_INLINE std::array<typename Kind::Between, N> samples_across(
+    const ResizeJob& job, const std::array<const std::byte*, N>& rows, int x, int channel) {
   const TapSpan span = job.columns.spans[x];
-  auto sum = empty_sum<Kind>(job.columns, span, job.input.width);
-  BATTEN_UNROLL_BY(4)
+  const auto* const weights = job.columns.weights_of<typename Kind::Weight>(x);
+  std::array<typename Kind::Sum, N> sums;
+  BATTEN_UNROLL
+  for (auto& sum : sums) sum = empty_sum<Kind>(job.columns, span, job.input.width);
+  BATTEN_UNROLL_BY(2)
   for (int k = 0; k < span.count; ++k) {
     const int at = Kind::kTaps == 0 ? span.first + k : clamp_index(span.first + k, job.input.width);
-    sum = Kind::add(sum, load_sample<Kind>(job, row, at, channel),
-                    weight_of<typename Kind::Weight>(job.columns, x, k));
+    const auto weight = weight_at(weights, k);
+    BATTEN_UNROLL
+    for (std::size_t j = 0; j < N; ++j)
+      sums[j] = Kind::add(sums[j], load_sample<Kind>(job, rows[j], at, channel), weight);
   }
-  return Kind::between(sum);
+  std::array<typename Kind::Between, N> results;
+  BATTEN_UNROLL
+  for (std::size_t j = 0; j < N; ++j) results[j] = Kind::between(sums[j]);
+  return results;
 }
 
 /// Adds a block's samples in row order, four at a time. Four integers add up exactly.

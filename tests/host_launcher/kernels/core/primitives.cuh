@@ -13,7 +13,6 @@
 #include "tests/host_launcher/scheduler.hpp"
 
 #define BATTEN_DEVICE inline
-#define BATTEN_IN_PLACE
 #define BATTEN_KERNEL(threads, blocks) void
 
 namespace batten::detail::gpu {
@@ -33,6 +32,13 @@ inline void expect(bool condition) {
 /// A real read, so that the sanitizer checks the address.
 inline void prefetch(const std::byte* address) {
   [[maybe_unused]] const volatile std::byte touched = *address;
+}
+
+inline void prefetch_far(const std::byte* address) { prefetch(address); }
+
+template <class T>
+void store_global(T* address, const T& value) {
+  *address = value;
 }
 
 template <class T>
