@@ -7,7 +7,7 @@ BATTEN_TEST_SWEEP=10 BATTEN_TEST_LARGE=1 "$suite" --gtest_brief=1
 BATTEN_TEST_SWEEP=3 BATTEN_NO_POOL=1 \
   "$root/build/test/tests/host_launcher/batten_host_launcher_tests" --gtest_brief=1 --gtest_filter='*Random*/cuda'
 
-BATTEN_TEST_SWEEP=20 PYTHONPATH=$root/build/test/python "$python" -m pytest -q "$root"/python/tests/test_*against_scipy.py
+BATTEN_TEST_SWEEP=20 PYTHONPATH=$root/build/test/python "$python" -m pytest -q "$root"/python/tests/test_*against_*.py
 
 say "each public header compiles alone"
 find "$root/include" -name '*.hpp' -not -path '*/reference*' -print0 |

@@ -74,5 +74,7 @@ need_python() {
   "$base" -c 'import site; print(*site.getsitepackages(), sep="\n")' \
     >"$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/base.pth"
   "$python" -m pip install --quiet --disable-pip-version-check -r "$root/tools/requirements.txt"
+  # Pillow 12 and 13 give different bytes, and the tests compare with both.
+  "$python" -m pip install --quiet --disable-pip-version-check --upgrade --target "$environment/pillow12" 'pillow==12.3.*'
   cp "$root/tools/requirements.txt" "$environment"
 }

@@ -114,6 +114,20 @@ bool show_waves(const batten::Executor& executor) {
   return right;
 }
 
+bool show_pictures(const batten::Executor& executor) {
+  const std::vector<std::uint8_t> pixels{0, 0, 240, 0, 0, 0};
+  const auto image = batten::view(pixels, {1, 6});
+  bool right = show("resize", batten::resize(executor, image, {1, 2}), {60, 30});
+  const batten::ResizeOptions area{.like = batten::Like::opencv,
+                                   .filter = batten::ResizeFilter::area};
+  right &= show("resize like OpenCV", batten::resize(executor, image, {1, 2}, area), {80, 0});
+  const std::vector list{image, image.slice(1, 0, 2)};
+  right &= show("preprocess",
+                batten::preprocess(executor, list, {1, 2}, {.scale = 1, .mean = 20, .std = 10}),
+                {4, 1, -2, -2});
+  return right;
+}
+
 }  // namespace
 
 int main() {
@@ -123,7 +137,8 @@ int main() {
     const bool lines = show_lines(executor);
     const bool images = show_images(executor);
     const bool scattered = show_scattered(executor);
-    return show_waves(executor) && lines && images && scattered ? 0 : 1;
+    const bool pictures = show_pictures(executor);
+    return show_waves(executor) && lines && images && scattered && pictures ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

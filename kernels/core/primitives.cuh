@@ -45,7 +45,7 @@ BATTEN_DEVICE void prefetch_far(const std::byte* address) {
 
 /// Stores to global memory in one piece. T is aligned to its size, which is 4, 8 or 16.
 template <class T>
-BATTEN_DEVICE void store_global(T* address, const T& value) {
+BATTEN_DEVICE void store_global(std::byte* address, const T& value) {
   using Bits = std::conditional_t<sizeof(T) == 4, unsigned,
                                   std::conditional_t<sizeof(T) == 8, uint2, uint4>>;
   __stwb(reinterpret_cast<Bits*>(address), std::bit_cast<Bits>(value));

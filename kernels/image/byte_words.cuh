@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 
 #include "kernels/image/quads.cuh"
@@ -27,8 +26,7 @@ class ByteSums {
   }
 
   [[nodiscard]] BATTEN_DEVICE Quad<std::uint8_t> bytes(int n) const {
-    return std::bit_cast<Quad<std::uint8_t>>(
-        pack_bytes(whole(4 * n), whole(4 * n + 1), whole(4 * n + 2), whole(4 * n + 3)));
+    return make_quad<std::uint8_t>([&](int line) { return whole(4 * n + line); });
   }
 
  private:
@@ -39,7 +37,7 @@ class ByteSums {
       const ByteSquare words = square(n);
       BATTEN_UNROLL
       for (int line = 0; line < 4; ++line) {
-        const std::uint32_t word = words.samples[line];
+        const std::uint32_t word = words[line];
         const int i = 4 * n + line;
         low_[i] = dot_bytes(word, weights.low, Starts ? 1 << (kPillowBits - 1) : low_[i]);
         middle_[i] = dot_bytes(word, weights.middle, Starts ? 0 : middle_[i]);

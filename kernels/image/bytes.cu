@@ -27,13 +27,14 @@ int outputs_for(const AxisTable& table, int quads) {
 }
 
 /// The shared memory of strips that are `width` wide.
-StripTiling layout_for(const ResizeJob& job, int width) {
+StripTiling layout_for(const ResizeJob& job, int width, int chunks = 1) {
   StripTiling tiling{};
   tiling.width = width;
   tiling.across = ceil_div(job.output.width, width);
   tiling.ring_pitch = (width * job.channels / 4) | 1;
   tiling.ring_depth =
-      static_cast<int>(std::bit_ceil(unsigned{kChunkQuads} + job.rows.quads_each - 1));
+      static_cast<int>(std::bit_ceil(chunks * kChunkQuads + job.rows.quads_each - 1U));
+  tiling.ring_room = tiling.ring_depth - (job.rows.quads_each - 1);
   SharedLayout layout;
   tiling.staged = layout.add<ByteSquare>(quads_for(job.columns, std::min(width, job.output.width)) *
                                          stage_pitch(job.channels));
@@ -57,7 +58,21 @@ int strip_width(const ResizeJob& job, int shared_bytes) {
         (width >= knobs::kEnoughColumns || quads * job.channels >= knobs::kEnoughWords))
       break;
   }
+  // The pass across takes kWarpSize columns at a time, and a few more would double its time.
+  if (width > kWarpSize && width < 3 * kWarpSize / 2) width = kWarpSize;
   return round_up(ceil_div(job.output.width, ceil_div(job.output.width, width)), 4);
+}
+
+/// Deepens the ring, if there is room, until the pass down has work for every thread.
+StripTiling strip_layout(const ResizeJob& job, int shared_bytes) {
+  const int width = strip_width(job, shared_bytes);
+  StripTiling tiling = layout_for(job, width);
+  while (tiling.ring_room / kChunkQuads * kChunkQuads * width < knobs::kThreads * job.rows.step) {
+    const StripTiling deeper = layout_for(job, width, tiling.ring_room / kChunkQuads + 1);
+    if (deeper.shared_bytes > std::min(shared_bytes, knobs::kUsualSharedBytes)) break;
+    tiling = deeper;
+  }
+  return tiling;
 }
 
 /// A band reads a whole number of chunks, and more than it shares with the next.
@@ -77,7 +92,7 @@ bool fits_byte_kernel(const Executor& executor, const ResizeJob& job) {
 void filter_bytes(const Executor& executor, std::span<const ResizeJob> jobs) {
   const int shared_bytes = device_limits(executor.device()).shared_bytes;
   const auto tile = [&](const ResizeJob& job, int wanted) {
-    StripTiling tiling = layout_for(job, strip_width(job, shared_bytes));
+    StripTiling tiling = strip_layout(job, shared_bytes);
     tiling.height = band_height(job, ceil_div(wanted, tiling.across));
     tiling.blocks = Index{tiling.across} * ceil_div(job.output.height, tiling.height);
     return tiling;

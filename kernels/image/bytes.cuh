@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
 
 #include "kernels/core/shared.cuh"
@@ -34,6 +33,7 @@ struct StripTiling {
   SharedArray<ByteSquare> ring;
   int ring_pitch;  ///< The squares from one quad of rows to the next.
   int ring_depth;  ///< In quads of rows, and a power of two.
+  int ring_room;   ///< The quads that it can take before the pass down must run.
 };
 
 /// The input of a strip, as one thread stages it.
@@ -178,13 +178,17 @@ class StripFilter {
     int y = thread_index() < step * quads() ? top_ + thread_index() / quads() : bottom_;
     const int last = read_only(job_.rows.quads_of(bottom_ - 1)).last_quad();
     const int end = std::min(4 * last + 4, job_.input.height);
+    int filled = 0;
     for (int chunk = job_.rows.quads_of(top_)->first_quad(); chunk <= last; chunk += kChunkQuads) {
       reader.stage(chunk, end);
       reader.prefetch_chunk(chunk + kChunkQuads, end);
       sync_block();
       filter_across(reader, chunk);
       sync_block();
+      filled += kChunkQuads;
+      if (filled + kChunkQuads <= tiling_.ring_room && chunk + kChunkQuads <= last) continue;
       y = filter_down(y, step, quad, chunk + kChunkQuads);
+      filled = 0;
     }
   }
 
@@ -221,24 +225,44 @@ class StripFilter {
 
   /// Makes rows y, y + step and so on, until one needs the quad of rows `ready`. Returns that one.
   [[nodiscard]] BATTEN_DEVICE int filter_down(int y, int step, int column, int ready) const {
-    BATTEN_NO_UNROLL
-    for (; y < bottom_; y += step) {
-      const WeightQuad* const weights = job_.rows.quads_of(y);
-      const WeightQuad first = read_only(weights);
-      if (first.last_quad() >= ready) break;
-      const ByteSums<C> sums(first, weights + 1, [&](int quad, int n) {
-        return tiling_.ring[ring_row(quad) + column + n * quads()];
-      });
-      std::byte* const row = job_.output.row(image_, y);
-      if (is_planar()) {
+    if (is_planar()) {
+      return make_rows(y, step, column, ready, [&](std::byte* row, const ByteSums<C>& sums) {
         store_pixels(row, left_ + 4 * column, sums);
-        continue;
+      });
+    }
+    const int first = left_ * C + 4 * column;
+    const bool is_whole =
+        right_ - left_ == tiling_.width &&
+        is_aligned_column<std::uint8_t>(job_.output.row(image_, 0), job_.output.row_stride);
+    return make_rows(y, step, column, ready, [&](std::byte* row, const ByteSums<C>& sums) {
+      std::array<Quad<std::uint8_t>, C> words;
+      BATTEN_UNROLL
+      for (int n = 0; n < C; ++n) words[n] = sums.bytes(n);
+      if (is_whole) {
+        BATTEN_UNROLL
+        for (int n = 0; n < C; ++n) store_global(row + first + n * tiling_.width, words[n]);
+        return;
       }
       BATTEN_UNROLL
       for (int n = 0; n < C; ++n) {
-        const int sample = left_ * C + 4 * (column + n * quads());
-        store_quad(row + sample, sums.bytes(n), right_ * C - sample);
+        const int sample = first + n * tiling_.width;
+        store_quad(row + sample, words[n], right_ * C - sample);
       }
+    });
+  }
+
+  template <class Store>
+  [[nodiscard]] BATTEN_DEVICE int make_rows(int y, int step, int column, int ready,
+                                            Store store) const {
+    std::byte* row = job_.output.row(image_, std::min(y, bottom_ - 1));
+    BATTEN_NO_UNROLL
+    for (; y < bottom_; y += step, row += step * job_.output.row_stride) {
+      const WeightQuad* const weights = job_.rows.quads_of(y);
+      const WeightQuad first = read_only(weights);
+      if (first.last_quad() >= ready) break;
+      store(row, ByteSums<C>(first, weights + 1, [&](int quad, int n) {
+              return tiling_.ring[ring_row(quad) + column + n * quads()];
+            }));
     }
     return y;
   }
@@ -246,13 +270,13 @@ class StripFilter {
   BATTEN_DEVICE void store_pixels(std::byte* row, int x, const ByteSums<C>& sums) const {
     PixelWords<C> channels;
     BATTEN_UNROLL
-    for (int c = 0; c < C; ++c) channels[c] = std::bit_cast<std::uint32_t>(sums.bytes(c));
+    for (int c = 0; c < C; ++c) channels[c] = sums.bytes(c).word;
     if (C % 2 == 0 && job_.unpremultiply)
       apply_alpha<C>(channels,
                      [](unsigned value, unsigned alpha) { return unpremultiplied(value, alpha); });
     BATTEN_NO_UNROLL
     for (int c = 0; c < C; ++c) {
-      store_channel(job_, row, x, c, std::bit_cast<Quad<std::uint8_t>>(channels[0]));
+      store_channel(job_, row, x, c, Quad<std::uint8_t>{channels[0]});
       BATTEN_UNROLL
       for (int i = 1; i < C; ++i) channels[i - 1] = channels[i];
     }

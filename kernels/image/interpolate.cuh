@@ -5,8 +5,6 @@
 #include <array>
 #include <limits>
 
-#include <batten/core/detail/indexer.hpp>
-
 #include "kernels/image/batch.cuh"
 #include "kernels/image/quads.cuh"
 #include "kernels/image/tuning.hpp"
@@ -16,18 +14,24 @@ namespace batten::detail::gpu {
 struct RunTiling {
   Index blocks;
   int shared_bytes;
-  Divisor quads;  ///< In a row.
+  int quads;   ///< In a row.
+  int across;  ///< The blocks that share a run.
   int run;
+  int rows_ahead;  ///< How far ahead input rows are prefetched, or 0.
 };
 
 /// A thread's four samples of a row. They follow each other in a packed output, and else are one
 /// channel of four pixels.
+template <class T>
 class QuadPlace {
  public:
-  BATTEN_DEVICE QuadPlace(const ResizeJob& job, int quad)
+  BATTEN_DEVICE QuadPlace(const ResizeJob& job, Index image, int quad)
       : job_(job),
+        top_(job.output.row(image, 0)),
         first_(job.output.is_packed ? 4 * quad : quad / job.channels * 4),
-        channel_(job.output.is_packed ? 0 : quad % job.channels) {}
+        channel_(job.output.is_packed ? 0 : quad % job.channels),
+        is_whole_(job.output.is_packed && samples_left() >= 4 &&
+                  is_aligned_column<T>(top_, job.output.row_stride)) {}
 
   /// Calls visit(i, x, channel) for each. Those beyond the row get its last pixel.
   template <class Visit>
@@ -43,16 +47,23 @@ class QuadPlace {
     }
   }
 
-  template <class T>
-  BATTEN_DEVICE void store(std::byte* row, const Quad<T>& quad) const {
+  BATTEN_DEVICE void store(int y, const Quad<T> quad) const {
+    std::byte* const row = top_ + y * job_.output.row_stride;
+    if (is_whole_) return store_global(row + first_ * sizeof(T), quad);
     if (!job_.output.is_packed) return store_channel(job_, row, first_, channel_, quad);
-    store_quad(row + first_ * sizeof(T), quad, job_.output.width * job_.channels - first_);
+    store_quad(row + first_ * sizeof(T), quad, samples_left());
   }
 
  private:
+  [[nodiscard]] BATTEN_DEVICE int samples_left() const {
+    return job_.output.width * job_.channels - first_;
+  }
+
   const ResizeJob& job_;
+  std::byte* top_;
   int first_;
   int channel_;
+  bool is_whole_;
 };
 
 /// The offset of a row's lowest sample. Those from there are unsigned, which saves registers.
@@ -60,6 +71,10 @@ BATTEN_DEVICE int lowest_offset(const ResizeJob& job) {
   return std::min(0, job.input.offset(job.input.width - 1, 0)) +
          std::min(0, job.input.offset(0, job.channels - 1));
 }
+
+/// How a register holds a value.
+template <class T>
+using Promoted = std::conditional_t<std::is_integral_v<T> && sizeof(T) < sizeof(int), int, T>;
 
 /// One output sample's place in a row, for an interpolating kind. It keeps the first pass's results
 /// for the last kTaps input rows, so an enlargement computes each only once.
@@ -100,62 +115,124 @@ class ColumnWalker {
     window_[kTaps - 1] = Kind::between(sum);
   }
 
-  [[nodiscard]] BATTEN_DEVICE Sample down(const std::array<Weight, kTaps>& weights) const {
+  [[nodiscard]] BATTEN_DEVICE auto down(const std::array<Promoted<Weight>, kTaps>& weights) const {
     return Kind::down(window_, weights, in_tail_);
   }
 
  private:
   std::array<unsigned, kTaps> offsets_;
-  std::array<Weight, kTaps> weights_;
-  std::array<typename Kind::Between, kTaps> window_{};
+  std::array<Promoted<Weight>, kTaps> weights_;
+  std::array<Promoted<typename Kind::Between>, kTaps> window_{};
   typename Kind::Sum empty_;
   int count_;
   bool in_tail_;
 };
 
+/// The same for a kind that averages a cell. It keeps the result for one row.
 template <class Kind>
-BATTEN_DEVICE void interpolate_run(const ResizeJob& job, Index image, const QuadPlace& place,
-                                   int top, int bottom) {
+struct CellWalker {
+  using Sample = typename Kind::Sample;
+
+  const typename Kind::Weight* weights;
+  int offset;
+  int count;
+  typename Kind::Sum sum;
+
+  BATTEN_DEVICE void start(const ResizeJob& job, int x, int channel) {
+    const TapSpan span = job.columns.spans[x];
+    *this = {job.columns.weights_of<typename Kind::Weight>(x),
+             job.input.offset(span.first, channel), span.count, 0};
+  }
+
+  /// The four go in step, so that their loads overlap.
+  BATTEN_DEVICE static void take(const ResizeJob& job, const std::byte* row,
+                                 std::array<CellWalker, 4>& walkers) {
+    BATTEN_UNROLL
+    for (CellWalker& walker : walkers) walker.sum = 0;
+    BATTEN_UNROLL_BY(2)
+    for (int k = 0; k < job.columns.taps; ++k, row += job.input.column_stride) {
+      BATTEN_UNROLL
+      for (CellWalker& walker : walkers) {
+        const Sample value =
+            k < walker.count ? read_only(reinterpret_cast<const Sample*>(row + walker.offset)) : 0;
+        walker.sum = Kind::add(walker.sum, value, weight_at(walker.weights, k));
+      }
+    }
+  }
+};
+
+/// A thread's work.
+template <class Kind>
+struct Run {
+  const ResizeJob& job;
+  Index image;
+  int top;
+  int bottom;
+  int rows_ahead;
+  QuadPlace<typename Kind::Sample> place;
+};
+
+template <class Kind>
+BATTEN_DEVICE void interpolate(const Run<Kind>& run) {
   constexpr int kTaps = Kind::kTaps;
+  using Sample = typename Kind::Sample;
+  using Weight = typename Kind::Weight;
+  const ResizeJob& job = run.job;
   std::array<ColumnWalker<Kind>, 4> walkers;
-  place.for_each([&](int i, int x, int channel) { walkers[i].start(job, x, channel); });
-  const std::byte* const corner = job.input.row(image, 0) + lowest_offset(job);
+  run.place.for_each([&](int i, int x, int channel) { walkers[i].start(job, x, channel); });
+  const std::byte* const corner = job.input.row(run.image, 0) + lowest_offset(job);
   const auto input = [&](int row) {
     return corner + clamp_index(row, job.input.height) * job.input.row_stride;
   };
-  const auto ahead = static_cast<int>(tuning::interpolate::kRowsAhead * job.rows.step) + 1;
-  const bool reads_every_row = job.rows.step <= kTaps;
-  std::byte* output = job.output.row(image, top);
   int next = std::numeric_limits<int>::min();
-  for (int y = top; y < bottom; ++y, output += job.output.row_stride) {
+  for (int y = run.top; y < run.bottom; ++y) {
     const TapSpan span = read_only(job.rows.spans + y);
-    std::array<typename Kind::Weight, kTaps> weights;
+    std::array<Promoted<Weight>, kTaps> weights;
     BATTEN_UNROLL
-    for (int k = 0; k < kTaps; ++k)
-      weights[k] = weight_at(job.rows.weights_of<typename Kind::Weight>(y), k);
-    Quad<typename Kind::Sample> quad{};
-    if (span.count > 0) {
-      BATTEN_NO_UNROLL
-      for (next = std::max(next, span.first); next < span.end(); ++next) {
-        if (reads_every_row) walkers[0].prefetch_from(input(next + ahead));
-        BATTEN_UNROLL
-        for (ColumnWalker<Kind>& walker : walkers) walker.take(input(next));
-      }
+    for (int k = 0; k < kTaps; ++k) weights[k] = weight_at(job.rows.weights_of<Weight>(y), k);
+    BATTEN_NO_UNROLL
+    for (next = std::max(next, span.first); next < span.end(); ++next) {
+      if (run.rows_ahead > 0) walkers[0].prefetch_from(input(next + run.rows_ahead));
       BATTEN_UNROLL
-      for (int i = 0; i < 4; ++i) quad.samples[i] = walkers[i].down(weights);
+      for (ColumnWalker<Kind>& walker : walkers) walker.take(input(next));
     }
-    place.store(output, quad);
+    const auto quad = make_quad<Sample>([&](int i) { return walkers[i].down(weights); });
+    run.place.store(y, span.count > 0 ? quad : Quad<Sample>{});
+  }
+}
+
+/// For filtering kinds whose spans share at most a row, so that little is gained by sharing more.
+template <class Kind>
+BATTEN_DEVICE void average(const Run<Kind>& run) {
+  using Sample = typename Kind::Sample;
+  using Weight = typename Kind::Weight;
+  const ResizeJob& job = run.job;
+  std::array<CellWalker<Kind>, 4> walkers;
+  run.place.for_each([&](int i, int x, int channel) { walkers[i].start(job, x, channel); });
+  int held = -1;
+  for (int y = run.top; y < run.bottom; ++y) {
+    const TapSpan span = read_only(job.rows.spans + y);
+    std::array<typename Kind::Sum, 4> sums{};
+    BATTEN_NO_UNROLL
+    for (int row = span.first; row < span.end(); held = row++) {
+      if (row != held) CellWalker<Kind>::take(job, job.input.row(run.image, row), walkers);
+      const auto weight = weight_at(job.rows.weights_of<Weight>(y), row - span.first);
+      BATTEN_UNROLL
+      for (int i = 0; i < 4; ++i) sums[i] = Kind::add(sums[i], walkers[i].sum, weight);
+    }
+    run.place.store(y, make_quad<Sample>([&](int i) {
+                      return Kind::result(sums[i], walkers[i].count * span.count);
+                    }));
   }
 }
 
 template <class T>
-BATTEN_DEVICE void average_run(const ResizeJob& job, Index image, const QuadPlace& place, int top,
-                               int bottom) {
-  for (int y = top; y < bottom; ++y) {
-    Quad<T> quad;
-    place.for_each(
-        [&](int i, int x, int c) { quad.samples[i] = ordered_mean<T>(job, image, y, x, c); });
-    place.store(job.output.row(image, y), quad);
+BATTEN_DEVICE void average(const Run<OrderedMean<T>>& run) {
+  for (int y = run.top; y < run.bottom; ++y) {
+    std::array<T, 4> means;
+    run.place.for_each(
+        [&](int i, int x, int c) { means[i] = ordered_mean<T>(run.job, run.image, y, x, c); });
+    run.place.store(y, make_quad<T>([&](int i) { return means[i]; }));
   }
 }
 
@@ -168,15 +245,20 @@ struct RunKernel {
 
   BATTEN_DEVICE static void run(const Share<Tiling>& share) {
     const auto& [job, tiling, image, tile] = share;
-    Index run = Index{tile} * kThreads + thread_index();
-    const QuadPlace place(job, static_cast<int>(tiling.quads.divide(run)));
-    if (run * tiling.run >= job.output.height) return;
-    const int top = static_cast<int>(run) * tiling.run;
-    const int bottom = std::min(top + tiling.run, job.output.height);
-    if constexpr (kIsOrderedMean<Kind>) {
-      average_run<typename Kind::Sample>(job, image, place, top, bottom);
+    const auto across = static_cast<unsigned>(tiling.across);
+    const int quad = static_cast<int>(tile % across) * kThreads + thread_index();
+    if (quad >= tiling.quads) return;
+    const int top = static_cast<int>(tile / across) * tiling.run;
+    const Run<Kind> run{job,
+                        image,
+                        top,
+                        std::min(top + tiling.run, job.output.height),
+                        tiling.rows_ahead,
+                        {job, image, quad}};
+    if constexpr (Kind::kTaps == 0) {
+      average(run);
     } else {
-      interpolate_run<Kind>(job, image, place, top, bottom);
+      interpolate(run);
     }
   }
 };

@@ -12,18 +12,43 @@ namespace batten::detail::gpu {
 
 template <class T>
 struct alignas(4 * sizeof(T)) Quad {
-  std::array<T, 4> samples;
+  std::array<T, 4> items;
+
+  BATTEN_DEVICE static Quad of(T a, T b, T c, T d) { return {{a, b, c, d}}; }
+  BATTEN_DEVICE T operator[](int i) const { return items[i]; }
 };
+
+/// An array of bytes would be taken apart into four registers.
+template <>
+struct Quad<std::uint8_t> {
+  std::uint32_t word;
+
+  /// Saturates.
+  BATTEN_DEVICE static Quad of(int a, int b, int c, int d) { return {pack_bytes(a, b, c, d)}; }
+  BATTEN_DEVICE std::uint8_t operator[](int i) const {
+    return static_cast<std::uint8_t>(word >> (8 * i));
+  }
+};
+
+/// The quad whose item i is f(i).
+template <class T, class F>
+BATTEN_DEVICE Quad<T> make_quad(F f) {
+  return Quad<T>::of(f(0), f(1), f(2), f(3));
+}
+
+/// Whether the quad at `address`, and the one below it in every row, can be stored in one piece.
+template <class T>
+BATTEN_DEVICE bool is_aligned_column(const std::byte* address, Index row_stride) {
+  return (reinterpret_cast<std::uintptr_t>(address) | row_stride) % sizeof(Quad<T>) == 0;
+}
 
 /// Writes the first `count` samples, which may be none or more than four, one after another.
 template <class T>
 BATTEN_DEVICE void store_quad(std::byte* address, const Quad<T> quad, int count) {
-  if (count >= 4 && reinterpret_cast<std::uintptr_t>(address) % sizeof(quad) == 0) [[likely]] {
-    return store_global(reinterpret_cast<Quad<T>*>(address), quad);
-  }
+  if (count >= 4 && is_aligned_column<T>(address, 0)) return store_global(address, quad);
   BATTEN_UNROLL
   for (int i = 0; i < 4; ++i) {
-    if (i < count) reinterpret_cast<T*>(address)[i] = quad.samples[i];
+    if (i < count) reinterpret_cast<T*>(address)[i] = quad[i];
   }
 }
 
@@ -36,19 +61,16 @@ BATTEN_DEVICE void store_channel(const ResizeJob& job, std::byte* row, int x, in
   if (!how.enabled || job.output.column_stride != (how.to_half ? 2 : 4)) {
     BATTEN_UNROLL
     for (int i = 0; i < 4; ++i) {
-      if (i < count) store_sample(job, row, x + i, channel, quad.samples[i]);
+      if (i < count) store_sample(job, row, x + i, channel, quad[i]);
     }
     return;
   }
   channel = output_channel(how, channel);
-  Quad<float> wide;
-  BATTEN_UNROLL
-  for (int i = 0; i < 4; ++i)
-    wide.samples[i] = normalized(how, static_cast<float>(quad.samples[i]), channel);
+  const auto wide = make_quad<float>(
+      [&](int i) { return normalized(how, static_cast<float>(quad[i]), channel); });
   std::byte* const address = row + job.output.offset(x, channel);
   if (!how.to_half) return store_quad(address, wide, count);
-  const auto half = [&](int i) { return Half(wide.samples[i]); };
-  store_quad(address, Quad<Half>{{half(0), half(1), half(2), half(3)}}, count);
+  store_quad(address, make_quad<Half>([&](int i) { return Half(wide[i]); }), count);
 }
 
 }  // namespace batten::detail::gpu

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <type_traits>
 #include <vector>
 
 #include "kernels/image/filter.cuh"
@@ -29,38 +30,61 @@ RunTiling run_tiling(const ResizeJob& job, int wanted) {
   namespace knobs = tuning::interpolate;
   const int quads = job.output.is_packed ? ceil_div(job.output.width * job.channels, 4)
                                          : ceil_div(job.output.width, 4) * job.channels;
-  const Index spare = Index{quads} * job.output.height / knobs::kThreads / wanted;
-  const auto run = static_cast<int>(std::clamp<Index>(spare, 1, knobs::kLongestRun));
-  const Index threads = Index{quads} * ceil_div(job.output.height, run);
-  return {ceil_div<Index>(threads, knobs::kThreads), 0, Divisor(quads), run};
+  const int across = ceil_div(quads, knobs::kThreads);
+  const auto run = static_cast<int>(
+      std::clamp<Index>(Index{across} * job.output.height / wanted, 1, knobs::kLongestRun));
+  const bool skips_rows = job.rows.step > job.rows.taps;
+  return {.blocks = Index{across} * ceil_div(job.output.height, run),
+          .shared_bytes = 0,
+          .quads = quads,
+          .across = across,
+          .run = run,
+          .rows_ahead = skips_rows || job.rows.step < 1
+                            ? 0
+                            : static_cast<int>(knobs::kRowsAhead * job.rows.step)};
+}
+
+template <class Kind>
+void filter_tiles(const Executor& executor, std::span<const ResizeJob> jobs) {
+  launch_jobs<FilterKernel<Kind>>(executor, jobs, tuning::filter::kBlocksPerMultiprocessor,
+                                  filter_tiling);
+}
+
+template <class Kind>
+void walk_runs(const Executor& executor, std::span<const ResizeJob> jobs) {
+  launch_jobs<RunKernel<Kind>>(executor, jobs, tuning::interpolate::kBlocksPerMultiprocessor,
+                               run_tiling);
+}
+
+bool has_small_cells(const ResizeJob& job) {
+  return Index{job.rows.taps} * job.columns.taps <= tuning::interpolate::kLargestCell;
 }
 
 template <class Kind>
 void run_jobs(const Executor& executor, std::span<const ResizeJob> jobs) {
-  if constexpr (requires { &Kind::result; }) {
-    launch_jobs<FilterKernel<Kind>>(executor, jobs, tuning::filter::kBlocksPerMultiprocessor,
-                                    filter_tiling);
+  using Sample = typename Kind::Sample;
+  if constexpr (std::is_same_v<Kind, PillowFilter<std::uint8_t>>) {
+    std::vector<ResizeJob> fitting;
+    std::vector<ResizeJob> others;
+    for (const ResizeJob& job : jobs)
+      (fits_byte_kernel(executor, job) ? fitting : others).push_back(job);
+    if (!fitting.empty()) filter_bytes(executor, fitting);
+    filter_tiles<Kind>(executor, others);
+  } else if constexpr (std::is_same_v<Kind, PillowFilter<Sample>> ||
+                       std::is_same_v<Kind, PillowReduce>) {
+    filter_tiles<Kind>(executor, jobs);
+  } else if constexpr (Kind::kTaps == 0 && !kIsOrderedMean<Kind>) {
+    (std::ranges::all_of(jobs, has_small_cells) ? walk_runs<Kind> : filter_tiles<Kind>)(executor,
+                                                                                        jobs);
   } else {
-    launch_jobs<RunKernel<Kind>>(executor, jobs, tuning::interpolate::kBlocksPerMultiprocessor,
-                                 run_tiling);
+    walk_runs<Kind>(executor, jobs);
   }
-}
-
-void run_pillow_bytes(const Executor& executor, std::span<const ResizeJob> jobs) {
-  std::vector<ResizeJob> fitting;
-  std::vector<ResizeJob> others;
-  for (const ResizeJob& job : jobs)
-    (fits_byte_kernel(executor, job) ? fitting : others).push_back(job);
-  if (!fitting.empty()) filter_bytes(executor, fitting);
-  run_jobs<PillowFilter<std::uint8_t>>(executor, others);
 }
 
 }  // namespace
 
 void resize(const Executor& executor, Scheme scheme, ElementType type,
             std::span<const ResizeJob> jobs) {
-  if (scheme == Scheme::pillow && type == ElementType::uint8)
-    return run_pillow_bytes(executor, jobs);
   visit_kind(scheme, type, [&](auto kind) { run_jobs<decltype(kind)>(executor, jobs); });
 }
 

@@ -1,4 +1,4 @@
-// The tuning numbers of the image kernels, chosen on an H100 with bench/image.cpp.
+// The tuning numbers of the image kernels, chosen on an H200 with bench/image.cpp.
 #pragma once
 
 namespace batten::detail::gpu::tuning {
@@ -15,14 +15,14 @@ constexpr int blocks_for(int channels) { return channels < 4 ? 4 : 3; }
 /// shares with the next.
 inline constexpr int kEnoughColumns = 96;
 inline constexpr int kEnoughWords = 192;
-inline constexpr int kWidthPerOverlap = 5;
+inline constexpr int kWidthPerOverlap = 6;
 inline constexpr int kMostColumns = 128;
 
 /// It is not widened beyond this much shared memory, unless it must be.
 inline constexpr int kUsualSharedBytes = 56 * 1024;
 
 /// Strips are cut into bands until each multiprocessor has this many blocks.
-inline constexpr int kBlocksPerMultiprocessor = 24;
+inline constexpr int kBlocksPerMultiprocessor = 20;
 
 }  // namespace bytes
 
@@ -49,6 +49,9 @@ inline constexpr int kThreads = 128;
 
 /// How many blocks must share a multiprocessor. Each tap needs about 16 registers.
 constexpr int blocks_for(int taps) { return taps <= 2 ? 8 : 16 / taps; }
+
+/// Cells of more samples than this are shared among the threads of a tile.
+inline constexpr int kLargestCell = 32;
 
 /// How many output rows ahead a thread prefetches.
 inline constexpr int kRowsAhead = 2;

@@ -23,7 +23,7 @@ add_test(NAME host_launcher COMMAND batten_host_launcher_tests --gtest_filter=-*
 set_tests_properties(host_launcher PROPERTIES ENVIRONMENT "${environment}")
 
 # The least shared memory that any CUDA device gives a block.
-add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda)
+add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda:*PillowBytes/cuda)
 set_tests_properties(host_launcher_48k PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_SHARED_KIB=48")
 
 # As many candidates in a round as a real card takes.

@@ -72,8 +72,8 @@ struct WeightedSum {
 
   static constexpr int kTaps = Taps;
 
-  template <class Value>
-  BATTEN_INLINE static Sum add(Sum sum, Value value, Weight weight) {
+  template <class Value, class AnyWeight>
+  BATTEN_INLINE static Sum add(Sum sum, Value value, AnyWeight weight) {
     if constexpr (std::is_same_v<Weight, NoWeight>) {
       return sum + value;
     } else {
@@ -143,8 +143,9 @@ template <class T>
 struct Pick : WeightedSum<T, NoWeight, T, T, 1> {
   BATTEN_INLINE static T add(T /*sum*/, T value, NoWeight /*weight*/) { return value; }
 
-  BATTEN_INLINE static T down(const std::array<T, 1>& rows,
-                              const std::array<NoWeight, 1>& /*weights*/, bool /*in_tail*/) {
+  template <class Value>
+  BATTEN_INLINE static Value down(const std::array<Value, 1>& rows,
+                                  const std::array<NoWeight, 1>& /*weights*/, bool /*in_tail*/) {
     return rows[0];
   }
 };
@@ -175,8 +176,9 @@ struct Interpolation : WeightedSum<T, float, float, float, N> {
 template <int N>
 struct Interpolation<std::uint8_t, N>
     : WeightedSum<std::uint8_t, std::int16_t, std::int32_t, std::int32_t, N> {
+  template <class Int>
   BATTEN_INLINE static std::uint8_t down(const std::array<std::int32_t, N>& rows,
-                                         const std::array<std::int16_t, N>& weights, bool in_tail) {
+                                         const std::array<Int, N>& weights, bool in_tail) {
     std::uint32_t sum = 0;
     std::array<float, N> wide_rows;
     std::array<float, N> wide_weights;
@@ -191,31 +193,29 @@ struct Interpolation<std::uint8_t, N>
   }
 };
 
-/// It works in 16 bits, and truncates each product.
+/// It truncates each product. The values fit 16 bits, which suit a CPU, but a GPU keeps them as
+/// int.
 template <>
 struct Interpolation<std::uint8_t, 2>
     : WeightedSum<std::uint8_t, std::int16_t, std::int32_t, std::int16_t, 2> {
-  BATTEN_INLINE static Between between(Sum sum) { return static_cast<Between>(sum >> 4); }
+  BATTEN_INLINE static int between(int sum) { return sum >> 4; }
 
-  BATTEN_INLINE static Sample down(const std::array<Between, 2>& rows,
-                                   const std::array<Weight, 2>& weights, bool /*in_tail*/) {
-    const auto term = [&](int k) {
-      return static_cast<std::int16_t>((rows[k] * weights[k]) >> 16);
-    };
-    return static_cast<Sample>(static_cast<std::int16_t>(term(0) + term(1) + 2) >> 2);
+  template <class Int>
+  BATTEN_INLINE static int down(const std::array<Int, 2>& rows, const std::array<Int, 2>& weights,
+                                bool /*in_tail*/) {
+    return (((rows[0] * weights[0]) >> 16) + ((rows[1] * weights[1]) >> 16) + 2) >> 2;
   }
 };
 
 /// A weight has as many fraction bits as a sample has bits, and nothing is lost until the end.
-template <class T, class Twice, class FourTimes>
-struct ExactLinear : WeightedSum<T, std::int32_t, Twice, Twice, 2> {
-  BATTEN_INLINE static T down(const std::array<Twice, 2>& rows,
+template <class T>
+struct ExactLinear : WeightedSum<T, std::int32_t, std::uint32_t, std::uint32_t, 2> {
+  BATTEN_INLINE static T down(const std::array<std::uint32_t, 2>& rows,
                               const std::array<std::int32_t, 2>& weights, bool /*in_tail*/) {
+    using Wide = std::conditional_t<sizeof(T) == 1, std::uint32_t, std::uint64_t>;
     constexpr unsigned kBits = 16 * sizeof(T);
-    const auto term = [&](int k) {
-      return FourTimes{rows[k]} * static_cast<FourTimes>(weights[k]);
-    };
-    return static_cast<T>((term(0) + term(1) + (FourTimes{1} << (kBits - 1))) >> kBits);
+    const auto term = [&](int k) { return Wide{rows[k]} * static_cast<std::uint32_t>(weights[k]); };
+    return static_cast<T>((term(0) + term(1) + (Wide{1} << (kBits - 1))) >> kBits);
   }
 };
 
@@ -232,7 +232,7 @@ inline constexpr bool kIsOrderedMean = std::is_same_v<Kind, OrderedMean<typename
 
 template <class T, class F>
 void visit_kind_for(Scheme scheme, F f) {
-  using std::uint16_t, std::uint32_t, std::uint64_t, std::uint8_t;
+  using std::uint16_t, std::uint8_t;
   if (scheme == Scheme::pick) return f(Pick<T>{});
   if (scheme == Scheme::pillow) return f(PillowFilter<T>{});
   if constexpr (!std::is_same_v<T, std::int32_t>) {
@@ -243,11 +243,11 @@ void visit_kind_for(Scheme scheme, F f) {
   }
   if constexpr (std::is_same_v<T, uint8_t>) {
     if (scheme == Scheme::pillow_reduce) return f(PillowReduce{});
-    if (scheme == Scheme::linear_exact) return f(ExactLinear<T, uint16_t, uint32_t>{});
+    if (scheme == Scheme::linear_exact) return f(ExactLinear<T>{});
     f(ExactMean<T>{});
   } else if constexpr (std::is_same_v<T, uint16_t>) {
     if (scheme == Scheme::exact_mean) return f(ExactMean<T>{});
-    if (scheme == Scheme::linear_exact) return f(ExactLinear<T, uint32_t, uint64_t>{});
+    if (scheme == Scheme::linear_exact) return f(ExactLinear<T>{});
     f(OrderedMean<T>{});
   } else if constexpr (std::is_same_v<T, float>) {
     f(OrderedMean<T>{});

@@ -84,6 +84,19 @@ void sum_taps(const LaneTaps<Kind>& taps, typename Kind::Between* __restrict out
   _mm256_storeu_ps(output + 8, high);
 }
 
+/// A weight is at most 256, so 16 bits hold the sum.
+[[gnu::target("avx2")]] inline void sum_taps(const LaneTaps<ExactLinear<std::uint8_t>>& taps,
+                                             std::uint32_t* output, std::true_type /*target*/) {
+  __m256i sums = _mm256_setzero_si256();
+  for (int k = 0; k < taps.count; ++k) {
+    const __m256i weight = _mm256_set1_epi16(static_cast<std::int16_t>(taps.weights[k]));
+    sums = _mm256_add_epi16(sums, _mm256_mullo_epi16(widen_16(taps.input(k)), weight));
+  }
+  auto* const vectors = reinterpret_cast<__m256i*>(output);
+  _mm256_storeu_si256(vectors, _mm256_cvtepu16_epi32(_mm256_castsi256_si128(sums)));
+  _mm256_storeu_si256(vectors + 1, _mm256_cvtepu16_epi32(_mm256_extracti128_si256(sums, 1)));
+}
+
 /// Takes the taps two at a time. A lone one has a positive weight, whose upper half is 0.
 template <int N>
 [[gnu::target("avx2")]] void sum_taps(const LaneTaps<Interpolation<std::uint8_t, N>>& taps,

@@ -37,8 +37,8 @@ inline void prefetch(const std::byte* address) {
 inline void prefetch_far(const std::byte* address) { prefetch(address); }
 
 template <class T>
-void store_global(T* address, const T& value) {
-  *address = value;
+void store_global(std::byte* address, const T& value) {
+  *reinterpret_cast<T*>(address) = value;
 }
 
 template <class T>
