@@ -30,6 +30,7 @@ set(batten_host_sources
     src/core/cpu_rows.cpp
     src/core/executor.cpp
     src/core/host_memory.cpp
+    src/core/lanes.cpp
     src/core/parallel.cpp
     src/core/shape.cpp
     src/core/staging.cpp
@@ -47,24 +48,32 @@ set(batten_host_sources
     src/interpolate/arguments.cpp
     src/interpolate/delaunay.cpp
     src/interpolate/derivatives.cpp
+    src/interpolate/fitted_grid.cpp
     src/interpolate/geometry.cpp
     src/interpolate/griddata.cpp
     src/interpolate/growth.cpp
     src/interpolate/insert_serially.cpp
     src/interpolate/mesh_storage.cpp
     src/interpolate/point_set.cpp
+    src/interpolate/regular_grid.cpp
     src/interpolate/weights.cpp
     src/ndimage/affine_map.cpp
     src/ndimage/arguments.cpp
     src/ndimage/backends.cpp
+    src/ndimage/block_plan.cpp
     src/ndimage/cpu_axis_pass.cpp
     src/ndimage/cpu_gather.cpp
     src/ndimage/cpu_sweep.cpp
     src/ndimage/filter.cpp
+    src/ndimage/operation.cpp
     src/ndimage/passes.cpp
+    src/ndimage/physical.cpp
+    src/ndimage/region.cpp
     src/ndimage/rotate.cpp
     src/ndimage/sampler.cpp
     src/ndimage/separable.cpp
+    src/ndimage/spline.cpp
+    src/ndimage/streaming.cpp
     src/ndimage/warp.cpp
     src/ndimage/zoom.cpp
     src/nufft/cpu_fft.cpp
@@ -87,11 +96,13 @@ set(batten_unfused_kernels
 set(batten_kernel_sources
     ${batten_unfused_kernels}
     kernels/core/copy.cu
+    kernels/interpolate/grid_steps.cu
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/slab_gather.cu
+    kernels/ndimage/steps.cu
     kernels/ndimage/sweep.cu
     kernels/nufft/interpolate.cu
     kernels/nufft/spread.cu

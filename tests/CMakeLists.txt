@@ -14,6 +14,7 @@ add_library(batten_suite OBJECT
     interpolate/api_test.cpp
     interpolate/delaunay_test.cpp
     interpolate/griddata_test.cpp
+    interpolate/regular_grid_test.cpp
     interpolate/search_test.cpp
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp
@@ -21,10 +22,13 @@ add_library(batten_suite OBJECT
     ndimage/gather_test.cpp
     ndimage/large_test.cpp
     ndimage/memory_test.cpp
+    ndimage/physical_test.cpp
     ndimage/random_test.cpp
+    ndimage/region_test.cpp
     ndimage/reports_test.cpp
     ndimage/scipy_cases_test.cpp
     ndimage/special_values_test.cpp
+    ndimage/spline_test.cpp
     nufft/accuracy_test.cpp
     nufft/api_test.cpp
     reference/image_test.cpp

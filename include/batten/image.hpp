@@ -6,7 +6,7 @@
 // views, of single images that may differ in size but in nothing else. The type is uint8, uint16 or
 // float32, or for Pillow also int32.
 //
-// On a GPU, a call waits for its stream if it meets a size whose weights are not in the cache.
+// On a GPU, a call waits if it meets a size whose weights are not in the cache.
 #pragma once
 
 #include <batten/core.hpp>

@@ -1,4 +1,5 @@
-// Scattered data, as in scipy.interpolate.griddata and scipy.spatial.Delaunay.
+// Scattered data, as in scipy.interpolate.griddata and scipy.spatial.Delaunay. For rectilinear
+// grids, see interpolate/regular_grid.hpp.
 //
 // `points` has the shape (n, dimensions), `values` (n, fields...), and `queries` (..., dimensions).
 // The result has the shape (..., fields...). Points on a line may have the shape (n), and their
@@ -12,4 +13,5 @@
 #include <batten/interpolate/delaunay.hpp>
 #include <batten/interpolate/griddata.hpp>
 #include <batten/interpolate/options.hpp>
+#include <batten/interpolate/regular_grid.hpp>
 #include <batten/interpolate/weights.hpp>

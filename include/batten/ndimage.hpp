@@ -9,6 +9,8 @@
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/filter.hpp>
 #include <batten/ndimage/options.hpp>
+#include <batten/ndimage/physical.hpp>
+#include <batten/ndimage/region.hpp>
 #include <batten/ndimage/spline.hpp>
 #include <batten/ndimage/warp.hpp>
 #include <batten/ndimage/zoom.hpp>

@@ -80,9 +80,12 @@ const DeviceState& state_of(int device) {
   static auto* const states = new std::vector<DeviceState>(devices().count);
   DeviceState& state = states->at(device);
   std::call_once(state.prepared, [&] {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
     state.limits = {attribute(cudaDevAttrMultiProcessorCount, device),
                     attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-                    attribute(cudaDevAttrL2CacheSize, device)};
+                    attribute(cudaDevAttrL2CacheSize, device),
+                    static_cast<Index>(properties.totalGlobalMem)};
     state.memory = std::make_shared<DeviceMemory>(device);
   });
   return state;
@@ -132,6 +135,23 @@ std::string device_name(int device) {
 DeviceLimits device_limits(int device) { return state_of(device).limits; }
 
 std::shared_ptr<MemoryResource> default_memory(int device) { return state_of(device).memory; }
+
+std::shared_ptr<CUstream_st> make_stream(int device) {
+  const DeviceScope scope(device);
+  Stream stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  return {stream, [](Stream made) {
+            cudaStreamSynchronize(made);
+            cudaStreamDestroy(made);
+          }};
+}
+
+std::shared_ptr<std::byte> locked_memory(int device, std::size_t bytes) {
+  const DeviceScope scope(device);
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, bytes), "cudaMallocHost");
+  return {static_cast<std::byte*>(memory), cudaFreeHost};
+}
 
 void copy_bytes(const Executor& executor, const void* from, void* to, std::size_t bytes) {
   const DeviceScope scope(executor.device());

@@ -19,6 +19,7 @@ struct DeviceLimits {
   int multiprocessors;
   int shared_bytes;  ///< The most that one block may have.
   int cache_bytes;   ///< Of the second-level cache.
+  Index memory_bytes;
 };
 
 /// Throws CudaError unless `status`, a cudaError_t, means success.
@@ -30,6 +31,12 @@ void check(int status, const char* call);
 [[nodiscard]] std::string device_name(int device);
 [[nodiscard]] DeviceLimits device_limits(int device);
 [[nodiscard]] std::shared_ptr<MemoryResource> default_memory(int device);
+
+/// A stream that does not wait for the default one. It is destroyed once its work has ended.
+[[nodiscard]] std::shared_ptr<CUstream_st> make_stream(int device);
+
+/// Page-locked host memory.
+[[nodiscard]] std::shared_ptr<std::byte> locked_memory(int device, std::size_t bytes);
 
 /// Copies on the executor's stream, between any two kinds of memory.
 void copy_bytes(const Executor& executor, const void* from, void* to, std::size_t bytes);

@@ -120,7 +120,8 @@ class AxisPassBlock {
     const double back = pass_.map(begin + outputs_ - 1) + pass_.from.real_pad;
     if (least == kLowest && pass_.from.holds(front) && pass_.from.holds(back)) {
       // Nothing folds, so the ends bound the rest.
-      return {first_tap<Order>(std::min(front, back)), first_tap<Order>(std::max(front, back))};
+      return {first_tap<Order>(pass_.from.in_block(std::min(front, back))),
+              first_tap<Order>(pass_.from.in_block(std::max(front, back)))};
     }
     Range range{std::numeric_limits<Index>::max(), least};
     BATTEN_NO_UNROLL

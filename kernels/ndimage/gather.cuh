@@ -42,11 +42,11 @@ class BrickPart {
       prefetch_position();
 
       InteriorStencil<Order, Rank, Real> stencil;
-      const Region region = stencil.place(job_, interior, x);
+      const Zone zone = stencil.place(job_, interior, x);
       edges *= 2;
-      if (region == Region::interior) {
+      if (zone == Zone::interior) {
         write(point, [&](Index array) { return stencil.value(job_, array); });
-      } else if (region == Region::outside) {
+      } else if (zone == Zone::outside) {
         write(point, [&](Index) { return static_cast<Real>(job_.how.cval); });
       } else {
         ++edges;

@@ -92,7 +92,7 @@ class SlabWarp {
     InteriorStencil<Order, Rank, Real> stencil;
     const bool exists = point != WarpStack::kNothing;
     const bool is_inner =
-        exists && stencil.place(job_, interior_, position(point)) == Region::interior;
+        exists && stencil.place(job_, interior_, position(point)) == Zone::interior;
     const int member = lane_index() % kTeam;
     if constexpr (kTeam == 1) {
       if (is_inner) write(point, stencil.value(job_, 0));

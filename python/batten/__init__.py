@@ -6,11 +6,19 @@ array([0., 1., 2.])
 """
 
 from batten import image, interpolate, ndimage, nufft, spatial
-from batten._core import BackendUnavailable, CudaError, InvalidArgument, OutOfMemory, __version__
+from batten._core import (
+    BackendUnavailable,
+    Cancelled,
+    CudaError,
+    InvalidArgument,
+    OutOfMemory,
+    __version__,
+)
 from batten._executors import cuda_available, get_num_threads, set_num_threads, trim_memory
 
 __all__ = [
     "BackendUnavailable",
+    "Cancelled",
     "CudaError",
     "InvalidArgument",
     "OutOfMemory",

@@ -1,15 +1,27 @@
 """From the forms that SciPy accepts to those that the compiled library takes."""
 
 import functools
+import math
 import operator
+import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from batten import _core
-from batten._libraries import NUMBERS, SEQUENCES, to_numpy
-from batten._operand import Operand, Shape
+from batten._call import Call, is_array
+from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
+from batten._operand import DType, Operand, Shape
 
 AxesLike = int | Sequence[int] | None
+
+
+class Described(Protocol):
+    """An array, or just what a plan needs to know of one."""
+
+    @property
+    def shape(self) -> Shape: ...
+    @property
+    def dtype(self) -> DType: ...
 
 
 @functools.cache
@@ -71,7 +83,7 @@ def checked_shape(output_shape: Sequence[int]) -> Shape:
 
 
 def sample_options(
-    array: Operand,
+    array: Described,
     order: int,
     mode: str,
     cval: Any,
@@ -86,3 +98,62 @@ def sample_options(
         raise _core.InvalidArgument(f"mode is {mode!r}, but must be the name of one mode")
     fill = complex(cval) if array.dtype.kind == "c" else float(cval)
     return _core.SampleOptions(order, mode, fill, bool(prefilter), bool(allow_float32), axes)
+
+
+def real_operand(call: Call, name: str, array: Any) -> Operand:
+    operand = call.second_input(name, array)
+    if operand.dtype.kind == "c":
+        raise TypeError(f"{name} is {operand.dtype}, but must be real")
+    return operand
+
+
+def shape_of_output(array: Described, output_shape: Sequence[int] | None, output: Any) -> Shape:
+    """Return the shape that is asked for, or else that of an output array, or else the input's."""
+    if output is not None and output_shape is None and is_array(output):
+        output_shape = getattr(output, "shape", None)
+    return array.shape if output_shape is None else checked_shape(output_shape)
+
+
+def affine_arguments(matrix: Any, offset: Any, rank: int) -> tuple[_core.Matrix, tuple[float, ...]]:
+    linear = _core.matrix_from_lists(matrix) or _core.Matrix(to_float64(matrix))
+    homogeneous = linear.shape[1:] == (rank + 1,)
+    return linear, (0.0,) if homogeneous else floats_per_axis("offset", offset, rank)
+
+
+def zoom_arguments(
+    zoom: Any,
+    grid_mode: bool,
+    array: Described,
+    order: int,
+    mode: str,
+    cval: Any,
+    prefilter: bool,
+    allow_float32: bool,
+    axes: Shape,
+) -> tuple[Shape, _core.SampleOptions]:
+    """Return the zoomed shape, and the options."""
+    factors = per_axis("zoom", zoom, len(axes))
+    copies = factors.count(1) == len(factors)
+    # To the compiled library, `prefilter` with an unchanged shape asks for a copy.
+    prefilter = prefilter and (copies or order > 1)
+    options = sample_options(array, order, mode, cval, prefilter, allow_float32, axes)
+    if grid_mode and mode in ("constant", "wrap") and not (copies and prefilter):
+        warnings.warn(
+            f"It is recommended to use mode = grid-{mode} with grid_mode, "
+            "whose outer positions lie past the end samples",
+            stacklevel=3,
+        )
+    return _zoomed_shape(array, axes, factors), options
+
+
+def _zoomed_shape(array: Described, axes: Shape, factors: Sequence[Any]) -> Shape:
+    """As in SciPy, each product is formed in the factor's own type."""
+    shape = list(array.shape)
+    for axis, factor in zip(axes, factors, strict=True):
+        extent = array.shape[axis] * factor
+        if not (math.isfinite(extent) and 0 <= extent < 2**56):
+            raise _core.InvalidArgument(
+                f"zoom holds {factor}, which is negative, too large or not finite"
+            )
+        shape[axis] = round(extent)
+    return tuple(shape)

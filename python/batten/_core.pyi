@@ -8,11 +8,15 @@ SIMPLEX_TOLERANCE: float
 class InvalidArgument(ValueError, RuntimeError): ...
 class CudaError(RuntimeError): ...
 class BackendUnavailable(RuntimeError): ...
+class Cancelled(RuntimeError): ...
 class OutOfMemory(MemoryError): ...
 
 class Executor:
     @property
     def threads(self) -> int: ...
+    def with_streaming(
+        self, budget: int | None, progress: Callable[[int, int], bool], /
+    ) -> Executor: ...
     def synchronize(self) -> None: ...
     def trim(self) -> None: ...
 
@@ -249,3 +253,95 @@ def apply_recipe(
     to_list: bool,
     /,
 ) -> None: ...
+
+class Operation:
+    @property
+    def input_shape(self) -> tuple[int, ...]: ...
+    @property
+    def output_shape(self) -> tuple[int, ...]: ...
+    def input_region(
+        self, origin: Sequence[int], shape: Sequence[int], /
+    ) -> list[tuple[int, int, int, int]]: ...
+
+def plan_zoom(
+    input: Sequence[int],
+    output: Sequence[int],
+    options: SampleOptions,
+    grid_mode: bool,
+    keep_edge: bool,
+    /,
+) -> Operation: ...
+def plan_shift(
+    input: Sequence[int], options: SampleOptions, shifts: Sequence[float], /
+) -> Operation: ...
+def plan_affine(
+    input: Sequence[int],
+    output: Sequence[int],
+    options: SampleOptions,
+    matrix: Matrix,
+    offset: Sequence[float],
+    /,
+) -> Operation: ...
+def plan_filter(input: Sequence[int], options: SampleOptions, /) -> Operation: ...
+def compute_region(
+    operation: Operation, origin: Sequence[int], executor: Executor, block: View, output: View, /
+) -> None: ...
+
+class Spline: ...
+
+def make_spline(executor: Executor, input: View, options: SampleOptions, /) -> Spline: ...
+def sample_spline(
+    executor: Executor, spline: Spline, coordinates: View, output: View, /
+) -> None: ...
+def spline_gradient(
+    executor: Executor, spline: Spline, coordinates: View, output: View, /
+) -> None: ...
+def gradient_shape(
+    input: Sequence[int], axes: Sequence[int], coordinates: Sequence[int], /
+) -> tuple[int, ...]: ...
+
+class Placement:
+    def __init__(
+        self, spacing: Sequence[float], origin: Sequence[float], direction: Matrix | None, /
+    ) -> None: ...
+
+def resample(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    source: Placement,
+    target: Placement,
+    /,
+) -> None: ...
+def warp(
+    executor: Executor,
+    input: View,
+    output: View,
+    options: SampleOptions,
+    displacement: View,
+    source: Placement,
+    target: Placement,
+    /,
+) -> None: ...
+
+class FittedGrid:
+    @property
+    def rank(self) -> int: ...
+    @property
+    def is_nearest(self) -> bool: ...
+    def result_shape(self, queries: View, /) -> tuple[int, ...]: ...
+    def evaluate(
+        self,
+        bounds_error: bool,
+        fill_value: complex | None,
+        derivatives: Sequence[int],
+        executor: Executor,
+        queries: View,
+        output: View,
+        /,
+    ) -> None: ...
+
+def fit_grid(
+    executor: Executor, axes: Sequence[View], values: View, method: str, /
+) -> FittedGrid: ...

@@ -9,7 +9,7 @@ from batten import _core
 from batten._call import Call
 from batten._executors import CPU
 from batten._libraries import NUMBERS, NUMPY, SEQUENCES, library_of
-from batten._operand import DType, Operand, restrided
+from batten._operand import DType, Operand, Shape, restrided
 
 FLOAT64 = np.dtype(np.float64)
 INT32 = np.dtype(np.int32)
@@ -61,16 +61,17 @@ def read_points(points: Any) -> tuple[Call, Operand]:
     return call, array
 
 
-def read_queries(call: Call, xi: Any, points: Operand) -> Operand:
+def read_queries(call: Call, xi: Any, points: Shape) -> Operand:
+    """`points` is the shape of the points."""
     if isinstance(xi, tuple) and len(xi) == 1:
         xi = xi[0]
-    if len(points.shape) == 1:
+    if len(points) == 1:
         if isinstance(xi, tuple):
             raise _core.InvalidArgument(f"xi has {len(xi)} dimensions, but the points have 1")
         return take(call, "xi", xi)
     if isinstance(xi, tuple):
         return _stack(call, "xi", xi)
-    array, dimensions = take(call, "xi", xi), points.shape[-1] if points.shape else 0
+    array, dimensions = take(call, "xi", xi), points[-1] if points else 0
     if len(array.shape) != 1 or dimensions == 0 or array.shape[0] % dimensions != 0:
         return array
     (step,) = array.view.strides

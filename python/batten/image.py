@@ -141,6 +141,8 @@ class _Batch:
         return True
 
     def run(self, recipe: _core.ImageRecipe, output: Any, default: Any, *, stacks: bool) -> Any:
+        if isinstance(output, SEQUENCES):
+            raise _core.InvalidArgument("output is a list, but must be one array or a data type")
         views = [operand.view for operand in self._operands]
         if self._is_list and not stacks and not is_array(output):
             dtype = default if output is None else self.call.requested_type(output)

@@ -1,7 +1,7 @@
 """scipy.interpolate's scattered data, with SciPy's signatures and an exact mesh.
 
-Calls run where the points live, and return their kind of array. These parameters mean the same
-everywhere:
+Calls run where the points live, and return their kind of array. RegularGridInterpolator and
+interpn are for grids, and describe themselves. Elsewhere these parameters mean the same:
 
 points
     An array of shape (n, dimensions), or a tuple of one array a coordinate. Of equal points, the
@@ -44,14 +44,17 @@ from batten._points import (
     read_queries,
     take,
 )
+from batten._regular_grid import RegularGridInterpolator, interpn
 from batten.spatial import Delaunay
 
 __all__ = [
     "CloughTocher2DInterpolator",
     "LinearNDInterpolator",
     "NearestNDInterpolator",
+    "RegularGridInterpolator",
     "Weights",
     "griddata",
+    "interpn",
 ]
 
 
@@ -100,7 +103,7 @@ def griddata(
         return _Interpolator(points, values, fill_value, options)._at(xi, options)
     call, sites = read_points(points)
     fields = take(call, "values", values)
-    queries = read_queries(call, xi, sites)
+    queries = read_queries(call, xi, sites.shape)
     compiled = options.compiled(_fill(fill_value, fields.dtype, method))
     shape = _core.griddata_shape(sites.shape, fields.shape, queries.shape)
     arguments = (sites.view, fields.view, queries.view, compiled)
@@ -153,7 +156,7 @@ class _Interpolator:
 
     def _at(self, xi: Any, options: _Options) -> Any:
         call = self._kept.call.again()
-        queries = read_queries(call, xi, call.input)
+        queries = read_queries(call, xi, call.input.shape)
         compiled = options.compiled(_fill(self.fill_value, self._dtype, options.method))
         shape = _core.griddata_shape(call.input.shape, self._shape, queries.shape)
         arguments = (self._interpolant, queries.view, compiled)
@@ -285,7 +288,7 @@ class Weights:
         options = _Options(method, rescale, extrapolate, max_distance, simplex_tolerance)
         kept = _prepare(points, options, allow_line=True)
         call = self._call = kept.call.again()
-        queries = read_queries(call, xi, call.input)
+        queries = read_queries(call, xi, call.input.shape)
         self._method = method
         self._queries = queries.shape
         self._table = call.build(

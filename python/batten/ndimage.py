@@ -19,11 +19,20 @@ allow_float32
     Not in SciPy. Lets samples and weights be float32, unless the input is float64.
 axes
     Not in SciPy, except in rotate. The axes to work along; the others are a batch or channels.
+
+zoom, shift, affine_transform and spline_filter can also work a block at a time. Ctrl-C then stops
+them, and leaves the input as it was.
+
+device
+    "cuda" or "cuda:N" streams a NumPy or memory-mapped array through that GPU.
+memory_budget
+    The most bytes that the call may hold where it runs, beside its input and output.
+progress
+    True for a bar, or a function of the elements done and their total, which cancels the call by
+    returning False.
 """
 
-import math
 import operator
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,25 +42,36 @@ from numpy.exceptions import AxisError
 from batten import _core
 from batten._arguments import (
     AxesLike,
+    affine_arguments,
     checked_axes,
     checked_shape,
     floats_per_axis,
-    per_axis,
     real_number,
+    real_operand,
     sample_options,
+    shape_of_output,
+    zoom_arguments,
 )
-from batten._call import Call, is_array
-from batten._libraries import NUMBERS, to_float64
-from batten._operand import Operand, Shape
+from batten._call import Call
+from batten._libraries import NUMBERS
+from batten._physical import Placement, resample, warp
+from batten._regions import Resampling
+from batten._spline import Spline
+from batten._streaming import Progress, call_for
 
 __all__ = [
+    "Placement",
+    "Resampling",
+    "Spline",
     "affine_transform",
     "geometric_transform",
     "map_coordinates",
+    "resample",
     "rotate",
     "shift",
     "spline_filter",
     "spline_filter1d",
+    "warp",
     "zoom",
 ]
 
@@ -92,6 +112,9 @@ def spline_filter(
     *,
     allow_float32: bool = False,
     axes: AxesLike = None,
+    device: str | None = None,
+    memory_budget: int | None = None,
+    progress: Progress = None,
 ) -> Any:
     """Return the coefficients of the spline through `input`, for orders 2 to 5.
 
@@ -101,7 +124,7 @@ def spline_filter(
     array([[-6., -6.],
            [12., 12.]])
     """
-    call = Call(input)
+    call = call_for(input, device, memory_budget, progress)
     shape = call.input.shape
     along = checked_axes(axes, len(shape))
     options = sample_options(call.input, order, mode, 0.0, True, allow_float32, along)
@@ -131,9 +154,7 @@ def map_coordinates(
     call = Call(input)
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    table = call.second_input("coordinates", coordinates)
-    if table.dtype.kind == "c":
-        raise TypeError(f"coordinates is {table.dtype}, but must be real")
+    table = real_operand(call, "coordinates", coordinates)
     shape = _core.mapped_shape(call.input.shape, along, table.shape)
     return call.run(_core.map_coordinates, output, shape, call.input.dtype, options, table.view)
 
@@ -182,6 +203,9 @@ def affine_transform(
     *,
     allow_float32: bool = False,
     axes: AxesLike = None,
+    device: str | None = None,
+    memory_budget: int | None = None,
+    progress: Progress = None,
 ) -> Any:
     """Return `input` at ``matrix @ index + offset`` for each output index.
 
@@ -192,15 +216,11 @@ def affine_transform(
     array([[1, 3],
            [2, 4]])
     """
-    call = Call(input)
+    call = call_for(input, device, memory_budget, progress)
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    if output is not None and output_shape is None and is_array(output):
-        output_shape = getattr(output, "shape", None)
-    shape = call.input.shape if output_shape is None else checked_shape(output_shape)
-    linear = _core.matrix_from_lists(matrix) or _core.Matrix(to_float64(matrix))
-    homogeneous = linear.shape[1:] == (len(along) + 1,)
-    offsets = (0.0,) if homogeneous else floats_per_axis("offset", offset, len(along))
+    shape = shape_of_output(call.input, output_shape, output)
+    linear, offsets = affine_arguments(matrix, offset, len(along))
     return call.run(
         _core.affine_transform, output, shape, call.input.dtype, options, linear, offsets
     )
@@ -217,13 +237,16 @@ def shift(
     *,
     allow_float32: bool = False,
     axes: AxesLike = None,
+    device: str | None = None,
+    memory_budget: int | None = None,
+    progress: Progress = None,
 ) -> Any:
     """Return `input` moved by one number, or by one an axis.
 
     >>> shift([1, 2, 3, 4], 1, mode="grid-wrap")
     array([4, 1, 2, 3])
     """
-    call = Call(input)
+    call = call_for(input, device, memory_budget, progress)
     shape = call.input.shape
     along = checked_axes(axes, len(shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
@@ -244,6 +267,9 @@ def zoom(
     keep_edge: bool = False,
     allow_float32: bool = False,
     axes: AxesLike = None,
+    device: str | None = None,
+    memory_budget: int | None = None,
+    progress: Progress = None,
 ) -> Any:
     """Return `input` scaled by one factor, or by one an axis.
 
@@ -254,20 +280,11 @@ def zoom(
     >>> zoom(np.array([0, 255, 255, 0], np.uint8), 1.75)
     array([  0,  96, 255, 255, 255,  96,   0], dtype=uint8)
     """
-    call = Call(input)
+    call = call_for(input, device, memory_budget, progress)
     along = checked_axes(axes, len(call.input.shape))
-    factors = per_axis("zoom", zoom, len(along))
-    copies = factors.count(1) == len(factors)
-    # To the compiled library, `prefilter` with an unchanged shape asks for a copy.
-    prefilter = prefilter and (copies or order > 1)
-    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    if grid_mode and mode in ("constant", "wrap") and not (copies and prefilter):
-        warnings.warn(
-            f"It is recommended to use mode = grid-{mode} with grid_mode, "
-            "whose outer positions lie past the end samples",
-            stacklevel=2,
-        )
-    shape = _zoomed_shape(call.input, along, factors)
+    shape, options = zoom_arguments(
+        zoom, grid_mode, call.input, order, mode, cval, prefilter, allow_float32, along
+    )
     return call.run(
         _core.zoom_to, output, shape, call.input.dtype, options, bool(grid_mode), bool(keep_edge)
     )
@@ -312,19 +329,6 @@ def _degrees(angle: Any) -> tuple[float, bool]:
         return float(angle), False
     number = real_number("angle", angle)
     return float(number), bool(np.can_cast(np.asarray(number).dtype, np.float32))
-
-
-def _zoomed_shape(array: Operand, axes: Shape, factors: Sequence[Any]) -> Shape:
-    """As in SciPy, each product is formed in the factor's own type."""
-    shape = list(array.shape)
-    for axis, factor in zip(axes, factors, strict=True):
-        extent = array.shape[axis] * factor
-        if not (math.isfinite(extent) and 0 <= extent < 2**56):
-            raise _core.InvalidArgument(
-                f"zoom holds {factor}, which is negative, too large or not finite"
-            )
-        shape[axis] = round(extent)
-    return tuple(shape)
 
 
 def _bind_mapping(mapping: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:

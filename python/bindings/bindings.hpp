@@ -4,6 +4,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <memory>
 #include <span>
 
 #include <batten/batten.hpp>
@@ -12,12 +13,21 @@ namespace batten::python {
 
 namespace nb = nanobind;
 
+using Released = nb::call_guard<nb::gil_scoped_release>;
+
+/// What Python holds of an object that the library has built.
+template <class T>
+struct Held {
+  std::shared_ptr<const T> shared;
+};
+
 void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_interpolate(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);
+void bind_regular_grid(nb::module_& module);
 
 // These two use Python's own tuple calls, since an iterator or a list shows in a small call's cost.
 

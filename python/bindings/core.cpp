@@ -1,6 +1,12 @@
 // Errors, executors and views.
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+
 #include <cstdint>
 #include <exception>
+#include <functional>
+#include <optional>
+#include <utility>
 
 #include "bindings.hpp"
 
@@ -22,13 +28,20 @@ void bind_errors(nb::module_& module) {
   bind_error<InvalidArgument>(module, "InvalidArgument", mistakes);
   bind_error<CudaError>(module, "CudaError", PyExc_RuntimeError);
   bind_error<BackendUnavailable>(module, "BackendUnavailable", PyExc_RuntimeError);
+  bind_error<Cancelled>(module, "Cancelled", PyExc_RuntimeError);
   bind_error<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
 }
 
 void bind_executors(nb::module_& module) {
-  using Released = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<Executor>(module, "Executor")
       .def_prop_ro("threads", &Executor::threads)
+      .def(
+          "with_streaming",
+          [](const Executor& executor, std::optional<Index> budget,
+             std::function<bool(Index, Index)> progress) {
+            return executor.with_streaming({budget, std::move(progress)});
+          },
+          nb::arg().none(), nb::arg())
       .def("synchronize", &Executor::synchronize, Released())
       .def("trim", &Executor::trim, Released());
   module.def("cpu", &cpu);
@@ -82,7 +95,7 @@ void bind_core(nb::module_& module) {
       .def_prop_ro("strides", [](const AnyView& view) { return to_tuple(view.strides); })
       .def_prop_ro("on_device",
                    [](const AnyView& view) { return view.space == MemorySpace::device; });
-  module.def("copy", &detail::copy, nb::call_guard<nb::gil_scoped_release>());
+  module.def("copy", &detail::copy, Released());
 }
 
 }  // namespace batten::python

@@ -62,7 +62,7 @@ void bind_image(nb::module_& module) {
       .def("result_shape", [](const ImageRecipe& recipe, const AnyView& images) {
         return to_tuple(detail::result_shape(images.shape, recipe));
       });
-  module.def("apply_recipe", &apply_recipe, nb::call_guard<nb::gil_scoped_release>());
+  module.def("apply_recipe", &apply_recipe, Released());
 }
 
 }  // namespace batten::python

@@ -13,13 +13,6 @@ namespace {
 
 using detail::AnyView;
 using detail::MeshTable;
-using Released = nb::call_guard<nb::gil_scoped_release>;
-
-/// What Python holds of an object that the library has built.
-template <class T>
-struct Held {
-  std::shared_ptr<const T> shared;
-};
 
 using Geometry = Held<detail::Geometry>;
 using Interpolant = Held<detail::Interpolant>;

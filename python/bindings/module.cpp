@@ -9,4 +9,5 @@ NB_MODULE(_core, module) {
   batten::python::bind_interpolate(module);
   batten::python::bind_ndimage(module);
   batten::python::bind_nufft(module);
+  batten::python::bind_regular_grid(module);
 }

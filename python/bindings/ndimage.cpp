@@ -1,13 +1,16 @@
 #include <nanobind/stl/complex.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "bindings.hpp"
 
@@ -16,7 +19,6 @@ namespace {
 
 using detail::AnyView;
 using detail::CoordinateBlock;
-using Released = nb::call_guard<nb::gil_scoped_release>;
 
 /// The C signature of a scipy.LowLevelCallable for geometric_transform. It returns 0 on failure.
 using CompiledMapping = int(std::intptr_t*, double*, int, int, void*);
@@ -28,11 +30,17 @@ void construct_options(SampleOptions* options, int order, std::string_view mode,
       SampleOptions{order, parse_mode(mode), cval, prefilter, allow_float32, per_axis<int>(axes)};
 }
 
+ZoomOptions zoom_options(const SampleOptions& o, bool grid_mode, bool keep_edge) {
+  return {o.order, o.mode, o.cval, o.prefilter, grid_mode, keep_edge, o.allow_float32, o.axes};
+}
+
+FilterOptions filter_options(const SampleOptions& o) {
+  return {o.order, o.mode, o.allow_float32, o.axes};
+}
+
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
-             const SampleOptions& o, bool grid_mode, bool keep_edge) {
-  detail::zoom_to(
-      executor, input, output,
-      {o.order, o.mode, o.cval, o.prefilter, grid_mode, keep_edge, o.allow_float32, o.axes});
+             const SampleOptions& options, bool grid_mode, bool keep_edge) {
+  detail::zoom_to(executor, input, output, zoom_options(options, grid_mode, keep_edge));
 }
 
 void shift(const Executor& executor, const AnyView& input, const AnyView& output,
@@ -82,8 +90,8 @@ void affine_transform(const Executor& executor, const AnyView& input, const AnyV
 detail::Turn turn_by(double degrees, bool in_float32) {
   detail::Turn turn(degrees);
   if (in_float32) {
-    turn.cos = static_cast<float>(turn.cos);
-    turn.sin = static_cast<float>(turn.sin);
+    turn.cos = detail::rounded_to_float(turn.cos);
+    turn.sin = detail::rounded_to_float(turn.sin);
   }
   return turn;
 }
@@ -134,6 +142,103 @@ void geometric_transform(const Executor& executor, const AnyView& input, const A
   detail::geometric_transform(executor, input, {MemorySpace::host, fill}, output, options);
 }
 
+using Operation = Held<detail::Operation>;
+
+nb::list input_region(const Operation& operation, nb::handle origin, nb::handle shape) {
+  const Region region{per_axis<Index>(origin), per_axis<Index>(shape)};
+  nb::list ranges;
+  for (const AxisRange& axis : detail::input_region(*operation.shared, region).axes)
+    ranges.append(nb::make_tuple(axis.begin, axis.gap_begin, axis.gap_end, axis.end));
+  return ranges;
+}
+
+void bind_regions(nb::module_& module) {
+  nb::class_<Operation>(module, "Operation")
+      .def_prop_ro("input_shape",
+                   [](const Operation& o) { return to_tuple(input_shape(*o.shared)); })
+      .def_prop_ro("output_shape",
+                   [](const Operation& o) { return to_tuple(output_shape(*o.shared)); })
+      .def("input_region", &input_region);
+  module.def("plan_zoom", [](nb::handle input, nb::handle output, const SampleOptions& options,
+                             bool grid_mode, bool keep_edge) {
+    return Operation{detail::plan_zoom_to(per_axis<Index>(input), per_axis<Index>(output),
+                                          zoom_options(options, grid_mode, keep_edge))};
+  });
+  module.def("plan_shift", [](nb::handle input, const SampleOptions& options, nb::handle shifts) {
+    return Operation{detail::plan_shift(per_axis<Index>(input), per_axis<double>(shifts), options)};
+  });
+  module.def("plan_affine", [](nb::handle input, nb::handle output, const SampleOptions& options,
+                               const AffineMap::Matrix& matrix, nb::handle offset) {
+    return Operation{detail::plan_affine(per_axis<Index>(input), {matrix, per_axis<double>(offset)},
+                                         per_axis<Index>(output), options)};
+  });
+  module.def("plan_filter", [](nb::handle input, const SampleOptions& options) {
+    return Operation{detail::plan_filter(per_axis<Index>(input), filter_options(options))};
+  });
+  module.def("compute_region",
+             [](const Operation& operation, nb::handle origin, const Executor& executor,
+                const AnyView& block, const AnyView& output) {
+               const Region region{per_axis<Index>(origin), output.shape};
+               const nb::gil_scoped_release released;
+               detail::compute_region(executor, *operation.shared, block, region, output);
+             });
+}
+
+void bind_splines(nb::module_& module) {
+  using Spline = Held<detail::SplineState>;
+  const nb::class_<Spline> registered(module, "Spline");
+  module.def(
+      "make_spline",
+      [](const Executor& executor, const AnyView& input, const SampleOptions& options) {
+        Spline spline{detail::make_spline(executor, input, options)};
+        executor.synchronize();
+        return spline;
+      },
+      Released());
+  module.def(
+      "sample_spline",
+      [](const Executor& executor, const Spline& spline, const AnyView& coordinates,
+         const AnyView& output) { detail::sample(executor, *spline.shared, coordinates, output); },
+      Released());
+  module.def(
+      "spline_gradient",
+      [](const Executor& executor, const Spline& spline, const AnyView& coordinates,
+         const AnyView& output) {
+        detail::gradient(executor, *spline.shared, coordinates, output);
+      },
+      Released());
+  module.def("gradient_shape", [](nb::handle input, nb::handle axes, nb::handle coordinates) {
+    return to_tuple(detail::gradient_shape(per_axis<Index>(input), per_axis<int>(axes),
+                                           per_axis<Index>(coordinates)));
+  });
+}
+
+void bind_physical_space(nb::module_& module) {
+  nb::class_<Placement>(module, "Placement")
+      .def(
+          "__init__",
+          [](Placement* placement, nb::handle spacing, nb::handle origin,
+             std::optional<AffineMap::Matrix> direction) {
+            new (placement) Placement{per_axis<double>(spacing), per_axis<double>(origin),
+                                      std::move(direction)};
+          },
+          nb::arg(), nb::arg(), nb::arg().none());
+  module.def(
+      "resample",
+      [](const Executor& executor, const AnyView& input, const AnyView& output,
+         const SampleOptions& options, const Placement& from,
+         const Placement& to) { detail::resample(executor, input, from, to, output, options); },
+      Released());
+  module.def(
+      "warp",
+      [](const Executor& executor, const AnyView& input, const AnyView& output,
+         const SampleOptions& options, const AnyView& displacement, const Placement& from,
+         const Placement& to) {
+        detail::warp(executor, input, displacement, from, to, output, options);
+      },
+      Released());
+}
+
 }  // namespace
 
 void bind_ndimage(nb::module_& module) {
@@ -141,12 +246,15 @@ void bind_ndimage(nb::module_& module) {
   nb::class_<AffineMap::Matrix>(module, "Matrix")
       .def("__init__", &construct_matrix)
       .def_prop_ro("shape", [](const AffineMap::Matrix& m) { return to_tuple(m.shape()); });
+  bind_regions(module);
+  bind_splines(module);
+  bind_physical_space(module);
   module.def("matrix_from_lists", &matrix_from_lists, nb::arg().none());
   module.def(
       "spline_filter",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
          const SampleOptions& o) {
-        detail::spline_filter(executor, input, output, {o.order, o.mode, o.allow_float32, o.axes});
+        detail::spline_filter(executor, input, output, filter_options(o));
       },
       Released());
   module.def(

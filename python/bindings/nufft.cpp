@@ -10,7 +10,6 @@ namespace {
 
 using detail::AnyView;
 using detail::Direction;
-using Released = nb::call_guard<nb::gil_scoped_release>;
 
 Direction direction(bool adjoint) { return adjoint ? Direction::adjoint : Direction::forward; }
 

@@ -17,7 +17,7 @@ IMAGE = np.arange(12.0).reshape(3, 4)
 WAVES = IMAGE + 1j
 
 
-@pytest.mark.parametrize("name", ndimage.__all__)
+@pytest.mark.parametrize("name", [name for name in ndimage.__all__ if hasattr(scipy.ndimage, name)])
 def test_signatures_are_scipys_with_keyword_only_extras(name):
     theirs = inspect.signature(getattr(scipy.ndimage, name)).parameters
     ours = inspect.signature(getattr(ndimage, name)).parameters
@@ -34,6 +34,10 @@ def test_signatures_are_scipys_with_keyword_only_extras(name):
     [
         batten,
         batten._executors,
+        batten._physical,
+        batten._regions,
+        batten._regular_grid,
+        batten._spline,
         ndimage,
         batten.image,
         batten.interpolate,

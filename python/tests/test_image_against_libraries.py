@@ -113,6 +113,13 @@ def test_opencv(place, name, dtype):
         assert_same_bits(got, opencv_resize(pixels, size, name), pixels.shape)
 
 
+@pytest.mark.parametrize("source", [(4096, 4096), (4200, 4200)])
+def test_blocks_overflow_as_in_pillow(place, source):
+    pixels = np.full((*source, 1), 200, np.uint8)
+    got = place.get(resize(place.put(pixels), (1, 1), reducing_gap=1))
+    assert_same_bits(got, pillow_resize(pixels, (1, 1), "bilinear", reducing_gap=1))
+
+
 @pytest.fixture(scope="module", params=["astronaut", "chelsea", "coffee"])
 def photograph(request):
     return getattr(pytest.importorskip("skimage.data"), request.param)()

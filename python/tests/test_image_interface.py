@@ -91,6 +91,7 @@ def test_crop_offsets(rounding, offsets):
         (IMAGE, 4, {"filter": "sharp"}, "nearest, box, bilinear, hamming, bicubic, lanczos$"),
         (IMAGE, 4, {"filter": 2, "like": "opencv"}, "linear_exact, cubic, area, lanczos4$"),
         (IMAGE, 4, {"output": "float64"}, "output is float64"),
+        ([IMAGE], 4, {"output": [IMAGE]}, "output is a list"),
     ],
 )
 @pytest.mark.parametrize("function", [resize, preprocess])
@@ -113,7 +114,7 @@ def test_errors_name_their_cause(function, images, size, options, text):
 )
 def test_errors_in_options(function, options, text):
     with pytest.raises(batten.InvalidArgument, match=text):
-        function(IMAGE, 4, **options)
+        function(IMAGE, (4, 4), **options)
 
 
 def test_a_size_must_be_whole():

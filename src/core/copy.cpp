@@ -44,10 +44,18 @@ void run(const Executor& executor, const CopyJob& job) {
     if (executor.is_cuda()) return gpu::run(executor, job);
   }
   const Index row = job.elements.inner_extent();
+  const Index size = size_of(job.output.type);
+  const bool has_plain_rows = job.input.data != nullptr && job.input.type == job.output.type &&
+                              job.elements.inner_strides() == std::array{size, size};
   parallel_for(executor.threads(), job.elements.count(), kGrain, [&](Index begin, Index end) {
     while (begin < end) {
-      const Index count = std::min({kPiece, end - begin, row - begin % row});
-      copy_piece(job, begin, count);
+      const Index count = std::min({has_plain_rows ? row : kPiece, end - begin, row - begin % row});
+      if (has_plain_rows) {
+        const auto [from, to] = job.elements(begin);
+        std::memcpy(job.output.data + to, job.input.data + from, count * size);
+      } else {
+        copy_piece(job, begin, count);
+      }
       begin += count;
     }
   });

@@ -39,6 +39,17 @@ Executor Executor::with_memory(std::shared_ptr<MemoryResource> memory) const {
   return changed;
 }
 
+Executor Executor::with_streaming(Streaming streaming) const {
+  Executor changed = *this;
+  changed.streaming_ = std::make_shared<const Streaming>(std::move(streaming));
+  return changed;
+}
+
+const Streaming& Executor::streaming() const {
+  static const auto* const none = new Streaming;
+  return streaming_ ? *streaming_ : *none;
+}
+
 void Executor::synchronize() const {
   if constexpr (detail::kHasCuda) {
     if (is_cuda()) detail::gpu::synchronize(*this);

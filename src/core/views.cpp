@@ -17,6 +17,15 @@ std::pair<std::intptr_t, std::intptr_t> address_range(const AnyView& view) {
   return {begin, end};
 }
 
+Shape row_major_piece(const Shape& shape, Index room) {
+  Shape block = shape;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    block[axis] = std::min(shape[axis], room);
+    room /= block[axis];
+  }
+  return block;
+}
+
 AnyView subview(const AnyView& view, const Box& box) {
   AnyView part = view;
   part.shape = box.shape;

@@ -39,6 +39,9 @@ void for_each_block(const Shape& shape, const Shape& block, F f) {
   }
 }
 
+/// The largest block of at most `room` elements whose own are consecutive in row-major order.
+[[nodiscard]] Shape row_major_piece(const Shape& shape, Index room);
+
 /// `box` is not empty and lies within the view.
 [[nodiscard]] AnyView subview(const AnyView& view, const Box& box);
 

@@ -190,7 +190,7 @@ Shape result_shape(const Images& images, const ImageRecipe& recipe) {
   for (std::size_t i = 1; i < images.arrays.size(); ++i) {
     const Shape own = result_shape(images.arrays[i].shape, recipe);
     require(own == first, "image ", i, " gives shape ", own, " and image 0 gives shape ", first,
-            ", so the output must be a list");
+            ", so no one array can hold them");
   }
   Shape shape{std::ssize(images.arrays)};
   for (const Index extent : first) shape.push_back(extent);
@@ -203,6 +203,8 @@ std::vector<AnyView> checked_outputs(const Executor& executor, const Images& ima
   const ElementType type = images.arrays.front().type;
   const int channels = batch_shape(images.arrays.front().shape).channels;
   check_resize(recipe.resize, type, channels);
+  require(!recipe.resize.box || !recipe.size.is_shorter_edge(),
+          "box is set, so size must be a height and a width, not a shorter edge");
   if (recipe.preprocess) check_preprocess(*recipe.preprocess, channels);
   for (const AnyView& array : images.arrays) {
     check_input(executor, "images", array);

@@ -8,12 +8,6 @@
 namespace batten::detail {
 namespace {
 
-/// g++ 12 drops a pair of plain casts to float and back when it vectorises them.
-double rounded_to_float(double value) {
-  const volatile auto narrow = static_cast<float>(value);
-  return narrow;
-}
-
 /// What is left to do along one axis.
 struct Extent {
   Index inputs;

@@ -70,10 +70,14 @@ void keep_centre(std::vector<Stage>& stages, const ImageSize& crop, CropRounding
     axis.first_kept = crop_offset(axis.outputs, length, rounding);
     axis.kept = static_cast<int>(length);
   };
-  keep(stages.front().rows, crop.height);
   Stage& last = stages.back();
+  keep(last.rows, crop.height);
   if (stages.size() > 1) {
-    last.rows.inputs = last.rows.outputs = last.rows.kept = static_cast<int>(crop.height);
+    // The vertical pass makes the rows that exist, and the last stage adds any padding.
+    AxisRule& rows = stages.front().rows;
+    keep(rows, std::min<Index>(crop.height, rows.outputs));
+    last.rows.inputs = last.rows.outputs = rows.kept;
+    last.rows.first_kept -= rows.first_kept;
   }
   keep(last.columns, crop.width);
   last.tail -= last.columns.first_kept * channels;
@@ -189,15 +193,27 @@ class Schedule {
 /// Copies each input that an output could overwrite.
 void separate(const Executor& executor, std::vector<StagedInput>& inputs,
               const std::vector<StagedOutput>& outputs) {
-  std::vector<std::pair<std::intptr_t, std::intptr_t>> written;
+  struct Written {
+    std::intptr_t begin;
+    std::intptr_t end;
+    const AnyView* output;
+  };
+  std::vector<Written> written;
   written.reserve(outputs.size());
-  for (const StagedOutput& output : outputs) written.push_back(address_range(output.view()));
+  for (const StagedOutput& output : outputs) {
+    const auto [begin, end] = address_range(output.view());
+    written.push_back({begin, end, &output.view()});
+  }
+  // Each entry then names the output that ends last, of those that begin no later.
+  std::ranges::sort(written, {}, &Written::begin);
+  for (std::size_t i = 1; i < written.size(); ++i) {
+    if (written[i].end < written[i - 1].end)
+      written[i] = {written[i].begin, written[i - 1].end, written[i - 1].output};
+  }
   for (StagedInput& input : inputs) {
-    const auto read = address_range(input.view());
-    const auto met = std::ranges::find_if(written, [&](const auto& range) {
-      return range.first < read.second && read.first < range.second;
-    });
-    if (met != written.end()) input.separate_from(executor, outputs[met - written.begin()].view());
+    const auto after =
+        std::ranges::lower_bound(written, address_range(input.view()).second, {}, &Written::begin);
+    if (after != written.begin()) input.separate_from(executor, *(after - 1)->output);
   }
 }
 

@@ -66,7 +66,9 @@ class TableWriter {
     table.step = taps.step;
     place.spans = append(taps.spans);
     place.weights = append_weights(rule, taps, table.taps);
-    if (for_gpu && rule.fraction_bits == kPillowBits && table.taps <= kMostQuadTaps)
+    const auto fits_three_bytes = [](double weight) { return std::fabs(weight) < 1.99; };
+    if (for_gpu && rule.fraction_bits == kPillowBits && table.taps <= kMostQuadTaps &&
+        std::ranges::all_of(taps.weights, fits_three_bytes))
       place.quads = append_quads(rule, taps, table.quads_each);
     return place;
   }

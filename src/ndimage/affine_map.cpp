@@ -7,9 +7,8 @@
 
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
-#include "src/ndimage/arguments.hpp"
+#include "src/ndimage/operation.hpp"
 #include "src/ndimage/sampler.hpp"
-#include "src/ndimage/separable.hpp"
 
 namespace batten {
 
@@ -82,6 +81,29 @@ Positions matrix_positions(const AffineMap& map, int rank, int point_rank) {
   return positions;
 }
 
+Operation transform_to(const Shape& input, const AffineMap& map, const Shape& output,
+                       const SampleOptions& options) {
+  Operation operation{Operation::Kind::maps, input, {}, settings_for(input.size(), options)};
+  const Axes& axes = operation.settings.axes;
+  const int rank = axes.size();
+  const int point_rank = layout_of(input.size(), axes, output.size()).point_axes.size();
+  operation.output = map.output_shape.empty() ? shape_for_points_of(output, input, axes)
+                                              : sampled_shape(input, axes, map.output_shape);
+  for (const double value : map.matrix.values()) {
+    require(std::isfinite(value), "matrix holds ", value, ", which is not finite");
+  }
+  if (map.matrix.shape().size() == 2) {
+    operation.kind = Operation::Kind::matrix;
+    operation.matrix = std::make_shared<Positions>(matrix_positions(map, rank, point_rank));
+    return operation;
+  }
+  require(map.matrix.shape()[0] == rank && point_rank == rank, "matrix is a diagonal of ",
+          map.matrix.shape()[0], " numbers, which does not map ", point_rank, " output axes to ",
+          rank, " input axes");
+  operation.maps = diagonal_maps(map.matrix.values(), finite_per_axis("offset", map.offset, rank));
+  return operation;
+}
+
 }  // namespace
 
 Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& map) {
@@ -90,27 +112,12 @@ Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& m
 
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
                       const AnyView& output, const SampleOptions& options) {
-  const Settings settings = check_call(executor, input, options);
-  const OutputLayout layout = check_sampled_output(executor, input, settings, output);
-  if (!map.output_shape.empty()) {
-    check_output(executor, output, transformed_shape(input.shape, options.axes, map), input.type);
-  }
-  for (const double value : map.matrix.values()) {
-    require(std::isfinite(value), "matrix holds ", value, ", which is not finite");
-  }
-  const int rank = settings.axes.size();
-  const int point_rank = layout.point_axes.size();
-  if (map.matrix.shape().size() == 2) {
-    return gather(executor, input, matrix_positions(map, rank, point_rank), layout, output,
-                  settings);
-  }
-  require(map.matrix.shape()[0] == rank && point_rank == rank, "matrix is a diagonal of ",
-          map.matrix.shape()[0], " numbers, which does not map ", point_rank, " output axes to ",
-          rank, " input axes");
-  resample_separably(
-      executor, input,
-      diagonal_maps(map.matrix.values(), finite_per_axis("offset", map.offset, rank)), output,
-      settings);
+  apply(executor, transform_to(input.shape, map, output.shape, options), input, output);
+}
+
+SharedOperation plan_affine(const Shape& input, const AffineMap& map, const Shape& output,
+                            const SampleOptions& options) {
+  return keep(transform_to(input, map, output, options));
 }
 
 }  // namespace detail

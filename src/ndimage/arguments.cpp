@@ -9,6 +9,7 @@
 #include "src/core/copy.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
+#include "src/core/views.hpp"
 
 namespace batten {
 namespace {
@@ -51,22 +52,42 @@ Axes interpolated_axes(const Axes& axes, int rank) {
   return checked_axes(axes, rank);
 }
 
-Settings check_call(const Executor& executor, const AnyView& input, const SampleOptions& options) {
-  check_input(executor, "input", input);
+InputAxis Settings::input_axis(int axis, Index extent, int padding, const AnyView& array) const {
+  InputAxis made(extent, padding, array.strides[axis], part_of(array, 0).type);
+  if (place == nullptr) return made;
+  const AxisRange& range = place->input.axes[axis];
+  const Index gap = range.gap_end - range.gap_begin;
+  made.last = static_cast<double>(place->whole_input[axis] + 2 * Index{padding} - 1);
+  made.seam = static_cast<double>(gap > 0 ? range.gap_begin : range.begin);
+  made.cut_before = static_cast<double>(range.begin);
+  made.cut_after = static_cast<double>(range.begin + gap);
+  return made;
+}
+
+Settings settings_for(int rank, const SampleOptions& options) {
   require(options.order >= 0 && options.order <= kMaxOrder, "order is ", options.order,
           ", but must be from 0 to 5");
   check_mode(options.mode);
-  require(is_complex(input.type) || options.cval.imag() == 0, "cval is ", options.cval,
-          ", but must be real for an input of ", name_of(input.type));
-  const bool is_double =
-      input.type == ElementType::float64 || input.type == ElementType::complex128;
   return {.order = options.order,
           .mode = options.mode,
           .cval = options.cval,
           .prefilter = options.prefilter && options.order >= 2,
-          .float32 = options.allow_float32 && options.order > 0 && !is_double &&
+          .float32 = options.allow_float32 && options.order > 0 &&
                      suits_float32(options.cval.real()) && suits_float32(options.cval.imag()),
-          .axes = interpolated_axes(options.axes, input.rank())};
+          .axes = interpolated_axes(options.axes, rank)};
+}
+
+Settings fitted_to(const Executor& executor, const AnyView& input, Settings settings) {
+  check_input(executor, "input", input);
+  require(is_complex(input.type) || settings.cval.imag() == 0, "cval is ", settings.cval,
+          ", but must be real for an input of ", name_of(input.type));
+  if (input.type == ElementType::float64 || input.type == ElementType::complex128)
+    settings.float32 = false;
+  return settings;
+}
+
+Settings check_call(const Executor& executor, const AnyView& input, const SampleOptions& options) {
+  return fitted_to(executor, input, settings_for(input.rank(), options));
 }
 
 PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values, int count) {

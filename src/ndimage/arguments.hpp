@@ -7,9 +7,21 @@
 #include <batten/core/detail/any_view.hpp>
 #include <batten/core/executor.hpp>
 #include <batten/ndimage/detail/job.hpp>
-#include <batten/ndimage/options.hpp>
+#include <batten/ndimage/region.hpp>
 
 namespace batten::detail {
+
+/// Work that needs more scratch than this is taken in slabs. It leaves a 3 GB card most of its
+/// memory, and keeps slabs thick next to the prefilter's reach.
+inline constexpr Index kScratchLimit = Index{896} << 20;
+
+/// Where a call's input and output lie in the arrays that they are blocks of.
+struct BlockPlace {
+  Shape whole_input;
+  Shape whole_output;
+  InputRegion input;
+  Shape origin;  ///< The output's.
+};
 
 /// A call's options, checked against its input.
 struct Settings {
@@ -19,6 +31,15 @@ struct Settings {
   bool prefilter;  ///< False below order 2.
   bool float32;
   Axes axes;  ///< Spelt out, and counted from the front.
+
+  Index scratch_limit = kScratchLimit;
+  const BlockPlace* place = nullptr;  ///< Null if the arrays are whole.
+
+  /// An axis of the input, or of what has been made of it, in which it still has `extent` samples.
+  [[nodiscard]] InputAxis input_axis(int axis, Index extent, int padding,
+                                     const AnyView& array) const;
+
+  [[nodiscard]] Index origin(int axis) const { return place != nullptr ? place->origin[axis] : 0; }
 
   /// For the real (0) or imaginary (1) parts.
   [[nodiscard]] Interpolation interpolation(int part) const;
@@ -30,6 +51,11 @@ struct Settings {
   }
 };
 
+/// The checks that need no input, and those that do.
+[[nodiscard]] Settings settings_for(int rank, const SampleOptions& options);
+[[nodiscard]] Settings fitted_to(const Executor& executor, const AnyView& input, Settings settings);
+
+/// Both of those.
 [[nodiscard]] Settings check_call(const Executor& executor, const AnyView& input,
                                   const SampleOptions& options);
 

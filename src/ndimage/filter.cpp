@@ -2,8 +2,7 @@
 
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
-#include "src/ndimage/arguments.hpp"
-#include "src/ndimage/passes.hpp"
+#include "src/ndimage/operation.hpp"
 
 namespace batten::detail {
 namespace {
@@ -17,38 +16,40 @@ AnyView at_least_rank_1(AnyView view) {
   return view;
 }
 
-void filter(const Executor& executor, const AnyView& input, const Axes& axes, const AnyView& output,
-            const FilterOptions& options) {
-  const Settings settings = check_call(executor, at_least_rank_1(input),
-                                       {.order = options.order,
-                                        .mode = options.mode,
-                                        .allow_float32 = options.allow_float32,
-                                        .axes = axes});
-  check_output(executor, output, input.shape, input.type);
-  if (output.size() == 0) return;
+Operation filter_along(const Shape& input, const Axes& axes, const FilterOptions& options) {
+  const SampleOptions sampling{.order = options.order,
+                               .mode = options.mode,
+                               .allow_float32 = options.allow_float32,
+                               .axes = axes};
+  return {Operation::Kind::filter, input, input, settings_for(input.size(), sampling)};
+}
 
-  const StagedOutput target(executor, at_least_rank_1(output));
-  StagedInput source(executor, at_least_rank_1(input));
-  const Index held = source.separate_from(executor, target.view());
-  compute_coefficients(executor, source.view(), 0, target.view(), settings,
-                       remaining_scratch(input, output, settings, held));
-  target.finish(executor);
+Operation filter_all(const Shape& input, const FilterOptions& options) {
+  require(options.order >= 2 && options.order <= 5, "order is ", options.order,
+          ", but spline_filter needs one from 2 to 5");
+  return filter_along(input, options.axes, options);
 }
 
 }  // namespace
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
                    const FilterOptions& options) {
-  require(options.order >= 2 && options.order <= 5, "order is ", options.order,
-          ", but spline_filter needs one from 2 to 5");
-  filter(executor, input, checked_axes(options.axes, input.rank()), output, options);
+  static_cast<void>(checked_axes(options.axes, input.rank()));
+  check_output(executor, output, input.shape, input.type);
+  const AnyView line = at_least_rank_1(input);
+  apply(executor, filter_all(line.shape, options), line, at_least_rank_1(output));
 }
 
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
                      const AnyView& output, const FilterOptions& options) {
   require(options.axes.empty(), "axes is ", options.axes,
           ", but spline_filter1d takes its axis as a parameter");
-  filter(executor, input, {checked_axis(axis, input.rank())}, output, options);
+  apply(executor, filter_along(input.shape, {checked_axis(axis, input.rank())}, options), input,
+        output);
+}
+
+SharedOperation plan_filter(const Shape& input, const FilterOptions& options) {
+  return keep(filter_all(input, options));
 }
 
 }  // namespace batten::detail

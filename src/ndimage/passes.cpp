@@ -61,7 +61,8 @@ class Pipeline {
     order_steps();
     fuses_last_two_ = can_fuse_last_two();
     pass_count_ = steps_.size() - (fuses_last_two_ ? 1 : 0);
-    output_is_scratch_ = !request.resample && part_of(output, 0).type == settings.working_type();
+    output_is_scratch_ =
+        !request.resample && holds_input() && part_of(output, 0).type == settings.working_type();
     choose_slab();
     const std::array<Index, 2> sizes = scratch_sizes(slab_);
     for (int i = 0; i < 2; ++i)
@@ -84,6 +85,13 @@ class Pipeline {
       return std::pair(request_.resample ? growth : 1, -std::abs(output_.strides[step.axis]));
     };
     for (const Step& step : request_.steps) insert_sorted(steps_, step, cost);
+  }
+
+  /// False for a region, whose input has a halo.
+  [[nodiscard]] bool holds_input() const {
+    return std::ranges::all_of(steps_, [&](const Step& step) {
+      return output_.shape[step.axis] >= input_.shape[step.axis];
+    });
   }
 
   [[nodiscard]] bool can_fuse_last_two() const {
@@ -160,7 +168,7 @@ class Pipeline {
   void run_pass(int pass, const AnyView& from, const AnyView& to, const Shape& slab_origin,
                 const Interpolation& how) const {
     const auto input_axis = [&](const Step& step) {
-      return InputAxis(from.shape[step.axis], request_.pad, from.strides[step.axis], from.type);
+      return settings_.input_axis(step.axis, from.shape[step.axis], request_.pad, from);
     };
     const auto output_axis = [&](const Step& step) {
       return OutputAxis{to.shape[step.axis], step.origin + slab_origin[step.axis],
@@ -206,7 +214,7 @@ Index remaining_scratch(const AnyView& input, const AnyView& output, const Setti
                         Index held) {
   const Index copy =
       std::max(input.size(), output.size()) * part_count(input) * size_of(settings.working_type());
-  return std::min(kScratchLimit, std::max(copy, 2 * copy - held));
+  return std::min(settings.scratch_limit, std::max(copy, 2 * copy - held));
 }
 
 void compute_coefficients(const Executor& executor, const AnyView& input, int pad,
@@ -214,6 +222,19 @@ void compute_coefficients(const Executor& executor, const AnyView& input, int pa
   PassRequest request{.steps = {}, .resample = false, .pad = pad, .scratch_limit = scratch_limit};
   for (const int axis : settings.axes) {
     if (settings.prefilter && output.shape[axis] > 1) request.steps.push_back({axis});
+  }
+  if (request.steps.empty()) return copy_elements(executor, input, output);
+  run_passes(executor, input, request, output, settings);
+}
+
+void filter_samples(const Executor& executor, const AnyView& input, const AnyView& output,
+                    const Settings& settings, Index scratch_limit) {
+  PassRequest request{.steps = {}, .resample = false, .pad = 0, .scratch_limit = scratch_limit};
+  for (const int axis : settings.axes) {
+    const InputAxis from = settings.input_axis(axis, input.shape[axis], 0, input);
+    const auto origin =
+        static_cast<Index>(from.in_block(static_cast<double>(settings.origin(axis))));
+    if (settings.prefilter && input.shape[axis] > 1) request.steps.push_back({axis, {}, origin});
   }
   if (request.steps.empty()) return copy_elements(executor, input, output);
   run_passes(executor, input, request, output, settings);

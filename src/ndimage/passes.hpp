@@ -9,15 +9,13 @@
 
 namespace batten::detail {
 
-/// Work that needs more scratch than this is taken in slabs. It leaves a 3 GB card most of its
-/// memory, and keeps slabs thick next to the prefilter's reach.
-inline constexpr Index kScratchLimit = Index{896} << 20;
-
 /// What happens along one axis.
 struct Step {
   int axis = 0;
   AxisMap map{};
-  Index origin = 0;  ///< The index of the output's first element in the whole output.
+  /// The index of the output's first element: in the whole output if the axis is resampled, and
+  /// else in the padded input.
+  Index origin = 0;
 };
 
 struct PassRequest {
@@ -37,9 +35,13 @@ void run_passes(const Executor& executor, const AnyView& input, const PassReques
 [[nodiscard]] Index remaining_scratch(const AnyView& input, const AnyView& output,
                                       const Settings& settings, Index held);
 
-/// Writes the coefficients along settings.axes of `input`, padded by `pad`. The same conditions
-/// hold as for run_passes.
+/// Writes the coefficients along settings.axes of all of `input`, padded by `pad`. The same
+/// conditions hold as for run_passes.
 void compute_coefficients(const Executor& executor, const AnyView& input, int pad,
                           const AnyView& output, const Settings& settings, Index scratch_limit);
+
+/// The same with no pad, for spline_filter, whose output may be a region.
+void filter_samples(const Executor& executor, const AnyView& input, const AnyView& output,
+                    const Settings& settings, Index scratch_limit);
 
 }  // namespace batten::detail

@@ -1,6 +1,7 @@
 #include "src/ndimage/sampler.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "src/core/copy.hpp"
@@ -67,15 +68,22 @@ Shape OutputLayout::points_of(const Shape& output) const {
   return points;
 }
 
-OutputLayout check_sampled_output(const Executor& executor, const AnyView& input,
-                                  const Settings& settings, const AnyView& output) {
-  const int batch_rank = input.rank() - settings.axes.size();
-  require(output.rank() > batch_rank, "output has shape ", output.shape, ", but must have rank ",
+OutputLayout layout_of(int input_rank, const Axes& axes, int output_rank) {
+  const int batch_rank = input_rank - axes.size();
+  require(output_rank > batch_rank, "output has rank ", output_rank, ", but must have rank ",
           batch_rank + 1, " or more");
-  const OutputLayout layout(input.rank(), settings.axes, output.rank() - batch_rank);
-  check_output(executor, output, layout.shape(input.shape, layout.points_of(output.shape)),
-               input.type);
-  return layout;
+  return {input_rank, axes, output_rank - batch_rank};
+}
+
+Shape shape_for_points_of(const Shape& output, const Shape& input, const Axes& axes) {
+  const OutputLayout layout = layout_of(input.size(), axes, output.size());
+  return layout.shape(input, layout.points_of(output));
+}
+
+Positions table_positions(const AnyView& coordinates) {
+  const Strides& strides = coordinates.strides;
+  return table_positions(source_of(coordinates), strides[0],
+                         std::span(strides.begin() + 1, strides.end()));
 }
 
 Positions table_positions(const Source& table, Index step, const Strides& strides) {
@@ -87,54 +95,56 @@ Positions table_positions(const Source& table, Index step, const Strides& stride
   return positions;
 }
 
-Sampler::Sampler(Executor executor, const AnyView& input, const Settings& settings,
+Sampler::Sampler(const Executor& executor, const AnyView& input, const Settings& settings,
                  const AnyView& output)
-    : executor_(std::move(executor)), settings_(settings), shape_(input.shape), samples_(input) {
-  prepare(may_overlap(input, output));
+    : settings_(settings), shape_(input.shape), samples_(input) {
+  prepare(executor, may_overlap(input, output));
 }
 
-Sampler::Sampler(Executor executor, const AnyView& input, const Settings& settings)
-    : executor_(std::move(executor)), settings_(settings), shape_(input.shape), samples_(input) {
-  prepare(true);
+Sampler::Sampler(const Executor& executor, const AnyView& input, const Settings& settings)
+    : settings_(settings), shape_(input.shape), samples_(input) {
+  prepare(executor, true);
 }
 
-void Sampler::prepare(bool must_own) {
+void Sampler::prepare(const Executor& executor, bool must_own) {
   if (samples_.size() == 0) return;
   const bool is_working_type = part_of(samples_, 0).type == settings_.working_type();
   if (settings_.prefilter || (settings_.order >= 2 && !is_working_type)) {
-    make_coefficients(StagedInput(executor_, samples_).view());
-  } else if (must_own || samples_.space != executor_.space()) {
-    storage_ = StagedInput(executor_, samples_).into_storage(executor_);
+    make_coefficients(executor, StagedInput(executor, samples_).view());
+  } else if (must_own || samples_.space != executor.space()) {
+    storage_ = StagedInput(executor, samples_).into_storage(executor);
     samples_ = storage_.view();
   }
 }
 
-void Sampler::make_coefficients(const AnyView& input) {
+void Sampler::make_coefficients(const Executor& executor, const AnyView& input) {
   Shape padded = shape_;
   for (const int axis : settings_.axes) padded[axis] += 2 * Index{settings_.pad()};
   const ElementType complex = settings_.float32 ? ElementType::complex64 : ElementType::complex128;
-  storage_ =
-      Storage(executor_, padded, is_complex(input.type) ? complex : settings_.working_type());
+  storage_ = Storage(executor, padded, is_complex(input.type) ? complex : settings_.working_type());
   samples_ = storage_.view();
   samples_.strides = dense_strides(padded, fastest_first(input), samples_.type);
-  compute_coefficients(executor_, input, settings_.pad(), samples_, settings_, kScratchLimit);
+  compute_coefficients(executor, input, settings_.pad(), samples_, settings_,
+                       settings_.scratch_limit);
 }
 
-void Sampler::sample(const Positions& positions, const OutputLayout& layout,
-                     const AnyView& output) const {
-  if (element_count(shape_) == 0) return fill_elements(executor_, settings_.cval, output);
+InputAxis Sampler::axis(int r) const {
+  const int own = settings_.axes[r];
+  return settings_.input_axis(own, shape_[own], settings_.pad(), samples_);
+}
+
+void Sampler::sample(const Executor& executor, const Positions& positions,
+                     const OutputLayout& layout, const AnyView& output) const {
+  if (element_count(shape_) == 0) return fill_elements(executor, settings_.cval, output);
   Gather job{};
   job.positions = positions;
   job.rank = settings_.axes.size();
-  for (int r = 0; r < job.rank; ++r) {
-    const int axis = settings_.axes[r];
-    job.from[r] =
-        InputAxis(shape_[axis], settings_.pad(), samples_.strides[axis], part_of(samples_, 0).type);
-  }
+  for (int r = 0; r < job.rank; ++r) job.from[r] = axis(r);
   job.point_rank = layout.point_axes.size();
   for (int i = 0; i < job.point_rank; ++i) {
     const int axis = layout.point_axes[i];
-    job.to[kMaxRank - job.point_rank + i] = {output.shape[axis], 0, output.strides[axis]};
+    job.to[kMaxRank - job.point_rank + i] = {output.shape[axis], settings_.origin(axis),
+                                             output.strides[axis]};
   }
   if (positions.kind == Positions::Kind::table) merge_point_axes(job);
   for (const int axis : fastest_first(output)) {
@@ -146,7 +156,7 @@ void Sampler::sample(const Positions& positions, const OutputLayout& layout,
     job.input = source_of(part_of(samples_, part));
     job.output = target_of(part_of(output, part));
     job.how = settings_.interpolation(part);
-    run(executor_, job);
+    run(executor, job);
   }
 }
 
@@ -154,7 +164,8 @@ void gather(const Executor& executor, const AnyView& input, const Positions& pos
             const OutputLayout& layout, const AnyView& output, const Settings& settings) {
   if (output.size() == 0) return;
   const StagedOutput target(executor, output);
-  Sampler(executor, input, settings, target.view()).sample(positions, layout, target.view());
+  Sampler(executor, input, settings, target.view())
+      .sample(executor, positions, layout, target.view());
   target.finish(executor);
 }
 

@@ -15,6 +15,12 @@
 namespace batten::detail {
 namespace {
 
+/// Passes and sweeps work across lines, so they need at least this many.
+constexpr Index kFewLines = 16;
+
+/// A job of up to this many elements costs a GPU little but its launches.
+constexpr Index kTiny = 1024;
+
 enum class Method : std::uint8_t { copy, passes, sweep, gather };
 
 /// Whether an axis whose positions are its own indices can be left out. At order 1 SciPy spreads a
@@ -31,30 +37,33 @@ PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
   PerAxis<Step> steps;
   for (int i = 0; i < maps.size(); ++i) {
     const int axis = settings.axes[i];
-    const AxisMap& map = maps[i];
-    const bool identity = input.shape[axis] == output.shape[axis] && map.scale == 1 &&
-                          map.before == -map.after && (map.before == 0 || map.before == 0.5);
-    if (identity && may_skip_identity(settings, input.type)) continue;
-    steps.push_back({axis, map});
+    // A block has a halo along every axis that some type would need one for.
+    const BlockPlace* const place = settings.place;
+    const bool skipped =
+        place == nullptr
+            ? is_skipped(maps[i], input.shape[axis], output.shape[axis], settings, input.type)
+            : is_skipped(maps[i], place->whole_input[axis], place->whole_output[axis], settings,
+                         ElementType::float64);
+    if (!skipped) steps.push_back({axis, maps[i], settings.origin(axis)});
   }
   // A plain copy would keep bits of a 64-bit integer that SciPy loses on its way through float64.
-  if (steps.empty() && settings.order <= 1) steps.push_back({settings.axes[0], maps[0]});
+  if (steps.empty() && settings.order <= 1)
+    steps.push_back({settings.axes[0], maps[0], settings.origin(settings.axes[0])});
   return steps;
 }
 
-InputAxis input_axis(const AnyView& input, int axis) {
-  return {input.shape[axis], 0, input.strides[axis], part_of(input, 0).type};
+InputAxis input_axis(const AnyView& input, int axis, const Settings& settings) {
+  return settings.input_axis(axis, input.shape[axis], 0, input);
 }
 
 Method choose_method(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
                      const Settings& settings) {
-  constexpr Index kFewLines = 16;
   if (steps.empty()) return Method::copy;
   const int first = steps[0].axis;
   const bool few_lines = output.size() / output.shape[first] < kFewLines;
   if (settings.order >= 2) return steps.size() == 1 && few_lines ? Method::gather : Method::passes;
   PerAxis<InputAxis> from;
-  for (const Step& step : steps) from.push_back(input_axis(input, step.axis));
+  for (const Step& step : steps) from.push_back(input_axis(input, step.axis, settings));
   if (steps.size() > kMaxSweepRank || !fits_narrow({from.begin() + 1, from.end()})) {
     const bool exact = settings.order == 0 || (is_integer(output.type) && !settings.float32);
     return exact ? Method::gather : Method::passes;
@@ -75,16 +84,18 @@ Index first_index(Index count, Past past) {
 
 /// The outputs that are not simply cval. They form a box, since each map is monotonic.
 Box interpolated_box(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
-                     Mode mode) {
+                     const Settings& settings) {
+  const Mode mode = settings.mode;
   constexpr double kFinite = std::numeric_limits<double>::max();
   Box box = whole(output.shape);
   for (const Step& step : steps) {
     const double low = mode == Mode::constant ? 0 : -kFinite;
     const double high =
-        mode == Mode::constant ? static_cast<double>(input.shape[step.axis] - 1) : kFinite;
+        mode == Mode::constant ? input_axis(input, step.axis, settings).last : kFinite;
     const bool rises = step.map.scale >= 0;
-    const auto entered = [&](Index i) { return rises ? step.map(i) >= low : step.map(i) <= high; };
-    const auto left = [&](Index i) { return rises ? step.map(i) > high : step.map(i) < low; };
+    const auto at = [&](Index i) { return step.map(step.origin + i); };
+    const auto entered = [&](Index i) { return rises ? at(i) >= low : at(i) <= high; };
+    const auto left = [&](Index i) { return rises ? at(i) > high : at(i) < low; };
     const Index begin = first_index(output.shape[step.axis], entered);
     box.origin[step.axis] = begin;
     box.shape[step.axis] = first_index(output.shape[step.axis], left) - begin;
@@ -138,7 +149,7 @@ void run_sweep(const Executor& executor, const AnyView& input, const PerAxis<Ste
   sweep.rank = steps.size();
   for (int i = 0; i < sweep.rank; ++i) {
     const int axis = steps[i].axis;
-    sweep.from.at(i) = input_axis(input, axis);
+    sweep.from.at(i) = input_axis(input, axis, settings);
     sweep.to.at(i) = {output.shape[axis], steps[i].origin, output.strides[axis]};
     sweep.maps.at(i) = steps[i].map;
   }
@@ -172,10 +183,9 @@ void run_gather(const Executor& executor, const AnyView& input, const PerAxis<St
          output, settings);
 }
 
-/// A tiny job on a GPU costs little but its launches, and a gather needs none to fill with cval.
+/// A gather needs no launch to fill with cval.
 bool is_launch_bound(const Executor& executor, const PerAxis<Step>& steps, const AnyView& input,
                      const AnyView& output) {
-  constexpr Index kTiny = 1024;
   return executor.is_cuda() && steps.size() <= kMaxFixedRank &&
          std::max(input.size(), output.size()) <= kTiny;
 }
@@ -187,11 +197,11 @@ void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisM
   const Method method = choose_method(steps, source.view(), output, settings);
   if (method == Method::gather) return run_gather(executor, source.view(), steps, output, settings);
 
-  const Box inside = interpolated_box(steps, source.view(), output, settings.mode);
+  const Box inside = interpolated_box(steps, source.view(), output, settings);
   if (element_count(inside.shape) == 0) return fill_elements(executor, settings.cval, output);
   if (inside.shape != output.shape && is_launch_bound(executor, steps, source.view(), output))
     return run_gather(executor, source.view(), steps, output, settings);
-  for (Step& step : steps) step.origin = inside.origin[step.axis];
+  for (Step& step : steps) step.origin += inside.origin[step.axis];
   const Index held = source.separate_from(executor, output);
   const AnyView& input = source.view();
   if (method == Method::copy) {
@@ -207,6 +217,19 @@ void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisM
 }
 
 }  // namespace
+
+bool is_skipped(const AxisMap& map, Index inputs, Index outputs, const Settings& settings,
+                ElementType input_type) {
+  const bool identity = inputs == outputs && map.scale == 1 && map.before == -map.after &&
+                        (map.before == 0 || map.before == 0.5);
+  return identity && may_skip_identity(settings, input_type);
+}
+
+bool may_gather(const Shape& input, const Shape& output) {
+  const Index size = element_count(output);
+  return size / std::ranges::max(output) < kFewLines ||
+         std::max(element_count(input), size) <= kTiny;
+}
 
 void resample_separably(const Executor& executor, const AnyView& input,
                         const PerAxis<AxisMap>& maps, const AnyView& output,

@@ -8,6 +8,14 @@
 
 namespace batten::detail {
 
+/// Whether an axis needs no work, since its positions are its own indices.
+[[nodiscard]] bool is_skipped(const AxisMap& map, Index inputs, Index outputs,
+                              const Settings& settings, ElementType input_type);
+
+/// Whether arrays of these shapes might be resampled by a gather from order 2 up, which needs all
+/// of their coefficients at once.
+[[nodiscard]] bool may_gather(const Shape& input, const Shape& output);
+
 /// Resamples a caller's input into a caller's output, with maps[i] along settings.axes[i]. Both
 /// have been checked.
 void resample_separably(const Executor& executor, const AnyView& input,

@@ -1,8 +1,4 @@
 // Sampling at positions that the caller supplies.
-#include <algorithm>
-#include <memory>
-#include <span>
-
 #include <batten/ndimage/detail/api.hpp>
 
 #include "src/core/message.hpp"
@@ -12,16 +8,10 @@
 #include "src/ndimage/sampler.hpp"
 
 namespace batten::detail {
-
-struct SplineState {
-  Executor executor;
-  Shape shape;
-  ElementType type;
-  Axes axes;
-  Sampler sampler;
-};
-
 namespace {
+
+/// Few enough that their coordinates stay in a cache.
+constexpr Index kBlockPoints = Index{1} << 19;
 
 Shape points_of_table(const Shape& coordinates, int rank) {
   require(coordinates.size() >= 2 && coordinates[0] == rank, "coordinates has shape ", coordinates,
@@ -29,28 +19,6 @@ Shape points_of_table(const Shape& coordinates, int rank) {
   Shape points;
   for (int axis = 1; axis < coordinates.size(); ++axis) points.push_back(coordinates[axis]);
   return points;
-}
-
-OutputLayout check_table(const Executor& executor, const Shape& shape, ElementType type,
-                         const Axes& axes, const AnyView& coordinates, const AnyView& output) {
-  check_input(executor, "coordinates", coordinates);
-  require(!is_complex(coordinates.type), "coordinates is ", name_of(coordinates.type),
-          ", but must be real");
-  const Shape points = points_of_table(coordinates.shape, axes.size());
-  const OutputLayout layout(shape.size(), axes, points.size());
-  check_output(executor, output, layout.shape(shape, points), type);
-  return layout;
-}
-
-/// A row-major piece of `points`, few enough that their coordinates stay in a cache.
-Shape coordinate_block(const Shape& points) {
-  Index room = Index{1} << 19;
-  Shape block = points;
-  for (int axis = points.size() - 1; axis >= 0; --axis) {
-    block[axis] = std::min(points[axis], room);
-    room /= block[axis];
-  }
-  return block;
 }
 
 /// The buffers that carry blocks of coordinates from a caller's functor to the executor.
@@ -86,22 +54,15 @@ class CoordinateFeed {
   Storage on_host_;
 };
 
-/// Runs sample(positions, output) with both arrays in the executor's memory and apart.
-template <class Sample>
-void with_table(const Executor& executor, const AnyView& coordinates, const AnyView& output,
-                Sample sample) {
-  if (output.size() == 0) return;
-  const StagedOutput target(executor, output);
-  StagedInput table(executor, coordinates);
-  table.separate_from(executor, target.view());
-  const Strides& strides = table.view().strides;
-  sample(table_positions(source_of(table.view()), strides[0],
-                         std::span(strides.begin() + 1, strides.end())),
-         target.view());
-  target.finish(executor);
-}
-
 }  // namespace
+
+OutputLayout check_table(const Executor& executor, const Shape& input, const Axes& axes,
+                         const AnyView& coordinates) {
+  check_input(executor, "coordinates", coordinates);
+  require(!is_complex(coordinates.type), "coordinates is ", name_of(coordinates.type),
+          ", but must be real");
+  return {input.size(), axes, points_of_table(coordinates.shape, axes.size()).size()};
+}
 
 Shape sampled_shape(const Shape& input, const Axes& axes, const Shape& points) {
   require(!points.empty(), "the output's shape is (), but must have rank 1 or more");
@@ -117,10 +78,12 @@ Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinate
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
                      const AnyView& output, const SampleOptions& options) {
   const Settings settings = check_call(executor, input, options);
-  const OutputLayout layout =
-      check_table(executor, input.shape, input.type, settings.axes, coordinates, output);
-  with_table(executor, coordinates, output, [&](const Positions& positions, const AnyView& target) {
-    gather(executor, input, positions, layout, target, settings);
+  const OutputLayout layout = check_table(executor, input.shape, settings.axes, coordinates);
+  check_output(executor, output,
+               layout.shape(input.shape, points_of_table(coordinates.shape, settings.axes.size())),
+               input.type);
+  with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
+    gather(executor, input, table_positions(table), layout, target, settings);
   });
 }
 
@@ -128,7 +91,9 @@ void geometric_transform(const Executor& executor, const AnyView& input,
                          const CoordinateSource& source, const AnyView& output,
                          const SampleOptions& options) {
   const Settings settings = check_call(executor, input, options);
-  const OutputLayout layout = check_sampled_output(executor, input, settings, output);
+  check_output(executor, output, shape_for_points_of(output.shape, input.shape, settings.axes),
+               input.type);
+  const OutputLayout layout = layout_of(input.rank(), settings.axes, output.rank());
   require(source.space == MemorySpace::host || executor.is_cuda(),
           "mapping runs on the device, but the executor is a CPU one");
   if (output.size() == 0) return;
@@ -136,31 +101,15 @@ void geometric_transform(const Executor& executor, const AnyView& input,
   const StagedOutput target(executor, output);
   const Sampler sampler(executor, input, settings, target.view());
   const Shape points = layout.points_of(output.shape);
-  const Shape block = coordinate_block(points);
+  const Shape block = row_major_piece(points, kBlockPoints);
   const CoordinateFeed feed(executor, source, settings.axes.size(), element_count(block));
   for_each_block(points, block, [&](const Box& box) {
     const Box part{layout.shape(whole(input.shape).origin, box.origin),
                    layout.shape(input.shape, box.shape)};
-    sampler.sample(feed.positions(box), layout, subview(target.view(), part));
+    sampler.sample(executor, feed.positions(box), layout, subview(target.view(), part));
   });
   target.finish(executor);
   if (source.space == MemorySpace::host) executor.synchronize();
-}
-
-std::shared_ptr<const SplineState> make_spline(const Executor& executor, const AnyView& input,
-                                               const SampleOptions& options) {
-  const Settings settings = check_call(executor, input, options);
-  return std::make_shared<const SplineState>(SplineState{
-      executor, input.shape, input.type, settings.axes, Sampler(executor, input, settings)});
-}
-
-void sample(const SplineState& spline, const AnyView& coordinates, const AnyView& output) {
-  const OutputLayout layout =
-      check_table(spline.executor, spline.shape, spline.type, spline.axes, coordinates, output);
-  with_table(spline.executor, coordinates, output,
-             [&](const Positions& positions, const AnyView& target) {
-               spline.sampler.sample(positions, layout, target);
-             });
 }
 
 }  // namespace batten::detail

@@ -4,9 +4,7 @@
 #include <batten/ndimage/zoom.hpp>
 
 #include "src/core/message.hpp"
-#include "src/core/staging.hpp"
-#include "src/ndimage/arguments.hpp"
-#include "src/ndimage/separable.hpp"
+#include "src/ndimage/operation.hpp"
 
 namespace batten {
 namespace detail {
@@ -22,14 +20,36 @@ AxisMap zoom_map(Index from, Index to, const ZoomOptions& options) {
 }
 
 /// SciPy copies when every factor is 1, unless it was told not to prefilter.
-void zoom_checked(const Executor& executor, const AnyView& input, bool every_factor_is_1,
-                  const AnyView& output, const Settings& settings, const ZoomOptions& options) {
-  if (every_factor_is_1 && options.prefilter) return copy(executor, input, output);
-  PerAxis<AxisMap> maps;
-  for (const int axis : settings.axes) {
-    maps.push_back(zoom_map(input.shape[axis], output.shape[axis], options));
-  }
-  resample_separably(executor, input, maps, output, settings);
+Operation zoom_between(const Shape& input, const Shape& output, bool every_factor_is_1,
+                       const ZoomOptions& options) {
+  const bool copies = every_factor_is_1 && options.prefilter;
+  Operation operation{copies ? Operation::Kind::copy : Operation::Kind::maps, input, output,
+                      settings_for(input.size(), sample_options(options))};
+  for (const int axis : operation.settings.axes)
+    operation.maps.push_back(zoom_map(input[axis], output[axis], options));
+  return operation;
+}
+
+Operation zoom_by(const Shape& input, const PerAxis<double>& factors, const ZoomOptions& options) {
+  return zoom_between(input, zoom_shape(input, factors, options),
+                      std::ranges::count(factors, 1.0) == factors.size(), options);
+}
+
+/// The axes that are not interpolated keep the input's extents, whatever `output` has.
+Operation zoom_to(const Shape& input, const Shape& output, const ZoomOptions& options) {
+  require(output.size() == input.size(), "output has shape ", output,
+          ", but must have the input's rank ", input.size());
+  Shape shape = input;
+  for (const int axis : interpolated_axes(options.axes, input.size())) shape[axis] = output[axis];
+  return zoom_between(input, shape, shape == input, options);
+}
+
+Operation shift_by(const Shape& input, const PerAxis<double>& shifts,
+                   const SampleOptions& options) {
+  Operation operation{Operation::Kind::maps, input, input, settings_for(input.size(), options)};
+  for (const double amount : finite_per_axis("shift", shifts, operation.settings.axes.size()))
+    operation.maps.push_back({.after = -amount});
+  return operation;
 }
 
 }  // namespace
@@ -45,32 +65,31 @@ Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents) 
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
           const AnyView& output, const ZoomOptions& options) {
-  const Settings settings = check_call(executor, input, sample_options(options));
-  check_output(executor, output, zoom_shape(input.shape, factors, options), input.type);
-  zoom_checked(executor, input, std::ranges::count(factors, 1.0) == factors.size(), output,
-               settings, options);
+  apply(executor, zoom_by(input.shape, factors, options), input, output);
 }
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
              const ZoomOptions& options) {
-  const Settings settings = check_call(executor, input, sample_options(options));
-  require(output.rank() == input.rank(), "output has shape ", output.shape,
-          ", but must have the input's rank ", input.rank());
-  Shape shape = input.shape;
-  for (const int axis : settings.axes) shape[axis] = output.shape[axis];
-  check_output(executor, output, shape, input.type);
-  zoom_checked(executor, input, shape == input.shape, output, settings, options);
+  apply(executor, zoom_to(input.shape, output.shape, options), input, output);
 }
 
 void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
            const AnyView& output, const SampleOptions& options) {
-  const Settings settings = check_call(executor, input, options);
-  PerAxis<AxisMap> maps;
-  for (const double amount : finite_per_axis("shift", shifts, settings.axes.size())) {
-    maps.push_back({.after = -amount});
-  }
-  check_output(executor, output, input.shape, input.type);
-  resample_separably(executor, input, maps, output, settings);
+  apply(executor, shift_by(input.shape, shifts, options), input, output);
+}
+
+SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,
+                          const ZoomOptions& options) {
+  return keep(zoom_by(input, factors, options));
+}
+
+SharedOperation plan_zoom_to(const Shape& input, const Shape& output, const ZoomOptions& options) {
+  return keep(zoom_to(input, output, options));
+}
+
+SharedOperation plan_shift(const Shape& input, const PerAxis<double>& shifts,
+                           const SampleOptions& options) {
+  return keep(shift_by(input, shifts, options));
 }
 
 }  // namespace detail

@@ -46,12 +46,19 @@ DeviceLimits device_limits(int /*device*/) {
   static const char* const count = std::getenv("BATTEN_TEST_MULTIPROCESSORS");
   return {.multiprocessors = count != nullptr ? std::stoi(count) : 1,
           .shared_bytes = 1024 * (kib != nullptr ? std::stoi(kib) : 227),
-          .cache_bytes = 3072};
+          .cache_bytes = 3072,
+          .memory_bytes = Index{1} << 30};
 }
 
 std::shared_ptr<MemoryResource> default_memory(int /*device*/) {
   static const auto memory = std::make_shared<PoisonedMemory>();
   return memory;
+}
+
+std::shared_ptr<CUstream_st> make_stream(int /*device*/) { return nullptr; }
+
+std::shared_ptr<std::byte> locked_memory(int /*device*/, std::size_t bytes) {
+  return {static_cast<std::byte*>(std::malloc(bytes)), std::free};
 }
 
 void copy_bytes(const Executor& /*executor*/, const void* from, void* to, std::size_t bytes) {

@@ -86,7 +86,7 @@ TEST_P(ImageApi, AListCanGiveAListOfSizes) {
     const ImageSize size{outputs[i].shape()[0], outputs[i].shape()[1]};
     EXPECT_EQ(values_of(outputs[i]), reference::resize(images[i], size).values);
   }
-  BATTEN_EXPECT_REFUSED(resize(executor(), images, ShorterEdge{16}), "output must be a list");
+  BATTEN_EXPECT_REFUSED(resize(executor(), images, ShorterEdge{16}), "no one array can hold");
 }
 
 TEST_P(ImageApi, HalfIsFloatRoundedOnce) {
@@ -129,6 +129,15 @@ TEST_P(ImageApi, ScratchStaysWithinTheSizeOfTheInput) {
       EXPECT_LE(memory->peak, options.like == Like::pillow13 ? image.size() : 0);
     }
   }
+}
+
+TEST_P(ImageApi, PaddingTakesNoScratch) {
+  const auto image = upload(executor(), picture({60, 100}));
+  const auto memory = std::make_shared<CountingMemory>(executor().memory());
+  Array<float> output(executor(), {3, 500, 8});
+  preprocess(executor().with_memory(memory), image, {20, 99}, output,
+             {.like = Like::pillow13, .crop = {{500, 8}}});
+  EXPECT_EQ(memory->peak, 20 * 100 * 3);
 }
 
 TEST_P(ImageApi, ThreadsShareTheTablesWhileTheCacheTurnsOver) {
@@ -186,6 +195,8 @@ TEST_P(ImageApi, RefusesBadOptions) {
   BATTEN_EXPECT_REFUSED(call({.box = {{0, std::nan(""), 5, 4}}}), "outside the image");
   BATTEN_EXPECT_REFUSED(call({.box = {{2, 0, 2, 4}}}), "is empty");
   BATTEN_EXPECT_REFUSED(call({.like = Like::opencv, .box = {{0, 0, 5, 4}}}), "OpenCV has none");
+  BATTEN_EXPECT_REFUSED(resize(executor(), image, ShorterEdge{2}, {.box = {{0, 0, 2, 4}}}),
+                        "not a shorter edge");
   BATTEN_EXPECT_REFUSED(call({.alpha = true}), "2 or 4 channels");
   BATTEN_EXPECT_REFUSED(call({.reducing_gap = 0.5}), "at least 1");
 

@@ -1,10 +1,9 @@
-// Slabs, and jobs on blocks of larger arrays. Public calls reach these only at great sizes.
+// Slabs, which public calls reach only at great sizes or under a budget.
 #include <vector>
 
 #include <batten/reference.hpp>
 
 #include "src/core/views.hpp"
-#include "src/ndimage/backends.hpp"
 #include "src/ndimage/passes.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/counting_memory.hpp"
@@ -44,41 +43,6 @@ TEST_P(Blocks, LongSlabsOfAPrefilterKeepTheResult) {
   detail::compute_coefficients(executor(), as_input(in), 0, as_output(out), settings,
                                Index{2} * 70 * 270 * 8);
   EXPECT_TRUE(near(values_of(out), reference::spline_filter(input).values, 255e-12));
-}
-
-/// Rows [400, 420) of a shift of 1000 x 20 samples, from an array that holds only rows [300, 520).
-TEST_P(Blocks, JobsTakeTheOriginsOfTheirBlocks) {
-  const reference::Grid input{{1000, 20}, noise({1000, 20})};
-  const Array<double> in = upload(executor(), input.view().slice(0, 300, 520));
-  const detail::InputAxis from(1000, 0, 160, detail::ElementType::float64, 300);
-  const detail::OutputAxis to{.extent = 20, .origin = 400, .stride = 160};
-  const detail::AxisMap map{.after = -0.25};
-  const detail::Source source = source_of(as_input(in));
-  const auto check = [&](int order, auto make_job) {
-    Array<double> out(executor(), {20, 20});
-    const detail::Interpolation how{order, Mode::mirror, false, 0};
-    detail::run(executor(), make_job(target_of(as_output(out)), how,
-                                     index_pairs(as_input(in), as_output(out), {0})));
-    const auto whole =
-        reference::shift(input, 0.25, {.order = order, .mode = Mode::mirror, .axes = {0}});
-    EXPECT_TRUE(near(values_of(out), reference::real_part(whole.view().slice(0, 400, 420)).values,
-                     255e-12));
-  };
-  check(3, [&](auto target, auto how, auto lines) {
-    return detail::AxisPass{source, target, how, true, true, from, to, map, lines};
-  });
-  check(1, [&](auto target, auto how, auto) {
-    detail::Sweep sweep{source, target, how, 1, {from}, {to}, {map}, {}, -1};
-    sweep.columns.add_outer_axis(20, {8, 8});
-    return sweep;
-  });
-  check(1, [&](auto target, auto how, auto lines) {
-    detail::Gather job{source, target, how, 1, {from}, 1, {}, {}, lines};
-    job.to.back() = to;
-    job.positions.kind = detail::Positions::Kind::maps;
-    job.positions.maps.back() = map;
-    return job;
-  });
 }
 
 BATTEN_ON_EVERY_BACKEND(Blocks);

@@ -38,6 +38,28 @@ class Device : public ::testing::Test {
   const View<const double> image = view(values, {300, 200});
 };
 
+using CubicView = SplineView<2, 3, double, double>;
+
+/// Writes each point's value and its two derivatives as three rows.
+__global__ void probe_kernel(CubicView spline, const double* points, int count, double* results) {
+  const auto i = static_cast<int>(threadIdx.x);
+  CubicView::Gradient gradient;
+  results[i] = spline.value({points[i], points[count + i]}, gradient);
+  results[count + i] = gradient[0];
+  results[2 * count + i] = gradient[1];
+}
+
+TEST_F(Device, AKernelCanSampleASpline) {
+  const Executor executor = cuda(stream);
+  const Spline spline(executor, image, {.mode = Mode::reflect});
+  const auto points = upload(executor, view(Doubles{1.5, -7.25, 299.4, 100.1, 3, 250.75}, {2, 3}));
+  Array<double> results(executor, {3, 3});
+  probe_kernel<<<1, 3, 0, stream>>>(spline.view<2, 3>(), points.data(), 3, results.data());
+  Doubles want = values_of(spline.sample(points));
+  for (const double slope : values_of(spline.gradient(points))) want.push_back(slope);
+  EXPECT_TRUE(near(values_of(results), want, 255e-12));
+}
+
 TEST(DeviceMapping, IsRefusedByACpuExecutor) {
   const Doubles four(4);
   BATTEN_EXPECT_REFUSED(device::geometric_transform(cpu(), view(four, {2, 2}), Shear{}, {2, 2}),

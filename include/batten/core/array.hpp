@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <type_traits>
 
 #include <batten/core/detail/storage.hpp>
@@ -39,6 +40,10 @@ class Array {
 };
 
 namespace detail {
+
+/// What computing in float64 with values of type T gives.
+template <class T>
+using Widened = std::conditional_t<kIsComplex<T>, std::complex<double>, double>;
 
 /// What an allocating overload returns: an Array of the type asked for, or else of Default.
 template <class Asked, class Default>

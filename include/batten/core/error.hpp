@@ -26,7 +26,15 @@ class BackendUnavailable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Host or device memory ran out. The message gives the size. No output has been touched.
+/// A progress callback returned false. The input is as it was, and the output may be partly
+/// written.
+class Cancelled : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Host or device memory ran out. The message gives the size. No output has been touched, unless
+/// the call went by blocks.
 class OutOfMemory : public std::bad_alloc {
  public:
   explicit OutOfMemory(const std::string& message) : message_(message) {}

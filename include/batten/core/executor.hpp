@@ -4,6 +4,7 @@
 #include <string>
 
 #include <batten/core/memory.hpp>
+#include <batten/core/streaming.hpp>
 
 namespace batten {
 
@@ -34,6 +35,11 @@ class Executor {
   /// A copy that allocates from `memory`, which must serve space().
   [[nodiscard]] Executor with_memory(std::shared_ptr<MemoryResource> memory) const;
 
+  /// A copy that works within a budget, or reports its progress. A call that then goes by blocks
+  /// waits.
+  [[nodiscard]] Executor with_streaming(Streaming streaming) const;
+  [[nodiscard]] const Streaming& streaming() const;
+
   /// Waits for all work on the stream.
   void synchronize() const;
 
@@ -50,6 +56,7 @@ class Executor {
   int threads_ = 1;
   Stream stream_ = nullptr;
   std::shared_ptr<MemoryResource> memory_;
+  std::shared_ptr<const Streaming> streaming_;
 };
 
 /// Runs on `threads` CPU threads, the caller's among them. 0 means every core that the process may

@@ -58,6 +58,8 @@ class TargetSize {
   /// The size that an image of that size gets. Throws InvalidArgument if there is none.
   [[nodiscard]] ImageSize of(const ImageSize& image) const;
 
+  [[nodiscard]] bool is_shorter_edge() const { return edge_.has_value(); }
+
  private:
   ImageSize size_{};
   std::optional<ShorterEdge> edge_;

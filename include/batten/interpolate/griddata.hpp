@@ -25,7 +25,7 @@ void griddata(const Executor& executor, const Points& points, const Values& valu
 template <class Result = void, ArrayLike Points, ArrayLike Values, ArrayLike Queries>
 [[nodiscard]] auto griddata(const Executor& executor, const Points& points, const Values& values,
                             const Queries& queries, const GriddataOptions& options = {}) {
-  detail::ResultArray<Result, detail::Interpolated<ElementOf<Values>>> output(
+  detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
       executor, griddata_shape(batten::view(points).shape(), batten::view(values).shape(),
                                batten::view(queries).shape()));
   batten::griddata(executor, points, values, queries, output, options);
@@ -58,8 +58,8 @@ class Interpolator {
   }
 
   template <ArrayLike Queries>
-  [[nodiscard]] Array<detail::Interpolated<T>> operator()(const Queries& queries) const {
-    Array<detail::Interpolated<T>> output(
+  [[nodiscard]] Array<detail::Widened<T>> operator()(const Queries& queries) const {
+    Array<detail::Widened<T>> output(
         executor_, griddata_shape(points_, values_, batten::view(queries).shape()));
     (*this)(queries, output);
     return output;

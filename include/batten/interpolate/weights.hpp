@@ -39,7 +39,7 @@ class Weights {
 
   template <class Result = void, ArrayLike Values>
   [[nodiscard]] auto apply(const Values& values) const {
-    detail::ResultArray<Result, detail::Interpolated<ElementOf<Values>>> output(
+    detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
         executor_,
         detail::result_shape(table_->point_count, batten::view(values).shape(), shape()));
     apply(values, output);

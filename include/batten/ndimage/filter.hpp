@@ -1,20 +1,10 @@
 // The prefilter, which turns samples into B-spline coefficients.
 #pragma once
 
-#include <complex>
-#include <type_traits>
-
 #include <batten/core/array.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
 namespace batten {
-namespace detail {
-
-template <class Input>
-using CoefficientOf =
-    std::conditional_t<kIsComplex<ElementOf<Input>>, std::complex<double>, double>;
-
-}  // namespace detail
 
 /// The coefficients of the spline through `input`, for orders 2 to 5, rounded once into the
 /// output's type. As in SciPy, it does not pad: `nearest` acts as `reflect`, and `constant`,
@@ -29,8 +19,8 @@ void spline_filter(const Executor& executor, const Input& input, Output&& output
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto spline_filter(const Executor& executor, const Input& input,
                                  const FilterOptions& options = {}) {
-  detail::ResultArray<T, detail::CoefficientOf<Input>> output(executor,
-                                                              batten::view(input).shape());
+  detail::ResultArray<T, detail::Widened<ElementOf<Input>>> output(executor,
+                                                                   batten::view(input).shape());
   batten::spline_filter(executor, input, output, options);
   return output;
 }
@@ -46,8 +36,8 @@ void spline_filter1d(const Executor& executor, const Input& input, int axis, Out
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto spline_filter1d(const Executor& executor, const Input& input, int axis = -1,
                                    const FilterOptions& options = {}) {
-  detail::ResultArray<T, detail::CoefficientOf<Input>> output(executor,
-                                                              batten::view(input).shape());
+  detail::ResultArray<T, detail::Widened<ElementOf<Input>>> output(executor,
+                                                                   batten::view(input).shape());
   batten::spline_filter1d(executor, input, axis, output, options);
   return output;
 }

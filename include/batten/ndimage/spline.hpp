@@ -5,6 +5,7 @@
 
 #include <batten/core/array.hpp>
 #include <batten/ndimage/detail/api.hpp>
+#include <batten/ndimage/spline_view.hpp>
 
 namespace batten {
 
@@ -27,7 +28,7 @@ class Spline {
   /// Gives the same bits as map_coordinates with the constructor's arguments.
   template <ArrayLike Coordinates, ArrayLike Output>
   void sample(const Coordinates& coordinates, Output&& output) const {
-    detail::sample(*state_, detail::as_input(coordinates), detail::as_output(output));
+    detail::sample(executor_, *state_, detail::as_input(coordinates), detail::as_output(output));
   }
 
   template <class Result = T, ArrayLike Coordinates>
@@ -36,6 +37,32 @@ class Spline {
                          detail::mapped_shape(shape_, axes_, batten::view(coordinates).shape()));
     sample(coordinates, output);
     return output;
+  }
+
+  /// The derivative along each interpolated axis, in index units. The output's shape is that of
+  /// sample()'s, after an axis for those. Where a sample is simply cval, they are 0.
+  template <ArrayLike Coordinates, ArrayLike Output>
+  void gradient(const Coordinates& coordinates, Output&& output) const {
+    detail::gradient(executor_, *state_, detail::as_input(coordinates), detail::as_output(output));
+  }
+
+  template <class Result = detail::Widened<T>, ArrayLike Coordinates>
+  [[nodiscard]] Array<Result> gradient(const Coordinates& coordinates) const {
+    Array<Result> output(executor_,
+                         detail::gradient_shape(shape_, axes_, batten::view(coordinates).shape()));
+    gradient(coordinates, output);
+    return output;
+  }
+
+  /// A view for your own kernel or loop. Rank and Order must be the spline's, which has no batch
+  /// axes. From order 2 up, Real must be float if allow_float32 took effect, and else double. On a
+  /// GPU, use it in the order of the executor's stream.
+  template <int Rank, int Order, std::floating_point Real = double>
+    requires(!detail::kIsComplex<T>)
+  [[nodiscard]] auto view() const {
+    using Stored = std::conditional_t<(Order < 2), T, Real>;
+    return SplineView<Rank, Order, Real, Stored>(
+        detail::spline_samples(*state_, Rank, Order, detail::element_type_of<Stored>()));
   }
 
  private:

@@ -140,7 +140,9 @@ struct Blocks {
     }
     const Index count =
         (rows.start(y + 1) - rows.start(y)) * (columns.start(x + 1) - columns.start(x));
-    const auto reciprocal = static_cast<Index>(0x1p24F / static_cast<float>(count));
+    const Index wrapped = count % (Index{1} << 24);  // Pillow keeps 256 times this in 32 bits.
+    const auto reciprocal =
+        wrapped == 0 ? 0 : static_cast<Index>(0x1p24F / static_cast<float>(wrapped));
     return static_cast<std::uint8_t>((sum + count / 2) * reciprocal >> 24);
   };
   return paint<std::uint8_t>(rows.count(), columns.count(), image.channels, mean);

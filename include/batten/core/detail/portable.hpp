@@ -35,6 +35,12 @@ BATTEN_INLINE double unfused_product(double a, double b) {
 #endif
 }
 
+/// The nearest float. g++ 12 drops a pair of plain casts to float and back when it vectorises them.
+inline double rounded_to_float(double value) {
+  const volatile auto narrow = static_cast<float>(value);
+  return narrow;
+}
+
 /// The upper 64 bits of the 128-bit product.
 BATTEN_INLINE std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
 #ifdef __CUDA_ARCH__

@@ -117,7 +117,9 @@ struct PillowFilter<std::uint8_t>
 /// The first step under reducing_gap.
 struct PillowReduce : WeightedSum<std::uint8_t, NoWeight, std::uint32_t, std::uint32_t> {
   BATTEN_INLINE static Sample result(Sum sum, std::uint32_t area) {
-    const auto reciprocal = static_cast<int>(0x1p24F / static_cast<float>(std::max(1U, area)));
+    const std::uint32_t divisor = 256 * area;  // From an area of 2^24 it wraps, as Pillow's does.
+    const auto reciprocal =
+        divisor == 0 ? 0 : static_cast<int>(0x1p32F / static_cast<float>(divisor));
     return static_cast<Sample>(((sum + area / 2) * reciprocal) >> 24U);
   }
 };

@@ -18,10 +18,6 @@ struct Geometry;
 /// Values on a Geometry.
 struct Interpolant;
 
-/// What interpolating values of type T gives.
-template <class T>
-using Interpolated = std::conditional_t<kIsComplex<T>, std::complex<double>, double>;
-
 /// The shape of `queries` without its axis of coordinates.
 [[nodiscard]] Shape query_shape(const Shape& points, const Shape& queries);
 

@@ -26,6 +26,20 @@ void shift(const Executor& executor, const AnyView& input, const PerAxis<double>
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
                       const AnyView& output, const SampleOptions& options);
 
+/// One of the calls above, before it has any arrays.
+struct Operation;
+using SharedOperation = std::shared_ptr<const Operation>;
+
+[[nodiscard]] SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,
+                                        const ZoomOptions& options);
+[[nodiscard]] SharedOperation plan_zoom_to(const Shape& input, const Shape& output,
+                                           const ZoomOptions& options);
+[[nodiscard]] SharedOperation plan_shift(const Shape& input, const PerAxis<double>& shifts,
+                                         const SampleOptions& options);
+[[nodiscard]] SharedOperation plan_affine(const Shape& input, const AffineMap& map,
+                                          const Shape& output, const SampleOptions& options);
+[[nodiscard]] SharedOperation plan_filter(const Shape& input, const FilterOptions& options);
+
 struct Turn {
   explicit Turn(double degrees);
 
@@ -58,11 +72,22 @@ void geometric_transform(const Executor& executor, const AnyView& input,
                          const SampleOptions& options);
 
 struct SplineState;
+struct SplineSamples;
 
 [[nodiscard]] std::shared_ptr<const SplineState> make_spline(const Executor& executor,
                                                              const AnyView& input,
                                                              const SampleOptions& options);
-void sample(const SplineState& spline, const AnyView& coordinates, const AnyView& output);
+// These may run on any stream of the spline's device.
+void sample(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
+            const AnyView& output);
+void gradient(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
+              const AnyView& output);
+
+/// Throws InvalidArgument unless a view with these parameters can read the spline.
+[[nodiscard]] SplineSamples spline_samples(const SplineState& spline, int rank, int order,
+                                           ElementType stored);
+
+[[nodiscard]] Shape gradient_shape(const Shape& input, const Axes& axes, const Shape& coordinates);
 
 /// The shape of an output in which `points` replaces the input's interpolated axes: one for one if
 /// they are as many, else together where the lowest of them stood.

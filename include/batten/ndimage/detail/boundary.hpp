@@ -2,9 +2,9 @@
 // the indices of its taps. The two rules differ, and the prefilter has a third.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include <batten/core/detail/element.hpp>
 #include <batten/core/detail/portable.hpp>
@@ -112,28 +112,40 @@ BATTEN_COLD double fold_outside(double x, Index length, Mode mode) {
   return static_cast<double>(extend(whole, length, tap_extension(mode)));
 }
 
-/// An interpolated axis of a kernel's input, which may be one block of a larger array.
+/// An interpolated axis of a kernel's input.
+///
+/// The input may be a block of a larger array, with the start of the axis cut off, or its middle.
+/// Only positions know that: they are folded on the whole axis and then moved by whole samples,
+/// which is exact. For all else the block is an array of its own, whose false ends are too far from
+/// any position to matter.
 struct InputAxis {
   InputAxis() = default;
-  InputAxis(Index samples, int padding, Index byte_stride, ElementType type, Index first = 0)
+  InputAxis(Index samples, int padding, Index byte_stride, ElementType type)
       : length(samples + 2 * Index{padding}),
-        origin(first),
         stride(byte_stride),
         step(byte_stride / size_of(type)),
         pad(padding),
         real_pad(padding),
         last(static_cast<double>(length - 1)) {}
 
-  Index length;  ///< Of the whole array's axis, with the pad.
-  Index origin;  ///< The index of the block's first element.
+  Index length;  ///< Of the block, with the pad.
   Index stride;  ///< In bytes.
   Index step;    ///< The same in elements.
   int pad;       ///< At each end.
   double real_pad;
-  double last;  ///< length - 1
+  double last;  ///< The last index of the whole axis, with the pad.
+
+  double seam = 0;        ///< Where the middle was cut out, on the whole axis.
+  double cut_before = 0;  ///< How many samples are missing in front of a position before the seam,
+  double cut_after = 0;   ///< and in front of any other.
 
   /// In bytes.
-  [[nodiscard]] BATTEN_INLINE Index offset_of(Index i) const { return (i - origin) * stride; }
+  [[nodiscard]] BATTEN_INLINE Index offset_of(Index i) const { return i * stride; }
+
+  /// Where a folded position on the whole padded axis lies in the block.
+  [[nodiscard]] BATTEN_INLINE double in_block(double x) const {
+    return x - (x < seam ? cut_before : cut_after);
+  }
 
   /// Whether a position on the padded axis needs no folding.
   [[nodiscard]] BATTEN_INLINE bool holds(double padded) const {
@@ -141,14 +153,13 @@ struct InputAxis {
   }
 
   [[nodiscard]] BATTEN_INLINE bool gives_cval(double x, Mode mode) const {
-    return mode == Mode::constant ? !holds(x)
-                                  : !(std::fabs(x) <= std::numeric_limits<double>::max());
+    return mode == Mode::constant ? !holds(x) : !(std::fabs(x) <= DBL_MAX);
   }
 
-  /// Where x lies on the padded axis. It must not be a position that gives_cval().
+  /// Where x lies in the padded block. It must not be a position that gives_cval().
   [[nodiscard]] BATTEN_INLINE double locate(double x, Mode mode) const {
     x += real_pad;
-    return holds(x) ? x : fold_outside(x, length, mode);
+    return in_block(holds(x) ? x : fold_outside(x, static_cast<Index>(last) + 1, mode));
   }
 };
 

@@ -40,15 +40,14 @@ class GatherRun {
       : job_(job), count_(count) {
     RunPositions<Rank> positions;
     find_positions<Rank>(job, first, count, positions);
-    regions_.fill(Region::edge);
+    zones_.fill(Zone::edge);
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
-        for (int i = 0; i < count; ++i) regions_[i] = inner_[i].place(job, interior, positions[i]);
+        for (int i = 0; i < count; ++i) zones_[i] = inner_[i].place(job, interior, positions[i]);
       });
     }
     for (int i = 0; i < count; ++i) {
-      if (regions_[i] == Region::edge && !edge_[i].place(job, positions[i]))
-        regions_[i] = Region::outside;
+      if (zones_[i] == Zone::edge && !edge_[i].place(job, positions[i])) zones_[i] = Zone::outside;
     }
   }
 
@@ -59,12 +58,12 @@ class GatherRun {
     if constexpr (Rank != kAnyRank) {
       vectorized([&] {
         for (int i = 0; i < count_; ++i) {
-          if (regions_[i] == Region::interior) values[i] = inner_[i].value(job_, array);
+          if (zones_[i] == Zone::interior) values[i] = inner_[i].value(job_, array);
         }
       });
     }
     for (int i = 0; i < count_; ++i) {
-      if (regions_[i] == Region::edge) values[i] = edge_[i].value(job_, array);
+      if (zones_[i] == Zone::edge) values[i] = edge_[i].value(job_, array);
     }
     return values;
   }
@@ -72,7 +71,7 @@ class GatherRun {
  private:
   const Gather& job_;
   int count_;
-  std::array<Region, kRunPoints> regions_;
+  std::array<Zone, kRunPoints> zones_;
   std::array<InteriorStencil<Order, Rank, Real>, kRunPoints> inner_;
   std::array<Stencil<Order, Rank, Real>, kRunPoints> edge_;
 };

@@ -19,14 +19,20 @@ struct Interior {
     const int margin = job.how.order / 2;
     for (int r = 0; r < std::min(job.rank, kMaxFixedRank); ++r) {
       const InputAxis& axis = job.from.at(r);
-      end.at(r) = axis.last - margin;
+      // Of a block in two pieces, it is the longer.
+      const double before = axis.seam - axis.cut_before;
+      const bool is_before = 2 * before >= static_cast<double>(axis.length);
+      const double cut = is_before ? axis.cut_before : axis.cut_after;
+      begin.at(r) = cut + (is_before ? 0 : before) + margin;
+      end.at(r) = cut + (is_before ? before : static_cast<double>(axis.length)) - 1 - margin;
       has_last_samples = has_last_samples && axis.length > 1;
       strides.at(r) = static_cast<double>(axis.stride);
-      first_offset += static_cast<double>(axis.offset_of(-margin));
+      first_offset -= (cut + margin) * strides.at(r);
     }
   }
 
-  std::array<double, kMaxFixedRank> end{};  ///< It begins at order / 2.
+  std::array<double, kMaxFixedRank> begin{};
+  std::array<double, kMaxFixedRank> end{};
   /// Byte offsets are exact in double, where a GPU needs fewer instructions for them than in Index.
   std::array<double, kMaxFixedRank> strides{};
   double first_offset = 0;  ///< Of the first tap, for knots of 0.
@@ -37,7 +43,7 @@ struct Interior {
   bool has_last_samples;
 };
 
-enum class Region : std::uint8_t {
+enum class Zone : std::uint8_t {
   interior,  ///< An InteriorStencil serves it.
   outside,   ///< The value is cval.
   edge,      ///< It takes a Stencil.
@@ -49,20 +55,19 @@ class InteriorStencil {
  public:
   using Row = std::array<Real, Order + 1>;
 
-  /// The stencil is of use only if this returns Region::interior.
+  /// The stencil is of use only if this returns Zone::interior.
   template <class Job>
-  BATTEN_INLINE Region place(const Job& job, const Interior& interior, std::array<double, Rank> x) {
-    constexpr int kMargin = Order / 2;
+  BATTEN_INLINE Zone place(const Job& job, const Interior& interior, std::array<double, Rank> x) {
     bool within = true;
     BATTEN_UNROLL
     for (int r = 0; r < Rank; ++r) {
       if constexpr (Order >= 2) x[r] += job.from[r].real_pad;
-      within = within && x[r] >= kMargin && x[r] < interior.end[r];
+      within = within && x[r] >= interior.begin[r] && x[r] < interior.end[r];
     }
     if (!within) {
-      if (!holds(job, x)) return job.how.mode == Mode::constant ? Region::outside : Region::edge;
+      if (!holds(job, x)) return job.how.mode == Mode::constant ? Zone::outside : Zone::edge;
       if (Order != 1 || job.kind() != Positions::Kind::table || !interior.has_last_samples)
-        return Region::edge;
+        return Zone::edge;
     }
     std::array<double, Rank> knots;
     BATTEN_UNROLL
@@ -78,7 +83,7 @@ class InteriorStencil {
       weights_[r] = weights_past_knot<Order>(static_cast<Real>(x[r] - knots[r]));
     }
     offset_ = static_cast<Index>(offset);
-    return Region::interior;
+    return Zone::interior;
   }
 
   /// The value for the array that starts `array` bytes into the input.

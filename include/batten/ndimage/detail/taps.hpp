@@ -25,20 +25,19 @@ struct Taps {
 template <int Order, class Real, class Int>
 BATTEN_INLINE Taps<Order, Real, Int> taps_at(double x, const InputAxis& axis, Mode mode) {
   const auto length = static_cast<Int>(axis.length);
-  const auto origin = static_cast<Int>(axis.origin);
   const auto step = static_cast<Int>(axis.step);
   const Int first = first_tap<Order, Int>(x);
   Taps<Order, Real, Int> taps{{}, tap_weights<Order, Real>(x), 0};
   if (first >= 0 && first < length - Order) [[likely]] {
     BATTEN_UNROLL
-    for (int k = 0; k <= Order; ++k) taps.offsets[k] = (first - origin + k) * step;
+    for (int k = 0; k <= Order; ++k) taps.offsets[k] = (first + k) * step;
     return taps;
   }
   const Extension rule = tap_extension(mode);
   BATTEN_UNROLL
   for (int k = 0; k <= Order; ++k) {
     const Int i = extend(first + k, length, rule);
-    taps.offsets[k] = i == kFilled ? 0 : (i - origin) * step;
+    taps.offsets[k] = i == kFilled ? 0 : i * step;
     taps.filled |= i == kFilled ? 1U << k : 0U;
   }
   return taps;

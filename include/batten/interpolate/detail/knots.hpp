@@ -1,0 +1,106 @@
+// B-splines on the uneven axes of a grid, and the solve that fits them to values.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include <batten/core/detail/indexer.hpp>
+
+namespace batten::detail {
+
+/// An ascending axis with the knots of one degree, whose ends are not-a-knot: each end point
+/// degree + 1 times, and between them all but the degree / 2 points next to each end. At degree 1,
+/// point i is knot i + 1.
+struct KnotAxis {
+  const double* knots;
+  int count;  ///< Of points, and of coefficients.
+  double low;
+  double high;
+  double density;  ///< Points to a unit of length, were they even.
+  Index stride;    ///< Between coefficients.
+
+  /// The last piece that starts at or before x, or else the first. It is named by its first
+  /// coefficient.
+  template <int Degree>
+  [[nodiscard]] BATTEN_INLINE int piece_of(double x) const {
+    const double* const starts = knots + Degree;
+    int first = 0;
+    int last = std::max(0, count - 1 - Degree);
+    const double place = (x - low) * density - Degree / 2;  // NOLINT(bugprone-integer-division)
+    const int guess = place > 0 ? static_cast<int>(std::min<double>(place, last)) : 0;
+    if (x < starts[guess]) {
+      last = std::max(0, guess - 1);
+    } else if (x < starts[guess + 1]) {
+      return guess;
+    } else {
+      first = guess;
+    }
+    while (first < last) {
+      const int middle = first + (last - first + 1) / 2;
+      x < starts[middle] ? last = middle - 1 : first = middle;
+    }
+    return first;
+  }
+
+  /// The weights of a piece's coefficients in a derivative at x, by de Boor's recurrence.
+  template <int Degree>
+  [[nodiscard]] BATTEN_INLINE std::array<double, Degree + 1> weights(int piece, double x,
+                                                                     int derivative) const {
+    std::array<double, Degree + 1> w{derivative > Degree ? 0.0 : 1.0};
+    if (count == 1) return {derivative > 0 ? 0.0 : 1.0};
+    const double* const t = knots + piece + Degree;
+    BATTEN_UNROLL
+    for (int degree = 1; degree <= Degree; ++degree) {
+      const bool differentiates = degree + derivative > Degree;
+      double carried = 0;
+      BATTEN_UNROLL
+      for (int k = 0; k < degree; ++k) {
+        const double left = t[k + 1 - degree];
+        const double rising = w[k] * ((differentiates ? degree : x - left) / (t[k + 1] - left));
+        w[k] = carried + (differentiates ? 0 : w[k]) - rising;
+        carried = rising;
+      }
+      w[degree] = carried;
+    }
+    return w;
+  }
+};
+
+/// Turns the values along each line of a dense array into coefficients. A call takes a line.
+template <int Degree>
+struct SolveLines {
+  /// Row i of the LU factors, from column i - kBand on, with the reciprocal of U's diagonal.
+  static constexpr int kBand = Degree - 1;
+  using Row = std::array<double, 2 * kBand + 1>;
+
+  const Row* factors;
+  int count;
+  Divisor stride;
+  double* values;
+
+  BATTEN_INLINE void operator()(Index line) const {
+    const Index inner = stride.divide(line);
+    double* const first = values + line * count * stride.value() + inner;
+    sweep<1>(first);
+    sweep<-1>(first);
+  }
+
+ private:
+  template <int Way>
+  BATTEN_INLINE void sweep(double* __restrict first) const {
+    std::array<double, kBand> recent{};
+    BATTEN_UNROLL_BY(4)
+    for (int step = 0; step < count; ++step) {
+      const int i = Way > 0 ? step : count - 1 - step;
+      double value = first[i * stride.value()];
+      BATTEN_UNROLL
+      for (int k = kBand - 1; k >= 0; --k) {
+        value -= factors[i][kBand - Way * (k + 1)] * recent[k];
+        if (k > 0) recent[k] = recent[k - 1];
+      }
+      recent[0] = first[i * stride.value()] = Way > 0 ? value : value * factors[i][kBand];
+    }
+  }
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,128 @@
+// Data on a rectilinear grid, as in scipy.interpolate.RegularGridInterpolator and interpn.
+//
+// `values` has the shape (n0, n1, ..., fields...) for axes of n0, n1, ... points, and `queries` the
+// shape (..., number of axes). The result has the shape (..., fields...). Arithmetic is float64.
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <batten/core/array.hpp>
+#include <batten/interpolate/detail/api.hpp>
+
+namespace batten {
+
+enum class GridMethod : std::uint8_t {
+  nearest,  ///< A tie takes the smaller coordinate.
+  linear,   ///< Also SciPy's slinear. A value whose weight is 0 is not read, so it may be NaN.
+  cubic,    ///< The not-a-knot spline. An axis needs 4 points.
+  quintic,  ///< Likewise, with 6.
+  pchip,    ///< Monotone cubics along each axis, from the last. It needs 4 points, and real values.
+};
+
+/// The method that SciPy calls `name`. Throws InvalidArgument, with the valid names.
+[[nodiscard]] GridMethod parse_grid_method(std::string_view name);
+
+struct RegularGridOptions {
+  GridMethod method = GridMethod::linear;
+
+  /// Whether a query outside the grid, or NaN, is an error. Checking makes a GPU call wait.
+  bool bounds_error = true;
+
+  /// The result outside the grid. If it is not set, the end pieces continue. NaN gives NaN.
+  std::optional<std::complex<double>> fill_value = kDefaultFill;
+
+  /// The order of the derivative along each axis, for linear, cubic and quintic. Empty means none.
+  PerAxis<int> derivatives{};
+};
+
+/// The coordinates along each axis, as real arrays of rank 1 that strictly rise or strictly fall:
+/// {x}, {x, y} and so on. It owns nothing.
+class GridAxes {
+ public:
+  template <ArrayLike... Axis>
+    requires(sizeof...(Axis) >= 1 && sizeof...(Axis) <= kMaxRank)
+  GridAxes(const Axis&... axes) : axes_{detail::as_input(axes)...} {}
+
+  [[nodiscard]] const std::vector<detail::AnyView>& axes() const { return axes_; }
+
+ private:
+  std::vector<detail::AnyView> axes_;
+};
+
+namespace detail {
+
+struct FittedGrid;
+
+[[nodiscard]] std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor,
+                                                         const std::vector<AnyView>& axes,
+                                                         const AnyView& values, GridMethod method);
+
+[[nodiscard]] Shape result_shape(const FittedGrid& grid, const Shape& queries);
+
+/// options.method is not read.
+void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
+              const AnyView& output, const RegularGridOptions& options);
+
+}  // namespace detail
+
+/// Values of type T on a grid, fitted once to be evaluated many times. Building it waits. It owns
+/// what it keeps, which its copies share, and its calls are thread-safe.
+template <detail::Element T>
+class RegularGridInterpolator {
+ public:
+  template <ArrayLike Values>
+    requires std::same_as<ElementOf<Values>, T>
+  RegularGridInterpolator(const Executor& executor, const GridAxes& axes, const Values& values,
+                          const RegularGridOptions& options = {})
+      : executor_(executor),
+        options_(options),
+        grid_(detail::fit_grid(executor, axes.axes(), detail::as_input(values), options.method)) {}
+
+  /// The output may overlap the queries.
+  template <ArrayLike Queries, ArrayLike Output>
+  void operator()(const Queries& queries, Output&& output) const {
+    detail::evaluate(executor_, *grid_, detail::as_input(queries), detail::as_output(output),
+                     options_);
+  }
+
+  /// Returns double or std::complex<double>.
+  template <ArrayLike Queries>
+  [[nodiscard]] Array<detail::Widened<T>> operator()(const Queries& queries) const {
+    Array<detail::Widened<T>> output(executor_,
+                                     detail::result_shape(*grid_, batten::view(queries).shape()));
+    (*this)(queries, output);
+    return output;
+  }
+
+ private:
+  Executor executor_;
+  RegularGridOptions options_;
+  std::shared_ptr<const detail::FittedGrid> grid_;
+};
+
+template <ArrayLike Values>
+RegularGridInterpolator(const Executor&, const GridAxes&, const Values&,
+                        const RegularGridOptions& = {})
+    -> RegularGridInterpolator<ElementOf<Values>>;
+
+/// Fits and evaluates in one call.
+template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
+void interpn(const Executor& executor, const GridAxes& axes, const Values& values,
+             const Queries& queries, Output&& output, const RegularGridOptions& options = {}) {
+  RegularGridInterpolator(executor, axes, values, options)(queries, output);
+}
+
+template <ArrayLike Values, ArrayLike Queries>
+[[nodiscard]] auto interpn(const Executor& executor, const GridAxes& axes, const Values& values,
+                           const Queries& queries, const RegularGridOptions& options = {}) {
+  return RegularGridInterpolator(executor, axes, values, options)(queries);
+}
+
+}  // namespace batten

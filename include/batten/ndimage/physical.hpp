@@ -1,0 +1,75 @@
+// Resampling between grids that lie in physical space, as medical images do.
+#pragma once
+
+#include <optional>
+
+#include <batten/core/array.hpp>
+#include <batten/ndimage/detail/api.hpp>
+
+namespace batten {
+
+/// Where an array's samples lie: index i is at origin + direction * (spacing * i). Everything is in
+/// the order of the array's axes, so column a of `direction` is the way that axis a runs.
+struct Placement {
+  PerAxis<double> spacing = 1.0;  ///< One positive number, or one an axis.
+  PerAxis<double> origin = 0.0;
+  std::optional<AffineMap::Matrix>
+      direction{};  ///< Any invertible matrix. By default the identity.
+};
+
+/// The map from the indices of a grid of shape `shape` at `to` to those of a grid at `from`. It is
+/// a diagonal, which is faster, if their axes are parallel.
+[[nodiscard]] AffineMap index_map(const Placement& from, const Placement& to, const Shape& shape);
+
+namespace detail {
+
+void resample(const Executor& executor, const AnyView& input, const Placement& from,
+              const Placement& to, const AnyView& output, const SampleOptions& options);
+
+void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
+          const Placement& from, const Placement& to, const AnyView& output,
+          const SampleOptions& options);
+
+}  // namespace detail
+
+/// The input, which lies at `from`, sampled on the output's grid, which lies at `to`.
+template <ArrayLike Input, ArrayLike Output>
+  requires(!detail::ContiguousRange<Output>)
+void resample(const Executor& executor, const Input& input, const Placement& from,
+              const Placement& to, Output&& output, const SampleOptions& options = {}) {
+  detail::resample(executor, detail::as_input(input), from, to, detail::as_output(output), options);
+}
+
+/// `extents` has one entry an interpolated axis.
+template <class T = void, ArrayLike Input>
+[[nodiscard]] auto resample(const Executor& executor, const Input& input, const Placement& from,
+                            const Placement& to, const Shape& extents,
+                            const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor, detail::resized_shape(batten::view(input).shape(), options.axes, extents));
+  batten::resample(executor, input, from, to, output, options);
+  return output;
+}
+
+/// The input at p + displacement(p), for each point p of the grid at `to`. `displacement` is in
+/// physical units, and has the shape (rank, extents of that grid...).
+template <ArrayLike Input, ArrayLike Displacement, ArrayLike Output>
+void warp(const Executor& executor, const Input& input, const Displacement& displacement,
+          const Placement& from, const Placement& to, Output&& output,
+          const SampleOptions& options = {}) {
+  detail::warp(executor, detail::as_input(input), detail::as_input(displacement), from, to,
+               detail::as_output(output), options);
+}
+
+template <class T = void, ArrayLike Input, ArrayLike Displacement>
+[[nodiscard]] auto warp(const Executor& executor, const Input& input,
+                        const Displacement& displacement, const Placement& from,
+                        const Placement& to, const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor, detail::mapped_shape(batten::view(input).shape(), options.axes,
+                                     batten::view(displacement).shape()));
+  batten::warp(executor, input, displacement, from, to, output, options);
+  return output;
+}
+
+}  // namespace batten

@@ -1,0 +1,115 @@
+// Computing one block of an output from just the input that it needs.
+#pragma once
+
+#include <utility>
+
+#include <batten/core/array.hpp>
+#include <batten/ndimage/detail/api.hpp>
+
+namespace batten {
+
+/// A box of an array: `shape` elements from `origin` on.
+struct Region {
+  Shape origin;
+  Shape shape;
+};
+
+/// The indices [begin, end) of an axis, less those in [gap_begin, gap_end). There is a gap only
+/// where a wrapping mode needs both ends of the axis. Else both of its bounds equal `end`.
+struct AxisRange {
+  Index begin = 0;
+  Index gap_begin = 0;
+  Index gap_end = 0;
+  Index end = 0;
+
+  [[nodiscard]] Index size() const { return (end - begin) - (gap_end - gap_begin); }
+
+  friend bool operator==(const AxisRange&, const AxisRange&) = default;
+};
+
+/// The part of an input that a region needs. A block of the input holds just those elements, in
+/// their order, with any gap closed.
+struct InputRegion {
+  PerAxis<AxisRange> axes;
+
+  [[nodiscard]] Shape shape() const {
+    Shape extents;
+    for (const AxisRange& axis : axes) extents.push_back(axis.size());
+    return extents;
+  }
+};
+
+namespace detail {
+
+[[nodiscard]] const Shape& input_shape(const Operation& operation);
+[[nodiscard]] const Shape& output_shape(const Operation& operation);
+[[nodiscard]] InputRegion input_region(const Operation& operation, const Region& region);
+
+void take_block(const Executor& executor, const Operation& operation, const AnyView& input,
+                const Region& region, const AnyView& block);
+void compute_region(const Executor& executor, const Operation& operation, const AnyView& block,
+                    const Region& region, const AnyView& output);
+
+}  // namespace detail
+
+/// One of four operations, on an input of a given shape that need never be in one place. Positions
+/// are those of the whole array, and a region keeps the whole call's promises. It holds no data,
+/// and is cheap to copy and safe to share between threads.
+class Resampling {
+ public:
+  // The parameters are those of the functions of the same names.
+
+  [[nodiscard]] static Resampling zoom(const Shape& input, const PerAxis<double>& factors,
+                                       const ZoomOptions& options = {}) {
+    return Resampling(detail::plan_zoom(input, factors, options));
+  }
+
+  [[nodiscard]] static Resampling shift(const Shape& input, const PerAxis<double>& shifts,
+                                        const SampleOptions& options = {}) {
+    return Resampling(detail::plan_shift(input, shifts, options));
+  }
+
+  [[nodiscard]] static Resampling affine_transform(const Shape& input, const AffineMap& map,
+                                                   const SampleOptions& options = {}) {
+    return Resampling(detail::plan_affine(
+        input, map, detail::transformed_shape(input, options.axes, map), options));
+  }
+
+  [[nodiscard]] static Resampling spline_filter(const Shape& input,
+                                                const FilterOptions& options = {}) {
+    return Resampling(detail::plan_filter(input, options));
+  }
+
+  [[nodiscard]] const Shape& input_shape() const { return detail::input_shape(*operation_); }
+  [[nodiscard]] const Shape& output_shape() const { return detail::output_shape(*operation_); }
+
+  /// What a region of the output needs.
+  [[nodiscard]] InputRegion input_region(const Region& region) const {
+    return detail::input_region(*operation_, region);
+  }
+
+  /// Copies that out of the whole input, into the executor's memory.
+  template <ArrayLike Input>
+  [[nodiscard]] Array<ElementOf<Input>> take(const Executor& executor, const Input& input,
+                                             const Region& region) const {
+    Array<ElementOf<Input>> block(executor, input_region(region).shape());
+    detail::take_block(executor, *operation_, detail::as_input(input), region,
+                       detail::as_output(block));
+    return block;
+  }
+
+  /// Computes a region from the block of the input that it needs.
+  template <ArrayLike Block, ArrayLike Output>
+  void compute(const Executor& executor, const Block& block, const Region& region,
+               Output&& output) const {
+    detail::compute_region(executor, *operation_, detail::as_input(block), region,
+                           detail::as_output(output));
+  }
+
+ private:
+  explicit Resampling(detail::SharedOperation operation) : operation_(std::move(operation)) {}
+
+  detail::SharedOperation operation_;
+};
+
+}  // namespace batten

@@ -1,0 +1,211 @@
+"""Computing one block of an output from just the input that it needs."""
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from batten import _core
+from batten._arguments import (
+    AxesLike,
+    affine_arguments,
+    checked_axes,
+    checked_shape,
+    floats_per_axis,
+    sample_options,
+    zoom_arguments,
+)
+from batten._call import Call
+from batten._libraries import to_float64
+from batten._operand import DType, Shape
+
+Region = Sequence[slice]
+InputRegion = tuple[tuple[slice, ...], ...]
+
+
+class _Described(NamedTuple):
+    """An input that is known by its shape, and by whether `cval` lets it be real."""
+
+    shape: Shape
+    dtype: DType
+
+
+class Resampling:
+    """One of four operations, on an input of a given shape that need never be in one place.
+
+    The constructors take the input's shape, and then the parameters of the functions of their
+    names. A region is a tuple of slices of the output. It keeps the promises of the whole call.
+
+    >>> plan = Resampling.shift((1000,), 0.5, order=1)
+    >>> plan.input_region([slice(500, 502)])
+    ((slice(497, 504, None),),)
+    >>> plan.compute(np.arange(497.0, 504.0), [slice(500, 502)])
+    array([499.5, 500.5])
+    """
+
+    def __init__(self, plan: Callable[[], _core.Operation], widens: bool = False) -> None:
+        self._plan = plan
+        self._widens = widens
+        self._operation = plan()
+        self.input_shape = self._operation.input_shape
+        self.output_shape = self._operation.output_shape
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Resampling, (self._plan, self._widens)
+
+    @classmethod
+    def zoom(
+        cls,
+        input_shape: Sequence[int],
+        zoom: Any,
+        *,
+        grid_mode: bool = False,
+        keep_edge: bool = False,
+        **options: Any,
+    ) -> "Resampling":
+        return cls(
+            functools.partial(_plan_zoom, input_shape, zoom, grid_mode, keep_edge, **options)
+        )
+
+    @classmethod
+    def shift(cls, input_shape: Sequence[int], shift: Any, **options: Any) -> "Resampling":
+        return cls(functools.partial(_plan_shift, input_shape, to_float64(shift), **options))
+
+    @classmethod
+    def affine_transform(
+        cls,
+        input_shape: Sequence[int],
+        matrix: Any,
+        offset: Any = 0.0,
+        output_shape: Sequence[int] | None = None,
+        **options: Any,
+    ) -> "Resampling":
+        given = (input_shape, to_float64(matrix), to_float64(offset), output_shape)
+        return cls(functools.partial(_plan_affine, *given, **options))
+
+    @classmethod
+    def spline_filter(
+        cls,
+        input_shape: Sequence[int],
+        order: int = 3,
+        mode: str = "mirror",
+        *,
+        allow_float32: bool = False,
+        axes: AxesLike = None,
+    ) -> "Resampling":
+        options = {"order": order, "mode": mode, "allow_float32": allow_float32, "axes": axes}
+        return cls(functools.partial(_plan_filter, input_shape, **options), widens=True)
+
+    def input_region(self, region: Region) -> InputRegion:
+        """Return, for each axis of the input, the slices of it that a region needs.
+
+        There are two only where a wrapping mode needs both ends. A block joins them in order.
+        """
+        return tuple(
+            (slice(begin, end),) if gap == past else (slice(begin, gap), slice(past, end))
+            for begin, gap, past, end in self._operation.input_region(*self._box(region))
+        )
+
+    def take(self, input: Any, region: Region) -> Any:
+        """Return the block that a region needs, from any array that takes slices."""
+        if tuple(input.shape) != self.input_shape:
+            raise _core.InvalidArgument(
+                f"input has shape {tuple(input.shape)}, but must have shape {self.input_shape}"
+            )
+        needed = self.input_region(region)
+        pieces = [input[index] for index in itertools.product(*needed)]
+        return join(pieces, [[part.stop - part.start for part in axis] for axis in needed])
+
+    def compute(self, block: Any, region: Region, output: Any = None) -> Any:
+        """Return a region, from the block that it needs. `output` is an array or a data type."""
+        call = Call(block, "block")
+        origin, shape = self._box(region)
+        compute = functools.partial(_core.compute_region, self._operation, origin)
+        return call.run(compute, output, shape, self.result_type(call.input.dtype))
+
+    def result_type(self, dtype: DType) -> DType:
+        """Return the default type of a result, for an input of that type."""
+        return np.result_type(dtype, np.float64) if self._widens else dtype
+
+    def _box(self, region: Region) -> tuple[Shape, Shape]:
+        whole = self.output_shape
+        if len(region) != len(whole) or any(
+            not isinstance(part, slice) or part.step not in (None, 1) for part in region
+        ):
+            raise _core.InvalidArgument(
+                f"region is {region}, but must be {len(whole)} slices with no step"
+            )
+        origin = tuple(part.start or 0 for part in region)
+        ends = (
+            n if part.stop is None else part.stop for part, n in zip(region, whole, strict=True)
+        )
+        shape = tuple(end - begin for begin, end in zip(origin, ends, strict=True))
+        self._operation.input_region(origin, shape)  # It checks them.
+        return origin, shape
+
+
+def join(pieces: Sequence[Any], lengths: Sequence[Sequence[int]]) -> Any:
+    """Return one array from a row-major grid of pieces, with those lengths along each axis."""
+    if len(pieces) == 1:
+        return pieces[0]
+    call = Call(pieces[0], "input")
+    block = call.result(call.empty(tuple(map(sum, lengths)), call.input.dtype))
+    for piece, index in zip(pieces, itertools.product(*map(slices_of, lengths)), strict=True):
+        block[index] = piece
+    return block
+
+
+def slices_of(lengths: Sequence[int]) -> list[slice]:
+    """Return the slices that cut an axis into runs of those lengths."""
+    return [slice(*ends) for ends in itertools.pairwise(itertools.accumulate(lengths, initial=0))]
+
+
+def _describe(
+    input_shape: Sequence[int],
+    *,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> tuple[_Described, int, str, complex, bool, bool, Shape]:
+    """Return the arguments of sample_options."""
+    array = _Described(
+        checked_shape(input_shape), np.dtype(complex if np.iscomplexobj(cval) else float)
+    )
+    return array, order, mode, cval, prefilter, allow_float32, checked_axes(axes, len(array.shape))
+
+
+def _plan_zoom(
+    input_shape: Sequence[int], zoom: Any, grid_mode: bool, keep_edge: bool, **options: Any
+) -> _core.Operation:
+    described = _describe(input_shape, **options)
+    shape, compiled = zoom_arguments(zoom, grid_mode, *described)
+    return _core.plan_zoom(described[0].shape, shape, compiled, bool(grid_mode), bool(keep_edge))
+
+
+def _plan_shift(input_shape: Sequence[int], shift: Any, **options: Any) -> _core.Operation:
+    described = _describe(input_shape, **options)
+    shifts = floats_per_axis("shift", shift, len(described[-1]))
+    return _core.plan_shift(described[0].shape, sample_options(*described), shifts)
+
+
+def _plan_affine(
+    input_shape: Sequence[int],
+    matrix: Any,
+    offset: Any,
+    output_shape: Sequence[int] | None,
+    **options: Any,
+) -> _core.Operation:
+    described = _describe(input_shape, **options)
+    shape = checked_shape(input_shape if output_shape is None else output_shape)
+    linear, offsets = affine_arguments(matrix, offset, len(described[-1]))
+    return _core.plan_affine(described[0].shape, shape, sample_options(*described), linear, offsets)
+
+
+def _plan_filter(input_shape: Sequence[int], **options: Any) -> _core.Operation:
+    described = _describe(input_shape, **options)
+    return _core.plan_filter(described[0].shape, sample_options(*described))

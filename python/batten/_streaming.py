@@ -1,0 +1,78 @@
+"""Calls that go a block at a time: to another device, within a budget, or with progress."""
+
+import operator
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from batten import _core
+from batten._call import Call
+from batten._executors import CPU, executor_for
+
+Progress = bool | Callable[[int, int], bool | None] | None
+
+
+def call_for(array: Any, device: str | None, memory_budget: int | None, progress: Progress) -> Call:
+    if device is None and memory_budget is None and not progress:
+        return Call(array)
+    return _StreamedCall(array, device, memory_budget, progress)
+
+
+class _StreamedCall(Call):
+    __slots__ = ("_budget", "_progress", "_runs_on")
+
+    def __init__(
+        self, array: Any, device: str | None, memory_budget: int | None, progress: Progress
+    ) -> None:
+        super().__init__(array)
+        self._runs_on = self.device if device is None else _device_number(device, self.device)
+        self._budget = None if memory_budget is None else operator.index(memory_budget)
+        self._progress = progress
+
+    def execute(self, function: Callable[..., None], *arguments: Any) -> None:
+        bar = _Bar() if self._progress and not callable(self._progress) else None
+        listener = self._progress if callable(self._progress) else bar
+
+        # Python acts on Ctrl-C only while it runs code, so there is always a callback.
+        def report(done: int, total: int) -> bool:
+            verdict = None if listener is None else listener(done, total)
+            return verdict is None or bool(verdict)
+
+        executor = executor_for(self._runs_on, self._stream)
+        try:
+            function(executor.with_streaming(self._budget, report), *arguments)
+        finally:
+            if bar is not None:
+                bar.close()
+
+
+def _device_number(device: object, home: int) -> int:
+    """Return where a call on an array at `home` runs."""
+    match = re.fullmatch(r"cpu|cuda(?::(\d+))?", str(device))
+    if match is None:
+        raise _core.InvalidArgument(f"device is {device!r}, but must be cpu, cuda or cuda:N")
+    if match[0] == "cuda":
+        return _core.device_of(0) if home == CPU else home
+    number = CPU if match[0] == "cpu" else int(match[1])
+    if home not in (CPU, number):
+        raise _core.InvalidArgument(f"device is {device!r}, but input is on CUDA device {home}")
+    return number
+
+
+class _Bar:
+    _WIDTH = 40
+
+    def __init__(self) -> None:
+        self._shown: int | None = None
+
+    def __call__(self, done: int, total: int) -> None:
+        percent = 100 * done // total if total else 100
+        if percent != self._shown:
+            self._shown = percent
+            filled = "#" * (percent * self._WIDTH // 100)
+            print(f"\r[{filled:{self._WIDTH}}] {percent:3}%", end="", file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._shown is not None:
+            print(file=sys.stderr)

@@ -1,0 +1,164 @@
+"""zoom, shift, affine_transform and spline_filter on Dask arrays of NumPy or CuPy chunks.
+
+They are lazy, take `batten.ndimage`'s parameters, and keep its promises: each chunk of the result
+is computed from a block of the input with a long enough halo, at the positions of the whole array.
+`output` is a data type. `chunks` is the result's chunking, in any form that Dask takes, and by
+default has the input's chunk size.
+"""
+
+import functools
+import itertools
+import operator
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from batten import _core
+from batten._arguments import AxesLike
+from batten._call import is_array
+from batten._regions import Resampling, join, slices_of
+
+try:
+    import dask.array
+    from dask.array.core import normalize_chunks
+    from dask.base import tokenize
+    from dask.highlevelgraph import HighLevelGraph
+except ImportError as error:
+    raise ImportError("batten.dask needs Dask: pip install 'batten[dask]'") from error
+
+__all__ = ["affine_transform", "shift", "spline_filter", "zoom"]
+
+
+def zoom(
+    input: Any,
+    zoom: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    chunks: Any = None,
+    **extras: Any,
+) -> Any:
+    """Return `input` scaled by one factor, or by one an axis.
+
+    >>> zoom(dask.array.arange(4.0, chunks=2), 1.75, order=1).compute()
+    array([0. , 0.5, 1. , 1.5, 2. , 2.5, 3. ])
+    """
+    array = _as_dask(input)
+    options = {"order": order, "mode": mode, "cval": cval, "prefilter": prefilter, **extras}
+    return _apply("zoom", Resampling.zoom(array.shape, zoom, **options), array, output, chunks)
+
+
+def shift(
+    input: Any,
+    shift: Any,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    chunks: Any = None,
+    **extras: Any,
+) -> Any:
+    """Return `input` moved by one number, or by one an axis."""
+    array = _as_dask(input)
+    options = {"order": order, "mode": mode, "cval": cval, "prefilter": prefilter, **extras}
+    return _apply("shift", Resampling.shift(array.shape, shift, **options), array, output, chunks)
+
+
+def affine_transform(
+    input: Any,
+    matrix: Any,
+    offset: Any = 0.0,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: complex = 0.0,
+    prefilter: bool = True,
+    *,
+    chunks: Any = None,
+    **extras: Any,
+) -> Any:
+    """Return `input` at ``matrix @ index + offset`` for each output index."""
+    array = _as_dask(input)
+    options = {"order": order, "mode": mode, "cval": cval, "prefilter": prefilter, **extras}
+    plan = Resampling.affine_transform(array.shape, matrix, offset, output_shape, **options)
+    return _apply("affine_transform", plan, array, output, chunks)
+
+
+def spline_filter(
+    input: Any,
+    order: int = 3,
+    output: Any = None,
+    mode: str = "mirror",
+    *,
+    chunks: Any = None,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+) -> Any:
+    """Return the coefficients of the spline through `input`, by default in float64."""
+    array = _as_dask(input)
+    plan = Resampling.spline_filter(
+        array.shape, order, mode, allow_float32=allow_float32, axes=axes
+    )
+    return _apply("spline_filter", plan, array, output, chunks)
+
+
+def _as_dask(input: Any) -> Any:
+    array = dask.array.asarray(input)
+    if np.isnan(array.shape).any():
+        raise _core.InvalidArgument("input has chunks of unknown size; call compute_chunk_sizes()")
+    return array
+
+
+def _apply(label: str, plan: Resampling, array: Any, output: Any, chunks: Any) -> Any:
+    if is_array(output):
+        raise _core.InvalidArgument("output is an array, but must be a data type; use dask's store")
+    dtype = plan.result_type(array.dtype) if output is None else np.dtype(output)
+    if array.dtype.kind == "c":
+        dtype = np.promote_types(dtype, np.complex64)
+    chunks = _chunks_for(plan.output_shape, dtype, array, chunks)
+    name = f"{label}-{tokenize(plan.__reduce__(), array, dtype, chunks)}"
+    edges = [np.cumsum((0, *lengths)) for lengths in array.chunks]
+    tasks: dict[Any, Any] = {}
+    for numbered in itertools.product(*(enumerate(slices_of(lengths)) for lengths in chunks)):
+        index, region = zip(*numbered, strict=True)
+        needed = zip(plan.input_region(region), edges, strict=True)
+        cuts = [list(_cuts(parts, own)) for parts, own in needed]
+        keys: list[Any] = []
+        # Each piece is a task, so that it is cut where its chunk is, and only the piece travels.
+        for cut in itertools.product(*cuts):
+            source, within = zip(*cut, strict=True)
+            keys.append((f"piece-{name}", *index, len(keys)))
+            tasks[keys[-1]] = (operator.itemgetter(within), (array.name, *source))
+        lengths = [[part.stop - part.start for _, part in axis] for axis in cuts]
+        tasks[(name, *index)] = (functools.partial(_compute, plan, region, lengths, dtype), keys)
+    graph = HighLevelGraph.from_collections(name, tasks, dependencies=[array])
+    meta = np.empty_like(array._meta, dtype, shape=(0,) * len(chunks))
+    return dask.array.Array(graph, name, chunks, meta=meta)
+
+
+def _chunks_for(shape: tuple[int, ...], dtype: Any, array: Any, chunks: Any) -> Any:
+    if chunks is None and shape == array.shape:
+        return array.chunks
+    if chunks is None:
+        chunks = tuple(max(1, n) for n in array.chunksize) if len(shape) == array.ndim else "auto"
+    return normalize_chunks(chunks, shape, dtype=dtype)
+
+
+def _cuts(parts: Sequence[slice], edges: Any) -> Iterator[tuple[int, slice]]:
+    """Yield each chunk of an axis that the slices meet, with the slice of it that they take."""
+    for part in parts:
+        first = min(int(np.searchsorted(edges, part.start, "right")), len(edges) - 1) - 1
+        for i in range(first, max(first + 1, int(np.searchsorted(edges, part.stop)))):
+            begin, end = int(edges[i]), int(edges[i + 1])
+            yield i, slice(max(part.start, begin) - begin, min(part.stop, end) - begin)
+
+
+def _compute(plan: Resampling, region: Any, lengths: Any, dtype: Any, pieces: list[Any]) -> Any:
+    return plan.compute(join(pieces, lengths), region, dtype)

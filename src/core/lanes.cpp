@@ -1,0 +1,90 @@
+#include "src/core/lanes.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <vector>
+
+#include "kernels/core/runtime.hpp"
+#include "src/core/backends.hpp"
+#include "src/core/buffer.hpp"
+#include "src/core/copy.hpp"
+
+namespace batten::detail {
+namespace {
+
+/// Locking pages is slow, and a buffer this large already hides the cost of a copy's start.
+constexpr Index kBufferBytes = Index{16} << 20;
+
+}  // namespace
+
+Lane::Lane(const Executor& executor, int lanes)
+    : executor_(executor), copier_(cpu(ceil_div(cpu().threads(), lanes))) {
+  if constexpr (kHasCuda) {
+    if (!executor.is_cuda() || lanes == 1) return;
+    stream_ = gpu::make_stream(executor.device());
+    executor_ = cuda(stream_.get(), executor.device()).with_memory(executor.memory());
+  }
+}
+
+template <class F>
+void Lane::for_each_part(const AnyView& array, F f) {
+  const Index bytes = std::min(kBufferBytes, byte_count(array));
+  if constexpr (kHasCuda) {
+    if (bytes > buffer_bytes_) buffer_ = gpu::locked_memory(executor_.device(), bytes);
+  }
+  buffer_bytes_ = std::max(bytes, buffer_bytes_);
+  const int size = size_of(array.type);
+  for_each_block(array.shape, row_major_piece(array.shape, bytes / size), [&](const Box& part) {
+    f(part, subview(array, part),
+      AnyView{buffer_.get(), array.type, part.shape, row_major_strides(part.shape, size)});
+  });
+}
+
+void Lane::upload(const AnyView& array, const Fill& fill) {
+  for_each_part(array, [&](const Box& part, const AnyView& device, const AnyView& host) {
+    fill(copier_, part, host);
+    copy_bytes(executor_, host.data, device.data, byte_count(host));
+    executor_.synchronize();
+  });
+}
+
+void Lane::download(const AnyView& array, const AnyView& target) {
+  for_each_part(array, [&](const Box& part, const AnyView& device, const AnyView& host) {
+    copy_bytes(executor_, device.data, host.data, byte_count(host));
+    executor_.synchronize();
+    copy_elements(copier_, host, subview(target, part));
+  });
+}
+
+void run_in_lanes(const Executor& executor, int lanes, Index count,
+                  const std::function<Index(Lane&, Index)>& work,
+                  const std::function<void(Index)>& report) {
+  lanes = static_cast<int>(std::min<Index>(lanes, count));
+  executor.synchronize();
+  std::atomic<Index> next = 0;
+  std::atomic<Index> done = 0;
+  Index reported = 0;
+  const auto report_news = [&] {
+    if (done > reported) report(reported = done);
+  };
+  const auto serve = [&](bool reports) {
+    try {
+      Lane lane(executor, lanes);
+      for (Index i = next++; i < count; i = next++) {
+        done += work(lane, i);
+        if (reports) report_news();
+      }
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  std::vector<std::future<void>> others;  // Each waits for its thread when it is destroyed.
+  for (int i = 1; i < lanes; ++i) others.push_back(std::async(std::launch::async, serve, false));
+  serve(true);
+  for (std::future<void>& other : others) other.get();
+  report_news();
+}
+
+}  // namespace batten::detail

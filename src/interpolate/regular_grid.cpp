@@ -1,0 +1,102 @@
+#include <algorithm>
+
+#include <batten/interpolate/detail/grid_steps.hpp>
+
+#include "src/core/algorithms.hpp"
+#include "src/core/message.hpp"
+#include "src/core/staging.hpp"
+#include "src/interpolate/arguments.hpp"
+#include "src/interpolate/fields.hpp"
+#include "src/interpolate/fitted_grid.hpp"
+
+namespace batten {
+namespace detail {
+namespace {
+
+constexpr Index kGrain = 1024;
+
+void check_derivatives(const FittedGrid& grid, const PerAxis<int>& orders) {
+  if (orders.empty()) return;
+  require(grid.method != GridMethod::nearest && grid.method != GridMethod::pchip,
+          "derivatives are only for the linear, cubic and quintic methods");
+  require(orders.size() == grid.axes.size() && std::ranges::min(orders) >= 0,
+          "the derivatives' orders are ", orders, ", but must be ", grid.axes.size(),
+          " numbers, none of them negative");
+}
+
+/// Waits.
+void check_bounds(const Executor& executor, const GridQueries& job, Index count) {
+  const auto first = Buffer<int>::holding(executor, job.rank);
+  for_each(executor, count, FindStrayQueries{job, first.data()});
+  const int axis = fetch(executor, first.data());
+  require(axis == job.rank, "one of the requested xi is out of bounds in dimension ", axis);
+}
+
+template <int Degree>
+void sum(const Executor& executor, const GridQueries& job, Index count) {
+  if (job.rank == 2) return for_each(executor, count, SumOverGrid<Degree, 2>{job}, kGrain);
+  if (job.rank == 3) return for_each(executor, count, SumOverGrid<Degree, 3>{job}, kGrain);
+  for_each(executor, count, SumOverGrid<Degree, 0>{job}, kGrain);
+}
+
+void run(const Executor& executor, GridMethod method, const GridQueries& job, Index count) {
+  switch (method) {
+    case GridMethod::nearest: return for_each(executor, count, PickFromGrid{job}, kGrain);
+    case GridMethod::pchip: return for_each(executor, count, PchipOverGrid{job}, kGrain);
+    case GridMethod::linear: return sum<1>(executor, job, count);
+    case GridMethod::cubic: return sum<3>(executor, job, count);
+    default: return sum<5>(executor, job, count);
+  }
+}
+
+}  // namespace
+
+Shape result_shape(const FittedGrid& grid, const Shape& queries) {
+  Shape shape = query_shape({0, grid.axes.size()}, queries);
+  const Shape& values = grid.coefficients.view().shape;
+  for (int axis = grid.axes.size(); axis < values.size(); ++axis) shape.push_back(values[axis]);
+  return shape;
+}
+
+void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
+              const AnyView& output, const RegularGridOptions& options) {
+  AnyView values = grid.coefficients.view();
+  check_real(executor, "queries", queries);
+  check_output(executor, output, result_shape(grid, queries.shape), values.type);
+  check_fill(options.fill_value.value_or(0), values.type);
+  check_derivatives(grid, options.derivatives);
+
+  const DenseInput dense(executor, queries, ElementType::float64);
+  GridQueries job{};
+  job.rank = grid.axes.size();
+  job.queries = dense.data<double>();
+  job.fills = options.fill_value.has_value();
+  std::ranges::copy(grid.axes, job.axes.begin());
+  for (int r = 0; r < options.derivatives.size(); ++r)
+    job.derivatives.at(r) = std::min(options.derivatives[r], 6);
+  if (options.bounds_error) check_bounds(executor, job, queries.size() / job.rank);
+  if (output.size() == 0) return;
+
+  const DenseOutput target(executor, output, values.type, {dense.view()});
+  // To fields_of, the grid's axes are one axis of points.
+  const Index fields = output.size() / (queries.size() / job.rank);
+  values.shape = {values.size() / fields, fields};
+  job.fields = fields_of(values, options.fill_value.value_or(0), target.data<double>());
+  run(executor, grid.method, job, output.size() * part_count(values));
+  target.finish(executor);
+}
+
+}  // namespace detail
+
+GridMethod parse_grid_method(std::string_view name) {
+  using enum GridMethod;
+  if (name == "nearest") return nearest;
+  if (name == "pchip") return pchip;
+  if (name == "linear" || name == "slinear" || name == "slinear_legacy") return linear;
+  if (name == "cubic" || name == "cubic_legacy") return cubic;
+  detail::require(name == "quintic" || name == "quintic_legacy", "method is '", name,
+                  "', but must be one of nearest, linear, slinear, cubic, quintic and pchip");
+  return quintic;
+}
+
+}  // namespace batten

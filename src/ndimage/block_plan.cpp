@@ -1,0 +1,96 @@
+#include "src/ndimage/block_plan.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "src/core/message.hpp"
+#include "src/core/views.hpp"
+#include "src/ndimage/separable.hpp"
+
+namespace batten::detail {
+namespace {
+
+/// One block can be copied in, one computed and one copied out.
+constexpr int kLanes = 3;
+
+/// Blocks are cut no thinner than this, and do not share the budget if they would then be thinner
+/// than kEfficientSide, since their halos would be most of the work.
+constexpr Index kThinnestSide = 8;
+constexpr Index kEfficientSide = 64;
+
+/// The fastest axis is kept this many times longer than the others, as long rows copy faster.
+constexpr Index kRowBias = 8;
+
+}  // namespace
+
+BlockCosts::BlockCosts(const Executor& executor, const Operation& operation, const AnyView& input,
+                       const AnyView& output, const Settings& settings)
+    : operation_(operation),
+      input_(input),
+      output_(output),
+      settings_(settings),
+      stages_input_(input.space != executor.space()),
+      stages_output_(output.space != executor.space()) {}
+
+BlockCosts::Cost BlockCosts::cost_of(const Shape& block) const {
+  const Shape needed = largest_block(operation_, block);
+  const Index input = element_count(needed) * size_of(input_.type);
+  const Index output = element_count(block) * size_of(output_.type);
+  const bool has_gaps = settings_.mode == Mode::wrap || settings_.mode == Mode::grid_wrap;
+  const Index copies = (stages_input_ || has_gaps ? input : 0) + (stages_output_ ? output : 0);
+
+  // The passes' intermediates fit this shape, and a slab of them is at least one plane thick.
+  Shape hull = needed;
+  Index planes = std::numeric_limits<Index>::max();
+  for (const int axis : settings_.axes) {
+    hull[axis] += 2 * Index{settings_.pad()};
+    if (operation_.kind != Operation::Kind::matrix) hull[axis] = std::max(hull[axis], block[axis]);
+    if (!carries_over(operation_, axis)) planes = std::min(planes, hull[axis]);
+  }
+  const Index working = element_count(hull) * size_of(settings_.working_type());
+  const Index wanted = std::min(input + output, kScratchLimit / 2);
+  const Index scratch =
+      2 * std::min(working, std::max(wanted, working / std::max<Index>(1, planes)));
+  const bool gathers = operation_.kind == Operation::Kind::matrix ||
+                       (operation_.kind == Operation::Kind::maps && may_gather(needed, block));
+  const Index coefficients = gathers && settings_.order >= 2 ? working * part_count(input_) : 0;
+  return {copies + scratch + coefficients, scratch};
+}
+
+Shape BlockCosts::clipped(Index side) const {
+  Shape block = output_.shape;
+  for (Index& extent : block) extent = std::min(extent, side);
+  return block;
+}
+
+BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) const {
+  const Index least = reserved + bytes(clipped(kThinnestSide));
+  require(budget >= least, "memory_budget is ", budget, " bytes, but must be at least ", least,
+          " for one block of this call");
+  const bool overlaps = (stages_input_ || stages_output_) &&
+                        budget - reserved >= kLanes * bytes(clipped(kEfficientSide));
+  const int lanes = overlaps ? kLanes : 1;
+  const int fastest = fastest_first(output_)[0];
+  Shape block = output_.shape;
+  while (bytes(block) > (budget - reserved) / lanes || element_count(block) > most_elements) {
+    // An axis that carries over has no halo, so cutting it costs nothing.
+    const auto gain = [&](int axis) -> Index {
+      const bool is_free =
+          operation_.kind != Operation::Kind::matrix && carries_over(operation_, axis);
+      if (block[axis] <= (is_free ? 1 : kThinnestSide)) return 0;
+      if (axis == fastest) return block[axis];
+      return block[axis] * kRowBias * (is_free ? kEfficientSide : 1);
+    };
+    int longest = 0;
+    for (int axis = 1; axis < block.size(); ++axis)
+      longest = gain(axis) > gain(longest) ? axis : longest;
+    if (gain(longest) == 0) break;
+    const Index parts =
+        ceil_div(output_.shape[longest], block[longest] - ceil_div<Index>(block[longest], 8));
+    block[longest] = ceil_div(output_.shape[longest], parts);
+  }
+  if (bytes(block) > (budget - reserved) / lanes) block = clipped(kThinnestSide);
+  return {block, lanes, cost_of(block).scratch_limit};
+}
+
+}  // namespace batten::detail

@@ -1,0 +1,44 @@
+// How large a streamed call's blocks are.
+#pragma once
+
+#include "src/ndimage/operation.hpp"
+
+namespace batten::detail {
+
+struct BlockPlan {
+  Shape block;  ///< Of the output.
+  int lanes;    ///< How many blocks are under way at once.
+  Index scratch_limit;
+};
+
+/// The memory of a call's blocks, in the executor's own space.
+class BlockCosts {
+ public:
+  BlockCosts(const Executor& executor, const Operation& operation, const AnyView& input,
+             const AnyView& output, const Settings& settings);
+
+  /// A bound on the bytes that one block of that shape holds.
+  [[nodiscard]] Index bytes(const Shape& block) const { return cost_of(block).total; }
+
+  /// Blocks of at most `most_elements`, whose lanes together hold at most `budget`. Throws
+  /// InvalidArgument if none will do. `reserved` is the part of the budget that is already spent.
+  [[nodiscard]] BlockPlan plan(Index budget, Index reserved, Index most_elements) const;
+
+ private:
+  struct Cost {
+    Index total;
+    Index scratch_limit;
+  };
+
+  [[nodiscard]] Cost cost_of(const Shape& block) const;
+  [[nodiscard]] Shape clipped(Index side) const;
+
+  const Operation& operation_;
+  const AnyView& input_;
+  const AnyView& output_;
+  const Settings& settings_;
+  bool stages_input_;
+  bool stages_output_;
+};
+
+}  // namespace batten::detail

@@ -1,0 +1,144 @@
+#include "src/ndimage/streaming.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "kernels/core/runtime.hpp"
+#include "src/core/backends.hpp"
+#include "src/core/copy.hpp"
+#include "src/core/lanes.hpp"
+#include "src/core/views.hpp"
+#include "src/ndimage/block_plan.hpp"
+#include "src/ndimage/pieces.hpp"
+
+namespace batten::detail {
+namespace {
+
+/// Without a budget, smaller host arrays than this are simply staged.
+constexpr Index kLeastStreamedBytes = Index{64} << 20;
+
+/// So that a block takes a fraction of a second, and a large call has many to overlap.
+Index most_block_elements(const Executor& executor) {
+  return executor.is_cuda() ? Index{1} << 28 : Index{executor.threads()} << 23;
+}
+
+bool is_staged(const Executor& executor, const AnyView& input, const AnyView& output) {
+  return input.space != executor.space() || output.space != executor.space();
+}
+
+Index budget_of(const Executor& executor, const AnyView& input, const AnyView& output) {
+  if (const std::optional<Index> budget = executor.streaming().memory_budget) return *budget;
+  if constexpr (kHasCuda) {
+    if (is_staged(executor, input, output))
+      return gpu::device_limits(executor.device()).memory_bytes / 2;
+  }
+  return std::numeric_limits<Index>::max();
+}
+
+/// The block that a region needs, in the lane's memory. `storage` receives any copy.
+AnyView fetch_block(Lane& lane, const AnyView& input, const InputRegion& needed, Storage& storage) {
+  const Executor& executor = lane.executor();
+  const auto has_gap = [](const AxisRange& range) { return range.gap_begin < range.gap_end; };
+  const Shape shape = needed.shape();
+  if (input.space == executor.space() && std::ranges::none_of(needed.axes, has_gap)) {
+    Shape origin;
+    for (const AxisRange& range : needed.axes) origin.push_back(range.begin);
+    return subview(input, {origin, shape});
+  }
+  storage = Storage(executor, shape, input.type);
+  const auto gather = [&](const Executor& copier, const Box& part, const AnyView& target) {
+    for_each_piece(needed, part, [&](const Box& from, const Box& to) {
+      copy_elements(copier, subview(input, from), subview(target, to));
+    });
+  };
+  if (input.space == executor.space()) {
+    gather(executor, whole(shape), storage.view());
+  } else {
+    lane.upload(storage.view(), gather);
+  }
+  return storage.view();
+}
+
+void run_block(Lane& lane, const Operation& operation, const AnyView& input, const Region& region,
+               const AnyView& output, const Settings& settings) {
+  const Executor& executor = lane.executor();
+  Storage copy;
+  const AnyView block = fetch_block(lane, input, input_region(operation, region), copy);
+  const AnyView target = subview(output, {region.origin, region.shape});
+  if (output.space == executor.space()) {
+    run_region(executor, operation, block, region, target, settings);
+    return executor.synchronize();
+  }
+  const Storage result(executor, region.shape, output.type);
+  run_region(executor, operation, block, region, result.view(), settings);
+  lane.download(result.view(), target);
+}
+
+/// The i-th block of an array, in row-major order.
+Region block_at(const Shape& shape, const Shape& block, Index i) {
+  Region region{shape, block};
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    const Index count = ceil_div(shape[axis], block[axis]);
+    region.origin[axis] = i % count * block[axis];
+    region.shape[axis] = std::min(block[axis], shape[axis] - region.origin[axis]);
+    i /= count;
+  }
+  return region;
+}
+
+Index block_count(const Shape& shape, const Shape& block) {
+  Index count = 1;
+  for (int axis = 0; axis < shape.size(); ++axis) count *= ceil_div(shape[axis], block[axis]);
+  return count;
+}
+
+}  // namespace
+
+bool may_stream(const Executor& executor, const AnyView& input, const AnyView& output) {
+  const Streaming& streaming = executor.streaming();
+  return streaming.memory_budget || streaming.progress ||
+         (is_staged(executor, input, output) &&
+          byte_count(input) + byte_count(output) >= kLeastStreamedBytes);
+}
+
+void stream(const Executor& executor, const Operation& operation, const AnyView& input,
+            const AnyView& output, const Settings& settings) {
+  const auto report = [&](Index done) {
+    const auto& progress = executor.streaming().progress;
+    if (progress && !progress(done, output.size())) throw Cancelled("the call was cancelled");
+  };
+  if (input.size() == 0 || output.size() == 0) {
+    report(0);
+    run_operation(executor, operation, input, output, settings);
+    return report(output.size());
+  }
+
+  // Blocks that were written in place would spoil their neighbours' input, and a cancelled call's.
+  const bool overlaps = may_overlap(input, output);
+  const bool is_own = output.space == executor.space();
+  const BlockCosts costs(executor, operation, input, output, settings);
+  const Index budget = budget_of(executor, input, output);
+  const Index reserved = overlaps && is_own ? byte_count(output) : 0;
+  const bool stays_whole = !executor.streaming().progress && !is_staged(executor, input, output) &&
+                           costs.bytes(output.shape) <= budget - reserved;
+  const BlockPlan plan =
+      costs.plan(budget, reserved, stays_whole ? output.size() : most_block_elements(executor));
+  const Storage spare =
+      overlaps ? Storage(is_own ? executor : cpu(), output.shape, output.type) : Storage();
+  Settings limited = settings;
+  limited.scratch_limit = plan.scratch_limit;
+
+  report(0);
+  const auto run = [&](Lane& lane, Index i) {
+    const Region region = block_at(output.shape, plan.block, i);
+    run_block(lane, operation, input, region, overlaps ? spare.view() : output, limited);
+    return element_count(region.shape);
+  };
+  run_in_lanes(executor, plan.lanes, block_count(output.shape, plan.block), run, report);
+  if (!overlaps) return;
+  copy_elements(is_own ? executor : cpu(), spare.view(), output);
+  executor.synchronize();
+}
+
+}  // namespace batten::detail
