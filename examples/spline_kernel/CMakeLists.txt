@@ -1,0 +1,8 @@
+add_executable(batten_spline_kernel main.cpp)
+target_link_libraries(batten_spline_kernel PRIVATE batten::batten)
+target_compile_definitions(batten_spline_kernel PRIVATE BATTEN_HAS_CUDA=$<BOOL:${batten_has_cuda}>)
+batten_set_flags(batten_spline_kernel)
+if(batten_has_cuda)
+  target_sources(batten_spline_kernel PRIVATE climb.cu)
+  target_link_libraries(batten_spline_kernel PRIVATE CUDA::cudart_static)
+endif()
