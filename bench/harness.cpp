@@ -98,6 +98,7 @@ int main(int argc, char** argv) {
   batten::bench::add_interpolate();
   batten::bench::add_nufft();
   batten::bench::add_image();
+  batten::bench::add_volumes();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -68,6 +68,8 @@ if(BATTEN_DEMO)
   add_test(NAME demo_files COMMAND batten_demo_tests)
   add_test(NAME demo COMMAND batten_demo)
   add_test(NAME reconstruct COMMAND batten_reconstruct)
+  add_test(NAME resample_ct COMMAND batten_resample_ct)
+  add_test(NAME spline_kernel COMMAND batten_spline_kernel)
   add_test(NAME grid_csv COMMAND batten_grid_csv ${PROJECT_SOURCE_DIR}/examples/grid_csv/soundings.csv)
 endif()
 

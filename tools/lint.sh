@@ -25,6 +25,8 @@ flags=(-std=c++20 -Iinclude -I. -Iexamples/demo -isystem /usr/include/eigen3
   -isystem "$("$python" -m nanobind --include_dir)"
   -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
   '-DBATTEN_TEST_DATA_DIR=""' '-DBATTEN_VERSION=""' '-DBATTEN_CUDA_LIBRARY_DIR=""' -DBATTEN_EIGEN_FFT)
+# The analyzer's last paths through each function cost much and find little. BATTEN_DEEP_LINT=1 takes them.
+[[ -n ${BATTEN_DEEP_LINT:-} ]] || flags+=(-Xclang -analyzer-config -Xclang max-nodes=15000)
 tidy() { xargs -r -P "$jobs" -I{} clang-tidy-22 --quiet {} -- "$@" "${flags[@]}"; }
 
 say "clang-tidy"

@@ -114,6 +114,32 @@ bool show_waves(const batten::Executor& executor) {
   return right;
 }
 
+bool show_volumes(const batten::Executor& executor) {
+  const std::vector<double> line{0, 10, 20, 40};
+  const batten::SampleOptions linear{.order = 1};
+  const std::vector<double> points{0.5, 2.5};
+  const auto column = batten::view(points, {2, 1});
+  const auto row = batten::view(points, {1, 2});
+  bool right =
+      show("interpn", batten::interpn(executor, {std::vector{0.0, 1.0, 2.0, 4.0}}, line, column),
+           {5, 25});
+  right &= show("gradient", batten::Spline(executor, line, linear).gradient(row), {10, 20});
+  right &=
+      show("resample", batten::resample(executor, line, {.spacing = 2}, {.origin = 1}, {2}, linear),
+           {5, 10});
+  right &= show("warp", batten::warp(executor, line, row, {.spacing = 2}, {}, linear), {2.5, 17.5});
+
+  const auto plan = batten::Resampling::shift({4}, 0.5, linear);
+  const batten::Region region{.origin = {2}, .shape = {2}};
+  batten::Array<double> part(executor, region.shape);
+  plan.compute(executor, plan.take(executor, line, region), region, part);
+  right &= show("Resampling", part, {15, 30});
+
+  const batten::Executor limited = executor.with_streaming({.memory_budget = 1 << 20});
+  right &= show("a streamed shift", batten::shift(limited, line, 0.5, linear), {0, 5, 15, 30});
+  return right;
+}
+
 bool show_pictures(const batten::Executor& executor) {
   const std::vector<std::uint8_t> pixels{0, 0, 240, 0, 0, 0};
   const auto image = batten::view(pixels, {1, 6});
@@ -138,7 +164,8 @@ int main() {
     const bool images = show_images(executor);
     const bool scattered = show_scattered(executor);
     const bool pictures = show_pictures(executor);
-    return show_waves(executor) && lines && images && scattered && pictures ? 0 : 1;
+    const bool volumes = show_volumes(executor);
+    return show_waves(executor) && lines && images && scattered && pictures && volumes ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -56,7 +56,7 @@ Scan make_scan() {
   const batten::Shape shape{64, 144, 160};
   const batten::Placement placement{.spacing = {2.5, 1, 1},
                                     .origin = {-56, -91, -80},
-                                    .direction = {{{kCos, -kSin, 0}, {kSin, kCos, 0}, {0, 0, 1}}}};
+                                    .direction = {{kCos, -kSin, 0}, {kSin, kCos, 0}, {0, 0, 1}}};
   Scan scan{placement, {batten::cpu(), shape}, {batten::cpu(), shape}};
   for (Index i = 0; i < scan.ct.size(); ++i) {
     const auto along = [&](int axis, Index stride) {

@@ -12,7 +12,7 @@
 namespace peaks {
 
 /// What view<3, 3>() gives: three axes, order 3, computed and stored in double.
-using CubicView = batten::SplineView<3, 3, double, double>;
+using CubicView = batten::SplineView<3, 3>;
 
 /// Moves the three coordinates at `point` uphill to a peak. The rate suits blobs of height 1 and a
 /// width of a few voxels: above width^2 / height, it would step over their tops.

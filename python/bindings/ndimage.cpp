@@ -10,7 +10,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "bindings.hpp"
 
@@ -218,9 +217,9 @@ void bind_physical_space(nb::module_& module) {
       .def(
           "__init__",
           [](Placement* placement, nb::handle spacing, nb::handle origin,
-             std::optional<AffineMap::Matrix> direction) {
+             const std::optional<AffineMap::Matrix>& direction) {
             new (placement) Placement{per_axis<double>(spacing), per_axis<double>(origin),
-                                      std::move(direction)};
+                                      direction.value_or(AffineMap::Matrix())};
           },
           nb::arg(), nb::arg(), nb::arg().none());
   module.def(

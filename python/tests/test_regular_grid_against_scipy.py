@@ -60,9 +60,9 @@ def test_forms_of_xi_and_of_the_method():
         assert_allclose(ours(xi), theirs(xi), atol=1e-14, strict=True)
         assert_array_equal(ours(xi, "nearest"), theirs(xi, "nearest"))
     want = scipy.interpolate.interpn(
-        [np.sort(x) for x in AXES], VALUES[:, ::-1], [2, 3], "splinef2d"
+        [np.sort(x) for x in AXES], VALUES[:, ::-1], [2.0, 3.0], "splinef2d"
     )
-    assert_allclose(interpn(AXES, VALUES, [2, 3], "splinef2d"), want, atol=1e-12)
+    assert_allclose(interpn(AXES, VALUES, [2.0, 3.0], "splinef2d"), want, atol=1e-12)
 
 
 def test_nearest_keeps_float32():

@@ -32,8 +32,8 @@ struct CheckedPlacement {
       : spacing(finite_per_axis("spacing", placement.spacing, rank)),
         origin(finite_per_axis("origin", placement.origin, rank)) {
     require(std::ranges::min(spacing) > 0, "spacing is ", spacing, ", but must be positive");
-    if (!placement.direction) return;
-    const AffineMap::Matrix& given = *placement.direction;
+    const AffineMap::Matrix& given = placement.direction;
+    if (given.shape().empty()) return;
     require(given.shape() == Shape{rank, rank}, "direction has shape ", given.shape(),
             ", but must have shape ", Shape{rank, rank});
     for (int i = 0; i < rank * rank; ++i) {

@@ -38,7 +38,7 @@ class Device : public ::testing::Test {
   const View<const double> image = view(values, {300, 200});
 };
 
-using CubicView = SplineView<2, 3, double, double>;
+using CubicView = SplineView<2, 3>;
 
 /// Writes each point's value and its two derivatives as three rows.
 __global__ void probe_kernel(CubicView spline, const double* points, int count, double* results) {

@@ -304,7 +304,8 @@ void try_coordinates(const Executor& executor, Size size, int seed) {
       [&](auto& in, auto& out) {
         if (!prepared)
           return detail::map_coordinates(executor, in, coordinates.view(), out, trial.options);
-        detail::sample(*detail::make_spline(executor, in, trial.options), coordinates.view(), out);
+        detail::sample(executor, *detail::make_spline(executor, in, trial.options),
+                       coordinates.view(), out);
       },
       [&](const Grid& in, auto& options) {
         return reference::map_coordinates(in, table, options);

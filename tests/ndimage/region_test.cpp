@@ -253,7 +253,7 @@ TEST_P(Streams, LeaveTheInputAloneUnlessTheyEnd) {
                                        "mine"));
 
   const auto memory = std::make_shared<CountingMemory>(executor().memory());
-  memory->failing_request = 4;
+  memory->failing_request = 2;
   EXPECT_THROW(in_place(executor().with_memory(memory).with_streaming({budget})), OutOfMemory);
   EXPECT_EQ(memory->held, 0);
   EXPECT_EQ(array, values);

@@ -16,6 +16,7 @@ struct AffineMap {
   /// A small matrix or diagonal, held by value.
   class Matrix {
    public:
+    Matrix() = default;
     Matrix(std::initializer_list<double> diagonal);
     Matrix(std::initializer_list<std::initializer_list<double>> rows);
 

@@ -1,8 +1,6 @@
 // Resampling between grids that lie in physical space, as medical images do.
 #pragma once
 
-#include <optional>
-
 #include <batten/core/array.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
@@ -13,8 +11,7 @@ namespace batten {
 struct Placement {
   PerAxis<double> spacing = 1.0;  ///< One positive number, or one an axis.
   PerAxis<double> origin = 0.0;
-  std::optional<AffineMap::Matrix>
-      direction{};  ///< Any invertible matrix. By default the identity.
+  AffineMap::Matrix direction{};  ///< Any invertible matrix. By default the identity.
 };
 
 /// The map from the indices of a grid of shape `shape` at `to` to those of a grid at `from`. It is

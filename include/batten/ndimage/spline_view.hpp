@@ -9,8 +9,9 @@ namespace batten {
 
 /// What Spline::view gives. Pass it to a kernel by value. It reads the memory of its Spline, which
 /// must outlive it, so it works on the device if that Spline's executor is a CUDA one, and else on
-/// the host. It computes in Real, from stored values of the type Stored.
-template <int Rank, int Order, class Real, class Stored>
+/// the host. It computes in Real, from values of the type Stored, which below order 2 is the
+/// input's.
+template <int Rank, int Order, class Real = double, class Stored = Real>
 class SplineView {
  public:
   using Position = double[Rank];
