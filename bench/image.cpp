@@ -56,6 +56,7 @@ void add_preprocess(const std::string& name, const Workload& work, const TargetS
             ? view(pixels, {shape[0], shape[3], shape[1], shape[2]}).transpose({0, 2, 3, 1})
             : pixels.view();
     std::vector<View<const std::uint8_t>> list;
+    list.reserve(shape[0]);
     for (Index i = 0; i < shape[0]; ++i)
       list.push_back(images.select(0, i).slice(0, 0, shape[1] - i).slice(1, i, shape[2]));
     Array<float> output(executor(), preprocess_shape(shape, size, options));

@@ -21,7 +21,7 @@ def peer_call(axes: list[Any], values: Any, xi: Any, method: str) -> Any:
         return functools.partial(peer.RegularGridInterpolator(axes, values, method), xi)
     # Its fit solves one sparse system of 256^3 unknowns. So this is just the spline that its call
     # evaluates, with the right knots and arbitrary coefficients, and without its checks of xi.
-    knots = tuple(peer.make_interp_spline(axis, axis, 3).t for axis in axes)
+    knots = tuple(axis[[0] * 4 + list(range(2, SIDE - 2)) + [-1] * 4] for axis in axes)
     return functools.partial(peer.NdBSpline(knots, values, 3), xi)
 
 

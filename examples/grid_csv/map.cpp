@@ -139,8 +139,9 @@ void draw_dots(Image& image, const Grid& grid, const Measurements& measurements,
 }
 
 void draw_bar(Image& image, int left, int height, const Scale& scale) {
-  const auto edge = [&](int band) { return kMargin + height - band * height / scale.band_count(); };
-  for (int band = 0; band < scale.band_count(); ++band) {
+  const int bands = std::max(1, scale.band_count());
+  const auto edge = [&](int band) { return kMargin + height - band * height / bands; };
+  for (int band = 0; band < bands; ++band) {
     const int top = edge(band + 1);
     fill(image, left, top, kBarWidth, edge(band) - top, scale.band_colour(band));
   }

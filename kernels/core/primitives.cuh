@@ -48,7 +48,7 @@ template <class T>
 BATTEN_DEVICE void store_global(std::byte* address, const T& value) {
   using Bits = std::conditional_t<sizeof(T) == 4, unsigned,
                                   std::conditional_t<sizeof(T) == 8, uint2, uint4>>;
-  __stwb(reinterpret_cast<Bits*>(address), std::bit_cast<Bits>(value));
+  *reinterpret_cast<Bits*>(address) = std::bit_cast<Bits>(value);
 }
 
 /// Loads global memory that the kernel does not change. T is aligned to its size, which is at
@@ -122,7 +122,8 @@ BATTEN_DEVICE unsigned pack_bytes(int a, int b, int c, int d) {
 template <class... Parameters>
 void launch(const Executor& executor, void (*kernel)(Parameters...), const Launch& shape,
             const std::type_identity_t<Parameters>&... arguments) {
-  std::array<void*, sizeof...(Parameters)> addresses{const_cast<Parameters*>(&arguments)...};
+  std::array<void*, sizeof...(Parameters)> addresses{
+      static_cast<void*>(const_cast<Parameters*>(&arguments))...};
   launch_kernel(executor, reinterpret_cast<const void*>(kernel), shape, addresses.data());
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/image/quads.cuh"
@@ -52,9 +53,9 @@ class ByteSums {
            kPillowBits;
   }
 
-  std::array<int, 4 * N> low_;
-  std::array<int, 4 * N> middle_;
-  std::array<int, 4 * N> high_;
+  std::array<int, std::size_t{4} * N> low_;
+  std::array<int, std::size_t{4} * N> middle_;
+  std::array<int, std::size_t{4} * N> high_;
 };
 
 /// Four pixels, either as they lie in a row or with a word for each channel.

@@ -67,8 +67,10 @@ int strip_width(const ResizeJob& job, int shared_bytes) {
 StripTiling strip_layout(const ResizeJob& job, int shared_bytes) {
   const int width = strip_width(job, shared_bytes);
   StripTiling tiling = layout_for(job, width);
-  while (tiling.ring_room / kChunkQuads * kChunkQuads * width < knobs::kThreads * job.rows.step) {
-    const StripTiling deeper = layout_for(job, width, tiling.ring_room / kChunkQuads + 1);
+  while (true) {
+    const int chunks = tiling.ring_room / kChunkQuads;
+    if (chunks * kChunkQuads * width >= knobs::kThreads * job.rows.step) break;
+    const StripTiling deeper = layout_for(job, width, chunks + 1);
     if (deeper.shared_bytes > std::min(shared_bytes, knobs::kUsualSharedBytes)) break;
     tiling = deeper;
   }

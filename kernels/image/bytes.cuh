@@ -54,7 +54,7 @@ class StripReader {
     const int first = 4 * (chunk + warp());
     if (first >= end) return;
     const Index stride = job_.input.row_stride;
-    const std::byte* const start = corner_ + first * stride + 4 * C * first_quad_;
+    const std::byte* const start = corner_ + first * stride + kQuadBytes * first_quad_;
     const bool is_aligned = (reinterpret_cast<std::uintptr_t>(start) | stride) % 4 == 0;
     if (!job_.input.is_packed || !has_room(start) || !has_room(start + 3 * stride)) {
       stage_bytes(first, end);
@@ -81,13 +81,15 @@ class StripReader {
   }
 
  private:
+  static constexpr Index kQuadBytes = Index{4} * C;
+
   [[nodiscard]] BATTEN_DEVICE static int warp() { return thread_index() / kWarpSize; }
 
   /// Whether the words that cover the strip in a row are all inside the input.
   [[nodiscard]] BATTEN_DEVICE bool has_room(const std::byte* start) const {
     const auto address = reinterpret_cast<std::intptr_t>(start);
     return (address & ~3) >= job_.input_begin &&
-           ((address + 3) & ~3) + 4 * C * quads_ <= job_.input_end;
+           ((address + 3) & ~3) + kQuadBytes * quads_ <= job_.input_end;
   }
 
   template <bool Aligned>
@@ -113,7 +115,7 @@ class StripReader {
       BATTEN_UNROLL
       for (int j = 0; j < 4; ++j)
         rows[j] = split_channels<C>(
-            load_words<Aligned>(start + j * job_.input.row_stride + 4 * C * quad));
+            load_words<Aligned>(start + j * job_.input.row_stride + kQuadBytes * quad));
       put(quad, rows);
     }
   }
@@ -240,7 +242,7 @@ class StripFilter {
       for (int n = 0; n < C; ++n) words[n] = sums.bytes(n);
       if (is_whole) {
         BATTEN_UNROLL
-        for (int n = 0; n < C; ++n) store_global(row + first + n * tiling_.width, words[n]);
+        for (int n = 0; n < C; ++n) store_global(row + first + Index{n} * tiling_.width, words[n]);
         return;
       }
       BATTEN_UNROLL

@@ -299,6 +299,9 @@ def spline_gradient(
 def gradient_shape(
     input: Sequence[int], axes: Sequence[int], coordinates: Sequence[int], /
 ) -> tuple[int, ...]: ...
+def warped_shape(
+    input: Sequence[int], axes: Sequence[int], displacement: Sequence[int], /
+) -> tuple[int, ...]: ...
 
 class Placement:
     def __init__(

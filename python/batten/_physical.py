@@ -86,17 +86,12 @@ def warp(
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     field = real_operand(call, "displacement", displacement)
-    if field.shape[:1] != (len(along),) or len(field.shape) != len(along) + 1:
-        raise _core.InvalidArgument(
-            f"displacement has shape {field.shape}, but must have {len(along)} components, "
-            f"and then {len(along)} axes"
-        )
     source = source or Placement()
     places = (
         _compiled("source", source, len(along)),
         _compiled("target", target or source, len(along)),
     )
-    shape = _core.mapped_shape(call.input.shape, along, field.shape)
+    shape = _core.warped_shape(call.input.shape, along, field.shape)
     return call.run(_core.warp, output, shape, call.input.dtype, options, field.view, *places)
 
 

@@ -141,6 +141,14 @@ void geometric_transform(const Executor& executor, const AnyView& input, const A
   detail::geometric_transform(executor, input, {MemorySpace::host, fill}, output, options);
 }
 
+/// A function from an input's shape, its axes and a table's shape to an output's shape.
+template <auto Rule>
+void bind_shape_rule(nb::module_& module, const char* name) {
+  module.def(name, [](nb::handle input, nb::handle axes, nb::handle table) {
+    return to_tuple(Rule(per_axis<Index>(input), per_axis<int>(axes), per_axis<Index>(table)));
+  });
+}
+
 using Operation = Held<detail::Operation>;
 
 nb::list input_region(const Operation& operation, nb::handle origin, nb::handle shape) {
@@ -206,10 +214,7 @@ void bind_splines(nb::module_& module) {
         detail::gradient(executor, *spline.shared, coordinates, output);
       },
       Released());
-  module.def("gradient_shape", [](nb::handle input, nb::handle axes, nb::handle coordinates) {
-    return to_tuple(detail::gradient_shape(per_axis<Index>(input), per_axis<int>(axes),
-                                           per_axis<Index>(coordinates)));
-  });
+  bind_shape_rule<detail::gradient_shape>(module, "gradient_shape");
 }
 
 void bind_physical_space(nb::module_& module) {
@@ -276,10 +281,8 @@ void bind_ndimage(nb::module_& module) {
   module.def("affine_transform", &affine_transform);
   module.def("geometric_transform", &geometric_transform);
 
-  module.def("mapped_shape", [](nb::handle input, nb::handle axes, nb::handle coordinates) {
-    return to_tuple(detail::mapped_shape(per_axis<Index>(input), per_axis<int>(axes),
-                                         per_axis<Index>(coordinates)));
-  });
+  bind_shape_rule<detail::mapped_shape>(module, "mapped_shape");
+  bind_shape_rule<detail::warped_shape>(module, "warped_shape");
   module.def("rotate_shape", [](nb::handle input, nb::handle axes, double degrees, bool in_float32,
                                 bool reshape) {
     return to_tuple(detail::turned_shape(per_axis<Index>(input), turn_by(degrees, in_float32),

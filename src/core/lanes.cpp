@@ -18,10 +18,9 @@ constexpr Index kBufferBytes = Index{16} << 20;
 
 }  // namespace
 
-Lane::Lane(const Executor& executor, int lanes)
-    : executor_(executor), copier_(cpu(ceil_div(cpu().threads(), lanes))) {
+Lane::Lane(const Executor& executor, [[maybe_unused]] bool is_alone) : executor_(executor) {
   if constexpr (kHasCuda) {
-    if (!executor.is_cuda() || lanes == 1) return;
+    if (!executor.is_cuda() || is_alone) return;
     stream_ = gpu::make_stream(executor.device());
     executor_ = cuda(stream_.get(), executor.device()).with_memory(executor.memory());
   }
@@ -70,7 +69,7 @@ void run_in_lanes(const Executor& executor, int lanes, Index count,
   };
   const auto serve = [&](bool reports) {
     try {
-      Lane lane(executor, lanes);
+      Lane lane(executor, lanes == 1);
       for (Index i = next++; i < count; i = next++) {
         done += work(lane, i);
         if (reports) report_news();

@@ -18,8 +18,8 @@ class Lane {
   /// Fills `target`, which is on the host, with `part` of an array, by the given CPU executor.
   using Fill = std::function<void(const Executor& copier, const Box& part, const AnyView& target)>;
 
-  /// One of several lanes has a stream of its own, and a share of the CPU's threads.
-  Lane(const Executor& executor, int lanes);
+  /// One of several lanes has a stream of its own.
+  Lane(const Executor& executor, bool is_alone);
 
   [[nodiscard]] const Executor& executor() const { return executor_; }
 
@@ -35,7 +35,7 @@ class Lane {
 
   std::shared_ptr<CUstream_st> stream_;
   Executor executor_;
-  Executor copier_;
+  Executor copier_ = cpu();
   std::shared_ptr<std::byte> buffer_;
   Index buffer_bytes_ = 0;
 };

@@ -80,7 +80,7 @@ TapSpan pillow_taps(const AxisRule& rule, int output, std::vector<double>& weigh
   const double reach = support_of(rule.filter) * stretch;
   const double centre = rule.low + (output + 0.5) * step;
   const auto edge = [&](double at) {
-    return std::clamp(static_cast<int>(at + 0.5), 0, rule.inputs);
+    return std::clamp(static_cast<int>(std::floor(at + 0.5)), 0, rule.inputs);
   };
   const TapSpan span{edge(centre - reach), edge(centre + reach) - edge(centre - reach)};
   for (int j = span.first; j < span.end(); ++j)

@@ -93,20 +93,22 @@ class TableWriter {
     }
   }
 
+  template <class T>
+  Index append_as(const AxisRule& rule, const AxisTaps& taps, int stride) {
+    std::vector<T> weights(taps.spans.size() * stride);
+    for_each_weight(taps, [&](Index i, int k, double weight) {
+      weights[i * stride + k] =
+          static_cast<T>(std::is_integral_v<T> ? fixed_point(rule, weight) : weight);
+    });
+    return append(weights);
+  }
+
   Index append_weights(const AxisRule& rule, const AxisTaps& taps, int stride) {
-    const auto append_as = [&]<class T>(T /*type*/) {
-      std::vector<T> weights(taps.spans.size() * stride);
-      for_each_weight(taps, [&](Index i, int k, double weight) {
-        weights[i * stride + k] =
-            static_cast<T>(std::is_integral_v<T> ? fixed_point(rule, weight) : weight);
-      });
-      return append(weights);
-    };
     switch (rule.format) {
-      case WeightFormat::int16: return append_as(std::int16_t{});
-      case WeightFormat::int32: return append_as(std::int32_t{});
-      case WeightFormat::float32: return append_as(float{});
-      case WeightFormat::float64: return append_as(double{});
+      case WeightFormat::int16: return append_as<std::int16_t>(rule, taps, stride);
+      case WeightFormat::int32: return append_as<std::int32_t>(rule, taps, stride);
+      case WeightFormat::float32: return append_as<float>(rule, taps, stride);
+      case WeightFormat::float64: return append_as<double>(rule, taps, stride);
       default: return 0;
     }
   }

@@ -63,6 +63,23 @@ Shape BlockCosts::clipped(Index side) const {
   return block;
 }
 
+bool BlockCosts::shrink(Shape& block) const {
+  const int fastest = fastest_first(output_)[0];
+  const auto gain = [&](int axis) -> Index {
+    // An axis that carries over has no halo, so cutting it costs nothing.
+    const bool is_free =
+        operation_.kind != Operation::Kind::matrix && carries_over(operation_, axis);
+    if (block[axis] <= (is_free ? 1 : kThinnestSide)) return 0;
+    return axis == fastest ? block[axis] : block[axis] * kRowBias * (is_free ? kEfficientSide : 1);
+  };
+  int best = 0;
+  for (int axis = 1; axis < block.size(); ++axis) best = gain(axis) > gain(best) ? axis : best;
+  if (gain(best) == 0) return false;
+  const Index parts = ceil_div(output_.shape[best], block[best] - ceil_div<Index>(block[best], 8));
+  block[best] = ceil_div(output_.shape[best], parts);
+  return true;
+}
+
 BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) const {
   const Index least = reserved + bytes(clipped(kThinnestSide));
   require(budget >= least, "memory_budget is ", budget, " bytes, but must be at least ", least,
@@ -70,24 +87,9 @@ BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) co
   const bool overlaps = (stages_input_ || stages_output_) &&
                         budget - reserved >= kLanes * bytes(clipped(kEfficientSide));
   const int lanes = overlaps ? kLanes : 1;
-  const int fastest = fastest_first(output_)[0];
   Shape block = output_.shape;
   while (bytes(block) > (budget - reserved) / lanes || element_count(block) > most_elements) {
-    // An axis that carries over has no halo, so cutting it costs nothing.
-    const auto gain = [&](int axis) -> Index {
-      const bool is_free =
-          operation_.kind != Operation::Kind::matrix && carries_over(operation_, axis);
-      if (block[axis] <= (is_free ? 1 : kThinnestSide)) return 0;
-      if (axis == fastest) return block[axis];
-      return block[axis] * kRowBias * (is_free ? kEfficientSide : 1);
-    };
-    int longest = 0;
-    for (int axis = 1; axis < block.size(); ++axis)
-      longest = gain(axis) > gain(longest) ? axis : longest;
-    if (gain(longest) == 0) break;
-    const Index parts =
-        ceil_div(output_.shape[longest], block[longest] - ceil_div<Index>(block[longest], 8));
-    block[longest] = ceil_div(output_.shape[longest], parts);
+    if (!shrink(block)) break;
   }
   if (bytes(block) > (budget - reserved) / lanes) block = clipped(kThinnestSide);
   return {block, lanes, cost_of(block).scratch_limit};

@@ -33,6 +33,9 @@ class BlockCosts {
   [[nodiscard]] Cost cost_of(const Shape& block) const;
   [[nodiscard]] Shape clipped(Index side) const;
 
+  /// Cuts one axis into a few more equal parts. Returns false if none may be cut.
+  bool shrink(Shape& block) const;
+
   const Operation& operation_;
   const AnyView& input_;
   const AnyView& output_;

@@ -104,6 +104,13 @@ void resample(const Executor& executor, const AnyView& input, const Placement& f
   affine_transform(executor, input, index_map(from, to, extents), output, options);
 }
 
+Shape warped_shape(const Shape& input, const Axes& axes, const Shape& displacement) {
+  const int rank = interpolated_axes(axes, input.size()).size();
+  require(displacement.size() == rank + 1 && displacement[0] == rank, "displacement has shape ",
+          displacement, ", but must have ", rank, " components, and then ", rank, " axes");
+  return mapped_shape(input, axes, displacement);
+}
+
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
           const SampleOptions& options) {
@@ -111,10 +118,7 @@ void warp(const Executor& executor, const AnyView& input, const AnyView& displac
   check_input(executor, "displacement", displacement);
   require(!is_complex(displacement.type), "displacement is ", name_of(displacement.type),
           ", but must be real");
-  require(displacement.rank() == rank + 1 && displacement.shape[0] == rank,
-          "displacement has shape ", displacement.shape, ", but must have ", rank,
-          " components, and then ", rank, " axes");
-  check_output(executor, output, mapped_shape(input.shape, options.axes, displacement.shape),
+  check_output(executor, output, warped_shape(input.shape, options.axes, displacement.shape),
                input.type);
   DisplacePoints step = relate(from, to, rank);
 

@@ -56,7 +56,7 @@ TEST(ImageSizes, FollowTorchvision) {
 }
 
 TEST_P(ImageApi, ABatchAndAListGiveWhatEachImageGivesAlone) {
-  const auto tall = picture({3 * 37, 50});
+  const auto tall = picture({111, 50});
   const auto batch = upload(executor(), view(tall.values, {3, 37, 50, 3}));
   const std::array list{batch.view().select(0, 0), batch.view().select(0, 1),
                         batch.view().select(0, 2)};

@@ -74,23 +74,23 @@ Case random_case(Random& random, const Grid& input) {
       const ZoomOptions z{o.order, o.mode, o.cval, o.prefilter, random.chance(0.3),
                           false,   false,  o.axes};
       return {Resampling::zoom(input.shape, factors, z),
-              [=](auto e, auto in, auto out) { zoom(e, in, factors, out, z); },
+              [=](const auto& e, auto in, auto out) { zoom(e, in, factors, out, z); },
               reference::zoom(input, factors, z), tolerance};
     }
     case 1:
       return {Resampling::shift(input.shape, shifts, o),
-              [=](auto e, auto in, auto out) { shift(e, in, shifts, out, o); },
+              [=](const auto& e, auto in, auto out) { shift(e, in, shifts, out, o); },
               reference::shift(input, shifts, o), tolerance};
     case 2: {
       const AffineMap map = random_map(random, extents);
       return {Resampling::affine_transform(input.shape, map, o),
-              [=](auto e, auto in, auto out) { affine_transform(e, in, map, out, o); },
+              [=](const auto& e, auto in, auto out) { affine_transform(e, in, map, out, o); },
               reference::affine_transform(input, map, o), tolerance};
     }
     default: {
       const FilterOptions f{random.integer(2, 5), o.mode, false, o.axes};
       return {Resampling::spline_filter(input.shape, f),
-              [=](auto e, auto in, auto out) { spline_filter(e, in, out, f); },
+              [=](const auto& e, auto in, auto out) { spline_filter(e, in, out, f); },
               reference::spline_filter(input, f), 255 * 1e-11};
     }
   }
@@ -100,7 +100,7 @@ Case random_case(Random& random, const Grid& input) {
 Region random_region(Random& random, const Shape& whole) {
   Region region;
   for (const Index extent : whole) {
-    const Index length = random.integer<Index>(1, std::min<Index>(extent, 30));
+    const auto length = random.integer<Index>(1, std::min<Index>(extent, 30));
     region.shape.push_back(length);
     region.origin.push_back(
         random.pick({Index{0}, extent - length, random.integer<Index>(0, extent - length)}));
@@ -289,7 +289,10 @@ TEST_P(Streams, LargeVolumesKeepTheirBudget) {
   for (int i = 0; i < 12; ++i) {
     const Region region = random_region(random, got.shape());
     const InputRegion needed = plan.input_region(region);
-    AffineMap map{std::vector(3, (side - 1.0) / (got.shape()[0] - 1.0)), {}, region.shape};
+    AffineMap map{
+        std::vector(3, static_cast<double>(side - 1) / static_cast<double>(got.shape()[0] - 1)),
+        {},
+        region.shape};
     for (int a = 0; a < 3; ++a)
       map.offset.push_back(static_cast<double>(region.origin[a]) * map.matrix.values()[a] -
                            static_cast<double>(needed.axes[a].begin));

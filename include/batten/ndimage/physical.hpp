@@ -23,6 +23,8 @@ namespace detail {
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
               const Placement& to, const AnyView& output, const SampleOptions& options);
 
+[[nodiscard]] Shape warped_shape(const Shape& input, const Axes& axes, const Shape& displacement);
+
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
           const SampleOptions& options);
@@ -63,7 +65,7 @@ template <class T = void, ArrayLike Input, ArrayLike Displacement>
                         const Displacement& displacement, const Placement& from,
                         const Placement& to, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::mapped_shape(batten::view(input).shape(), options.axes,
+      executor, detail::warped_shape(batten::view(input).shape(), options.axes,
                                      batten::view(displacement).shape()));
   batten::warp(executor, input, displacement, from, to, output, options);
   return output;

@@ -48,8 +48,8 @@ struct FindStrayQueries {
   BATTEN_INLINE void operator()(Index i) const {
     for (int r = 0; r < grid.rank; ++r) {
       const double x = grid.queries[i * grid.rank + r];
-      if (!(x >= grid.axes[r].low && x <= grid.axes[r].high) && r < atomic_load(axis))
-        atomic_min(axis, r);
+      const bool is_inside = x >= grid.axes[r].low && x <= grid.axes[r].high;
+      if (!is_inside && r < atomic_load(axis)) atomic_min(axis, r);
     }
   }
 };
