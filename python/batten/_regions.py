@@ -1,5 +1,6 @@
 """Computing one block of an output from just the input that it needs."""
 
+import copy
 import functools
 import itertools
 from collections.abc import Callable, Sequence
@@ -18,7 +19,6 @@ from batten._arguments import (
     zoom_arguments,
 )
 from batten._call import Call
-from batten._libraries import to_float64
 from batten._operand import DType, Shape
 
 Region = Sequence[slice]
@@ -46,7 +46,7 @@ class Resampling:
     """
 
     def __init__(self, plan: Callable[[], _core.Operation], widens: bool = False) -> None:
-        self._plan = plan
+        self._plan = copy.deepcopy(plan)  # A pickle plans again, after the caller's lists change.
         self._widens = widens
         self._operation = plan()
         self.input_shape = self._operation.input_shape
@@ -71,7 +71,7 @@ class Resampling:
 
     @classmethod
     def shift(cls, input_shape: Sequence[int], shift: Any, **options: Any) -> "Resampling":
-        return cls(functools.partial(_plan_shift, input_shape, to_float64(shift), **options))
+        return cls(functools.partial(_plan_shift, input_shape, shift, **options))
 
     @classmethod
     def affine_transform(
@@ -82,7 +82,7 @@ class Resampling:
         output_shape: Sequence[int] | None = None,
         **options: Any,
     ) -> "Resampling":
-        given = (input_shape, to_float64(matrix), to_float64(offset), output_shape)
+        given = (input_shape, matrix, offset, output_shape)
         return cls(functools.partial(_plan_affine, *given, **options))
 
     @classmethod

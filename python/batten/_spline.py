@@ -48,7 +48,7 @@ class Spline:
     def gradient(self, coordinates: Any, output: Any = None) -> Any:
         """Return the derivatives along the interpolated axes, in index units, as a first axis.
 
-        They are float64 or complex128 by default, and 0 where a sample is simply `cval`.
+        They are float64 or complex128 by default, and 0 outside under "constant".
         """
         wide = np.result_type(self._dtype, np.float64)
         return self._at(_core.spline_gradient, _core.gradient_shape, coordinates, output, wide)

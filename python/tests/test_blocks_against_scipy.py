@@ -174,6 +174,13 @@ def test_a_stopped_call_leaves_its_input(device):
     assert_array_equal(array, IMAGE)
 
 
+def test_a_plan_keeps_its_own_arguments():
+    factors = [2.0]
+    plan = ndimage.Resampling.zoom((40,), factors)
+    factors[0] = 3.0
+    assert pickle.loads(pickle.dumps(plan)).output_shape == (80,)
+
+
 def test_errors_name_their_cause():
     with pytest.raises(batten.InvalidArgument, match=r"must be at least \d+"):
         ndimage.zoom(IMAGE, 2, memory_budget=100)

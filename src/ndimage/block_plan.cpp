@@ -51,8 +51,11 @@ BlockCosts::Cost BlockCosts::cost_of(const Shape& block) const {
   const Index wanted = std::min(input + output, kScratchLimit / 2);
   const Index scratch =
       2 * std::min(working, std::max(wanted, working / std::max<Index>(1, planes)));
+  Shape last = block;  // The smallest block is the likeliest to be gathered.
+  for (int axis = 0; axis < last.size(); ++axis)
+    last[axis] = (output_.shape[axis] - 1) % block[axis] + 1;
   const bool gathers = operation_.kind == Operation::Kind::matrix ||
-                       (operation_.kind == Operation::Kind::maps && may_gather(needed, block));
+                       (operation_.kind == Operation::Kind::maps && may_gather(last));
   const Index coefficients = gathers && settings_.order >= 2 ? working * part_count(input_) : 0;
   return {copies + scratch + coefficients, scratch};
 }
@@ -88,10 +91,14 @@ BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) co
                         budget - reserved >= kLanes * bytes(clipped(kEfficientSide));
   const int lanes = overlaps ? kLanes : 1;
   Shape block = output_.shape;
-  while (bytes(block) > (budget - reserved) / lanes || element_count(block) > most_elements) {
+  const auto fits = [&] { return bytes(block) <= (budget - reserved) / lanes; };
+  const auto elements = [&] {
+    return std::max(element_count(block), element_count(largest_block(operation_, block)) / 2);
+  };
+  while (!fits() || elements() > most_elements) {
     if (!shrink(block)) break;
   }
-  if (bytes(block) > (budget - reserved) / lanes) block = clipped(kThinnestSide);
+  if (!fits()) return {clipped(kThinnestSide), 1, cost_of(clipped(kThinnestSide)).scratch_limit};
   return {block, lanes, cost_of(block).scratch_limit};
 }
 

@@ -20,8 +20,9 @@ class BlockCosts {
   /// A bound on the bytes that one block of that shape holds.
   [[nodiscard]] Index bytes(const Shape& block) const { return cost_of(block).total; }
 
-  /// Blocks of at most `most_elements`, whose lanes together hold at most `budget`. Throws
-  /// InvalidArgument if none will do. `reserved` is the part of the budget that is already spent.
+  /// Blocks that write at most `most_elements` and read at most twice that, and whose lanes
+  /// together hold at most `budget`. Throws InvalidArgument if none will do. `reserved` is the part
+  /// of the budget that is already spent.
   [[nodiscard]] BlockPlan plan(Index budget, Index reserved, Index most_elements) const;
 
  private:

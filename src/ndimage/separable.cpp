@@ -225,10 +225,9 @@ bool is_skipped(const AxisMap& map, Index inputs, Index outputs, const Settings&
   return identity && may_skip_identity(settings, input_type);
 }
 
-bool may_gather(const Shape& input, const Shape& output) {
+bool may_gather(const Shape& output) {
   const Index size = element_count(output);
-  return size / std::ranges::max(output) < kFewLines ||
-         std::max(element_count(input), size) <= kTiny;
+  return size / std::ranges::max(output) < kFewLines || size <= kTiny;
 }
 
 void resample_separably(const Executor& executor, const AnyView& input,

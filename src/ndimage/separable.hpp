@@ -12,9 +12,9 @@ namespace batten::detail {
 [[nodiscard]] bool is_skipped(const AxisMap& map, Index inputs, Index outputs,
                               const Settings& settings, ElementType input_type);
 
-/// Whether arrays of these shapes might be resampled by a gather from order 2 up, which needs all
-/// of their coefficients at once.
-[[nodiscard]] bool may_gather(const Shape& input, const Shape& output);
+/// Whether an output of that shape might be made by a gather from order 2 up, which needs all of
+/// the coefficients at once.
+[[nodiscard]] bool may_gather(const Shape& output);
 
 /// Resamples a caller's input into a caller's output, with maps[i] along settings.axes[i]. Both
 /// have been checked.

@@ -123,7 +123,8 @@ void stream(const Executor& executor, const Operation& operation, const AnyView&
   const bool stays_whole = !executor.streaming().progress && !is_staged(executor, input, output) &&
                            costs.bytes(output.shape) <= budget - reserved;
   const BlockPlan plan =
-      costs.plan(budget, reserved, stays_whole ? output.size() : most_block_elements(executor));
+      costs.plan(budget, reserved,
+                 stays_whole ? std::numeric_limits<Index>::max() : most_block_elements(executor));
   const Storage spare =
       overlaps ? Storage(is_own ? executor : cpu(), output.shape, output.type) : Storage();
   Settings limited = settings;

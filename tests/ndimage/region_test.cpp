@@ -242,7 +242,7 @@ TEST_P(Streams, LeaveTheInputAloneUnlessTheyEnd) {
   const auto in_place = [&](const Executor& limited) {
     shift(limited, view(array, {400, 30}), 3.5, view(array, {400, 30}));
   };
-  const Index budget = 2 * least_budget(executor(), in_place);
+  const Index budget = least_budget(executor(), in_place);
   const auto stop = [](Index done, Index /*total*/) { return done == 0; };
   EXPECT_TRUE(
       throws<Cancelled>([&] { in_place(executor().with_streaming({budget, stop})); }, "cancelled"));
@@ -260,6 +260,26 @@ TEST_P(Streams, LeaveTheInputAloneUnlessTheyEnd) {
 
   in_place(executor().with_streaming({budget}));
   EXPECT_TRUE(near(array, values_of(shift(executor(), view(values, {400, 30}), 3.5)), 255e-12));
+}
+
+TEST_P(Streams, KeepTheBudgetInALastBlockOfFewLines) {
+  const std::vector<std::uint8_t> input(element_count({31, 8000}));
+  std::vector<std::uint8_t> output(input.size());
+  const auto memory = std::make_shared<CountingMemory>(executor().memory());
+  shift(executor().with_memory(memory).with_streaming({520'000}), view(input, {31, 8000}),
+        {0.0, 0.5}, view(output, {31, 8000}));
+  EXPECT_LE(memory->peak, 520'000);
+}
+
+TEST(StreamedReductions, CanBeCancelledPartWay) {
+  const std::uint8_t one = 1;
+  int reports = 0;
+  const auto count = [&](Index /*done*/, Index /*total*/) { return ++reports > 0; };
+  const auto small =
+      zoom(cpu(1).with_streaming({.progress = count}), View(&one, {400, 400, 400}, {0, 0, 0}), 0.1,
+           {.order = 1, .mode = Mode::nearest});
+  EXPECT_EQ(values_of(small), std::vector<std::uint8_t>(64'000, 1));
+  EXPECT_GT(reports, 3);
 }
 
 TEST_P(Streams, NameTheLeastBudget) {
