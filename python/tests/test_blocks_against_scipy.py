@@ -160,7 +160,15 @@ def test_a_memory_map_streams_with_a_bar(device, tmp_path, capsys):
     assert capsys.readouterr().err.endswith("] 100%\n")
 
 
-def test_a_stopped_call_leaves_its_input(device):
+@pytest.fixture
+def interruptible():
+    """A shell makes its background jobs ignore Ctrl-C."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_a_stopped_call_leaves_its_input(device, interruptible):
     def interrupt(done, total):
         if done > 0:
             signal.raise_signal(signal.SIGINT)
