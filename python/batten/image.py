@@ -83,8 +83,8 @@ def preprocess(
 ) -> Any:
     """Resize, crop the centre, scale, normalise, and return (C, H, W) or (N, C, H, W).
 
-    It equals torchvision's Resize, CenterCrop, ToTensor and Normalize on PIL images, and computes
-    only the pixels that it keeps. Arguments that `resize` has mean the same here.
+    It equals torchvision's Resize, CenterCrop, ToTensor and Normalize on 8-bit PIL images, and
+    skips what the crop drops. Arguments that `resize` has mean the same here.
 
     Args:
         crop: (height, width), or one number for a square. A smaller image is padded with 0.

@@ -45,7 +45,8 @@ template <detail::ImagesLike Images>
 }
 
 /// Resizes, crops the centre, scales, normalises and moves the channels first. Only the pixels that
-/// are kept are computed. The output is float or Half.
+/// are kept are computed, but a vertical pass that comes first covers the whole width. The output
+/// is float or Half.
 template <detail::ImagesLike Images, detail::ImagesLike Output>
 void preprocess(const Executor& executor, const Images& images, const TargetSize& size,
                 Output&& output, const PreprocessOptions& options = {}) {

@@ -40,7 +40,7 @@ class Spline {
   }
 
   /// The derivative along each interpolated axis, in index units. The output's shape is that of
-  /// sample()'s, after an axis for those. Where a sample is simply cval, they are 0.
+  /// sample()'s, after an axis for those. Outside the input under `constant`, they are 0.
   template <ArrayLike Coordinates, ArrayLike Output>
   void gradient(const Coordinates& coordinates, Output&& output) const {
     detail::gradient(executor_, *state_, detail::as_input(coordinates), detail::as_output(output));

@@ -30,7 +30,7 @@ class SplineView {
     return value(position, unused);
   }
 
-  /// Also sets the derivative along each axis. It is 0 where the value is simply cval.
+  /// Also sets the derivative along each axis. It is 0 outside the input under `constant`.
   BATTEN_INLINE Real value(const Position& position, Gradient& gradient) const {
     Taps taps[Rank];
     bool inside = true;
