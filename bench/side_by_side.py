@@ -73,9 +73,9 @@ def cpu_rows(xp: ModuleType) -> Iterator[Row]:
         yield Row("map_coordinates", "smooth", cube, (wavy_positions(xp, 128),), options)
 
 
-def median_ms(call: Callable[[], Any], wait: Callable[[], None]) -> float:
+def median_ms(call: Callable[[], Any], wait: Callable[[], None], seconds: float = 0.1) -> float:
     times: list[float] = []
-    while len(times) < 4 or (sum(times[1:]) < 0.1 and len(times) < 200):
+    while len(times) < 4 or (sum(times[1:]) < seconds and len(times) < 200):
         wait()
         start = time.perf_counter()
         call()

@@ -1,0 +1,1 @@
+"""Cases off the usual benchmarks, each beside its GPU peer."""
