@@ -30,8 +30,8 @@ struct Workload {
 template <class T = std::uint8_t>
 void add_resize(const Workload& work, const std::string& like, const std::string& filter,
                 bool alpha = false) {
-  ResizeOptions options{.like = detail::like_named(like), .alpha = alpha};
-  options.filter = detail::filter_named(options.like, filter);
+  ResizeOptions options{.like = parse_resize_like(like), .alpha = alpha};
+  options.filter = parse_resize_filter(options.like, filter);
   const std::string type = detail::name_of(detail::element_type_of<T>());
   add("resize/" + work.name() + '/' + type + '/' + like + '/' + filter + (alpha ? "/alpha" : ""),
       [=](benchmark::State& state) {
@@ -45,7 +45,7 @@ void add_resize(const Workload& work, const std::string& like, const std::string
 enum class Form : std::uint8_t { batch, planar, list };
 
 void add_preprocess(const std::string& name, const Workload& work, const TargetSize& size,
-                    Like like = Like::pillow, Form form = Form::batch) {
+                    ResizeLike like = ResizeLike::pillow, Form form = Form::batch) {
   const PreprocessOptions options{
       .like = like, .crop = work.to, .mean = {0.485, 0.456, 0.406}, .std = {0.229, 0.224, 0.225}};
   add("preprocess/" + work.name() + '/' + name, [=](benchmark::State& state) {
@@ -92,10 +92,10 @@ void add_image() {
   add_resize({1, {4000, 6000}, {224, 224}}, "pillow", "lanczos");
   add_resize({1, {4000, 6000}, {4, 6}}, "pillow", "lanczos");
   add_preprocess("pillow", shrink, shrink.to);
-  add_preprocess("opencv", shrink, shrink.to, Like::opencv);
+  add_preprocess("opencv", shrink, shrink.to, ResizeLike::opencv);
   add_preprocess("shorter_edge", shrink, ShorterEdge{256});
-  add_preprocess("planar", shrink, shrink.to, Like::pillow, Form::planar);
-  add_preprocess("list", shrink, shrink.to, Like::pillow, Form::list);
+  add_preprocess("planar", shrink, shrink.to, ResizeLike::pillow, Form::planar);
+  add_preprocess("list", shrink, shrink.to, ResizeLike::pillow, Form::list);
   add_preprocess("pillow", grow, grow.to);
 }
 

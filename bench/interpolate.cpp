@@ -53,7 +53,7 @@ void add_griddata(const Job& job, Layout layout, bool shuffled, bool extrapolate
         const Array<double> points = make_points(layout, job.dimensions, job.points);
         const Array<double> values = noise<double>({points.shape()[0]});
         const Array<double> queries = make_queries(job.dimensions, job.queries, shuffled);
-        const GriddataOptions options{.method = parse_method(job.method),
+        const GriddataOptions options{.method = parse_griddata_method(job.method),
                                       .extrapolate = extrapolate};
         measure(state, [&] {
           benchmark::DoNotOptimize(griddata(executor(), points, values, queries, options));
@@ -63,8 +63,8 @@ void add_griddata(const Job& job, Layout layout, bool shuffled, bool extrapolate
 
 void add_apply(const Job& job) {
   add("apply_weights/2d", [=](benchmark::State& state) {
-    const Weights weights(executor(), make_points(Layout::uniform, 2, job.points),
-                          make_queries(2, job.queries, false));
+    const GriddataWeights weights(executor(), make_points(Layout::uniform, 2, job.points),
+                                  make_queries(2, job.queries, false));
     const Array<double> values = noise<double>({job.points});
     measure(state, [&] { benchmark::DoNotOptimize(weights.apply(values)); });
   });

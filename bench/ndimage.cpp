@@ -48,7 +48,7 @@ void add_call(const Case<T>& c, const std::string& function, const Shape& output
 template <class T>
 void add_filter(const Case<T>& c) {
   add_call(c, "spline_filter", c.shape, [=](auto& in, auto& out) {
-    spline_filter(executor(), in, out, c.template options<FilterOptions>());
+    spline_filter(executor(), in, out, c.template options<SplineFilterOptions>());
   });
 }
 

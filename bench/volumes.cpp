@@ -21,7 +21,7 @@ void add_grid(const std::string& method) {
     const auto queries = tabulate<double>({values.size(), 3}, uniform);
     const RegularGridInterpolator grid(
         executor(), {axis, axis, axis}, values,
-        {.method = parse_grid_method(method), .bounds_error = false});
+        {.method = parse_regular_grid_method(method), .bounds_error = false});
     Array<double> output(executor(), {values.size()});
     measure(state, bytes_of(values, queries, output), [&] { grid(queries, output); });
   });

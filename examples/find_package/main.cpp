@@ -30,7 +30,7 @@ bool show_lines(const batten::Executor& executor) {
   // A std::vector is a host array. A CUDA executor copies it in.
   const std::vector<std::uint8_t> bump{0, 255, 255, 0};
   const std::vector<double> step{0, 4};
-  const batten::FilterOptions reflect{.mode = batten::Mode::reflect};
+  const batten::SplineFilterOptions reflect{.mode = batten::Mode::reflect};
   bool right = show("zoom", batten::zoom(executor, bump, 1.75), {0, 96, 255, 255, 255, 96, 0});
   right &=
       show("zoom_to", batten::zoom_to<float>(executor, step, {5}, {.order = 1}), {0, 1, 2, 3, 4});
@@ -81,12 +81,12 @@ bool show_scattered(const batten::Executor& executor) {
   right &= show("find_simplex", mesh.find_simplex(queries), {0, -1});
   right &= show("closest_simplex", mesh.closest_simplex(queries).points, {0.5, 0.5, 1, 1});
 
-  const batten::Weights weights = mesh.linear_weights(queries, {.extrapolate = true});
-  right &= show("Weights", weights.apply(heights), {2.5, 4});
+  const batten::GriddataWeights weights = mesh.linear_weights(queries, {.extrapolate = true});
+  right &= show("GriddataWeights", weights.apply(heights), {2.5, 4});
 
-  const batten::Interpolator nearest(executor, points, heights,
-                                     {.method = batten::Method::nearest});
-  right &= show("Interpolator", nearest(queries), {1, 3});
+  const batten::GriddataInterpolator nearest(executor, points, heights,
+                                             {.method = batten::GriddataMethod::nearest});
+  right &= show("GriddataInterpolator", nearest(queries), {1, 3});
   return right;
 }
 
@@ -144,7 +144,7 @@ bool show_pictures(const batten::Executor& executor) {
   const std::vector<std::uint8_t> pixels{0, 0, 240, 0, 0, 0};
   const auto image = batten::view(pixels, {1, 6});
   bool right = show("resize", batten::resize(executor, image, {1, 2}), {60, 30});
-  const batten::ResizeOptions area{.like = batten::Like::opencv,
+  const batten::ResizeOptions area{.like = batten::ResizeLike::opencv,
                                    .filter = batten::ResizeFilter::area};
   right &= show("resize like OpenCV", batten::resize(executor, image, {1, 2}, area), {80, 0});
   const std::vector list{image, image.slice(1, 0, 2)};

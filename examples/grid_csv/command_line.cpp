@@ -68,7 +68,7 @@ void parse_option(std::string_view option, Words& words, Arguments& arguments) {
   } else if (option == "--value") {
     arguments.columns[2] = value_of(option, words);
   } else if (option == "--method") {
-    arguments.griddata.method = batten::parse_method(value_of(option, words));
+    arguments.griddata.method = batten::parse_griddata_method(value_of(option, words));
   } else if (option == "--width") {
     arguments.width = parse_width(value_of(option, words));
   } else if (option == "--max-distance") {

@@ -24,8 +24,8 @@ void construct_recipe(ImageRecipe* recipe, Index height, std::optional<Index> wi
                       std::optional<std::array<double, 4>> box,
                       std::optional<double> reducing_gap) {
   ResizeOptions options{
-      .like = detail::like_named(like), .alpha = alpha, .reducing_gap = reducing_gap};
-  if (filter) options.filter = detail::filter_named(options.like, *filter);
+      .like = parse_resize_like(like), .alpha = alpha, .reducing_gap = reducing_gap};
+  if (filter) options.filter = parse_resize_filter(options.like, *filter);
   if (box) options.box = ImageBox{(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
   new (recipe)
       ImageRecipe(width ? TargetSize(height, *width) : ShorterEdge{height, max_size}, options);

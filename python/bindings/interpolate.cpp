@@ -21,8 +21,13 @@ using WeightTable = Held<detail::WeightTable>;
 void construct_options(GriddataOptions* options, std::string_view method,
                        std::complex<double> fill_value, bool rescale, bool extrapolate,
                        double max_distance, double p, double simplex_tolerance) {
-  new (options) GriddataOptions{parse_method(method), fill_value, rescale,          extrapolate,
-                                max_distance,         p,          simplex_tolerance};
+  new (options) GriddataOptions{parse_griddata_method(method),
+                                fill_value,
+                                rescale,
+                                extrapolate,
+                                max_distance,
+                                p,
+                                simplex_tolerance};
 }
 
 void bind_mesh(nb::module_& module) {

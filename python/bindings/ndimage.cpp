@@ -33,7 +33,7 @@ ZoomOptions zoom_options(const SampleOptions& o, bool grid_mode, bool keep_edge)
   return {o.order, o.mode, o.cval, o.prefilter, grid_mode, keep_edge, o.allow_float32, o.axes};
 }
 
-FilterOptions filter_options(const SampleOptions& o) {
+SplineFilterOptions filter_options(const SampleOptions& o) {
   return {o.order, o.mode, o.allow_float32, o.axes};
 }
 

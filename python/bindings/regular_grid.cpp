@@ -24,9 +24,9 @@ struct Fitted {
 
 Fitted fit_grid(const Executor& executor, const std::vector<AnyView>& axes, const AnyView& values,
                 std::string_view name) {
-  const GridMethod method = parse_grid_method(name);
+  const RegularGridMethod method = parse_regular_grid_method(name);
   return {detail::fit_grid(executor, axes, values, method), static_cast<int>(axes.size()),
-          method == GridMethod::nearest};
+          method == RegularGridMethod::nearest};
 }
 
 void evaluate(const Fitted& fitted, bool bounds_error,

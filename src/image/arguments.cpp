@@ -20,13 +20,15 @@ constexpr std::array<std::string_view, 14> kFilterNames{
     "nearest", "box",           "bilinear", "hamming",      "bicubic", "lanczos", "mks2013",
     "mks2021", "nearest_exact", "linear",   "linear_exact", "cubic",   "area",    "lanczos4"};
 
-bool has_filter(Like like, ResizeFilter filter) {
+bool has_filter(ResizeLike like, ResizeFilter filter) {
   using enum ResizeFilter;
-  if (like == Like::opencv) return filter == nearest || filter >= nearest_exact;
-  return filter <= (like == Like::pillow13 ? mks2021 : lanczos);
+  if (like == ResizeLike::opencv) return filter == nearest || filter >= nearest_exact;
+  return filter <= (like == ResizeLike::pillow13 ? mks2021 : lanczos);
 }
 
-std::string_view name_of(Like like) { return kLikeNames.at(static_cast<std::size_t>(like)); }
+std::string_view like_name(ResizeLike like) {
+  return kLikeNames.at(static_cast<std::size_t>(like));
+}
 
 void check_size(std::string_view name, const ImageSize& size) {
   const Shape sides{size.height, size.width};
@@ -51,13 +53,13 @@ void check_box(const ImageBox& box, const ImageSize& image) {
 
 void check_resize(const ResizeOptions& options, ElementType type, int channels) {
   using enum ElementType;
-  require(options.like <= Like::opencv, "like is not a value of Like");
-  const bool is_pillow = options.like != Like::opencv;
+  require(options.like <= ResizeLike::opencv, "like is not a value of ResizeLike");
+  const bool is_pillow = options.like != ResizeLike::opencv;
   const auto filter = static_cast<std::size_t>(filter_of(options));
-  static_cast<void>(
-      filter_named(options.like, filter < kFilterNames.size() ? kFilterNames.at(filter) : "?"));
+  static_cast<void>(parse_resize_filter(
+      options.like, filter < kFilterNames.size() ? kFilterNames.at(filter) : "?"));
   require(type == uint8 || type == uint16 || type == float32 || (type == int32 && is_pillow),
-          "images are ", name_of(type), ", but like=", name_of(options.like),
+          "images are ", name_of(type), ", but like=", like_name(options.like),
           " takes uint8, uint16, ", is_pillow ? "int32 " : "", "or float32");
   require(is_pillow || !options.box, "box is set, but OpenCV has none; slice the images instead");
   for (const auto& [name, is_set] : {std::pair("alpha", options.alpha),
@@ -126,29 +128,9 @@ std::vector<AnyView> slices_of(const AnyView& array) {
 
 }  // namespace
 
-Like like_named(std::string_view name) {
-  const auto* const found = std::ranges::find(kLikeNames, name);
-  require(found != kLikeNames.end(), "like is '", name,
-          "', but must be one of pillow, pillow13, opencv");
-  return static_cast<Like>(found - kLikeNames.begin());
-}
-
-ResizeFilter filter_named(Like like, std::string_view name) {
-  const auto* const found = std::ranges::find(kFilterNames, name);
-  const auto filter = static_cast<ResizeFilter>(found - kFilterNames.begin());
-  if (found != kFilterNames.end() && has_filter(like, filter)) return filter;
-  std::string valid;
-  for (std::size_t i = 0; i < kFilterNames.size(); ++i) {
-    if (has_filter(like, static_cast<ResizeFilter>(i)))
-      valid.append(i > 0 ? ", " : "").append(kFilterNames.at(i));
-  }
-  throw InvalidArgument(
-      message("filter is '", name, "', but for like=", name_of(like), " must be one of ", valid));
-}
-
 ResizeFilter filter_of(const ResizeOptions& options) {
-  return options.filter.value_or(options.like == Like::opencv ? ResizeFilter::linear
-                                                              : ResizeFilter::bilinear);
+  return options.filter.value_or(options.like == ResizeLike::opencv ? ResizeFilter::linear
+                                                                    : ResizeFilter::bilinear);
 }
 
 BatchShape batch_shape(const Shape& images) {
@@ -225,6 +207,26 @@ std::vector<AnyView> checked_outputs(const Executor& executor, const Images& ima
 }
 
 }  // namespace detail
+
+ResizeLike parse_resize_like(std::string_view name) {
+  const auto* const found = std::ranges::find(detail::kLikeNames, name);
+  detail::require(found != detail::kLikeNames.end(), "like is '", name,
+                  "', but must be one of pillow, pillow13, opencv");
+  return static_cast<ResizeLike>(found - detail::kLikeNames.begin());
+}
+
+ResizeFilter parse_resize_filter(ResizeLike like, std::string_view name) {
+  const auto* const found = std::ranges::find(detail::kFilterNames, name);
+  const auto filter = static_cast<ResizeFilter>(found - detail::kFilterNames.begin());
+  if (found != detail::kFilterNames.end() && detail::has_filter(like, filter)) return filter;
+  std::string valid;
+  for (std::size_t i = 0; i < detail::kFilterNames.size(); ++i) {
+    if (detail::has_filter(like, static_cast<ResizeFilter>(i)))
+      valid.append(i > 0 ? ", " : "").append(detail::kFilterNames.at(i));
+  }
+  throw InvalidArgument(detail::message(
+      "filter is '", name, "', but for like=", detail::like_name(like), " must be one of ", valid));
+}
 
 ImageSize TargetSize::of(const ImageSize& image) const {
   using detail::require;

@@ -73,19 +73,19 @@ Stage nearest_stage(ElementType type, const Extent& y, const Extent& x) {
   return {Scheme::pick, y.rule(rule), x.rule(rule)};
 }
 
-bool goes_down_first(Like like, const Extent& y, const Extent& x) {
+bool goes_down_first(ResizeLike like, const Extent& y, const Extent& x) {
   const Index lost = y.inputs - y.outputs;
-  if (like == Like::pillow13) return lost > 0 && lost > 2 * (x.inputs - x.outputs);
+  if (like == ResizeLike::pillow13) return lost > 0 && lost > 2 * (x.inputs - x.outputs);
   return lost > 0 && y.inputs > 100 * x.inputs;
 }
 
 void add_passes(const ResizeRequest& request, const Extent& y, const Extent& x,
                 std::vector<Stage>& stages) {
-  const Like like = request.options->like;
+  const ResizeLike like = request.options->like;
   const bool down_first = goes_down_first(like, y, x);
   // Pillow 12 goes down first by resizing twice, and either may then be a plain crop.
   const bool may_crop =
-      (y.is_plain_crop() && x.is_plain_crop()) || (down_first && like == Like::pillow);
+      (y.is_plain_crop() && x.is_plain_crop()) || (down_first && like == ResizeLike::pillow);
   const auto rule_for = [&](const Extent& axis) {
     const bool is_skipped = axis.is_unchanged() || (may_crop && axis.is_plain_crop());
     return is_skipped ? axis.rule(TapRule::identity)
@@ -113,7 +113,7 @@ std::vector<Stage> pillow_stages(const ResizeRequest& request) {
     return {nearest_stage(request.type, y.narrowed(), x.narrowed())};
 
   std::vector<Stage> stages;
-  if (options.reducing_gap && (!options.alpha || options.like == Like::pillow13)) {
+  if (options.reducing_gap && (!options.alpha || options.like == ResizeLike::pillow13)) {
     const int tall = y.block_for(*options.reducing_gap);
     const int wide = x.block_for(*options.reducing_gap);
     if (tall > 1 || wide > 1) {

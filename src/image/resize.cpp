@@ -88,7 +88,7 @@ std::vector<Stage> stages_for(const AnyView& batch, const ImageRecipe& recipe) {
   const ResizeRequest request{
       batch.type,           static_cast<int>(batch.shape[3]), from,
       recipe.size.of(from), filter_of(recipe.resize),         &recipe.resize};
-  std::vector<Stage> stages = recipe.resize.like == Like::opencv
+  std::vector<Stage> stages = recipe.resize.like == ResizeLike::opencv
                                   ? std::vector{opencv_stage(request)}
                                   : pillow_stages(request);
   if (recipe.preprocess && recipe.preprocess->crop)

@@ -40,11 +40,11 @@ void check_points(const Executor& executor, const AnyView& points) {
 
 void check_options(const GriddataOptions& options, const Shape& points) {
   const Index dimensions = dimensions_of(points);
-  require(options.method <= Method::cubic, "method is ", static_cast<int>(options.method),
+  require(options.method <= GriddataMethod::cubic, "method is ", static_cast<int>(options.method),
           ", which is none of the methods");
-  require(options.method != Method::linear || dimensions <= 3, "points has ", dimensions,
+  require(options.method != GriddataMethod::linear || dimensions <= 3, "points has ", dimensions,
           " dimensions, but the linear method takes at most 3; nearest takes up to 8");
-  require(options.method != Method::cubic || dimensions <= 2, "points has ", dimensions,
+  require(options.method != GriddataMethod::cubic || dimensions <= 2, "points has ", dimensions,
           " dimensions, but the cubic method takes at most 2");
   require(options.max_distance >= 0, "max_distance is ", options.max_distance,
           ", but must be 0 or more");
@@ -88,12 +88,12 @@ Shape griddata_shape(const Shape& points, const Shape& values, const Shape& quer
   return detail::result_shape(points[0], values, each);
 }
 
-Method parse_method(std::string_view name) {
-  if (name == "nearest") return Method::nearest;
-  if (name == "linear") return Method::linear;
+GriddataMethod parse_griddata_method(std::string_view name) {
+  if (name == "nearest") return GriddataMethod::nearest;
+  if (name == "linear") return GriddataMethod::linear;
   detail::require(name == "cubic", "method is '", name,
                   "', but must be one of nearest, linear and cubic");
-  return Method::cubic;
+  return GriddataMethod::cubic;
 }
 
 }  // namespace batten

@@ -17,13 +17,13 @@ namespace {
 
 /// Waits.
 std::vector<double> checked_points(const Executor& executor, const AnyView& axis, int r,
-                                   Index extent, GridMethod method) {
+                                   Index extent, RegularGridMethod method) {
   check_real(executor, "points", axis);
   require(axis.rank() == 1, "the points in dimension ", r, " have shape ", axis.shape,
           ", but must be 1-dimensional");
   require(axis.size() == extent, "there are ", axis.size(), " points and ", extent,
           " values in dimension ", r);
-  const int degree = method == GridMethod::pchip ? 3 : degree_of(method);
+  const int degree = method == RegularGridMethod::pchip ? 3 : degree_of(method);
   const int fewest = degree == 1 ? 1 : degree + 1;
   require(extent >= fewest, "there are ", extent, " points in dimension ", r,
           ", but that method requires at least ", fewest);
@@ -111,13 +111,13 @@ void add_axis(const Executor& executor, FittedGrid& grid, const std::vector<doub
 
 std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor,
                                            const std::vector<AnyView>& axes, const AnyView& values,
-                                           GridMethod method) {
+                                           RegularGridMethod method) {
   check_input(executor, "values", values);
-  require(method <= GridMethod::pchip, "method is ", static_cast<int>(method),
+  require(method <= RegularGridMethod::pchip, "method is ", static_cast<int>(method),
           ", which is none of the methods");
   require(!axes.empty() && std::ssize(axes) <= values.rank(), "there are ", axes.size(),
           " point arrays, but values has ", values.rank(), " dimensions");
-  require(method != GridMethod::pchip || !is_complex(values.type), "values is ",
+  require(method != RegularGridMethod::pchip || !is_complex(values.type), "values is ",
           name_of(values.type), ", but pchip only works with real values");
   AnyView ascending = values;
   std::vector<std::vector<double>> points;

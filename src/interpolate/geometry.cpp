@@ -20,9 +20,9 @@ std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const An
   auto geometry = std::make_shared<Geometry>(
       Geometry{points.shape, PointSet(executor, points, options.rescale), {}, {}});
   const PointTree& tree = geometry->tree();
-  if (options.method == Method::linear && geometry->dimensions() == 1) {
+  if (options.method == GriddataMethod::linear && geometry->dimensions() == 1) {
     require(tree.count > 1, "too few distinct points: 1, where a line needs 2");
-  } else if (options.method != Method::nearest) {
+  } else if (options.method != GriddataMethod::nearest) {
     if (geometry->dimensions() == 2) geometry->triangles.emplace(executor, tree);
     if (geometry->dimensions() == 3) geometry->tetrahedra.emplace(executor, tree);
   }
@@ -53,7 +53,7 @@ QueryLocator::QueryLocator(const Executor& executor, const Geometry& geometry,
 }
 
 int QueryLocator::width() const {
-  return options_.method == Method::nearest ? 1 : geometry_.dimensions() + 1;
+  return options_.method == GriddataMethod::nearest ? 1 : geometry_.dimensions() + 1;
 }
 
 void QueryLocator::locate(const double* queries, Index count, const Located& located) const {
@@ -62,7 +62,8 @@ void QueryLocator::locate(const double* queries, Index count, const Located& loc
         executor_, count,
         LocateOnLine{geometry_.tree(), queries, options_.extrapolate, max_distance_, located});
   }
-  if (options_.method == Method::nearest) return find_nearest(queries, count, located.indices);
+  if (options_.method == GriddataMethod::nearest)
+    return find_nearest(queries, count, located.indices);
   if (nearest_.size() > 0) find_nearest(queries, count, nearest_.data());
   geometry_.visit_mesh([&]<int D>(const MeshStorage<D>& mesh) {
     const Locator<D> locator{mesh.view(), queries, kSimplexTolerance * options_.simplex_tolerance,

@@ -56,7 +56,7 @@ class QueryLocator {
   /// How many points a query draws on.
   [[nodiscard]] int width() const;
 
-  /// `queries` is dense. Weights are not written for Method::nearest.
+  /// `queries` is dense. Weights are not written for GriddataMethod::nearest.
   void locate(const double* queries, Index count, const Located& located) const;
 
   /// Waits.

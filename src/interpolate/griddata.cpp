@@ -82,7 +82,7 @@ std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
   interpolant->geometry = std::move(geometry);
   interpolant->values = Storage(executor, values.shape, working_type(values.type));
   copy(executor, values, interpolant->values.view());
-  if (options.method == Method::cubic) add_derivatives(executor, *interpolant);
+  if (options.method == GriddataMethod::cubic) add_derivatives(executor, *interpolant);
   executor.synchronize();
   return interpolant;
 }
@@ -102,8 +102,9 @@ void evaluate(const Executor& executor, const Interpolant& interpolant, const An
   const DenseOutput target(executor, output, values.type, {dense.view()});
   const QueryLocator locator(executor, geometry, options, batch);
   const Buffer<int> indices(executor, batch * locator.width());
-  const Buffer<double> weights(executor, options.method == Method::nearest ? 0 : indices.size());
-  const Buffer<int> pieces(executor, options.method == Method::cubic ? batch : 0);
+  const Buffer<double> weights(executor,
+                               options.method == GriddataMethod::nearest ? 0 : indices.size());
+  const Buffer<int> pieces(executor, options.method == GriddataMethod::cubic ? batch : 0);
   const Located located{locator.width(), indices.data(), weights.data(), pieces.data()};
   Fields fields = fields_of(values, options.fill_value);
   for (Index first = 0; first < count; first += batch) {

@@ -17,7 +17,7 @@ constexpr Index kGrain = 1024;
 
 void check_derivatives(const FittedGrid& grid, const PerAxis<int>& orders) {
   if (orders.empty()) return;
-  require(grid.method != GridMethod::nearest && grid.method != GridMethod::pchip,
+  require(grid.method != RegularGridMethod::nearest && grid.method != RegularGridMethod::pchip,
           "derivatives are only for the linear, cubic and quintic methods");
   require(orders.size() == grid.axes.size() && std::ranges::min(orders) >= 0,
           "the derivatives' orders are ", orders, ", but must be ", grid.axes.size(),
@@ -39,12 +39,12 @@ void sum(const Executor& executor, const GridQueries& job, Index count) {
   for_each(executor, count, SumOverGrid<Degree, 0>{job}, kGrain);
 }
 
-void run(const Executor& executor, GridMethod method, const GridQueries& job, Index count) {
+void run(const Executor& executor, RegularGridMethod method, const GridQueries& job, Index count) {
   switch (method) {
-    case GridMethod::nearest: return for_each(executor, count, PickFromGrid{job}, kGrain);
-    case GridMethod::pchip: return for_each(executor, count, PchipOverGrid{job}, kGrain);
-    case GridMethod::linear: return sum<1>(executor, job, count);
-    case GridMethod::cubic: return sum<3>(executor, job, count);
+    case RegularGridMethod::nearest: return for_each(executor, count, PickFromGrid{job}, kGrain);
+    case RegularGridMethod::pchip: return for_each(executor, count, PchipOverGrid{job}, kGrain);
+    case RegularGridMethod::linear: return sum<1>(executor, job, count);
+    case RegularGridMethod::cubic: return sum<3>(executor, job, count);
     default: return sum<5>(executor, job, count);
   }
 }
@@ -88,8 +88,8 @@ void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& q
 
 }  // namespace detail
 
-GridMethod parse_grid_method(std::string_view name) {
-  using enum GridMethod;
+RegularGridMethod parse_regular_grid_method(std::string_view name) {
+  using enum RegularGridMethod;
   if (name == "nearest") return nearest;
   if (name == "pchip") return pchip;
   if (name == "linear" || name == "slinear" || name == "slinear_legacy") return linear;

@@ -13,7 +13,7 @@ std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const 
                                                 const AnyView& queries,
                                                 const GriddataOptions& options) {
   geometry.check_serves(options);
-  require(options.method != Method::cubic,
+  require(options.method != GriddataMethod::cubic,
           "method is cubic, but only linear and nearest have weights");
   const Shape shape = check_queries(executor, geometry.shape, queries);
   const Index count = element_count(shape);
@@ -24,7 +24,7 @@ std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const 
       WeightTable{geometry.shape[0], shape, {executor, rows}, {executor, rows}});
   const Located located{locator.width(), table->indices.data(), table->weights.data(), nullptr};
   locator.locate(dense.data<double>(), count, located);
-  if (options.method == Method::nearest) for_each(executor, count, WeighNearest{located});
+  if (options.method == GriddataMethod::nearest) for_each(executor, count, WeighNearest{located});
   locator.finish();
   return table;
 }

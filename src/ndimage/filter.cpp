@@ -16,7 +16,7 @@ AnyView at_least_rank_1(AnyView view) {
   return view;
 }
 
-Operation filter_along(const Shape& input, const Axes& axes, const FilterOptions& options) {
+Operation filter_along(const Shape& input, const Axes& axes, const SplineFilterOptions& options) {
   const SampleOptions sampling{.order = options.order,
                                .mode = options.mode,
                                .allow_float32 = options.allow_float32,
@@ -24,7 +24,7 @@ Operation filter_along(const Shape& input, const Axes& axes, const FilterOptions
   return {Operation::Kind::filter, input, input, settings_for(input.size(), sampling)};
 }
 
-Operation filter_all(const Shape& input, const FilterOptions& options) {
+Operation filter_all(const Shape& input, const SplineFilterOptions& options) {
   require(options.order >= 2 && options.order <= 5, "order is ", options.order,
           ", but spline_filter needs one from 2 to 5");
   return filter_along(input, options.axes, options);
@@ -33,7 +33,7 @@ Operation filter_all(const Shape& input, const FilterOptions& options) {
 }  // namespace
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
-                   const FilterOptions& options) {
+                   const SplineFilterOptions& options) {
   static_cast<void>(checked_axes(options.axes, input.rank()));
   check_output(executor, output, input.shape, input.type);
   const AnyView line = at_least_rank_1(input);
@@ -41,14 +41,14 @@ void spline_filter(const Executor& executor, const AnyView& input, const AnyView
 }
 
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
-                     const AnyView& output, const FilterOptions& options) {
+                     const AnyView& output, const SplineFilterOptions& options) {
   require(options.axes.empty(), "axes is ", options.axes,
           ", but spline_filter1d takes its axis as a parameter");
   apply(executor, filter_along(input.shape, {checked_axis(axis, input.rank())}, options), input,
         output);
 }
 
-SharedOperation plan_filter(const Shape& input, const FilterOptions& options) {
+SharedOperation plan_filter(const Shape& input, const SplineFilterOptions& options) {
   return keep(filter_all(input, options));
 }
 

@@ -32,12 +32,12 @@ class ImageApi : public BackendTest {
 
 TEST_P(ImageApi, GivesTheBytesThatOtherGpuLibrariesMissed) {
   EXPECT_EQ(resized({0, 1, 0, 0}, {2, 2}, {1, 1}, {}), Bytes{1});
-  EXPECT_EQ(resized({100, 101}, {1, 2}, {3, 3}, {Like::opencv}),
+  EXPECT_EQ(resized({100, 101}, {1, 2}, {3, 3}, {ResizeLike::opencv}),
             (Bytes{100, 100, 101, 100, 101, 101, 100, 100, 101}));
   const Bytes spike{0, 0, 240, 0, 0, 0};
   EXPECT_EQ(resized(spike, {1, 6}, {1, 2}, {}), (Bytes{60, 30}));
-  EXPECT_EQ(resized(spike, {1, 6}, {1, 2}, {Like::opencv}), (Bytes{0, 0}));
-  EXPECT_EQ(resized(spike, {1, 6}, {1, 2}, {Like::opencv, area}), (Bytes{80, 0}));
+  EXPECT_EQ(resized(spike, {1, 6}, {1, 2}, {ResizeLike::opencv}), (Bytes{0, 0}));
+  EXPECT_EQ(resized(spike, {1, 6}, {1, 2}, {ResizeLike::opencv, area}), (Bytes{80, 0}));
   const Bytes faint{200, 100, 50, 3, 9, 9, 9, 0};
   EXPECT_EQ(resized(faint, {1, 2, 4}, {1, 1}, {.alpha = true}), (Bytes{127, 127, 127, 2}));
   EXPECT_EQ(resized(faint, {1, 2, 4}, {1, 1}, {}), (Bytes{105, 55, 30, 2}));
@@ -62,8 +62,8 @@ TEST_P(ImageApi, ABatchAndAListGiveWhatEachImageGivesAlone) {
                         batch.view().select(0, 2)};
   for (const ResizeOptions& options : {ResizeOptions{},
                                        ResizeOptions{.reducing_gap = 1},
-                                       {Like::opencv, area},
-                                       {Like::opencv, cubic}}) {
+                                       {ResizeLike::opencv, area},
+                                       {ResizeLike::opencv, cubic}}) {
     Bytes want;
     for (const auto& image : list) {
       const Bytes alone = values_of(resize(executor(), image, {11, 13}, options));
@@ -110,7 +110,7 @@ TEST_P(ImageApi, TakesVeryLongSpans) {
   for (const ImageSize from : {ImageSize{3, 300'000}, {30'000, 2}}) {
     const auto image = picture(from, 1);
     for (const ResizeOptions& options :
-         {ResizeOptions{Like::pillow13, lanczos}, {Like::opencv, area}}) {
+         {ResizeOptions{ResizeLike::pillow13, lanczos}, {ResizeLike::opencv, area}}) {
       EXPECT_EQ(values_of(resize(executor(), image, {1, 1}, options)),
                 reference::resize(image, {1, 1}, options).values);
     }
@@ -120,13 +120,13 @@ TEST_P(ImageApi, TakesVeryLongSpans) {
 TEST_P(ImageApi, ScratchStaysWithinTheSizeOfTheInput) {
   const auto image = upload(executor(), picture({120, 40}, 4));
   for (const ImageSize size : {ImageSize{200, 300}, {10, 300}, {119, 40}, {7, 5}}) {
-    for (const ResizeOptions& options : {ResizeOptions{Like::pillow13, lanczos, true, {}, 1},
-                                         {Like::pillow, bicubic, true},
-                                         {Like::opencv, lanczos4}}) {
+    for (const ResizeOptions& options : {ResizeOptions{ResizeLike::pillow13, lanczos, true, {}, 1},
+                                         {ResizeLike::pillow, bicubic, true},
+                                         {ResizeLike::opencv, lanczos4}}) {
       const auto memory = std::make_shared<CountingMemory>(executor().memory());
       Array<std::uint8_t> output(executor(), resize_shape(image.shape(), size));
       resize(executor().with_memory(memory), image, size, output, options);
-      EXPECT_LE(memory->peak, options.like == Like::pillow13 ? image.size() : 0);
+      EXPECT_LE(memory->peak, options.like == ResizeLike::pillow13 ? image.size() : 0);
     }
   }
 }
@@ -136,7 +136,7 @@ TEST_P(ImageApi, PaddingTakesNoScratch) {
   const auto memory = std::make_shared<CountingMemory>(executor().memory());
   Array<float> output(executor(), {3, 500, 8});
   preprocess(executor().with_memory(memory), image, {20, 99}, output,
-             {.like = Like::pillow13, .crop = {{500, 8}}});
+             {.like = ResizeLike::pillow13, .crop = {{500, 8}}});
   EXPECT_EQ(memory->peak, 20 * 100 * 3);
 }
 
@@ -189,12 +189,13 @@ TEST_P(ImageApi, RefusesBadOptions) {
   BATTEN_EXPECT_REFUSED(call({.filter = linear}),
                         "nearest, box, bilinear, hamming, bicubic, lanczos");
   BATTEN_EXPECT_REFUSED(call({.filter = mks2013}), "filter is 'mks2013'");
-  BATTEN_EXPECT_REFUSED(call({Like::opencv, bicubic}), "nearest, nearest_exact, linear,");
+  BATTEN_EXPECT_REFUSED(call({ResizeLike::opencv, bicubic}), "nearest, nearest_exact, linear,");
   BATTEN_EXPECT_REFUSED(call({.box = {{0, 0, 5.1, 4}}}), "outside the image");
   BATTEN_EXPECT_REFUSED(call({.box = {{-1, 0, 5, 4}}}), "outside the image");
   BATTEN_EXPECT_REFUSED(call({.box = {{0, std::nan(""), 5, 4}}}), "outside the image");
   BATTEN_EXPECT_REFUSED(call({.box = {{2, 0, 2, 4}}}), "is empty");
-  BATTEN_EXPECT_REFUSED(call({.like = Like::opencv, .box = {{0, 0, 5, 4}}}), "OpenCV has none");
+  BATTEN_EXPECT_REFUSED(call({.like = ResizeLike::opencv, .box = {{0, 0, 5, 4}}}),
+                        "OpenCV has none");
   BATTEN_EXPECT_REFUSED(resize(executor(), image, ShorterEdge{2}, {.box = {{0, 0, 2, 4}}}),
                         "not a shorter edge");
   BATTEN_EXPECT_REFUSED(call({.alpha = true}), "2 or 4 channels");
@@ -217,7 +218,8 @@ TEST_P(ImageApi, LargeBatchesPassTwoToThe32) {
   Array<std::uint8_t> batch(executor(), {700, 1080, 1920, 3});
   const auto one = upload(executor(), image);
   copy(executor(), View(one.data(), batch.shape(), {0, Index{1920} * 3, 3, 1}, one.space()), batch);
-  for (const ResizeOptions& options : {ResizeOptions{}, {Like::opencv}, {Like::opencv, area}}) {
+  for (const ResizeOptions& options :
+       {ResizeOptions{}, {ResizeLike::opencv}, {ResizeLike::opencv, area}}) {
     const auto output = resize(executor(), batch, {100, 99}, options);
     EXPECT_EQ(values_of(download(executor(), output.view().select(0, 699))),
               reference::resize(image, {100, 99}, options).values);

@@ -30,11 +30,11 @@ Sizes random_sizes(Random& random) {
   }
 }
 
-ResizeFilter random_filter(Random& random, Like like) {
+ResizeFilter random_filter(Random& random, ResizeLike like) {
   using enum ResizeFilter;
-  if (like == Like::opencv)
+  if (like == ResizeLike::opencv)
     return random.pick({nearest, nearest_exact, linear, linear_exact, cubic, area, area, lanczos4});
-  if (like == Like::pillow13 && random.chance(0.2)) return random.pick({mks2013, mks2021});
+  if (like == ResizeLike::pillow13 && random.chance(0.2)) return random.pick({mks2013, mks2021});
   return random.pick({nearest, box, bilinear, hamming, bicubic, lanczos});
 }
 
@@ -84,14 +84,14 @@ class ImageRandom : public BackendTest {
   }
 
   template <class T>
-  void sweep(Like like, int usual) const {
+  void sweep(ResizeLike like, int usual) const {
     for (int seed = 0; seed < cases(usual) && !HasFailure(); ++seed) {
       Random random(seed);
       const Sizes sizes = random_sizes(random);
       const Index channels = random.integer(1, 4);
       ResizeOptions options{like, random_filter(random, like)};
-      if (like != Like::opencv && random.chance(0.3)) options.box = random_box(random, sizes);
-      if (like != Like::opencv && sizeof(T) == 1) {
+      if (like != ResizeLike::opencv && random.chance(0.3)) options.box = random_box(random, sizes);
+      if (like != ResizeLike::opencv && sizeof(T) == 1) {
         options.alpha = channels % 2 == 0 && random.chance(0.6);
         if (random.chance(0.3)) options.reducing_gap = random.real(1, 3);
       }
@@ -130,10 +130,11 @@ class ImageRandom : public BackendTest {
 
  private:
   static PreprocessOptions random_preprocessing(Random& random, Index channels, bool is_bytes) {
-    PreprocessOptions options{.like = random.pick({Like::pillow, Like::pillow13, Like::opencv})};
+    PreprocessOptions options{
+        .like = random.pick({ResizeLike::pillow, ResizeLike::pillow13, ResizeLike::opencv})};
     options.filter = random_filter(random, options.like);
     options.alpha =
-        is_bytes && options.like != Like::opencv && channels % 2 == 0 && random.chance(0.5);
+        is_bytes && options.like != ResizeLike::opencv && channels % 2 == 0 && random.chance(0.5);
     if (random.chance(0.8)) options.crop = {random.integer(1, 40), random.integer(1, 40)};
     options.crop_rounding = random.pick({CropRounding::even, CropRounding::down});
     options.swap_rb = channels > 2 && random.chance(0.5);
@@ -149,21 +150,21 @@ class ImageRandom : public BackendTest {
 };
 
 TEST_P(ImageRandom, PillowBytes) {
-  sweep<std::uint8_t>(Like::pillow, 600);
-  sweep<std::uint8_t>(Like::pillow13, 300);
+  sweep<std::uint8_t>(ResizeLike::pillow, 600);
+  sweep<std::uint8_t>(ResizeLike::pillow13, 300);
 }
 
 TEST_P(ImageRandom, PillowWideTypes) {
-  sweep<std::uint16_t>(Like::pillow, 120);
-  sweep<std::int32_t>(Like::pillow13, 120);
-  sweep<float>(Like::pillow, 200);
-  sweep<float>(Like::pillow13, 120);
+  sweep<std::uint16_t>(ResizeLike::pillow, 120);
+  sweep<std::int32_t>(ResizeLike::pillow13, 120);
+  sweep<float>(ResizeLike::pillow, 200);
+  sweep<float>(ResizeLike::pillow13, 120);
 }
 
 TEST_P(ImageRandom, Opencv) {
-  sweep<std::uint8_t>(Like::opencv, 600);
-  sweep<std::uint16_t>(Like::opencv, 400);
-  sweep<float>(Like::opencv, 600);
+  sweep<std::uint8_t>(ResizeLike::opencv, 600);
+  sweep<std::uint16_t>(ResizeLike::opencv, 400);
+  sweep<float>(ResizeLike::opencv, 600);
 }
 
 TEST_P(ImageRandom, PreprocessedLists) {

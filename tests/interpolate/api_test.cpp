@@ -19,7 +19,7 @@ class ScatteredApi : public ScatteredTest {
 TEST_P(ScatteredApi, ResultHasTheQueriesAxesAndThenTheFields) {
   const auto shape = [&](const Shape& values, const Shape& queries) {
     return griddata(executor(), triangle, random_grid(values, 1), random_grid(queries, 2),
-                    {Method::cubic})
+                    {GriddataMethod::cubic})
         .shape();
   };
   EXPECT_EQ(shape({3}, {2}), Shape{});
@@ -43,7 +43,7 @@ TEST_P(ScatteredApi, TakesAnyTypeLayoutAndMemory) {
 TEST_P(ScatteredApi, ComplexValues) {
   using Complex = std::complex<double>;
   const std::vector<std::complex<float>> values{{1, 8}, {3, 0}, {5, 0}};
-  for (const Method method : {Method::linear, Method::cubic}) {
+  for (const GriddataMethod method : {GriddataMethod::linear, GriddataMethod::cubic}) {
     const auto got =
         values_of(griddata(executor(), triangle, values, pair, {method, Complex(6, 7)}));
     EXPECT_NEAR(std::abs(got[0] - Complex(2.5, 4)), 0, 1e-13);
@@ -61,7 +61,7 @@ TEST_P(ScatteredApi, OutputMayOverlapTheInputs) {
   EXPECT_EQ(values_of(queries), want);
 
   auto field = upload(executor(), heights);
-  Weights(executor(), triangle, triangle.view().flip(0)).apply(field, field);
+  GriddataWeights(executor(), triangle, triangle.view().flip(0)).apply(field, field);
   EXPECT_EQ(values_of(field), (std::vector<double>{5, 3, 1}));
 }
 
@@ -70,14 +70,15 @@ TEST_P(ScatteredApi, ObjectsGiveTheBitsOfGriddataOnOneThread) {
   const Grid values = random_grid({points.shape[0], 2}, 1);
   const Grid queries = queries_around(points, 1500);
   const Delaunay mesh(executor(), points);
-  for (const Method method : {Method::nearest, Method::linear, Method::cubic}) {
+  for (const GriddataMethod method :
+       {GriddataMethod::nearest, GriddataMethod::linear, GriddataMethod::cubic}) {
     const GriddataOptions options{.method = method, .fill_value = -1, .max_distance = 0.05};
     const auto want = values_of(griddata(cpu(1), points, values, queries, options));
-    EXPECT_EQ(values_of(Interpolator(executor(), points, values, options)(queries)), want);
-    EXPECT_EQ(values_of(Interpolator(mesh, values, options)(queries)), want);
-    if (method == Method::cubic) continue;
-    EXPECT_EQ(values_of(Weights(executor(), points, queries, options).apply(values)), want);
-    if (method == Method::nearest) continue;
+    EXPECT_EQ(values_of(GriddataInterpolator(executor(), points, values, options)(queries)), want);
+    EXPECT_EQ(values_of(GriddataInterpolator(mesh, values, options)(queries)), want);
+    if (method == GriddataMethod::cubic) continue;
+    EXPECT_EQ(values_of(GriddataWeights(executor(), points, queries, options).apply(values)), want);
+    if (method == GriddataMethod::nearest) continue;
     EXPECT_EQ(values_of(mesh.linear_weights(queries, options).apply(values)), want);
   }
 }
@@ -92,7 +93,7 @@ TEST_P(ScatteredApi, LargeQueriesGoInBatches) {
 TEST_P(ScatteredApi, AnInterpolatorOwnsItsDataAndServesSeveralThreads) {
   Grid points = triangle;
   Grid values = heights;
-  const Interpolator plane(executor(), points, values);
+  const GriddataInterpolator plane(executor(), points, values);
   points.values.assign(6, kNan);
   values.values.assign(3, kNan);
   std::vector<std::jthread> threads;
@@ -102,14 +103,15 @@ TEST_P(ScatteredApi, AnInterpolatorOwnsItsDataAndServesSeveralThreads) {
 }
 
 TEST_P(ScatteredApi, WeightsAsASparseMatrix) {
-  const Weights weights(executor(), triangle, rows_of(2, {0.5, 0.5, 2, 2, 1, 0}));
+  const GriddataWeights weights(executor(), triangle, rows_of(2, {0.5, 0.5, 2, 2, 1, 0}));
   EXPECT_EQ(weights.shape(), Shape{3});
   EXPECT_EQ(values_of(weights.indices())[4], -1);
   const auto matrix = weights.to_sparse<Eigen::SparseMatrix<double>>();
   EXPECT_EQ(matrix.nonZeros(), 5);
   EXPECT_EQ(Eigen::Matrix3d(matrix),
             (Eigen::Matrix3d{{0.5, 0.25, 0.25}, {0, 0, 0}, {0.5, 0.5, 0}}));
-  const Weights nearest(executor(), triangle, rows_of(2, {kNan, 0, 3, 0}), {Method::nearest});
+  const GriddataWeights nearest(executor(), triangle, rows_of(2, {kNan, 0, 3, 0}),
+                                {GriddataMethod::nearest});
   EXPECT_EQ(values_of(nearest.indices()), (std::vector{-1, 1}));
   EXPECT_EQ(values_of(nearest.weights()), (std::vector<double>{0, 1}));
 }
@@ -127,36 +129,37 @@ TEST_P(ScatteredApi, RefusesPointsThatSpanNothing) {
   BATTEN_EXPECT_REFUSED(mesh(2, {0, 0, 1, kNan, 0, 1}), "not finite, in row 1");
   BATTEN_EXPECT_REFUSED(mesh(2, {0, 0, 1, 0, -kInf, 1}), "not finite, in row 2");
   BATTEN_EXPECT_REFUSED(mesh(1, {0, 1, 2}), "(n, 2) or (n, 3)");
-  const auto on_line = [&](const std::vector<double>& x, Method method) {
+  const auto on_line = [&](const std::vector<double>& x, GriddataMethod method) {
     return griddata(executor(), x, x, x, {method});
   };
-  BATTEN_EXPECT_REFUSED(on_line({1, 1}, Method::linear), "a line needs 2");
-  BATTEN_EXPECT_REFUSED(on_line({0, 1, 2}, Method::cubic), "needs 4");
-  BATTEN_EXPECT_REFUSED(on_line({0, 1, 2, 3, 1}, Method::cubic), "duplicates");
+  BATTEN_EXPECT_REFUSED(on_line({1, 1}, GriddataMethod::linear), "a line needs 2");
+  BATTEN_EXPECT_REFUSED(on_line({0, 1, 2}, GriddataMethod::cubic), "needs 4");
+  BATTEN_EXPECT_REFUSED(on_line({0, 1, 2, 3, 1}, GriddataMethod::cubic), "duplicates");
 }
 
 TEST_P(ScatteredApi, RefusesBadArguments) {
   const auto with = [&](const GriddataOptions& options) {
     return griddata(executor(), triangle, heights, pair, options);
   };
-  const auto in = [&](Index dimensions, Method method) {
+  const auto in = [&](Index dimensions, GriddataMethod method) {
     const Grid points = random_grid({20, dimensions}, 1);
     return griddata(executor(), points, points, points, {method});
   };
   BATTEN_EXPECT_REFUSED(griddata(executor(), triangle, list_of({1, 2}), pair),
                         "number of points, 3");
   BATTEN_EXPECT_REFUSED(griddata(executor(), triangle, heights, heights), "points' 2 dimensions");
-  BATTEN_EXPECT_REFUSED(in(4, Method::linear), "linear method takes at most 3");
-  BATTEN_EXPECT_REFUSED(in(3, Method::cubic), "cubic method takes at most 2");
-  BATTEN_EXPECT_REFUSED(in(9, Method::nearest), "from 1 to 8");
+  BATTEN_EXPECT_REFUSED(in(4, GriddataMethod::linear), "linear method takes at most 3");
+  BATTEN_EXPECT_REFUSED(in(3, GriddataMethod::cubic), "cubic method takes at most 2");
+  BATTEN_EXPECT_REFUSED(in(9, GriddataMethod::nearest), "from 1 to 8");
   BATTEN_EXPECT_REFUSED(with({.fill_value = {0, 1}}), "fill_value");
   BATTEN_EXPECT_REFUSED(with({.max_distance = kNan}), "max_distance");
   BATTEN_EXPECT_REFUSED(with({.p = 0.5}), "p is 0.5");
   BATTEN_EXPECT_REFUSED(with({.simplex_tolerance = 0}), "simplex_tolerance");
-  BATTEN_EXPECT_REFUSED(parse_method("quintic"), "nearest, linear and cubic");
-  BATTEN_EXPECT_REFUSED(Weights(executor(), triangle, pair, {Method::cubic}), "cubic");
+  BATTEN_EXPECT_REFUSED(parse_griddata_method("quintic"), "nearest, linear and cubic");
+  BATTEN_EXPECT_REFUSED(GriddataWeights(executor(), triangle, pair, {GriddataMethod::cubic}),
+                        "cubic");
   const Delaunay mesh(executor(), triangle);
-  BATTEN_EXPECT_REFUSED(Interpolator(mesh, heights, {.rescale = true}), "rescale");
+  BATTEN_EXPECT_REFUSED(GriddataInterpolator(mesh, heights, {.rescale = true}), "rescale");
   BATTEN_EXPECT_REFUSED(mesh.find_simplex(pair, -1.0), "tolerance");
   BATTEN_EXPECT_REFUSED(mesh.linear_weights(pair).apply(pair), "number of points, 3");
 }

@@ -19,20 +19,20 @@ class Griddata : public ScatteredTest {
   void expect_as_reference(const Grid& points, const Grid& values, const Grid& queries,
                            const GriddataOptions& options) const {
     const bool has_mesh =
-        options.method != Method::nearest && points.shape[1] > 1 && !options.rescale;
+        options.method != GriddataMethod::nearest && points.shape[1] > 1 && !options.rescale;
     const Grid want = has_mesh
                           ? reference::griddata(points, reference_mesh(Delaunay(cpu(), points)),
                                                 values, queries, options)
                           : reference::griddata(points, values, queries, options);
-    const double tolerance = options.method == Method::cubic ? 1e-9 : 1e-11;
+    const double tolerance = options.method == GriddataMethod::cubic ? 1e-9 : 1e-11;
     const double scale = std::max(largest_magnitude(values), largest_magnitude(want));
     EXPECT_TRUE(near(run(points, values, queries, options), want.values, tolerance * scale))
         << points.shape[1] << "-D, method " << static_cast<int>(options.method);
   }
 };
 
-std::vector<Method> methods_in(int dimensions) {
-  std::vector methods{Method::nearest, Method::linear, Method::cubic};
+std::vector<GriddataMethod> methods_in(int dimensions) {
+  std::vector methods{GriddataMethod::nearest, GriddataMethod::linear, GriddataMethod::cubic};
   methods.resize(std::clamp(5 - dimensions, 1, 3));
   return methods;
 }
@@ -44,7 +44,7 @@ TEST_P(Griddata, EveryMethodAndLayout) {
       SCOPED_TRACE(layout);
       const Grid points = make_points(layout, dimensions, point_count(dimensions) / 2);
       const Grid values = random_grid({points.shape[0], 3}, 1);
-      for (const Method method : methods_in(dimensions))
+      for (const GriddataMethod method : methods_in(dimensions))
         expect_as_reference(points, values, queries_around(points, 200), {method, -7});
     }
   }
@@ -53,7 +53,7 @@ TEST_P(Griddata, EveryMethodAndLayout) {
 TEST_P(Griddata, OnALine) {
   for (const int count : {4, 5, 255, 256, 257, 700}) {
     const Grid points = random_grid({count, 1}, count);
-    for (const Method method : methods_in(1)) {
+    for (const GriddataMethod method : methods_in(1)) {
       expect_as_reference(points, random_grid({count, 2}, 1), queries_around(points, 300),
                           {method});
       expect_as_reference(points, random_grid({count}, 2), points, {method});
@@ -62,8 +62,8 @@ TEST_P(Griddata, OnALine) {
   const Grid x = list_of({2, 0, 1, 1});
   const Grid y = list_of({0, 5, 10, 20});
   const Grid at = list_of({0.5, 1, 1.5, std::nextafter(2.0, 3.0), kNan});
-  EXPECT_TRUE(near(run(x, y, at, {Method::linear, -1}), {7.5, 10, 5, -1, -1}));
-  EXPECT_TRUE(near(run(x, y, at, {Method::nearest}), {5, 10, 10, 0, kNan}));
+  EXPECT_TRUE(near(run(x, y, at, {GriddataMethod::linear, -1}), {7.5, 10, 5, -1, -1}));
+  EXPECT_TRUE(near(run(x, y, at, {GriddataMethod::nearest}), {5, 10, 10, 0, kNan}));
 }
 
 /// The data are one cubic, without rounding, and two points beside an end nearly coincide.
@@ -77,11 +77,11 @@ TEST_P(Griddata, ASplineKeepsItsDigitsBesideClosePoints) {
        {std::vector<double>{-1, 0, 0x1p-16, 1}, std::vector<double>{-1, 0, 0x1p-16, 1, 2}}) {
     const Grid want = cubic(at);
     const double tolerance = 4e-15 * largest_magnitude(want);
-    EXPECT_TRUE(
-        near(run(list_of(x), cubic(x), list_of(at), {Method::cubic}), want.values, tolerance));
-    EXPECT_TRUE(
-        near(run(scaled(list_of(x), -1), cubic(x), scaled(list_of(at), -1), {Method::cubic}),
-             want.values, tolerance));
+    EXPECT_TRUE(near(run(list_of(x), cubic(x), list_of(at), {GriddataMethod::cubic}), want.values,
+                     tolerance));
+    EXPECT_TRUE(near(
+        run(scaled(list_of(x), -1), cubic(x), scaled(list_of(at), -1), {GriddataMethod::cubic}),
+        want.values, tolerance));
   }
 }
 
@@ -91,7 +91,7 @@ TEST_P(Griddata, EveryOption) {
     for (Index i = 0; i < 24; ++i) points.values[i * dimensions] *= 3;
     const Grid values = random_grid({24}, 5);
     const Grid queries = queries_around(points, 200, 0.5);
-    for (const Method method : methods_in(dimensions)) {
+    for (const GriddataMethod method : methods_in(dimensions)) {
       const auto check = [&](GriddataOptions options) {
         options.method = method;
         expect_as_reference(points, values, queries, options);
@@ -111,7 +111,7 @@ TEST_P(Griddata, NearestInEveryDimensionAndNorm) {
       for (const int count : {1, 9, 300}) {
         expect_as_reference(random_grid({count, dimensions}, 1), random_grid({count}, 2),
                             random_grid({40, dimensions}, 3, -0.3, 1.3),
-                            {.method = Method::nearest, .p = p});
+                            {.method = GriddataMethod::nearest, .p = p});
       }
     }
   }
@@ -125,9 +125,9 @@ TEST_P(Griddata, NearestTiesTakeTheLowestIndex) {
     for (double& x : queries.values) x = std::floor(x) / 2;
     for (const double p : {1.0, 2.0, kInf}) {
       expect_as_reference(points, random_grid({300}, 3), queries,
-                          {.method = Method::nearest, .p = p});
+                          {.method = GriddataMethod::nearest, .p = p});
       expect_as_reference(points, random_grid({300}, 3), queries,
-                          {.method = Method::nearest, .max_distance = 1, .p = p});
+                          {.method = GriddataMethod::nearest, .max_distance = 1, .p = p});
     }
   }
 }
@@ -135,20 +135,21 @@ TEST_P(Griddata, NearestTiesTakeTheLowestIndex) {
 TEST_P(Griddata, NearestToADistantQuery) {
   const Grid queries = rows_of(2, {1e200, 0, 0.1, 1e200, -1e20, -1e20, kInf, 0});
   EXPECT_TRUE(near(run(rows_of(2, {0.4, 0.4, 1, 0, 0, 1, 0, 0}), list_of({1, 2, 3, 4}), queries,
-                       {Method::nearest}),
+                       {GriddataMethod::nearest}),
                    {2, 3, 4, kNan}));
   const Grid diagonal = rows_of(4, {1, 1, 1, 1, 0, 0, 0, 0, 2, 2, 2, 2});
   const Grid far = rows_of(4, {1e200, 1e200, 1e200, 1e200, -1e200, -1e200, -1e200, -1e200});
   for (const double p : {1.0, 2.0})
     EXPECT_TRUE(
-        near(run(diagonal, list_of({1, 0, 2}), far, {.method = Method::nearest, .p = p}), {2, 0}));
+        near(run(diagonal, list_of({1, 0, 2}), far, {.method = GriddataMethod::nearest, .p = p}),
+             {2, 0}));
 }
 
 TEST_P(Griddata, RescalingMergesNoPointsBesideAnOutlier) {
   Grid points = random_grid({50, 2}, 1);
   points.values[0] = points.values[1] = 1e20;
   const Grid values = random_grid({50}, 2);
-  for (const Method method : {Method::nearest, Method::linear})
+  for (const GriddataMethod method : {GriddataMethod::nearest, GriddataMethod::linear})
     EXPECT_EQ(run(points, values, points, {.method = method, .rescale = true}), values.values);
 }
 
@@ -172,7 +173,7 @@ TEST_P(Griddata, UnitsDoNotMatter) {
     const Grid points = random_grid({30, dimensions}, 1);
     const Grid values = random_grid({30}, 2);
     const Grid queries = queries_around(points, 100);
-    for (const Method method : methods_in(dimensions)) {
+    for (const GriddataMethod method : methods_in(dimensions)) {
       const GriddataOptions options{.method = method, .extrapolate = true};
       for (const double scale : {0x1p-900, 0x1p900}) {
         const double unit = std::sqrt(scale);
@@ -188,7 +189,7 @@ TEST_P(Griddata, GivesEachPointItsOwnValueExactly) {
     for (const Layout layout : kEveryLayout) {
       const Grid points = make_points(layout, dimensions, point_count(dimensions) / 3);
       const Grid values = random_grid({points.shape[0]}, 1);
-      for (const Method method : methods_in(dimensions))
+      for (const GriddataMethod method : methods_in(dimensions))
         EXPECT_EQ(run(points, values, points, {method}), values.values) << layout;
     }
   }
@@ -199,16 +200,16 @@ TEST_P(Griddata, ANanSpoilsOnlyWhatItHasAShareIn) {
   Grid values = random_grid({81, 2}, 1);
   values.values[Index{2} * 40] = kNan;
   values.values[1] = kInf;
-  for (const Method method : {Method::linear, Method::cubic}) {
+  for (const GriddataMethod method : {GriddataMethod::linear, GriddataMethod::cubic}) {
     EXPECT_TRUE(near(run(points, values, points, {method}), values.values, 0));
     const std::vector<double> between =
         run(points, values, rows_of(2, {0.51, 0.52, 0.8, 0.9, 0.625, 0.55}), {method});
     for (int i = 0; i < 6; ++i) EXPECT_EQ(std::isnan(between[i]), i == 0);
   }
   values.values[1] = kNan;
-  expect_as_reference(points, values, queries_around(points, 200), {Method::cubic});
+  expect_as_reference(points, values, queries_around(points, 200), {GriddataMethod::cubic});
   EXPECT_TRUE(near(run(list_of({0, 1, 2, 3}), rows_of(2, {0, kNan, 1, 1, 8, 1, 27, 1}),
-                       list_of({2.5}), {Method::cubic}),
+                       list_of({2.5}), {GriddataMethod::cubic}),
                    {15.625, kNan}));
 }
 
@@ -242,7 +243,7 @@ TEST_P(Griddata, CubicOnATurnedLatticeKeepsAPlane) {
   };
   const auto closest = values_of(Delaunay(executor(), points).closest_simplex(queries).points);
   EXPECT_TRUE(near(run(points, list_of(plane(points.values)), queries,
-                       {.method = Method::cubic, .extrapolate = true}),
+                       {.method = GriddataMethod::cubic, .extrapolate = true}),
                    plane(closest), 1e-11));
 }
 

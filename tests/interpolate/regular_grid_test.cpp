@@ -8,7 +8,7 @@ namespace batten::testing {
 namespace {
 
 using Doubles = std::vector<double>;
-using enum GridMethod;
+using enum RegularGridMethod;
 
 class RegularGrid : public BackendTest {
  protected:
@@ -102,7 +102,7 @@ TEST_P(RegularGrid, SplinesHitTheirDataAtAnyScale) {
   const Doubles x{0, 1, 2, 3, 4, 5};
   for (const double scale : {1e-9, 1e9}) {
     const Grid values = scaled(random_grid({6, 6}, 2), scale);
-    for (const GridMethod method : {cubic, quintic})
+    for (const RegularGridMethod method : {cubic, quintic})
       EXPECT_TRUE(near(at({x, x}, values, rows_of(2, {2, 3}), {method}), {values.values[15]},
                        1e-13 * scale));
   }

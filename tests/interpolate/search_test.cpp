@@ -67,7 +67,8 @@ TEST_P(MeshSearch, DoesNotDependOnTheQueryBefore) {
       const Grid values = random_grid({points.shape[0]}, 1);
       const Grid path = path_through(points, 50);
       const Delaunay mesh(executor(), points);
-      const Interpolator nearest(executor(), points, values, {.method = Method::nearest});
+      const GriddataInterpolator nearest(executor(), points, values,
+                                         {.method = GriddataMethod::nearest});
       const std::vector<int> simplices = values_of(mesh.find_simplex(path));
       const std::vector<double> picked = values_of(nearest(path));
       for (Index i = 0; i < path.shape[0]; ++i) {

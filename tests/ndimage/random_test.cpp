@@ -180,8 +180,8 @@ class Trial {
 
 void try_filter(const Executor& executor, Size size, int seed) {
   Trial trial(executor, size, seed, 1, 2);
-  const FilterOptions options{trial.options.order, trial.options.mode, trial.options.allow_float32,
-                              trial.options.axes};
+  const SplineFilterOptions options{trial.options.order, trial.options.mode,
+                                    trial.options.allow_float32, trial.options.axes};
   trial.options.cval = 0;
   trial.check(
       "spline_filter",

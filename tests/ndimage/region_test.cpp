@@ -88,7 +88,7 @@ Case random_case(Random& random, const Grid& input) {
               reference::affine_transform(input, map, o), tolerance};
     }
     default: {
-      const FilterOptions f{random.integer(2, 5), o.mode, false, o.axes};
+      const SplineFilterOptions f{random.integer(2, 5), o.mode, false, o.axes};
       return {Resampling::spline_filter(input.shape, f),
               [=](const auto& e, auto in, auto out) { spline_filter(e, in, out, f); },
               reference::spline_filter(input, f), 255 * 1e-11};

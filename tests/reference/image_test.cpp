@@ -154,7 +154,7 @@ ResizeFilter filter_of(const Case& c) {
   return filters.at(c.options.at("filter"));
 }
 
-std::uint32_t resize_hash(const Case& c, Like like) {
+std::uint32_t resize_hash(const Case& c, ResizeLike like) {
   ResizeOptions options{.like = like, .filter = filter_of(c), .alpha = c.has("alpha")};
   if (c.has("box")) {
     const std::vector<double> edges = c.numbers("box");
@@ -169,7 +169,7 @@ std::uint32_t resize_hash(const Case& c, Like like) {
 }
 
 std::uint32_t preprocess_hash(const Case& c) {
-  PreprocessOptions options{.like = c.has("like") ? Like::opencv : Like::pillow,
+  PreprocessOptions options{.like = c.has("like") ? ResizeLike::opencv : ResizeLike::pillow,
                             .filter = filter_of(c),
                             .alpha = c.has("alpha"),
                             .swap_rb = c.has("swap_rb"),
@@ -183,17 +183,17 @@ std::uint32_t preprocess_hash(const Case& c) {
   return crc32(preprocess(make_image<std::uint8_t>(c), c.size, options));
 }
 
-void expect_resizes_match(const std::string& group, Like like) {
+void expect_resizes_match(const std::string& group, ResizeLike like) {
   const std::vector<Case> cases = read_group(group);
   ASSERT_GT(cases.size(), 100U);
   for (const Case& c : cases) EXPECT_EQ(resize_hash(c, like), c.hash) << c.line;
 }
 
-TEST(ReferenceImage, MatchesPillow) { expect_resizes_match("pillow", Like::pillow); }
+TEST(ReferenceImage, MatchesPillow) { expect_resizes_match("pillow", ResizeLike::pillow); }
 
-TEST(ReferenceImage, MatchesPillow13) { expect_resizes_match("pillow13", Like::pillow13); }
+TEST(ReferenceImage, MatchesPillow13) { expect_resizes_match("pillow13", ResizeLike::pillow13); }
 
-TEST(ReferenceImage, MatchesOpenCv) { expect_resizes_match("opencv", Like::opencv); }
+TEST(ReferenceImage, MatchesOpenCv) { expect_resizes_match("opencv", ResizeLike::opencv); }
 
 TEST(ReferenceImage, PreprocessMatchesTorchvision) {
   const std::vector<Case> cases = read_group("torchvision");
@@ -214,7 +214,7 @@ TEST(ReferenceImage, DefaultFiltersAreLinear) {
   const Image<float> image{1, 2, 1, {0, 8}};
   const std::vector<float> expected{0, 2, 6, 8};
   EXPECT_EQ(resize(image, {1, 4}).values, expected);
-  EXPECT_EQ(resize(image, {1, 4}, {.like = Like::opencv}).values, expected);
+  EXPECT_EQ(resize(image, {1, 4}, {.like = ResizeLike::opencv}).values, expected);
 }
 
 TEST(ReferenceImage, Int32Saturates) {
@@ -227,7 +227,7 @@ TEST(ReferenceImage, Int32Saturates) {
 
 TEST(ReferenceImage, OpenCvRefusesInt32) {
   const Image<std::int32_t> image{1, 1, 1, {0}};
-  EXPECT_THROW((void)resize(image, {2, 2}, {.like = Like::opencv}), std::invalid_argument);
+  EXPECT_THROW((void)resize(image, {2, 2}, {.like = ResizeLike::opencv}), std::invalid_argument);
 }
 
 TEST(ReferenceImage, ViewHasChannelsLast) {

@@ -152,18 +152,18 @@ TEST(ReferenceCheckDelaunay, RejectsFullCircumspheres) {
 
 TEST(ReferenceGriddata, MatchesSciPyAtEveryScale) {
   for (const double scale : {1.0, 1e-100, 1e100}) {
-    const auto run = [&](const Shape& points, const Shape& queries, Method method) {
+    const auto run = [&](const Shape& points, const Shape& queries, GriddataMethod method) {
       return griddata(wavy(points, scale), cosines(points[0]), wavy(queries, 0.3 * scale),
                       {.method = method});
     };
-    EXPECT_TRUE(matches(run({12, 2}, {3, 2}, Method::linear),
+    EXPECT_TRUE(matches(run({12, 2}, {3, 2}, GriddataMethod::linear),
                         {-0.4367548345382681, -0.31170553802769696, -0.755793175613597}));
-    EXPECT_TRUE(matches(run({12, 3}, {3, 3}, Method::linear),
+    EXPECT_TRUE(matches(run({12, 3}, {3, 3}, GriddataMethod::linear),
                         {-0.22210831728436897, -0.7108646707732885, -0.5747424774504779}));
-    EXPECT_TRUE(matches(run({7}, {3}, Method::cubic),
+    EXPECT_TRUE(matches(run({7}, {3}, GriddataMethod::cubic),
                         {-0.2990622737230608, -0.27426890153072464, 0.24764854347053322}));
     // CloughTocher2DInterpolator with tol=1e-13.
-    EXPECT_TRUE(matches(run({12, 2}, {3, 2}, Method::cubic),
+    EXPECT_TRUE(matches(run({12, 2}, {3, 2}, GriddataMethod::cubic),
                         {-0.6243231256245443, -0.6121618939346714, -0.8689240796190392}, 1e-12));
   }
 }
@@ -184,7 +184,7 @@ TEST(ReferenceGriddata, FindsTheNearestPointInAnyNorm) {
   for (const double scale : {1.0, 0x1p-600, 0x1p600}) {
     const auto nearest = [&](double p, double max_distance = kInfinity) {
       return griddata(rows(2, {3 * scale, 4 * scale, 5 * scale, 0}), line({0, 1}), line({0, 0}),
-                      {.method = Method::nearest,
+                      {.method = GriddataMethod::nearest,
                        .fill_value = -1,
                        .max_distance = max_distance * scale,
                        .p = p})
@@ -203,9 +203,9 @@ TEST(ReferenceGriddata, InterpolatesOnALine) {
   const Grid at = line({0.5, 1, -5e-324, kNaN});
   EXPECT_TRUE(matches(griddata(x, y, at, {.fill_value = -1}), {7, 10, -1, -1}));
   EXPECT_TRUE(matches(griddata(x, y, at, {.extrapolate = true}), {7, 10, 4, kNaN}));
-  EXPECT_TRUE(matches(griddata(x, y, at, {.method = Method::nearest}), {4, 10, 4, kNaN}));
+  EXPECT_TRUE(matches(griddata(x, y, at, {.method = GriddataMethod::nearest}), {4, 10, 4, kNaN}));
 
-  const GriddataOptions cubic{.method = Method::cubic};
+  const GriddataOptions cubic{.method = GriddataMethod::cubic};
   EXPECT_THROW((void)griddata(x, y, at, cubic), InvalidArgument);
   const Grid cubes = rows(2, {27, 1, 0, 1, 1, kInfinity, 125, 1});
   EXPECT_TRUE(matches(griddata(line({3, 0, 1, 5}), cubes, line({2, 5}), cubic),
@@ -215,7 +215,7 @@ TEST(ReferenceGriddata, InterpolatesOnALine) {
 TEST(ReferenceGriddata, AnswersOutsideTheHullOnlyInTheBandOrOnRequest) {
   const Grid plane = line({0, 1, 2, 3});
   const Grid at = rows(2, {0.5, -2e-14, 0.5, -3e-14, 3, 0.25, kInfinity, 0});
-  for (const Method method : {Method::linear, Method::cubic}) {
+  for (const GriddataMethod method : {GriddataMethod::linear, GriddataMethod::cubic}) {
     const auto run = [&](GriddataOptions options) {
       options.method = method;
       return griddata(square(), plane, at, options);
@@ -230,7 +230,7 @@ TEST(ReferenceGriddata, AnswersOutsideTheHullOnlyInTheBandOrOnRequest) {
 
 TEST(ReferenceGriddata, ConfinesAValueThatIsNotFinite) {
   const Grid at = rows(2, {0.25, 0.25, 0.5, 0.5, 0.75, 0.75, 0.5, 0, 0, 0});
-  for (const Method method : {Method::linear, Method::cubic}) {
+  for (const GriddataMethod method : {GriddataMethod::linear, GriddataMethod::cubic}) {
     EXPECT_TRUE(matches(griddata(square(), line({0, 1, 2, kNaN}), at, {.method = method}),
                         {0.75, 1.5, kNaN, 0.5, 0}));
     // One edge is left, which fixes no gradient.
@@ -243,7 +243,7 @@ TEST(ReferenceGriddata, RescalesEachAxis) {
   const Grid points = rows(3, {0, 0, 7, 1, 100, 7});
   const auto run = [&](bool rescale) {
     return griddata(points, line({0, 1}), line({1, 40, 7}),
-                    {.method = Method::nearest, .rescale = rescale});
+                    {.method = GriddataMethod::nearest, .rescale = rescale});
   };
   EXPECT_TRUE(matches(run(false), {0}));
   EXPECT_TRUE(matches(run(true), {1}));

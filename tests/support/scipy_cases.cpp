@@ -90,7 +90,7 @@ double ScipyCase::number(const std::string& name) const { return array(name).val
 
 int ScipyCase::order() const { return static_cast<int>(number("order")); }
 
-FilterOptions ScipyCase::filter_options() const { return {.order = order(), .mode = mode}; }
+SplineFilterOptions ScipyCase::filter_options() const { return {.order = order(), .mode = mode}; }
 
 SampleOptions ScipyCase::sample_options() const { return resampling_options<SampleOptions>(*this); }
 

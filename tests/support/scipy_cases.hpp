@@ -31,7 +31,7 @@ struct ScipyCase {
   [[nodiscard]] double number(const std::string& name) const;
   [[nodiscard]] int order() const;
 
-  [[nodiscard]] FilterOptions filter_options() const;
+  [[nodiscard]] SplineFilterOptions filter_options() const;
   [[nodiscard]] SampleOptions sample_options() const;
   [[nodiscard]] ZoomOptions zoom_options() const;
   [[nodiscard]] RotateOptions rotate_options() const;

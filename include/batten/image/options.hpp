@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include <batten/core/shape.hpp>
 
 namespace batten {
 
 /// Whose bytes a resize gives.
-enum class Like : std::uint8_t {
+enum class ResizeLike : std::uint8_t {
   pillow,    ///< Pillow 12.3.
   pillow13,  ///< Pillow 13, which runs the vertical pass first on far more images.
   opencv,    ///< OpenCV 5's own x86-64 code, which it runs when IPP is off.
@@ -34,6 +35,12 @@ enum class ResizeFilter : std::uint8_t {
   area,
   lanczos4,
 };
+
+/// The library of that name. Throws InvalidArgument, with the valid names.
+[[nodiscard]] ResizeLike parse_resize_like(std::string_view name);
+
+/// That library's filter of that name. Throws InvalidArgument, with the valid names.
+[[nodiscard]] ResizeFilter parse_resize_filter(ResizeLike like, std::string_view name);
 
 struct ImageSize {
   Index height;
@@ -74,7 +81,7 @@ struct ImageBox {
 };
 
 struct ResizeOptions {
-  Like like = Like::pillow;
+  ResizeLike like = ResizeLike::pillow;
 
   /// If not set, bilinear for Pillow and linear for OpenCV.
   std::optional<ResizeFilter> filter{};
@@ -99,7 +106,7 @@ enum class CropRounding : std::uint8_t {
 
 /// A result is (pixel * scale - mean) / std, with each step rounded to float32.
 struct PreprocessOptions {
-  Like like = Like::pillow;
+  ResizeLike like = ResizeLike::pillow;
   std::optional<ResizeFilter> filter{};  ///< As in ResizeOptions.
   bool alpha = false;                    ///< As in ResizeOptions.
 

@@ -82,16 +82,17 @@ class Delaunay {
     return closest;
   }
 
-  /// The weights of Method::linear, whatever options.method is. options.rescale is refused.
+  /// The weights of GriddataMethod::linear, whatever options.method is. options.rescale is refused.
   template <ArrayLike Queries>
-  [[nodiscard]] Weights linear_weights(const Queries& queries, GriddataOptions options = {}) const {
-    options.method = Method::linear;
-    return Weights(executor_, *geometry_, detail::as_input(queries), options);
+  [[nodiscard]] GriddataWeights linear_weights(const Queries& queries,
+                                               GriddataOptions options = {}) const {
+    options.method = GriddataMethod::linear;
+    return GriddataWeights(executor_, *geometry_, detail::as_input(queries), options);
   }
 
  private:
   template <detail::Element T>
-  friend class Interpolator;
+  friend class GriddataInterpolator;
 
   [[nodiscard]] const Shape& points_shape() const { return detail::points_shape(*geometry_); }
 

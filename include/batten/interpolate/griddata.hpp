@@ -35,20 +35,22 @@ template <class Result = void, ArrayLike Points, ArrayLike Values, ArrayLike Que
 /// griddata for values of type T, prepared once to be evaluated many times. It owns what it keeps,
 /// which its copies share. Its calls are thread-safe.
 template <detail::Element T>
-class Interpolator {
+class GriddataInterpolator {
  public:
   template <ArrayLike Points, ArrayLike Values>
     requires std::same_as<ElementOf<Values>, T>
-  Interpolator(const Executor& executor, const Points& points, const Values& values,
-               const GriddataOptions& options = {})
-      : Interpolator(executor, detail::make_geometry(executor, detail::as_input(points), options),
-                     detail::as_input(values), options) {}
+  GriddataInterpolator(const Executor& executor, const Points& points, const Values& values,
+                       const GriddataOptions& options = {})
+      : GriddataInterpolator(executor,
+                             detail::make_geometry(executor, detail::as_input(points), options),
+                             detail::as_input(values), options) {}
 
   /// Shares a mesh, and runs on its executor. options.rescale is refused.
   template <ArrayLike Values>
     requires std::same_as<ElementOf<Values>, T>
-  Interpolator(const Delaunay& mesh, const Values& values, const GriddataOptions& options = {})
-      : Interpolator(mesh.executor_, mesh.geometry_, detail::as_input(values), options) {}
+  GriddataInterpolator(const Delaunay& mesh, const Values& values,
+                       const GriddataOptions& options = {})
+      : GriddataInterpolator(mesh.executor_, mesh.geometry_, detail::as_input(values), options) {}
 
   /// Gives the same bits as griddata with the constructor's arguments.
   template <ArrayLike Queries, ArrayLike Output>
@@ -66,8 +68,8 @@ class Interpolator {
   }
 
  private:
-  Interpolator(const Executor& executor, std::shared_ptr<const detail::Geometry> geometry,
-               const detail::AnyView& values, const GriddataOptions& options)
+  GriddataInterpolator(const Executor& executor, std::shared_ptr<const detail::Geometry> geometry,
+                       const detail::AnyView& values, const GriddataOptions& options)
       : executor_(executor),
         options_(options),
         points_(detail::points_shape(*geometry)),
@@ -82,11 +84,11 @@ class Interpolator {
 };
 
 template <ArrayLike Points, ArrayLike Values>
-Interpolator(const Executor&, const Points&, const Values&, const GriddataOptions& = {})
-    -> Interpolator<ElementOf<Values>>;
+GriddataInterpolator(const Executor&, const Points&, const Values&, const GriddataOptions& = {})
+    -> GriddataInterpolator<ElementOf<Values>>;
 
 template <ArrayLike Values>
-Interpolator(const Delaunay&, const Values&, const GriddataOptions& = {})
-    -> Interpolator<ElementOf<Values>>;
+GriddataInterpolator(const Delaunay&, const Values&, const GriddataOptions& = {})
+    -> GriddataInterpolator<ElementOf<Values>>;
 
 }  // namespace batten

@@ -7,14 +7,14 @@
 
 namespace batten {
 
-enum class Method : std::uint8_t {
+enum class GriddataMethod : std::uint8_t {
   nearest,  ///< In 1 to 8 dimensions. A tie takes the lowest index, or in 1-D the lower point.
   linear,   ///< In 1 to 3 dimensions, over the Delaunay mesh.
   cubic,    ///< The not-a-knot spline in 1-D, and Clough-Tocher patches in 2-D.
 };
 
 /// The method of that name. Throws InvalidArgument, with the valid names, if there is none.
-[[nodiscard]] Method parse_method(std::string_view name);
+[[nodiscard]] GriddataMethod parse_griddata_method(std::string_view name);
 
 /// How far below 0 a barycentric weight may be at a point that counts as inside a simplex.
 inline constexpr double kSimplexTolerance = 100 * std::numeric_limits<double>::epsilon();
@@ -22,7 +22,7 @@ inline constexpr double kSimplexTolerance = 100 * std::numeric_limits<double>::e
 inline constexpr double kDefaultFill = std::numeric_limits<double>::quiet_NaN();
 
 struct GriddataOptions {
-  Method method = Method::linear;
+  GriddataMethod method = GriddataMethod::linear;
 
   /// The result at a query that is outside the hull, past max_distance, or not finite.
   std::complex<double> fill_value = kDefaultFill;
@@ -36,7 +36,7 @@ struct GriddataOptions {
   /// A query that is farther than this from every point gets fill_value.
   double max_distance = std::numeric_limits<double>::infinity();
 
-  /// The Minkowski norm of Method::nearest and of max_distance, from 1 to infinity.
+  /// The Minkowski norm of GriddataMethod::nearest and of max_distance, from 1 to infinity.
   double p = 2;
 
   /// Multiplies kSimplexTolerance, in 2-D and 3-D.

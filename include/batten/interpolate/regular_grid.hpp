@@ -18,7 +18,7 @@
 
 namespace batten {
 
-enum class GridMethod : std::uint8_t {
+enum class RegularGridMethod : std::uint8_t {
   nearest,  ///< A tie takes the smaller coordinate.
   linear,   ///< Also SciPy's slinear. A value whose weight is 0 is not read, so it may be NaN.
   cubic,    ///< The not-a-knot spline. An axis needs 4 points.
@@ -27,10 +27,10 @@ enum class GridMethod : std::uint8_t {
 };
 
 /// The method that SciPy calls `name`. Throws InvalidArgument, with the valid names.
-[[nodiscard]] GridMethod parse_grid_method(std::string_view name);
+[[nodiscard]] RegularGridMethod parse_regular_grid_method(std::string_view name);
 
 struct RegularGridOptions {
-  GridMethod method = GridMethod::linear;
+  RegularGridMethod method = RegularGridMethod::linear;
 
   /// Whether a query outside the grid, or NaN, is an error. Checking makes a GPU call wait.
   bool bounds_error = true;
@@ -62,7 +62,8 @@ struct FittedGrid;
 
 [[nodiscard]] std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor,
                                                          const std::vector<AnyView>& axes,
-                                                         const AnyView& values, GridMethod method);
+                                                         const AnyView& values,
+                                                         RegularGridMethod method);
 
 [[nodiscard]] Shape result_shape(const FittedGrid& grid, const Shape& queries);
 

@@ -12,14 +12,15 @@ namespace batten {
 
 /// The share of each point in each query: located once, to be applied to many fields. Its copies
 /// share one table. Its calls are thread-safe.
-class Weights {
+class GriddataWeights {
  public:
-  /// For Method::linear or Method::nearest. The options' fill_value is apply()'s.
+  /// For GriddataMethod::linear or GriddataMethod::nearest. The options' fill_value is apply()'s.
   template <ArrayLike Points, ArrayLike Queries>
-  Weights(const Executor& executor, const Points& points, const Queries& queries,
-          const GriddataOptions& options = {})
-      : Weights(executor, *detail::make_geometry(executor, detail::as_input(points), options),
-                detail::as_input(queries), options) {}
+  GriddataWeights(const Executor& executor, const Points& points, const Queries& queries,
+                  const GriddataOptions& options = {})
+      : GriddataWeights(executor,
+                        *detail::make_geometry(executor, detail::as_input(points), options),
+                        detail::as_input(queries), options) {}
 
   /// The shape of the queries, without their axis of coordinates.
   [[nodiscard]] const Shape& shape() const { return table_->queries; }
@@ -78,8 +79,8 @@ class Weights {
     [[nodiscard]] Scalar value() const { return share; }
   };
 
-  Weights(const Executor& executor, const detail::Geometry& geometry,
-          const detail::AnyView& queries, const GriddataOptions& options)
+  GriddataWeights(const Executor& executor, const detail::Geometry& geometry,
+                  const detail::AnyView& queries, const GriddataOptions& options)
       : executor_(executor),
         fill_(options.fill_value),
         table_(detail::make_weights(executor, geometry, queries, options)) {}

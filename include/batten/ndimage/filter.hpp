@@ -11,14 +11,14 @@ namespace batten {
 /// `grid_constant` and `wrap` as `mirror`.
 template <ArrayLike Input, ArrayLike Output>
 void spline_filter(const Executor& executor, const Input& input, Output&& output,
-                   const FilterOptions& options = {}) {
+                   const SplineFilterOptions& options = {}) {
   detail::spline_filter(executor, detail::as_input(input), detail::as_output(output), options);
 }
 
 /// Returns double or std::complex<double> unless T says otherwise.
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto spline_filter(const Executor& executor, const Input& input,
-                                 const FilterOptions& options = {}) {
+                                 const SplineFilterOptions& options = {}) {
   detail::ResultArray<T, detail::Widened<ElementOf<Input>>> output(executor,
                                                                    batten::view(input).shape());
   batten::spline_filter(executor, input, output, options);
@@ -28,14 +28,14 @@ template <class T = void, ArrayLike Input>
 /// spline_filter along one axis. Orders 0 and 1 copy.
 template <ArrayLike Input, ArrayLike Output>
 void spline_filter1d(const Executor& executor, const Input& input, int axis, Output&& output,
-                     const FilterOptions& options = {}) {
+                     const SplineFilterOptions& options = {}) {
   detail::spline_filter1d(executor, detail::as_input(input), axis, detail::as_output(output),
                           options);
 }
 
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto spline_filter1d(const Executor& executor, const Input& input, int axis = -1,
-                                   const FilterOptions& options = {}) {
+                                   const SplineFilterOptions& options = {}) {
   detail::ResultArray<T, detail::Widened<ElementOf<Input>>> output(executor,
                                                                    batten::view(input).shape());
   batten::spline_filter1d(executor, input, axis, output, options);

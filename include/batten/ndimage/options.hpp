@@ -69,7 +69,7 @@ struct RotateOptions {
   Axes axes{1, 0};
 };
 
-struct FilterOptions {
+struct SplineFilterOptions {
   int order = 3;
   Mode mode = Mode::mirror;
   bool allow_float32 = false;

@@ -76,7 +76,7 @@ class Resampling {
   }
 
   [[nodiscard]] static Resampling spline_filter(const Shape& input,
-                                                const FilterOptions& options = {}) {
+                                                const SplineFilterOptions& options = {}) {
     return Resampling(detail::plan_filter(input, options));
   }
 

@@ -66,7 +66,8 @@ inline void filter_axis(Grid& grid, int axis, int order, Mode mode) {
 }  // namespace detail
 
 /// The coefficients along each of options.axes. Orders 0 and 1 copy.
-[[nodiscard]] inline Grid spline_filter(const Grid& input, const FilterOptions& options = {}) {
+[[nodiscard]] inline Grid spline_filter(const Grid& input,
+                                        const SplineFilterOptions& options = {}) {
   detail::check_order(options.order);
   Grid result = input;
   for (const int axis : batten::detail::checked_axes(options.axes, input.shape.size())) {
@@ -76,7 +77,7 @@ inline void filter_axis(Grid& grid, int axis, int order, Mode mode) {
 }
 
 [[nodiscard]] inline Grid spline_filter1d(const Grid& input, int axis,
-                                          const FilterOptions& options = {}) {
+                                          const SplineFilterOptions& options = {}) {
   return spline_filter(input, {.order = options.order, .mode = options.mode, .axes = {axis}});
 }
 

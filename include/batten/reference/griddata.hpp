@@ -47,8 +47,10 @@ inline void check_griddata_options(const GriddataOptions& options, int dimension
   require(options.p >= 1, "p must be at least 1");
   require(options.max_distance >= 0, "max_distance must be at least 0");
   require(options.simplex_tolerance >= 0, "simplex_tolerance must be at least 0");
-  require(options.method != Method::linear || dimensions <= 3, "linear needs 1 to 3 dimensions");
-  require(options.method != Method::cubic || dimensions <= 2, "cubic needs 1 or 2 dimensions");
+  require(options.method != GriddataMethod::linear || dimensions <= 3,
+          "linear needs 1 to 3 dimensions");
+  require(options.method != GriddataMethod::cubic || dimensions <= 2,
+          "cubic needs 1 or 2 dimensions");
 }
 
 [[nodiscard]] inline Scattered read_scattered(const Grid& points, const Grid& values,
@@ -125,7 +127,7 @@ template <class PlaceOf, class ReaderOf>
 }
 
 [[nodiscard]] inline Grid griddata_on_line(const Scattered& data) {
-  const Method method = data.options.method;
+  const GriddataMethod method = data.options.method;
   const std::vector<std::int32_t> order = distinct_points(data.points);
   const auto sorted = [&](const auto& value_of) {
     std::vector<double> list(order.size());
@@ -138,18 +140,19 @@ template <class PlaceOf, class ReaderOf>
   };
   const auto place_of = [&](const Point& query) {
     const double at = std::clamp(query[0], x.front(), x.back());
-    const bool answered = at == query[0] || data.options.extrapolate || method == Method::nearest;
+    const bool answered =
+        at == query[0] || data.options.extrapolate || method == GriddataMethod::nearest;
     return answered ? std::optional(at) : std::nullopt;
   };
 
-  if (method == Method::cubic) {
+  if (method == GriddataMethod::cubic) {
     require(x.size() >= 4 && x.size() == data.points.size(),
             "cubic on a line needs 4 or more points, and none repeated");
     return read_at_queries(data, place_of,
                            [&](const Field& field) { return NotAKnotSpline(x, y_of(field)); });
   }
-  require(method == Method::nearest || x.size() >= 2, "the points span no interval");
-  const auto read = method == Method::nearest ? nearest_on_line : linear_on_line;
+  require(method == GriddataMethod::nearest || x.size() >= 2, "the points span no interval");
+  const auto read = method == GriddataMethod::nearest ? nearest_on_line : linear_on_line;
   return read_at_queries(data, place_of, [&](const Field& field) {
     return [&, y = y_of(field)](double at) { return read(x, y, at); };
   });
@@ -183,7 +186,7 @@ template <class PlaceOf, class ReaderOf>
     return place;
   };
 
-  if (data.options.method == Method::linear) {
+  if (data.options.method == GriddataMethod::linear) {
     return read_at_queries(data, place_of, [&](const Field& field) {
       return [&](const Location& at) { return linear_in_simplex(mesh, field, at); };
     });
@@ -198,7 +201,7 @@ template <class PlaceOf, class ReaderOf>
 /// Where a mesh is needed and none is given, it makes one.
 [[nodiscard]] inline Grid interpolate_scattered(const Scattered& data, const Mesh* mesh) {
   if (data.points[0].size() == 1) return griddata_on_line(data);
-  if (data.options.method == Method::nearest) return griddata_nearest(data);
+  if (data.options.method == GriddataMethod::nearest) return griddata_nearest(data);
   if (mesh != nullptr) return griddata_on_mesh(data, *mesh);
   return griddata_on_mesh(data, brute_force_mesh(data.points));
 }

@@ -75,7 +75,7 @@ template <class T>
 /// Both passes. The image between them is rounded to T, so their order shows in the result.
 template <class T>
 [[nodiscard]] Image<T> resample(const Image<T>& image, const ImageSize& size, const ImageBox& part,
-                                ResizeFilter filter, Like like) {
+                                ResizeFilter filter, ResizeLike like) {
   const Axis rows(image.height, size.height, part.top, part.bottom);
   const Axis columns(image.width, size.width, part.left, part.right);
   if (rows.is_crop() && columns.is_crop()) {
@@ -87,7 +87,7 @@ template <class T>
 
   const Kernel kernel = kernel_of(filter);
   const Index rows_lost = rows.n - rows.m;
-  if (like == Like::pillow13 && rows_lost > 0 && rows_lost > 2 * (columns.n - columns.m))
+  if (like == ResizeLike::pillow13 && rows_lost > 0 && rows_lost > 2 * (columns.n - columns.m))
     return horizontal_pass(vertical_pass(image, rows, kernel), columns, kernel);
   return vertical_pass(horizontal_pass(image, columns, kernel), rows, kernel);
 }
@@ -95,8 +95,9 @@ template <class T>
 /// Pillow 12 shortens a very tall image in a call of its own. Either call may then be a mere crop.
 template <class T>
 [[nodiscard]] Image<T> resize_part(const Image<T>& image, const ImageSize& size,
-                                   const ImageBox& part, ResizeFilter filter, Like like) {
-  if (like == Like::pillow && image.height > 100 * image.width && size.height < image.height) {
+                                   const ImageBox& part, ResizeFilter filter, ResizeLike like) {
+  if (like == ResizeLike::pillow && image.height > 100 * image.width &&
+      size.height < image.height) {
     const ImageBox rows{0, part.top, static_cast<double>(image.width), part.bottom};
     const ImageBox columns{part.left, 0, part.right, static_cast<double>(size.height)};
     const Image<T> shortened = resample(image, {size.height, image.width}, rows, filter, like);
@@ -149,8 +150,8 @@ struct Blocks {
 }
 
 [[nodiscard]] inline Bytes reduce_and_resize(const Bytes& image, const ImageSize& size,
-                                             const ImageBox& part, ResizeFilter filter, Like like,
-                                             const std::optional<double>& gap) {
+                                             const ImageBox& part, ResizeFilter filter,
+                                             ResizeLike like, const std::optional<double>& gap) {
   if (!gap) return resize_part(image, size, part, filter, like);
   const double radius = kernel_of(filter).radius;
   const Blocks rows = blocks_for(image.height, size.height, part.top, part.bottom, radius, *gap);
@@ -190,13 +191,13 @@ template <class T>
 
   if constexpr (std::is_same_v<T, std::uint8_t>) {
     if (filter != ResizeFilter::nearest) {
-      const Like like = options.like;
+      const ResizeLike like = options.like;
       if (!options.alpha)
         return reduce_and_resize(image, size, part, filter, like, options.reducing_gap);
       const Bytes weighted = change_colours(image, premultiply);
       // Pillow 12 ignores reducing_gap here.
       const Bytes resized =
-          like == Like::pillow13
+          like == ResizeLike::pillow13
               ? reduce_and_resize(weighted, size, part, filter, like, options.reducing_gap)
               : resize_part(weighted, size, part, filter, like);
       return change_colours(resized, unpremultiply);

@@ -75,16 +75,16 @@ struct Curve {
   return a * b <= 0 && slope / a > 3 ? 3 * a : slope;
 }
 
-[[nodiscard]] inline double curve_at(const Curve& curve, GridMethod method, double q,
+[[nodiscard]] inline double curve_at(const Curve& curve, RegularGridMethod method, double q,
                                      int derivative) {
   if (curve.pieces() == 0) return derivative == 0 ? curve.y[0] : 0;
   const Index i = curve.piece_at(q);
   const double t = (q - curve.x[i]) / curve.width(i);
   switch (method) {
-    case GridMethod::nearest: return curve.y[t <= 0.5 ? i : i + 1];
-    case GridMethod::linear: return spline_at(curve, 1, q, derivative);
-    case GridMethod::cubic: return spline_at(curve, 3, q, derivative);
-    case GridMethod::quintic: return spline_at(curve, 5, q, derivative);
+    case RegularGridMethod::nearest: return curve.y[t <= 0.5 ? i : i + 1];
+    case RegularGridMethod::linear: return spline_at(curve, 1, q, derivative);
+    case RegularGridMethod::cubic: return spline_at(curve, 3, q, derivative);
+    case RegularGridMethod::quintic: return spline_at(curve, 5, q, derivative);
     default:
       return (1 - t) * (1 - t) *
                  ((1 + 2 * t) * curve.y[i] + t * curve.width(i) * pchip_slope(curve, i)) +

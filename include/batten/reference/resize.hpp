@@ -43,7 +43,7 @@ namespace detail {
 template <class T>
 [[nodiscard]] Image<T> resize(const Image<T>& image, const ImageSize& size,
                               const ResizeOptions& options = {}) {
-  if (options.like != Like::opencv) return detail::pillow::resize(image, size, options);
+  if (options.like != ResizeLike::opencv) return detail::pillow::resize(image, size, options);
   if constexpr (std::is_same_v<T, std::int32_t>) {
     throw InvalidArgument("OpenCV does not resize int32");
   } else {

@@ -3,7 +3,6 @@
 
 #include <iterator>
 #include <optional>
-#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -69,10 +68,6 @@ struct ImageRecipe {
   ResizeOptions resize;
   std::optional<PreprocessOptions> preprocess;
 };
-
-// Each throws InvalidArgument, with the names that would do.
-[[nodiscard]] Like like_named(std::string_view name);
-[[nodiscard]] ResizeFilter filter_named(Like like, std::string_view name);
 
 /// The shape of the result for one array of images.
 [[nodiscard]] Shape result_shape(const Shape& images, const ImageRecipe& recipe);

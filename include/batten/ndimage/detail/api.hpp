@@ -12,9 +12,9 @@
 namespace batten::detail {
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
-                   const FilterOptions& options);
+                   const SplineFilterOptions& options);
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
-                     const AnyView& output, const FilterOptions& options);
+                     const AnyView& output, const SplineFilterOptions& options);
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
           const AnyView& output, const ZoomOptions& options);
@@ -38,7 +38,7 @@ using SharedOperation = std::shared_ptr<const Operation>;
                                          const SampleOptions& options);
 [[nodiscard]] SharedOperation plan_affine(const Shape& input, const AffineMap& map,
                                           const Shape& output, const SampleOptions& options);
-[[nodiscard]] SharedOperation plan_filter(const Shape& input, const FilterOptions& options);
+[[nodiscard]] SharedOperation plan_filter(const Shape& input, const SplineFilterOptions& options);
 
 struct Turn {
   explicit Turn(double degrees);
