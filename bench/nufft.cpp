@@ -31,7 +31,7 @@ Array<Real> make_points(const Shape& modes, bool radial) {
 }
 
 template <class Real>
-NufftPoints axes_of(const Array<Real>& points) {
+CoordinateArrays axes_of(const Array<Real>& points) {
   const auto axis = [&](Index a) { return points.view().select(0, a); };
   if (points.shape()[0] == 1) return {axis(0)};
   if (points.shape()[0] == 2) return {axis(0), axis(1)};

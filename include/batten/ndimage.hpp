@@ -6,6 +6,7 @@
 // when a call waits.
 #pragma once
 
+#include <batten/core.hpp>
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/filter.hpp>
 #include <batten/ndimage/options.hpp>

@@ -109,9 +109,8 @@ void add_axis(const Executor& executor, FittedGrid& grid, const std::vector<doub
 
 }  // namespace
 
-std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor,
-                                           const std::vector<AnyView>& axes, const AnyView& values,
-                                           RegularGridMethod method) {
+std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<const AnyView> axes,
+                                           const AnyView& values, RegularGridMethod method) {
   check_input(executor, "values", values);
   require(method <= RegularGridMethod::pchip, "method is ", static_cast<int>(method),
           ", which is none of the methods");

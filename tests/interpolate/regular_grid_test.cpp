@@ -14,7 +14,7 @@ class RegularGrid : public BackendTest {
  protected:
   [[nodiscard]] Doubles at(const std::vector<Doubles>& x, const Grid& values, const Grid& queries,
                            const RegularGridOptions& options) const {
-    const auto run = [&](const GridAxes& axes) {
+    const auto run = [&](const CoordinateArrays& axes) {
       return values_of(interpn(executor(), axes, values, queries, options));
     };
     if (x.size() == 1) return run({x[0]});

@@ -60,7 +60,7 @@ inline PointLists radial_points(int rank, Index spokes, Index length) {
   return points;
 }
 
-inline NufftPoints axes_of(const PointLists& points) {
+inline CoordinateArrays axes_of(const PointLists& points) {
   if (points.size() == 1) return {points[0]};
   if (points.size() == 2) return {points[0], points[1]};
   return {points[0], points[1], points[2]};

@@ -1,7 +1,8 @@
 // Data on a rectilinear grid, as in scipy.interpolate.RegularGridInterpolator and interpn.
 //
-// `values` has the shape (n0, n1, ..., fields...) for axes of n0, n1, ... points, and `queries` the
-// shape (..., number of axes). The result has the shape (..., fields...). Arithmetic is float64.
+// The coordinates along each axis strictly rise or strictly fall. `values` has the shape (n0, n1,
+// ..., fields...) for axes of n0, n1, ... points, and `queries` the shape (..., number of axes).
+// The result has the shape (..., fields...). Arithmetic is float64.
 #pragma once
 
 #include <complex>
@@ -9,11 +10,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include <batten/core/array.hpp>
+#include <batten/core/coordinate_arrays.hpp>
 #include <batten/interpolate/detail/api.hpp>
 
 namespace batten {
@@ -42,26 +43,12 @@ struct RegularGridOptions {
   PerAxis<int> derivatives{};
 };
 
-/// The coordinates along each axis, as real arrays of rank 1 that strictly rise or strictly fall:
-/// {x}, {x, y} and so on. It owns nothing.
-class GridAxes {
- public:
-  template <ArrayLike... Axis>
-    requires(sizeof...(Axis) >= 1 && sizeof...(Axis) <= kMaxRank)
-  GridAxes(const Axis&... axes) : axes_{detail::as_input(axes)...} {}
-
-  [[nodiscard]] const std::vector<detail::AnyView>& axes() const { return axes_; }
-
- private:
-  std::vector<detail::AnyView> axes_;
-};
-
 namespace detail {
 
 struct FittedGrid;
 
 [[nodiscard]] std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor,
-                                                         const std::vector<AnyView>& axes,
+                                                         std::span<const AnyView> axes,
                                                          const AnyView& values,
                                                          RegularGridMethod method);
 
@@ -80,11 +67,12 @@ class RegularGridInterpolator {
  public:
   template <ArrayLike Values>
     requires std::same_as<ElementOf<Values>, T>
-  RegularGridInterpolator(const Executor& executor, const GridAxes& axes, const Values& values,
-                          const RegularGridOptions& options = {})
+  RegularGridInterpolator(const Executor& executor, const CoordinateArrays& axes,
+                          const Values& values, const RegularGridOptions& options = {})
       : executor_(executor),
         options_(options),
-        grid_(detail::fit_grid(executor, axes.axes(), detail::as_input(values), options.method)) {}
+        grid_(detail::fit_grid(executor, detail::views_of(axes), detail::as_input(values),
+                               options.method)) {}
 
   /// The output may overlap the queries.
   template <ArrayLike Queries, ArrayLike Output>
@@ -109,20 +97,21 @@ class RegularGridInterpolator {
 };
 
 template <ArrayLike Values>
-RegularGridInterpolator(const Executor&, const GridAxes&, const Values&,
+RegularGridInterpolator(const Executor&, const CoordinateArrays&, const Values&,
                         const RegularGridOptions& = {})
     -> RegularGridInterpolator<ElementOf<Values>>;
 
 /// Fits and evaluates in one call.
 template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
-void interpn(const Executor& executor, const GridAxes& axes, const Values& values,
+void interpn(const Executor& executor, const CoordinateArrays& axes, const Values& values,
              const Queries& queries, Output&& output, const RegularGridOptions& options = {}) {
   RegularGridInterpolator(executor, axes, values, options)(queries, output);
 }
 
 template <ArrayLike Values, ArrayLike Queries>
-[[nodiscard]] auto interpn(const Executor& executor, const GridAxes& axes, const Values& values,
-                           const Queries& queries, const RegularGridOptions& options = {}) {
+[[nodiscard]] auto interpn(const Executor& executor, const CoordinateArrays& axes,
+                           const Values& values, const Queries& queries,
+                           const RegularGridOptions& options = {}) {
   return RegularGridInterpolator(executor, axes, values, options)(queries);
 }
 

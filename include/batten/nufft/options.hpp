@@ -2,9 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
-
-#include <batten/core/detail/any_view.hpp>
 
 namespace batten {
 
@@ -22,19 +19,6 @@ struct NufftOptions {
   std::optional<int> sign{};
 
   ModeOrder mode_order = ModeOrder::ascending;
-};
-
-/// Points as one array of rank 1 for each axis: {x}, {x, y} or {x, y, z}. It owns nothing.
-class NufftPoints {
- public:
-  template <ArrayLike... Axis>
-    requires(sizeof...(Axis) >= 1 && sizeof...(Axis) <= 3)
-  NufftPoints(const Axis&... axes) : axes_{detail::as_input(axes)...} {}
-
-  [[nodiscard]] const std::vector<detail::AnyView>& axes() const { return axes_; }
-
- private:
-  std::vector<detail::AnyView> axes_;
 };
 
 }  // namespace batten

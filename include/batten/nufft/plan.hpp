@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include <batten/core/coordinate_arrays.hpp>
 #include <batten/nufft/detail/api.hpp>
 
 namespace batten {
@@ -63,10 +64,10 @@ class NufftPlan : public detail::PlanBase<Real> {
   /// points stay.
   template <ArrayLike... Axis>
   void set_points(const Axis&... axes) {
-    set_points(NufftPoints(axes...));
+    set_points(CoordinateArrays(axes...));
   }
 
-  void set_points(const NufftPoints& points) { this->set(points.axes()); }
+  void set_points(const CoordinateArrays& points) { this->set(detail::views_of(points)); }
 
   template <ArrayLike Strengths, ArrayLike Modes>
   void type1(const Strengths& strengths, Modes&& modes) {
@@ -98,8 +99,8 @@ class NufftType3Plan : public detail::PlanBase<Real> {
       : detail::PlanBase<Real>(executor, std::nullopt, options) {}
 
   /// Throws OutOfMemory if the grid does not fit.
-  void set_points(const NufftPoints& points, const NufftPoints& targets) {
-    this->set(points.axes(), targets.axes());
+  void set_points(const CoordinateArrays& points, const CoordinateArrays& targets) {
+    this->set(detail::views_of(points), detail::views_of(targets));
   }
 
   template <ArrayLike Strengths, ArrayLike Values>

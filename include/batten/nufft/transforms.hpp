@@ -11,30 +11,30 @@ template <ArrayLike Data>
 using PrecisionOf = typename ElementOf<Data>::value_type;
 
 template <class Data>
-[[nodiscard]] auto plan_for(const Executor& executor, const NufftPoints& points, const Shape& modes,
-                            const NufftOptions& options) {
+[[nodiscard]] auto plan_for(const Executor& executor, const CoordinateArrays& points,
+                            const Shape& modes, const NufftOptions& options) {
   NufftPlan<PrecisionOf<Data>> plan(executor, modes, options);
   plan.set_points(points);
   return plan;
 }
 
 template <class Data>
-[[nodiscard]] auto plan_for(const Executor& executor, const NufftPoints& points,
-                            const NufftPoints& targets, const NufftOptions& options) {
+[[nodiscard]] auto plan_for(const Executor& executor, const CoordinateArrays& points,
+                            const CoordinateArrays& targets, const NufftOptions& options) {
   NufftType3Plan<PrecisionOf<Data>> plan(executor, options);
   plan.set_points(points, targets);
   return plan;
 }
 
 template <ArrayLike Modes>
-[[nodiscard]] Shape modes_of(const Modes& array, const NufftPoints& points) {
-  return modes_of(batten::view(array).shape(), points.axes().size());
+[[nodiscard]] Shape modes_of(const Modes& array, const CoordinateArrays& points) {
+  return modes_of(batten::view(array).shape(), views_of(points).size());
 }
 
 }  // namespace detail
 
 template <ArrayLike Strengths, ArrayLike Modes>
-void nufft1(const Executor& executor, const NufftPoints& points, const Strengths& strengths,
+void nufft1(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
             Modes&& modes, const NufftOptions& options = {})
   requires detail::kIsComplex<ElementOf<Modes>>
 {
@@ -43,14 +43,14 @@ void nufft1(const Executor& executor, const NufftPoints& points, const Strengths
 }
 
 template <ArrayLike Strengths>
-[[nodiscard]] auto nufft1(const Executor& executor, const NufftPoints& points,
+[[nodiscard]] auto nufft1(const Executor& executor, const CoordinateArrays& points,
                           const Strengths& strengths, const Shape& modes,
                           const NufftOptions& options = {}) {
   return detail::plan_for<Strengths>(executor, points, modes, options).type1(strengths);
 }
 
 template <ArrayLike Modes, ArrayLike Values>
-void nufft2(const Executor& executor, const NufftPoints& points, const Modes& modes,
+void nufft2(const Executor& executor, const CoordinateArrays& points, const Modes& modes,
             Values&& values, const NufftOptions& options = {}) {
   detail::plan_for<Modes>(executor, points, detail::modes_of(modes, points),
                           detail::for_type2(options))
@@ -58,22 +58,22 @@ void nufft2(const Executor& executor, const NufftPoints& points, const Modes& mo
 }
 
 template <ArrayLike Modes>
-[[nodiscard]] auto nufft2(const Executor& executor, const NufftPoints& points, const Modes& modes,
-                          const NufftOptions& options = {}) {
+[[nodiscard]] auto nufft2(const Executor& executor, const CoordinateArrays& points,
+                          const Modes& modes, const NufftOptions& options = {}) {
   return detail::plan_for<Modes>(executor, points, detail::modes_of(modes, points),
                                  detail::for_type2(options))
       .type2(modes);
 }
 
 template <ArrayLike Strengths, ArrayLike Values>
-void nufft3(const Executor& executor, const NufftPoints& points, const Strengths& strengths,
-            const NufftPoints& targets, Values&& values, const NufftOptions& options = {}) {
+void nufft3(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
+            const CoordinateArrays& targets, Values&& values, const NufftOptions& options = {}) {
   detail::plan_for<Strengths>(executor, points, targets, options).type3(strengths, values);
 }
 
 template <ArrayLike Strengths>
-[[nodiscard]] auto nufft3(const Executor& executor, const NufftPoints& points,
-                          const Strengths& strengths, const NufftPoints& targets,
+[[nodiscard]] auto nufft3(const Executor& executor, const CoordinateArrays& points,
+                          const Strengths& strengths, const CoordinateArrays& targets,
                           const NufftOptions& options = {}) {
   return detail::plan_for<Strengths>(executor, points, targets, options).type3(strengths);
 }
