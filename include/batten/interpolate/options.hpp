@@ -19,13 +19,11 @@ enum class GriddataMethod : std::uint8_t {
 /// How far below 0 a barycentric weight may be at a point that counts as inside a simplex.
 inline constexpr double kSimplexTolerance = 100 * std::numeric_limits<double>::epsilon();
 
-inline constexpr double kDefaultFill = std::numeric_limits<double>::quiet_NaN();
-
 struct GriddataOptions {
   GriddataMethod method = GriddataMethod::linear;
 
   /// The result at a query that is outside the hull, past max_distance, or not finite.
-  std::complex<double> fill_value = kDefaultFill;
+  std::complex<double> fill_value = std::numeric_limits<double>::quiet_NaN();
 
   /// Divides each axis by the points' extent along it. Distances are then in those units.
   bool rescale = false;

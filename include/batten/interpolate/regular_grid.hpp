@@ -8,6 +8,7 @@
 #include <complex>
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -37,7 +38,7 @@ struct RegularGridOptions {
   bool bounds_error = true;
 
   /// The result outside the grid. If it is not set, the end pieces continue. NaN gives NaN.
-  std::optional<std::complex<double>> fill_value = kDefaultFill;
+  std::optional<std::complex<double>> fill_value = std::numeric_limits<double>::quiet_NaN();
 
   /// The order of the derivative along each axis, for linear, cubic and quintic. Empty means none.
   PerAxis<int> derivatives{};

@@ -23,7 +23,6 @@ struct AffineMap {
     /// Copies a real host array of rank 1 or 2, such as an Eigen matrix.
     template <ArrayLike C>
     Matrix(const C& array) : Matrix(detail::as_input(array)) {}
-    explicit Matrix(const detail::AnyView& array);
 
     [[nodiscard]] const Shape& shape() const { return shape_; }
 
@@ -31,6 +30,8 @@ struct AffineMap {
     [[nodiscard]] const std::vector<double>& values() const { return values_; }
 
    private:
+    explicit Matrix(const detail::AnyView& array);
+
     Shape shape_;
     std::vector<double> values_;
   };

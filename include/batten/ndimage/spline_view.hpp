@@ -1,6 +1,7 @@
 // A spline's value and gradient, inside your own CUDA kernel or CPU loop.
 #pragma once
 
+#include <batten/core/detail/element.hpp>
 #include <batten/ndimage/detail/slope_taps.hpp>
 
 // Device code can use std::array only with a compiler flag, which users should not need.
@@ -16,13 +17,6 @@ class SplineView {
  public:
   using Position = double[Rank];
   using Gradient = Real[Rank];
-
-  explicit SplineView(const detail::SplineSamples& samples)
-      : data_(reinterpret_cast<const Stored*>(samples.data)),
-        mode_(samples.mode),
-        cval_(static_cast<Real>(samples.cval)) {
-    for (int r = 0; r < Rank; ++r) axes_[r] = samples.axes[r];
-  }
 
   /// The value at a position in index units, with the Spline's mode and cval.
   [[nodiscard]] BATTEN_INLINE Real value(const Position& position) const {
@@ -43,12 +37,22 @@ class SplineView {
   }
 
  private:
+  template <detail::Element T>
+  friend class Spline;
+
   using Taps = detail::SlopeTaps<Order, Real>;
 
   struct Sums {
     Real value;
     Real slopes[Rank];
   };
+
+  explicit SplineView(const detail::SplineSamples& samples)
+      : data_(reinterpret_cast<const Stored*>(samples.data)),
+        mode_(samples.mode),
+        cval_(static_cast<Real>(samples.cval)) {
+    for (int r = 0; r < Rank; ++r) axes_[r] = samples.axes[r];
+  }
 
   /// Interpolates along the axes from Axis on.
   template <int Axis>

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <batten/reference/locate.hpp>
+#include <batten/reference/detail/locate.hpp>
 
 namespace batten::reference {
 namespace detail {

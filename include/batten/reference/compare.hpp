@@ -9,8 +9,8 @@
 #include <ostream>
 #include <type_traits>
 
-#include <batten/reference/bspline.hpp>
 #include <batten/reference/convert.hpp>
+#include <batten/reference/detail/bspline.hpp>
 #include <batten/reference/grid.hpp>
 
 namespace batten::reference {

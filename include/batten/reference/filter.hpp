@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <batten/ndimage/options.hpp>
-#include <batten/reference/boundary.hpp>
-#include <batten/reference/bspline.hpp>
+#include <batten/reference/detail/boundary.hpp>
+#include <batten/reference/detail/bspline.hpp>
 #include <batten/reference/grid.hpp>
 
 namespace batten::reference {

@@ -11,10 +11,10 @@
 
 #include <batten/interpolate/options.hpp>
 #include <batten/reference/closest_point.hpp>
-#include <batten/reference/clough_tocher.hpp>
 #include <batten/reference/delaunay.hpp>
-#include <batten/reference/nearest.hpp>
-#include <batten/reference/not_a_knot.hpp>
+#include <batten/reference/detail/clough_tocher.hpp>
+#include <batten/reference/detail/nearest.hpp>
+#include <batten/reference/detail/not_a_knot.hpp>
 
 namespace batten::reference {
 namespace detail {

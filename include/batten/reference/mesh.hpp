@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include <batten/reference/points.hpp>
-#include <batten/reference/predicates.hpp>
+#include <batten/reference/detail/points.hpp>
+#include <batten/reference/detail/predicates.hpp>
 
 namespace batten::reference {
 

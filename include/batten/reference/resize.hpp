@@ -10,9 +10,9 @@
 
 #include <batten/core/error.hpp>
 #include <batten/image/options.hpp>
+#include <batten/reference/detail/opencv.hpp>
+#include <batten/reference/detail/pillow.hpp>
 #include <batten/reference/image.hpp>
-#include <batten/reference/opencv.hpp>
-#include <batten/reference/pillow.hpp>
 
 namespace batten::reference {
 namespace detail {

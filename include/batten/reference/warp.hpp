@@ -11,8 +11,8 @@
 
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/options.hpp>
+#include <batten/reference/detail/resample.hpp>
 #include <batten/reference/grid.hpp>
-#include <batten/reference/resample.hpp>
 
 namespace batten::reference {
 namespace detail {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <batten/ndimage/options.hpp>
+#include <batten/reference/detail/resample.hpp>
 #include <batten/reference/grid.hpp>
-#include <batten/reference/resample.hpp>
 
 namespace batten::reference {
 namespace detail {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include <batten/reference/exact.hpp>
-#include <batten/reference/points.hpp>
+#include <batten/reference/detail/exact.hpp>
+#include <batten/reference/detail/points.hpp>
 
 namespace batten::reference::detail {
 

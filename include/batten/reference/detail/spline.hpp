@@ -7,8 +7,8 @@
 #include <utility>
 
 #include <batten/ndimage/options.hpp>
-#include <batten/reference/boundary.hpp>
-#include <batten/reference/bspline.hpp>
+#include <batten/reference/detail/boundary.hpp>
+#include <batten/reference/detail/bspline.hpp>
 #include <batten/reference/filter.hpp>
 #include <batten/reference/grid.hpp>
 

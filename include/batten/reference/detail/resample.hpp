@@ -8,8 +8,8 @@
 #include <string>
 
 #include <batten/ndimage/options.hpp>
+#include <batten/reference/detail/spline.hpp>
 #include <batten/reference/grid.hpp>
-#include <batten/reference/spline.hpp>
 
 namespace batten::reference::detail {
 

@@ -7,7 +7,7 @@
 #include <limits>
 #include <optional>
 
-#include <batten/reference/points.hpp>
+#include <batten/reference/detail/points.hpp>
 
 namespace batten::reference::detail {
 

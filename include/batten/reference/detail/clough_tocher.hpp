@@ -6,8 +6,8 @@
 #include <array>
 #include <vector>
 
-#include <batten/reference/gradients.hpp>
-#include <batten/reference/locate.hpp>
+#include <batten/reference/detail/gradients.hpp>
+#include <batten/reference/detail/locate.hpp>
 
 namespace batten::reference::detail {
 

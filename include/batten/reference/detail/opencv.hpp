@@ -8,9 +8,9 @@
 
 #include <batten/core/error.hpp>
 #include <batten/image/options.hpp>
+#include <batten/reference/detail/opencv_area.hpp>
+#include <batten/reference/detail/opencv_weights.hpp>
 #include <batten/reference/image.hpp>
-#include <batten/reference/opencv_area.hpp>
-#include <batten/reference/opencv_weights.hpp>
 
 namespace batten::reference::detail::opencv {
 

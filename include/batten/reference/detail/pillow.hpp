@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <batten/image/options.hpp>
+#include <batten/reference/detail/pillow_weights.hpp>
 #include <batten/reference/image.hpp>
-#include <batten/reference/pillow_weights.hpp>
 
 namespace batten::reference::detail::pillow {
 

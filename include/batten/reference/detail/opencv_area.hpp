@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <vector>
 
+#include <batten/reference/detail/opencv_weights.hpp>
 #include <batten/reference/image.hpp>
-#include <batten/reference/opencv_weights.hpp>
 
 namespace batten::reference::detail::opencv {
 
