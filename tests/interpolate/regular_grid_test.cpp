@@ -46,6 +46,13 @@ Grid queries_for(Random& random, const std::vector<Doubles>& axes, Index count) 
   return rows_of(static_cast<int>(axes.size()), coordinates);
 }
 
+TEST_P(RegularGrid, TheResultTakesTheTypeThatIsAskedFor) {
+  const Doubles x{0, 1, 3};
+  const Doubles y{0, 10, 20};
+  EXPECT_EQ(values_of(interpn<float>(executor(), {x}, y, rows_of(1, {0.25, 2}))),
+            (std::vector<float>{2.5, 15}));
+}
+
 TEST_P(RegularGrid, RandomGridsMatchTheReference) {
   for (int seed = 0; seed < sweep_length(100) && !HasFailure(); ++seed) {
     Random random(seed);

@@ -63,6 +63,7 @@ TEST_P(NufftApi, ABatchGivesTheBitsOfEachVectorAlone) {
   plan.set_points(points[0], points[1], points[2]);
   const auto modes = plan.type1(batch);
   const auto values = plan.type2(modes);
+  EXPECT_EQ(plan.modes(), (Shape{6, 5, 4}));
   EXPECT_EQ(modes.shape(), (Shape{3, 1, 6, 5, 4}));
   EXPECT_EQ(values.shape(), batch.shape());
   const auto last_modes = plan.type1(batch.select(0, 2));
@@ -123,6 +124,7 @@ TEST_P(NufftApi, ErrorsNameTheCauseAndThePlanStillWorks) {
   BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4}, {kNan}), "must be positive");
   BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4, 0}), "positive extents");
   BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4}, {.sign = 2}), "sign is 2");
+  BATTEN_EXPECT_REFUSED(nufft1(executor(), {zero, zero, zero, zero}, one, {4}), "4 coordinates");
   NufftPlan<double> plan(executor(), {1, 3});
   BATTEN_EXPECT_REFUSED(plan.type1(one), "no points");
   plan.set_points(zero, quarter);

@@ -59,9 +59,9 @@ class GriddataInterpolator {
                      options_);
   }
 
-  template <ArrayLike Queries>
-  [[nodiscard]] Array<detail::Widened<T>> operator()(const Queries& queries) const {
-    Array<detail::Widened<T>> output(
+  template <class Result = void, ArrayLike Queries>
+  [[nodiscard]] auto operator()(const Queries& queries) const {
+    detail::ResultArray<Result, detail::Widened<T>> output(
         executor_, griddata_shape(points_, values_, batten::view(queries).shape()));
     (*this)(queries, output);
     return output;

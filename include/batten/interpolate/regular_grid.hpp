@@ -82,11 +82,11 @@ class RegularGridInterpolator {
                      options_);
   }
 
-  /// Returns double or std::complex<double>.
-  template <ArrayLike Queries>
-  [[nodiscard]] Array<detail::Widened<T>> operator()(const Queries& queries) const {
-    Array<detail::Widened<T>> output(executor_,
-                                     detail::result_shape(*grid_, batten::view(queries).shape()));
+  /// Returns double or std::complex<double>, unless Result is given.
+  template <class Result = void, ArrayLike Queries>
+  [[nodiscard]] auto operator()(const Queries& queries) const {
+    detail::ResultArray<Result, detail::Widened<T>> output(
+        executor_, detail::result_shape(*grid_, batten::view(queries).shape()));
     (*this)(queries, output);
     return output;
   }
@@ -109,11 +109,12 @@ void interpn(const Executor& executor, const CoordinateArrays& axes, const Value
   RegularGridInterpolator(executor, axes, values, options)(queries, output);
 }
 
-template <ArrayLike Values, ArrayLike Queries>
+template <class Result = void, ArrayLike Values, ArrayLike Queries>
 [[nodiscard]] auto interpn(const Executor& executor, const CoordinateArrays& axes,
                            const Values& values, const Queries& queries,
                            const RegularGridOptions& options = {}) {
-  return RegularGridInterpolator(executor, axes, values, options)(queries);
+  const RegularGridInterpolator interpolator(executor, axes, values, options);
+  return interpolator.template operator()<Result>(queries);
 }
 
 }  // namespace batten

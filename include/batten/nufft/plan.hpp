@@ -58,7 +58,10 @@ template <detail::NufftReal Real>
 class NufftPlan : public detail::PlanBase<Real> {
  public:
   NufftPlan(const Executor& executor, const Shape& modes, const NufftOptions& options = {})
-      : detail::PlanBase<Real>(executor, modes, options) {}
+      : detail::PlanBase<Real>(executor, modes, options), modes_(modes) {}
+
+  /// The number of modes along each axis.
+  [[nodiscard]] const Shape& modes() const { return modes_; }
 
   /// Takes one array for each axis, copies what it needs, and waits. If it throws, the earlier
   /// points stay.
@@ -88,6 +91,9 @@ class NufftPlan : public detail::PlanBase<Real> {
   [[nodiscard]] Array<std::complex<Real>> type2(const Modes& modes) {
     return this->run(detail::Direction::adjoint, detail::as_input(modes));
   }
+
+ private:
+  Shape modes_;
 };
 
 /// Type 3 and its adjoint, and otherwise as NufftPlan. Its grid grows along each axis as the extent
