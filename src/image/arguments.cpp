@@ -53,7 +53,8 @@ void check_box(const ImageBox& box, const ImageSize& image) {
 
 void check_resize(const ResizeOptions& options, ElementType type, int channels) {
   using enum ElementType;
-  require(options.like <= ResizeLike::opencv, "like is not a value of ResizeLike");
+  require(options.like <= ResizeLike::opencv, "like is ", static_cast<int>(options.like),
+          ", which is none of the libraries");
   const bool is_pillow = options.like != ResizeLike::opencv;
   const auto filter = static_cast<std::size_t>(filter_of(options));
   static_cast<void>(parse_resize_filter(

@@ -19,8 +19,8 @@ constexpr std::array<std::string_view, 8> kModeNames = {"constant", "grid-consta
                                                         "wrap",     "grid-wrap"};
 
 void check_mode(Mode mode) {
-  detail::require(static_cast<std::size_t>(mode) < kModeNames.size(), "mode ",
-                  static_cast<int>(mode), " is not one of the eight modes");
+  detail::require(static_cast<std::size_t>(mode) < kModeNames.size(), "mode is ",
+                  static_cast<int>(mode), ", which is none of the modes");
 }
 
 /// Whether float arithmetic on `value` stays finite under the prefilter's greatest gain.
@@ -30,8 +30,8 @@ bool suits_float32(double value) { return !std::isfinite(value) || std::fabs(val
 
 Mode parse_mode(std::string_view name) {
   const auto* const found = std::ranges::find(kModeNames, name);
-  detail::require(found != kModeNames.end(), "mode \"", name,
-                  "\" is not one of constant, grid-constant, nearest, mirror, reflect, "
+  detail::require(found != kModeNames.end(), "mode is '", name,
+                  "', but must be one of constant, grid-constant, nearest, mirror, reflect, "
                   "grid-mirror, wrap and grid-wrap");
   return static_cast<Mode>(found - kModeNames.begin());
 }

@@ -45,7 +45,8 @@ Nufft::Nufft(ElementType type, const std::optional<Shape>& modes, const NufftOpt
   require(options.eps > 0, "eps is ", options.eps, ", but the tolerance must be positive");
   const int sign = options.sign.value_or(1);
   require(sign == 1 || sign == -1, "sign is ", sign, ", but must be 1 or -1");
-  require(options.mode_order <= ModeOrder::fft, "mode_order is none of the orders");
+  require(options.mode_order <= ModeOrder::fft, "mode_order is ",
+          static_cast<int>(options.mode_order), ", which is none of the orders");
   if (modes) {
     require(!modes->empty() && modes->size() <= kSlots && std::ranges::min(*modes) > 0, "modes is ",
             *modes, ", but must be from 1 to 3 positive extents");

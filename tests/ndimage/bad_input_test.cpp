@@ -32,8 +32,8 @@ TEST_P(BadInput, Options) {
   BATTEN_EXPECT_REFUSED(shift(executor(), in, 1, out, {.order = 6}), "order is 6");
   BATTEN_EXPECT_REFUSED(zoom(executor(), in, 1, out, {.order = -1}), "order is -1");
   BATTEN_EXPECT_REFUSED(spline_filter(executor(), in, out, {.order = 1}), "order is 1");
-  BATTEN_EXPECT_REFUSED(zoom(executor(), in, 1, out, {.mode = static_cast<Mode>(8)}), "mode 8");
-  BATTEN_EXPECT_REFUSED(parse_mode("periodic"), "\"periodic\" is not one of constant");
+  BATTEN_EXPECT_REFUSED(zoom(executor(), in, 1, out, {.mode = static_cast<Mode>(8)}), "mode is 8");
+  BATTEN_EXPECT_REFUSED(parse_mode("periodic"), "'periodic', but must be one of constant");
   BATTEN_EXPECT_REFUSED(shift(executor(), in, 1, out, {.cval = {0, 1}}), "cval is (0,1)");
 }
 
