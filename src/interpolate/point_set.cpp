@@ -15,16 +15,12 @@ namespace batten::detail {
 namespace {
 
 Survey survey_points(const Executor& executor, const double* points, Index count, int dimensions) {
-  Survey survey{};
-  survey.low.fill(sort_key(kInfinity));
-  survey.least_exponent = kExponentBias;
-  survey.first_bad_point = kMaxPoints;
-  const auto shared = Buffer<Survey>::holding(executor, survey);
-  for_each(executor, ceil_div(count, SurveyPoints::kRun),
+  const auto shared = Buffer<Survey>::holding(executor, {});
+  for_each(executor, ceil_div(count, kRangeRun),
            SurveyPoints{points, count, dimensions, shared.data()}, 256);
-  survey = fetch(executor, shared.data());
-  require(survey.first_bad_point == kMaxPoints,
-          "points has a coordinate that is not finite, in row ", survey.first_bad_point);
+  const Survey survey = fetch(executor, shared.data());
+  const int first_bad = std::ranges::min(survey.ranges, {}, &SharedRange::first_bad).first_bad;
+  require(first_bad >= count, "points has a coordinate that is not finite, in row ", first_bad);
   return survey;
 }
 
@@ -33,8 +29,8 @@ double choose_scale(const Survey& survey, int dimensions) {
   if (survey.exponent_count == 0) return 1;
   int greatest = -kExponentBias;
   for (int axis = 0; axis < dimensions; ++axis) {
-    greatest = std::max({greatest, exponent_of(from_sort_key(survey.low.at(axis))),
-                         exponent_of(from_sort_key(survey.high.at(axis)))});
+    greatest = std::max({greatest, exponent_of(survey.ranges.at(axis).low()),
+                         exponent_of(survey.ranges.at(axis).high())});
   }
   constexpr int kNormal = kExponentBias - 1;
   const int mean = static_cast<int>(survey.exponent_sum / survey.exponent_count) - kExponentBias;
@@ -46,8 +42,8 @@ double choose_scale(const Survey& survey, int dimensions) {
 Frame choose_frame(const Survey& survey, int dimensions, bool rescale) {
   Frame frame{dimensions, rescale, rescale ? 1 : choose_scale(survey, dimensions), {}, {}};
   for (int axis = 0; axis < dimensions; ++axis) {
-    const double low = from_sort_key(survey.low.at(axis));
-    const double high = from_sort_key(survey.high.at(axis));
+    const double low = survey.ranges.at(axis).low();
+    const double high = survey.ranges.at(axis).high();
     frame.origin.at(axis) = std::clamp(0.0, low, high);
     frame.extent.at(axis) =
         high > low ? std::min(high - low, std::numeric_limits<double>::max()) : 1;

@@ -23,16 +23,13 @@ struct Extent {
 
 Extent extent_of(const Executor& executor, const StagedPoints& points, int slot) {
   if (points.count() == 0) return {0, 0};
-  const auto shared =
-      Buffer<CoordinateRange>::holding(executor, {sort_key(kInfinity), 0, points.count()});
-  for_each(executor, ceil_div(Index{points.count()}, FindRange::kRun),
+  const auto shared = Buffer<SharedRange>::holding(executor, {.first_bad = points.count()});
+  for_each(executor, ceil_div(Index{points.count()}, kRangeRun),
            FindRange{points.coordinates().at(slot), points.count(), shared.data()}, 256);
-  const CoordinateRange range = fetch(executor, shared.data());
+  const SharedRange range = fetch(executor, shared.data());
   points.require_finite(range.first_bad);
-  const double low = from_sort_key(range.low);
-  const double high = from_sort_key(range.high);
-  const double centre = low / 2 + high / 2;
-  return {centre, std::max(high - centre, centre - low)};
+  const double centre = range.low() / 2 + range.high() / 2;
+  return {centre, std::max(range.high() - centre, centre - range.low())};
 }
 
 struct Axis {

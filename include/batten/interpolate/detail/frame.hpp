@@ -9,6 +9,7 @@
 
 #include <batten/core/detail/atomic.hpp>
 #include <batten/core/detail/bits.hpp>
+#include <batten/core/detail/range.hpp>
 #include <batten/core/shape.hpp>
 
 namespace batten::detail {
@@ -50,18 +51,14 @@ struct Frame {
 
 /// What a frame is chosen from. Exponents are those of the coordinates that are not 0.
 struct Survey {
-  std::array<Atomic64, kMaxDimensions> low;  ///< As sort keys.
-  std::array<Atomic64, kMaxDimensions> high;
-  Atomic64 exponent_sum;  ///< Each plus kExponentBias.
-  Atomic64 exponent_count;
-  int least_exponent;
-  int first_bad_point;  ///< The first that is not finite.
+  std::array<SharedRange, kMaxDimensions> ranges;
+  Atomic64 exponent_sum = 0;  ///< Each plus kExponentBias.
+  Atomic64 exponent_count = 0;
+  int least_exponent = kExponentBias;
 };
 
-/// A call takes kRun points.
+/// A call takes kRangeRun points.
 struct SurveyPoints {
-  static constexpr Index kRun = 64;
-
   const double* points;
   Index count;
   int dimensions;
@@ -72,20 +69,15 @@ struct SurveyPoints {
     Atomic64 exponent_count = 0;
     int least_exponent = kExponentBias;
     for (int axis = 0; axis < dimensions; ++axis) {
-      double low = kInfinity;
-      double high = -kInfinity;
-      for (Index i = run * kRun; i < std::min(count, (run + 1) * kRun); ++i) {
+      add_run(survey->ranges[axis], run, count, [&](Index i) {
         const double x = points[i * dimensions + axis];
-        if (!std::isfinite(x)) atomic_min(&survey->first_bad_point, static_cast<int>(i));
-        low = std::min(low, x);
-        high = std::max(high, x);
-        if (x == 0) continue;
-        exponent_sum += exponent_of(x) + kExponentBias;
-        ++exponent_count;
-        least_exponent = std::min(least_exponent, exponent_of(x));
-      }
-      atomic_min(&survey->low[axis], sort_key(low));
-      atomic_max(&survey->high[axis], sort_key(high));
+        if (x != 0) {
+          exponent_sum += exponent_of(x) + kExponentBias;
+          ++exponent_count;
+          least_exponent = std::min(least_exponent, exponent_of(x));
+        }
+        return x;
+      });
     }
     atomic_add(&survey->exponent_sum, exponent_sum);
     atomic_add(&survey->exponent_count, exponent_count);

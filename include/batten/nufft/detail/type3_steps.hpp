@@ -2,40 +2,21 @@
 // t.x = D.u + v.u + t.C. The first and last terms are factors at the points and at the targets.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
-#include <batten/core/detail/atomic.hpp>
-#include <batten/core/detail/bits.hpp>
+#include <batten/core/detail/range.hpp>
 #include <batten/nufft/detail/point_steps.hpp>
 
 namespace batten::detail {
 
-struct CoordinateRange {
-  Atomic64 low;  ///< As sort keys.
-  Atomic64 high;
-  int first_bad;
-};
-
-/// A call takes kRun points.
+/// A call takes kRangeRun points.
 struct FindRange {
-  static constexpr Index kRun = 64;
-
   Coordinate coordinate;
   Index count;
-  CoordinateRange* range;
+  SharedRange* range;
 
   BATTEN_INLINE void operator()(Index run) const {
-    double low = kInfinity;
-    double high = -kInfinity;
-    for (Index i = run * kRun; i < std::min(count, (run + 1) * kRun); ++i) {
-      const double x = coordinate[i];
-      if (!std::isfinite(x)) atomic_min(&range->first_bad, static_cast<int>(i));
-      low = std::min(low, x);
-      high = std::max(high, x);
-    }
-    atomic_min(&range->low, sort_key(low));
-    atomic_max(&range->high, sort_key(high));
+    add_run(*range, run, count, [&](Index i) { return coordinate[i]; });
   }
 };
 
