@@ -9,9 +9,20 @@ BATTEN_TEST_SWEEP=3 BATTEN_NO_POOL=1 \
 
 BATTEN_TEST_SWEEP=20 PYTHONPATH=$root/build/test/python "$python" -m pytest -q "$root"/python/tests/test_*against_*.py
 
-say "each public header compiles alone"
-find "$root/include" -name '*.hpp' -not -path '*/reference*' -print0 |
-  xargs -0 -P "$jobs" -I{} "${CXX:-c++}" -std=c++20 -I"$root/include" -fsyntax-only -include {} -x c++ /dev/null
+# Compiles each file that stdin names, with the library's warnings as errors, and builds nothing.
+check_syntax() {
+  xargs -0 -P "$jobs" -I{} "$@" -std=c++20 -I"$root/include" -isystem /usr/include/eigen3 \
+    -Wall -Wextra -Wpedantic -Wshadow -Werror -fsyntax-only
+}
+
+need clang
+for compiler in "${CXX:-c++}" clang++; do
+  say "each header compiles alone with $compiler"
+  find "$root/include" -name '*.hpp' -print0 | check_syntax "$compiler" -include {} -x c++ /dev/null
+done
+say "the library's sources compile with clang++"
+find "$root/src" -name '*.cpp' -print0 |
+  check_syntax clang++ -I"$root" -DBATTEN_HAS_CUDA=1 -DBATTEN_EIGEN_FFT {}
 
 say "ThreadSanitizer"
 build tsan batten_tests -DBATTEN_CUDA=OFF -DBATTEN_HOST_LAUNCHER=OFF -DBATTEN_FFTW=OFF -DCMAKE_BUILD_TYPE=None \

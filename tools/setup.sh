@@ -18,6 +18,7 @@ has_header() { echo "#include <$1>" | "${CXX:-c++}" -std=c++20 -x c++ -E - >/dev
 package_if_missing() {
   case $1 in
     compiler) command -v "${CXX:-c++}" >/dev/null || echo g++ ;;
+    clang) command -v clang++ >/dev/null || echo clang ;;
     cmake) command -v cmake >/dev/null || echo cmake ;;
     ninja) command -v ninja >/dev/null || echo ninja-build ;;
     eigen) has_header eigen3/Eigen/Core || echo libeigen3-dev ;;

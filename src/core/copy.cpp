@@ -18,17 +18,22 @@ namespace {
 constexpr Index kGrain = 1 << 15;
 constexpr Index kPiece = 256;
 
+/// Copies elements of `size` bytes as they are. The steps count bytes.
+void copy_elements(int size, const std::byte* from, Index from_step, std::byte* to, Index to_step,
+                   Index count) {
+  visit_word(size, [&](auto word) {
+    for (Index i = 0; i < count; ++i)
+      std::memcpy(to + i * to_step, from + i * from_step, sizeof(word));
+  });
+}
+
 /// Copies `count` <= kPiece elements along the job's fastest axis.
 void copy_piece(const CopyJob& job, Index first, Index count) {
   const auto [from, to] = job.elements(first);
   const auto [from_step, to_step] = job.elements.inner_strides();
   if (job.input.data != nullptr && job.input.type == job.output.type) {
-    return visit_word(size_of(job.input.type), [&](auto word) {
-      for (Index i = 0; i < count; ++i) {
-        std::memcpy(job.output.data + to + i * to_step, job.input.data + from + i * from_step,
-                    sizeof(word));
-      }
-    });
+    return copy_elements(size_of(job.input.type), job.input.data + from, from_step,
+                         job.output.data + to, to_step, count);
   }
   std::array<double, kPiece> values;
   if (job.input.data == nullptr) {

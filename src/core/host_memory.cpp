@@ -37,7 +37,8 @@ class FreeBlocks {
   void keep(void* memory, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     std::free(std::exchange(blocks_.back(), {memory, bytes}).memory);
-    std::ranges::rotate(blocks_, blocks_.end() - 1);
+    // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot compile the subrange that it returns.
+    std::rotate(blocks_.begin(), blocks_.end() - 1, blocks_.end());
     shrink_to(kMostKept);
   }
 

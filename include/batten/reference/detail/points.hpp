@@ -62,9 +62,9 @@ using Points = std::vector<Point>;
   std::ranges::sort(order, [&](std::int32_t a, std::int32_t b) {
     return points[a] == points[b] ? a < b : precedes(points[a], points[b]);
   });
-  const auto repeats = std::ranges::unique(
-      order, [&](std::int32_t a, std::int32_t b) { return points[a] == points[b]; });
-  order.erase(repeats.begin(), repeats.end());
+  const auto are_equal = [&](std::int32_t a, std::int32_t b) { return points[a] == points[b]; };
+  // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot compile the subrange that it returns.
+  order.erase(std::unique(order.begin(), order.end(), are_equal), order.end());
   return order;
 }
 
