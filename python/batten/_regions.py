@@ -45,15 +45,27 @@ class Resampling:
     array([499.5, 500.5])
     """
 
-    def __init__(self, plan: Callable[[], _core.Operation], widens: bool = False) -> None:
+    input_shape: Shape
+    output_shape: Shape
+    _plan: Callable[[], _core.Operation]
+    _operation: _core.Operation
+    _widens: bool
+
+    def __init__(self) -> None:
+        raise TypeError("use Resampling.zoom, shift, affine_transform or spline_filter")
+
+    @classmethod
+    def _of(cls, plan: Callable[[], _core.Operation], widens: bool = False) -> "Resampling":
+        self = cls.__new__(cls)
         self._plan = copy.deepcopy(plan)  # A pickle plans again, after the caller's lists change.
         self._widens = widens
         self._operation = plan()
         self.input_shape = self._operation.input_shape
         self.output_shape = self._operation.output_shape
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Resampling, (self._plan, self._widens)
+        return Resampling._of, (self._plan, self._widens)
 
     @classmethod
     def zoom(
@@ -65,13 +77,13 @@ class Resampling:
         keep_edge: bool = False,
         **options: Any,
     ) -> "Resampling":
-        return cls(
+        return cls._of(
             functools.partial(_plan_zoom, input_shape, zoom, grid_mode, keep_edge, **options)
         )
 
     @classmethod
     def shift(cls, input_shape: Sequence[int], shift: Any, **options: Any) -> "Resampling":
-        return cls(functools.partial(_plan_shift, input_shape, shift, **options))
+        return cls._of(functools.partial(_plan_shift, input_shape, shift, **options))
 
     @classmethod
     def affine_transform(
@@ -83,7 +95,7 @@ class Resampling:
         **options: Any,
     ) -> "Resampling":
         given = (input_shape, matrix, offset, output_shape)
-        return cls(functools.partial(_plan_affine, *given, **options))
+        return cls._of(functools.partial(_plan_affine, *given, **options))
 
     @classmethod
     def spline_filter(
@@ -96,7 +108,7 @@ class Resampling:
         axes: AxesLike = None,
     ) -> "Resampling":
         options = {"order": order, "mode": mode, "allow_float32": allow_float32, "axes": axes}
-        return cls(functools.partial(_plan_filter, input_shape, **options), widens=True)
+        return cls._of(functools.partial(_plan_filter, input_shape, **options), widens=True)
 
     def input_region(self, region: Region) -> InputRegion:
         """Return, for each axis of the input, the slices of it that a region needs.

@@ -20,7 +20,7 @@ from batten._operand import Shape
 
 __all__ = ["preprocess", "resize"]
 
-Size = int | Sequence[int]
+_Size = int | Sequence[int]
 
 _FLOAT32 = np.dtype(np.float32)
 _PIL_MODES = ("L", "LA", "La", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "HSV", "I", "F")
@@ -28,7 +28,7 @@ _PIL_MODES = ("L", "LA", "La", "RGB", "RGBA", "RGBa", "RGBX", "CMYK", "YCbCr", "
 
 def resize(
     images: Any,
-    size: Size,
+    size: _Size,
     *,
     filter: str | None = None,
     like: str = "pillow",
@@ -66,9 +66,9 @@ def resize(
 
 def preprocess(
     images: Any,
-    size: Size,
+    size: _Size,
     *,
-    crop: Size | None = None,
+    crop: _Size | None = None,
     mean: Any = 0.0,
     std: Any = 1.0,
     scale: float = 1 / 255,

@@ -279,9 +279,9 @@ class Weights:
         points: Any,
         xi: Any,
         method: str = "linear",
+        *,
         rescale: bool = False,
         simplex_tolerance: float = 1.0,
-        *,
         extrapolate: bool = False,
         max_distance: float = math.inf,
     ) -> None:
@@ -306,7 +306,7 @@ class Weights:
         """The weights of those points."""
         return own_copy(self._call.again(), self._table.weights, FLOAT64)
 
-    def apply(self, values: Any, fill_value: complex = math.nan) -> Any:
+    def apply(self, values: Any, *, fill_value: complex = math.nan) -> Any:
         """Return what griddata would for these values."""
         call = self._call.again()
         fields = take(call, "values", values)

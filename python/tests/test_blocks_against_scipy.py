@@ -194,6 +194,8 @@ def test_errors_name_their_cause():
         ndimage.zoom(IMAGE, 2, memory_budget=100)
     with pytest.raises(batten.InvalidArgument, match="cpu, cuda or cuda:N"):
         ndimage.zoom(IMAGE, 2, device="gpu")
+    with pytest.raises(TypeError, match=r"use Resampling\.zoom"):
+        ndimage.Resampling()
     plan = ndimage.Resampling.zoom(IMAGE.shape, 2)
     with pytest.raises(batten.InvalidArgument, match="outside the output"):
         plan.input_region((slice(400, 461), slice(None)))

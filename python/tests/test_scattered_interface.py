@@ -197,8 +197,15 @@ def test_weights(place, method, dimensions):
     queries = RNG.uniform(-0.1, 1.1, (6, 7, dimensions))
     want = interpolate.griddata(points, fields, queries, method, 0)
     weights = interpolate.Weights(place.put(points), place.put(queries), method)
-    assert_array_equal(place.get(weights.apply(place.put(fields), 0)), want)
+    assert_array_equal(place.get(weights.apply(place.put(fields), fill_value=0)), want)
     assert_allclose(weights.to_sparse() @ fields, want.reshape(42, 4), atol=1e-15)
+
+
+def test_weights_take_their_options_by_name():
+    with pytest.raises(TypeError, match="positional"):
+        interpolate.Weights(POINTS, QUERIES, "linear", np.nan)  # griddata's fill_value.
+    with pytest.raises(TypeError, match="positional"):
+        interpolate.Weights(POINTS, QUERIES, "nearest").apply(VALUES, np.empty(len(QUERIES)))
 
 
 def test_mixed_devices_are_refused():
