@@ -8,13 +8,13 @@ namespace batten::testing {
 namespace {
 
 using Doubles = std::vector<double>;
-using enum GridMethod;
+using enum RegularGridMethod;
 
 class RegularGrid : public BackendTest {
  protected:
   [[nodiscard]] Doubles at(const std::vector<Doubles>& x, const Grid& values, const Grid& queries,
                            const RegularGridOptions& options) const {
-    const auto run = [&](const GridAxes& axes) {
+    const auto run = [&](const CoordinateArrays& axes) {
       return values_of(interpn(executor(), axes, values, queries, options));
     };
     if (x.size() == 1) return run({x[0]});
@@ -44,6 +44,13 @@ Grid queries_for(Random& random, const std::vector<Doubles>& axes, Index count) 
     }
   }
   return rows_of(static_cast<int>(axes.size()), coordinates);
+}
+
+TEST_P(RegularGrid, TheResultTakesTheTypeThatIsAskedFor) {
+  const Doubles x{0, 1, 3};
+  const Doubles y{0, 10, 20};
+  EXPECT_EQ(values_of(interpn<float>(executor(), {x}, y, rows_of(1, {0.25, 2}))),
+            (std::vector<float>{2.5, 15}));
 }
 
 TEST_P(RegularGrid, RandomGridsMatchTheReference) {
@@ -102,7 +109,7 @@ TEST_P(RegularGrid, SplinesHitTheirDataAtAnyScale) {
   const Doubles x{0, 1, 2, 3, 4, 5};
   for (const double scale : {1e-9, 1e9}) {
     const Grid values = scaled(random_grid({6, 6}, 2), scale);
-    for (const GridMethod method : {cubic, quintic})
+    for (const RegularGridMethod method : {cubic, quintic})
       EXPECT_TRUE(near(at({x, x}, values, rows_of(2, {2, 3}), {method}), {values.values[15]},
                        1e-13 * scale));
   }

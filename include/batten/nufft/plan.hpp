@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include <batten/core/coordinate_arrays.hpp>
 #include <batten/nufft/detail/api.hpp>
 
 namespace batten {
@@ -57,16 +58,19 @@ template <detail::NufftReal Real>
 class NufftPlan : public detail::PlanBase<Real> {
  public:
   NufftPlan(const Executor& executor, const Shape& modes, const NufftOptions& options = {})
-      : detail::PlanBase<Real>(executor, modes, options) {}
+      : detail::PlanBase<Real>(executor, modes, options), modes_(modes) {}
+
+  /// The number of modes along each axis.
+  [[nodiscard]] const Shape& modes() const { return modes_; }
 
   /// Takes one array for each axis, copies what it needs, and waits. If it throws, the earlier
   /// points stay.
   template <ArrayLike... Axis>
   void set_points(const Axis&... axes) {
-    set_points(NufftPoints(axes...));
+    set_points(CoordinateArrays(axes...));
   }
 
-  void set_points(const NufftPoints& points) { this->set(points.axes()); }
+  void set_points(const CoordinateArrays& points) { this->set(detail::views_of(points)); }
 
   template <ArrayLike Strengths, ArrayLike Modes>
   void type1(const Strengths& strengths, Modes&& modes) {
@@ -87,6 +91,9 @@ class NufftPlan : public detail::PlanBase<Real> {
   [[nodiscard]] Array<std::complex<Real>> type2(const Modes& modes) {
     return this->run(detail::Direction::adjoint, detail::as_input(modes));
   }
+
+ private:
+  Shape modes_;
 };
 
 /// Type 3 and its adjoint, and otherwise as NufftPlan. Its grid grows along each axis as the extent
@@ -98,8 +105,8 @@ class NufftType3Plan : public detail::PlanBase<Real> {
       : detail::PlanBase<Real>(executor, std::nullopt, options) {}
 
   /// Throws OutOfMemory if the grid does not fit.
-  void set_points(const NufftPoints& points, const NufftPoints& targets) {
-    this->set(points.axes(), targets.axes());
+  void set_points(const CoordinateArrays& points, const CoordinateArrays& targets) {
+    this->set(detail::views_of(points), detail::views_of(targets));
   }
 
   template <ArrayLike Strengths, ArrayLike Values>
