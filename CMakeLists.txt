@@ -100,6 +100,7 @@ set(batten_kernel_sources
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
+    kernels/ndimage/nearest_gather.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/slab_gather.cu
     kernels/ndimage/steps.cu

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <tuple>
+#include <utility>
 
 #include "kernels/ndimage/bricks.cuh"
 #include "kernels/ndimage/tuning.hpp"
@@ -19,13 +20,21 @@ int bits_for(Index extent) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
 }
 
+int fastest_input_axis(const Gather& job) {
+  const auto pace = [&](int r) {
+    return std::pair(job.from[r].length == 1, std::abs(job.from[r].stride));
+  };
+  int fastest = 0;
+  for (int r = 1; r < job.rank; ++r) {
+    if (pace(r) <= pace(fastest)) fastest = r;
+  }
+  return fastest;
+}
+
 /// The direction among the points in which only the input's fastest coordinate changes, for a
 /// square matrix of rank 2 or 3. It is at right angles to the matrix's other rows.
 Direction direction_of_input_rows(const Gather& job) {
-  int fastest = 0;
-  for (int r = 1; r < job.rank; ++r) {
-    if (std::abs(job.from[r].stride) <= std::abs(job.from[fastest].stride)) fastest = r;
-  }
+  const int fastest = fastest_input_axis(job);
   const auto row = [&](int later) {
     const auto& full = job.positions.matrix[(fastest + later) % job.rank];
     return Direction{full[kFirstFixedAxis], full[kFirstFixedAxis + 1], full[kFirstFixedAxis + 2]};
@@ -45,14 +54,14 @@ Lean lean_for(double rise, int lanes) {
 class BrickPlanner {
  public:
   BrickPlanner(const Gather& job, int multiprocessors)
-      : job_(job), blocks_wanted_(Index{multiprocessors} * tuned::kBlocksPerMultiprocessor) {
+      : job_(job),
+        blocks_wanted_(Index{multiprocessors} * tuned::blocks_per_multiprocessor(job.how.order)) {
     std::ranges::sort(fastest_, {}, [&](int a) {
       const bool is_flat = job.to[a].extent == 1;
       return std::tuple(is_flat, is_flat ? 0 : std::abs(job.to[a].stride), -a);
     });
     share_batch_among_threads();
-    const bool crosses_rows = job.kind() == Positions::Kind::matrix && !try_to_lean();
-    share_points_among_threads(crosses_rows ? tuned::kCompact : tuned::kWide);
+    share_points_among_threads(choose_shape());
     add_batch_turns();
     add_point_turns();
   }
@@ -86,6 +95,23 @@ class BrickPlanner {
     if (is_fastest && extent >= tuned::kAdjacentArrays) {
       bits_used_ = bricks_.batch.bits = std::min(bits_for(kWarpSize), bits_for(extent + 1) - 1);
     }
+  }
+
+  tuned::BrickShape choose_shape() {
+    if (job_.kind() == Positions::Kind::matrix && try_to_lean()) return tuned::kWide;
+    if (try_to_follow_input()) return tuned::kTransposed;
+    return job_.kind() == Positions::Kind::matrix ? tuned::kCompact : tuned::kWide;
+  }
+
+  /// Positions mostly stay near their own indices. So where the input's fastest axis is not the
+  /// output's, a warp spans both.
+  bool try_to_follow_input() {
+    if (job_.point_rank != job_.rank || bits_used_ > 0) return false;
+    const int a = kMaxRank - job_.rank + fastest_input_axis(job_);
+    if (a == fastest_[0] || job_.to[a].extent == 1) return false;
+    const auto place = std::ranges::find(fastest_, a);
+    std::rotate(fastest_.begin() + 1, place, place + 1);
+    return true;
   }
 
   /// A lean needs a whole warp along the fastest axis, and leaves threads idle at the ends of the

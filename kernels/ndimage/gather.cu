@@ -18,22 +18,42 @@ void launch_gather(const Executor& executor, const Gather& job, const BrickPlan&
     using FromTable = FloatGather<Positions::Kind::table>;
     using FromMatrix = FloatGather<Positions::Kind::matrix>;
     if (FromTable::fits(job)) return launch_as(FromTable{job});
-    if (FromMatrix::fits(job)) return launch_as(FromMatrix{job});
+    if constexpr (Rank <= kMaxFixedRank) {
+      if (FromMatrix::fits(job)) return launch_as(FromMatrix{job});
+    }
   }
   launch_as(job);
+}
+
+/// visit_gather, with higher fixed ranks at the orders where the general kernel falls far behind.
+template <class F>
+void visit_kernel(const Gather& job, F f) {
+  constexpr int kMostRank = tuning::gather::kMostLinearRank;
+  const bool is_high = job.rank > kMaxFixedRank && job.rank <= kMostRank;
+  if (!is_high || job.how.order > 1 || job.point_rank > job.rank) return visit_gather(job, f);
+  visit_constant<kMaxFixedRank + 1, kMostRank>(job.rank, [&](auto rank) {
+    visit_constant<0, 1>(job.how.order, [&](auto order) { f(order, rank, double{}); });
+  });
 }
 
 }  // namespace
 
 void run(const Executor& executor, const Gather& job) {
+  if (try_nearest_gather(executor, job)) return;
   const DeviceLimits limits = device_limits(executor.device());
   const BrickPlan plan = plan_bricks(job, limits.multiprocessors);
   const Slabs slabs = plan_slabs(job, limits.cache_bytes);
-  visit_gather(job, [&](auto order, auto rank, auto real) {
+  visit_kernel(job, [&](auto order, auto rank, auto real) {
     launch_gather<decltype(order)::value, decltype(rank)::value, decltype(real)>(executor, job,
                                                                                  plan, slabs);
   });
   if (slabs.count > 1) launch_slab_gather(executor, job, slabs);
+}
+
+bool prefers_one_launch(const Executor& executor, int rank, Index points) {
+  const Index multiprocessors = device_limits(executor.device()).multiprocessors;
+  return rank <= tuning::gather::kMostLinearRank &&
+         points <= multiprocessors * tuning::gather::kLaunchBoundPoints;
 }
 
 }  // namespace batten::detail::gpu

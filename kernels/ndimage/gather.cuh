@@ -70,7 +70,7 @@ class BrickPart {
  private:
   BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks, int thread, unsigned brick)
       : job_(job), bricks_(bricks), point_(job, share_points(brick, thread)) {
-    if constexpr (Job::kMayHaveBatch) {
+    if (Job::kMayHaveBatch && job.batch.count() > 1) {
       const Index extent = job.batch.inner_extent();
       const BrickAxis::Share batch = bricks.batch.share(brick, thread, extent, false);
       arrays_ = batch.turns;
@@ -83,9 +83,10 @@ class BrickPart {
   BATTEN_DEVICE typename GatherPoint<Rank>::Indices share_points(unsigned& brick, int thread) {
     constexpr int kFirstAxis = GatherPoint<Rank>::kFirstAxis;
     const bool may_lean = Rank > 1 && job_.kind() == Positions::Kind::matrix;
-    typename GatherPoint<Rank>::Indices indices;
+    typename GatherPoint<Rank>::Indices indices{};
     BATTEN_UNROLL
     for (int a = kMaxRank - 1; a >= kFirstAxis; --a) {
+      if (a < kMaxRank - job_.point_rank) break;
       const auto share = bricks_.points[a].share(brick, thread, job_.to[a].extent, may_lean);
       indices[a - kFirstAxis] = share.first;
       turns_ *= share.turns;

@@ -8,16 +8,6 @@ namespace {
 
 namespace tuned = tuning::slab_gather;
 
-/// Each point's offsets in the table and in the output.
-Indexer<2> index_points(const Gather& job) {
-  std::array<int, kMaxRank> axes{0, 1, 2, 3, 4, 5, 6, 7};
-  std::ranges::sort(axes, {}, [&](int a) { return std::abs(job.to[a].stride); });
-  Indexer<2> points;
-  for (const int a : axes)
-    points.add_outer_axis(job.to[a].extent, {job.positions.table_strides[a], job.to[a].stride});
-  return points;
-}
-
 bool has_slab_kernel(const Gather& job) {
   return job.positions.kind == Positions::Kind::table && job.batch.count() == 1 &&
          job.how.order > 0 && job.rank > 1 && job.rank <= kMaxFixedRank &&
@@ -44,18 +34,17 @@ Slabs plan_slabs(const Gather& job, int cache_bytes) {
   const auto count = ceil_div<Index>(bytes, cache_bytes / per_cache);
   Index rows = 1;  // Of taps, each of which is a miss.
   for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
-  if (count < per_cache || count > 2 * rows || count > slowest->length) return {};
+  if (count < per_cache || count > tuned::most_slabs(rows) || count > slowest->length) return {};
 
-  const Indexer<2> points = index_points(job);
+  const std::optional<PointLine> line = points_as_line(job);
   const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));
-  if (points.count() < fewest || points.count() > kMostPoints) return {};
-  if (points.count() != points.inner_extent()) return {};
+  if (!line || line->count < fewest || line->count > kMostPoints) return {};
   return {.count = static_cast<int>(count),
           .per_sample = static_cast<float>(count) / static_cast<float>(slowest->length),
           .coordinate = (slowest - axes.begin()) * job.positions.table_step,
-          .points = static_cast<int>(points.count()),
-          .table_stride = points.inner_strides()[0],
-          .output_stride = points.inner_strides()[1]};
+          .points = static_cast<int>(line->count),
+          .table_stride = line->table_stride,
+          .output_stride = line->output_stride};
 }
 
 void launch_slab_gather(const Executor& executor, const Gather& job, const Slabs& slabs) {

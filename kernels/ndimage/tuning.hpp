@@ -63,7 +63,7 @@ inline constexpr int kStepsAhead = 3;
 /// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
 inline constexpr int kFewestRows = 8;
 inline constexpr int kMostRows = 64;
-inline constexpr int kBlocksPerMultiprocessor = 24;
+inline constexpr int kBlocksPerMultiprocessor = 36;
 
 }  // namespace sweep
 
@@ -83,6 +83,9 @@ inline constexpr BrickShape kWide{5, 3};
 /// For a matrix whose bricks cannot lean. There, wide ones are over 20% slower with cubic taps.
 inline constexpr BrickShape kCompact{4, 2};
 
+/// For an input whose fastest axis is not the output's. That is then the middle one.
+inline constexpr BrickShape kTransposed{3, 3};
+
 /// The steepest lean, in points a lane.
 inline constexpr double kSteepestLean = 1.25;
 
@@ -96,7 +99,7 @@ constexpr int leaning_lanes(long long taps) {
 inline constexpr int kTurns = 16;
 inline constexpr int kLinearTableTurns = 8;
 inline constexpr int kBatchTurns = 16;
-inline constexpr int kBlocksPerMultiprocessor = 24;
+constexpr int blocks_per_multiprocessor(int order) { return order <= 1 ? 8 : 24; }
 
 /// Threads go across the batch where at least this many arrays are interleaved.
 inline constexpr int kAdjacentArrays = 8;
@@ -105,9 +108,16 @@ inline constexpr int kAdjacentArrays = 8;
 
 namespace gather {
 
+/// Orders 0 and 1 have kernels of fixed rank up to this.
+inline constexpr int kMostLinearRank = 5;
+
+/// Up to this many points for each multiprocessor, a gather at those orders costs about a launch.
+inline constexpr int kLaunchBoundPoints = 3072;
+
 /// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
 template <int Order, int Rank, class Real>
 constexpr int blocks(bool all_float) {
+  if (Rank > 3) return Order == 0 || (all_float && Rank == 4) ? 4 : 3;
   if (all_float) return sizeof(Real) == 4 && Rank == 2 ? 8 : 6;
   if (Rank == 1 || Rank == 2) return Order <= 1 ? 5 : 4;
   if (Rank == 3 && Order <= 1) return 4;
@@ -115,6 +125,20 @@ constexpr int blocks(bool all_float) {
 }
 
 }  // namespace gather
+
+namespace nearest_gather {
+
+inline constexpr int kThreads = 256;
+inline constexpr int kBlocks = 4;
+
+/// Reading a point's coordinates together is 14% faster in 3-D than one axis after another.
+inline constexpr int kMostAxes = 5;
+constexpr int points_at_once(int axes) { return axes <= 3 ? 4 : 2; }
+
+/// A thread takes every array of the batch, so there must be few: a complex pair, or channels.
+inline constexpr int kMostArrays = 4;
+
+}  // namespace nearest_gather
 
 namespace slab_gather {
 
@@ -127,6 +151,9 @@ inline constexpr int kBlocks = (Order == 1 ? 4 : 3) - (Order > 3 && sizeof(Real)
 /// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
 /// With few taps, the cost of another visit to the points outweighs a better fit.
 constexpr int slabs_per_cache(int order) { return order <= 1 ? 3 : 4; }
+
+/// With more slabs, the visits cost more than the misses of a point's `rows` rows of taps.
+constexpr long long most_slabs(long long rows) { return (rows <= 4 ? 2 : 6) * rows; }
 
 /// Devicefuls of blocks that share a slab. With more, two slabs are in use at once less often, but
 /// a launch that finds its points are not scattered takes longer to return.

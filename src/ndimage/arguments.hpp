@@ -44,6 +44,11 @@ struct Settings {
   /// For the real (0) or imaginary (1) parts.
   [[nodiscard]] Interpolation interpolation(int part) const;
 
+  /// Whether one job can take both parts of a complex array, as a batch of two.
+  [[nodiscard]] bool joins_parts(const AnyView& array) const {
+    return is_complex(array.type) && cval.real() == cval.imag();
+  }
+
   [[nodiscard]] int pad() const { return prefilter ? prefilter_pad(mode) : 0; }
 
   [[nodiscard]] ElementType working_type() const {

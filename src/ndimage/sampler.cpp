@@ -13,26 +13,35 @@
 namespace batten::detail {
 namespace {
 
-/// Merges axes of a table's points that continue each other, until few enough are left for a
+/// Merges axis a of a table's points into the next, if they continue each other.
+bool merge_with_next(Gather& job, int a) {
+  auto& strides = job.positions.table_strides;
+  const OutputAxis outer = job.to[a];
+  OutputAxis& inner = job.to[a + 1];
+  if (inner.extent == 1) {
+    inner.stride = outer.stride;
+    strides[a + 1] = strides[a];
+  } else if (outer.extent > 1 && (outer.stride != inner.stride * inner.extent ||
+                                  strides[a] != strides[a + 1] * inner.extent)) {
+    return false;
+  }
+  inner.extent *= outer.extent;
+  std::shift_right(job.to.begin(), job.to.begin() + a + 1, 1);
+  std::shift_right(strides.begin(), strides.begin() + a + 1, 1);
+  job.to[0] = {};
+  --job.point_rank;
+  return true;
+}
+
+/// Lengthens a short last axis, which would leave lanes idle, and leaves few enough axes for a
 /// gather of fixed rank. No more are merged, since near points in any direction read near samples.
 void merge_point_axes(Gather& job) {
-  auto& strides = job.positions.table_strides;
-  for (int a = kMaxRank - job.point_rank; a + 1 < kMaxRank && job.point_rank > kMaxFixedRank; ++a) {
-    const OutputAxis outer = job.to[a];
-    OutputAxis& inner = job.to[a + 1];
-    if (inner.extent == 1) {
-      inner.stride = outer.stride;
-      strides[a + 1] = strides[a];
-    } else if (outer.extent > 1 && (outer.stride != inner.stride * inner.extent ||
-                                    strides[a] != strides[a + 1] * inner.extent)) {
-      continue;
-    }
-    inner.extent *= outer.extent;
-    std::shift_right(job.to.begin(), job.to.begin() + a + 1, 1);
-    std::shift_right(strides.begin(), strides.begin() + a + 1, 1);
-    job.to[0] = {};
-    --job.point_rank;
+  constexpr Index kShort = 64;
+  while (job.point_rank > 1 && job.to.back().extent < kShort) {
+    if (!merge_with_next(job, kMaxRank - 2)) break;
   }
+  for (int a = kMaxRank - job.point_rank; a + 1 < kMaxRank && job.point_rank > kMaxFixedRank; ++a)
+    merge_with_next(job, a);
 }
 
 }  // namespace
@@ -139,7 +148,10 @@ void Sampler::sample(const Executor& executor, const Positions& positions,
   Gather job{};
   job.positions = positions;
   job.rank = settings_.axes.size();
-  for (int r = 0; r < job.rank; ++r) job.from[r] = axis(r);
+  for (int r = 0; r < job.rank; ++r) {
+    InputAxis& from = job.from[r] = axis(r);
+    if (from.length == 1) from.stride = from.step = 0;  // Taps past its ends then find its sample.
+  }
   job.point_rank = layout.point_axes.size();
   for (int i = 0; i < job.point_rank; ++i) {
     const int axis = layout.point_axes[i];
@@ -147,12 +159,14 @@ void Sampler::sample(const Executor& executor, const Positions& positions,
                                              output.strides[axis]};
   }
   if (positions.kind == Positions::Kind::table) merge_point_axes(job);
+  const bool joined = settings_.joins_parts(output);
+  if (joined) job.batch.add_outer_axis(2, {size_of(samples_.type) / 2, size_of(output.type) / 2});
   for (const int axis : fastest_first(output)) {
     const int from = layout.input_axes[axis];
     if (from < 0) continue;
     job.batch.add_outer_axis(output.shape[axis], {samples_.strides[from], output.strides[axis]});
   }
-  for (int part = 0; part < part_count(output); ++part) {
+  for (int part = 0; part < (joined ? 1 : part_count(output)); ++part) {
     job.input = source_of(part_of(samples_, part));
     job.output = target_of(part_of(output, part));
     job.how = settings_.interpolation(part);

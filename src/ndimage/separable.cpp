@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "kernels/ndimage/launchers.hpp"
+#include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -56,6 +58,23 @@ InputAxis input_axis(const AnyView& input, int axis, const Settings& settings) {
   return settings.input_axis(axis, input.shape[axis], 0, input);
 }
 
+/// At order 1, the order of the axes decides how a half rounds.
+bool rounds_ties(const AnyView& output, const Settings& settings) {
+  return settings.order == 1 && is_integer(output.type) && !settings.float32;
+}
+
+/// A sweep walks along its first axis, which should be long, and the fastest in neither array.
+void choose_first_step(PerAxis<Step>& steps, const AnyView& input, const AnyView& output) {
+  constexpr Index kShortWalk = 8;
+  const int read_fastest = fastest_first(input)[0];
+  const int written_fastest = fastest_first(output)[0];
+  const auto first = std::ranges::find_if(steps, [&](const Step& step) {
+    return output.shape[step.axis] >= kShortWalk && step.axis != written_fastest &&
+           step.axis != read_fastest;
+  });
+  if (first != steps.end()) std::rotate(steps.begin(), first, first + 1);
+}
+
 Method choose_method(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
                      const Settings& settings) {
   if (steps.empty()) return Method::copy;
@@ -65,7 +84,7 @@ Method choose_method(const PerAxis<Step>& steps, const AnyView& input, const Any
   PerAxis<InputAxis> from;
   for (const Step& step : steps) from.push_back(input_axis(input, step.axis, settings));
   if (steps.size() > kMaxSweepRank || !fits_narrow({from.begin() + 1, from.end()})) {
-    const bool exact = settings.order == 0 || (is_integer(output.type) && !settings.float32);
+    const bool exact = settings.order == 0 || rounds_ties(output, settings);
     return exact ? Method::gather : Method::passes;
   }
   return few_lines || first == fastest_first(output)[0] ? Method::gather : Method::sweep;
@@ -153,6 +172,8 @@ void run_sweep(const Executor& executor, const AnyView& input, const PerAxis<Ste
     sweep.to.at(i) = {output.shape[axis], steps[i].origin, output.strides[axis]};
     sweep.maps.at(i) = steps[i].map;
   }
+  const bool joined = settings.joins_parts(output);
+  if (joined) sweep.columns.add_outer_axis(2, {size_of(input.type) / 2, size_of(output.type) / 2});
   for (const int axis : fastest_first(output)) {
     const auto step = std::ranges::find(steps, axis, &Step::axis) - steps.begin();
     if (step == 0) continue;
@@ -161,7 +182,7 @@ void run_sweep(const Executor& executor, const AnyView& input, const PerAxis<Ste
     if (step < sweep.rank) strides.at(step + 1) = 1;
     sweep.columns.add_outer_axis(output.shape[axis], strides);
   }
-  for (int part = 0; part < part_count(output); ++part) {
+  for (int part = 0; part < (joined ? 1 : part_count(output)); ++part) {
     sweep.input = source_of(part_of(input, part));
     sweep.output = target_of(part_of(output, part));
     sweep.how = settings.interpolation(part);
@@ -185,21 +206,28 @@ void run_gather(const Executor& executor, const AnyView& input, const PerAxis<St
 
 /// A gather needs no launch to fill with cval.
 bool is_launch_bound(const Executor& executor, const PerAxis<Step>& steps, const AnyView& input,
-                     const AnyView& output) {
-  return executor.is_cuda() && steps.size() <= kMaxFixedRank &&
-         std::max(input.size(), output.size()) <= kTiny;
+                     const AnyView& output, const Settings& settings) {
+  if constexpr (kHasCuda) {
+    if (!executor.is_cuda()) return false;
+    if (settings.order <= 1) return gpu::prefers_one_launch(executor, steps.size(), output.size());
+    return steps.size() <= kMaxFixedRank && std::max(input.size(), output.size()) <= kTiny;
+  }
+  return false;
 }
 
 /// Both arrays are in the executor's memory, and neither is empty.
 void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
               const AnyView& output, const Settings& settings) {
   PerAxis<Step> steps = changed_axes(source.view(), maps, output, settings);
+  if (settings.order <= 1 && !rounds_ties(output, settings))
+    choose_first_step(steps, source.view(), output);
   const Method method = choose_method(steps, source.view(), output, settings);
   if (method == Method::gather) return run_gather(executor, source.view(), steps, output, settings);
 
   const Box inside = interpolated_box(steps, source.view(), output, settings);
   if (element_count(inside.shape) == 0) return fill_elements(executor, settings.cval, output);
-  if (inside.shape != output.shape && is_launch_bound(executor, steps, source.view(), output))
+  if (inside.shape != output.shape &&
+      is_launch_bound(executor, steps, source.view(), output, settings))
     return run_gather(executor, source.view(), steps, output, settings);
   for (Step& step : steps) step.origin += inside.origin[step.axis];
   const Index held = source.separate_from(executor, output);

@@ -1,8 +1,11 @@
 // The job for sampling at arbitrary positions.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
+#include <optional>
 #include <type_traits>
 
 #include <batten/core/detail/indexer.hpp>
@@ -49,6 +52,7 @@ struct Gather {
 
   // Code that takes any kind of gather asks these, which a FloatGather answers at compile time.
   static constexpr bool kMayHaveBatch = true;
+  static constexpr bool kMendsLastSamples = true;  ///< Else a position on one is at an edge.
   [[nodiscard]] BATTEN_INLINE Source source() const { return input; }
   [[nodiscard]] BATTEN_INLINE Target target() const { return output; }
   [[nodiscard]] BATTEN_INLINE Source table() const { return positions.table; }
@@ -64,6 +68,10 @@ struct FloatGather : Gather {
   static constexpr ElementType kType = ElementType::float32;
 
   static bool fits(const Gather& job) {
+    constexpr Index kLong = 32;  // Along a shorter axis, many positions may be on the last sample.
+    const auto is_long = [](const InputAxis& axis) { return axis.length >= kLong; };
+    if (!kMendsLastSamples && !std::all_of(job.from.begin(), job.from.begin() + job.rank, is_long))
+      return false;
     return job.kind() == Kind && job.input.type == kType && job.output.type == kType &&
            (Kind != Positions::Kind::table || job.table().type == kType) &&
            job.from.at(job.rank - 1).step == 1 && job.batch.count() == 1;
@@ -71,6 +79,7 @@ struct FloatGather : Gather {
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   static constexpr bool kMayHaveBatch = false;
+  static constexpr bool kMendsLastSamples = Kind == Positions::Kind::table;
   [[nodiscard]] BATTEN_INLINE Source source() const { return {input.data, kType}; }
   [[nodiscard]] BATTEN_INLINE Target target() const { return {output.data, kType}; }
   [[nodiscard]] BATTEN_INLINE Source table() const { return {positions.table.data, kType}; }
@@ -83,6 +92,26 @@ inline Index point_count(const Gather& job) {
   Index count = 1;
   for (const OutputAxis& axis : job.to) count *= axis.extent;
   return count;
+}
+
+/// The points of a table as one line, in the order of the output's memory.
+struct PointLine {
+  Index count = 0;
+  Index table_stride = 0;
+  Index output_stride = 0;
+};
+
+/// Empty unless their axes continue each other, in both the table and the output.
+inline std::optional<PointLine> points_as_line(const Gather& job) {
+  std::array<int, kMaxRank> axes{0, 1, 2, 3, 4, 5, 6, 7};
+  std::ranges::sort(axes, {}, [&](int a) { return std::abs(job.to.at(a).stride); });
+  Indexer<2> points;
+  for (const int a : axes) {
+    points.add_outer_axis(job.to.at(a).extent,
+                          {job.positions.table_strides.at(a), job.to.at(a).stride});
+  }
+  if (points.count() != points.inner_extent()) return {};
+  return PointLine{points.count(), points.inner_strides()[0], points.inner_strides()[1]};
 }
 
 /// A move from one point of a gather to another.
@@ -104,7 +133,7 @@ struct PointStep {
 template <int Rank>
 class GatherPoint {
  public:
-  static constexpr int kAxes = Rank == kAnyRank ? kMaxRank : kMaxFixedRank;
+  static constexpr int kAxes = Rank == kAnyRank ? kMaxRank : std::max(Rank, kMaxFixedRank);
   static constexpr int kFirstAxis = kMaxRank - kAxes;
   static constexpr int kCoordinates = Rank == kAnyRank ? kMaxRank : Rank;
 
@@ -154,7 +183,8 @@ class GatherPoint {
       if (a < kAxes - Rank && kAxes - a > job.point_rank) continue;  // Its terms are 0.
       BATTEN_UNROLL
       for (int r = 0; r < kCoordinates; ++r) {
-        x[r] += unfused_product(indices_[a], job.positions.matrix[r][kFirstAxis + a]);
+        if (r < rank(job))
+          x[r] += unfused_product(indices_[a], job.positions.matrix[r][kFirstAxis + a]);
       }
     }
     return x;

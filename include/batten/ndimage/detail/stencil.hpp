@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
-#include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include <batten/ndimage/detail/gather.hpp>
@@ -12,41 +13,52 @@
 
 namespace batten::detail {
 
-/// The positions of a gather of fixed rank whose taps need neither folding nor extending.
+/// The positions of a gather whose taps need neither folding nor extending.
 struct Interior {
   explicit Interior(const Gather& job)
       : has_last_samples(tap_extension(job.how.mode) == Extension::whole_sample) {
-    const int margin = job.how.order / 2;
-    for (int r = 0; r < std::min(job.rank, kMaxFixedRank); ++r) {
+    for (int r = 0; r < job.rank; ++r) {
       const InputAxis& axis = job.from.at(r);
+      const int margin = is_lone(axis, job.how.mode) ? 0 : job.how.order / 2;
       // Of a block in two pieces, it is the longer.
       const double before = axis.seam - axis.cut_before;
       const bool is_before = 2 * before >= static_cast<double>(axis.length);
       const double cut = is_before ? axis.cut_before : axis.cut_after;
       begin.at(r) = cut + (is_before ? 0 : before) + margin;
       end.at(r) = cut + (is_before ? before : static_cast<double>(axis.length)) - 1 - margin;
-      has_last_samples = has_last_samples && axis.length > 1;
+      if (job.how.order == 0 || is_lone(axis, job.how.mode))  // No tap lies past the end itself.
+        end.at(r) = std::nextafter(end.at(r), std::numeric_limits<double>::infinity());
+      const bool is_whole = axis.last == static_cast<double>(axis.length - 1) && cut == 0;
+      has_last_samples = has_last_samples && is_whole && (axis.length > 1 || axis.stride == 0);
       strides.at(r) = static_cast<double>(axis.stride);
-      first_offset -= (cut + margin) * strides.at(r);
+      first_offset += origins.at(r) = -(cut + margin) * strides.at(r);
     }
   }
 
-  std::array<double, kMaxFixedRank> begin{};
-  std::array<double, kMaxFixedRank> end{};
+  std::array<double, kMaxRank> begin{};
+  std::array<double, kMaxRank> end{};
   /// Byte offsets are exact in double, where a GPU needs fewer instructions for them than in Index.
-  std::array<double, kMaxFixedRank> strides{};
-  double first_offset = 0;  ///< Of the first tap, for knots of 0.
+  std::array<double, kMaxRank> strides{};
+  std::array<double, kMaxRank> origins{};  ///< Each axis's part of `first_offset`.
+  double first_offset = 0;                 ///< Of the first tap, for knots of 0.
 
-  /// Whether, at order 1, it holds a table's positions on the last sample, where clipping puts
-  /// many. If the tap past that is mirrored, they have the taps and weights of the last interval's
-  /// far end.
+  /// Whether, at order 1, it holds the positions on the last sample, where clipping or a short
+  /// axis puts many. If the tap past that is mirrored, they have the taps and weights of the last
+  /// interval's far end.
   bool has_last_samples;
+
+ private:
+  /// Whether every tap along an axis is its one sample, wherever it seems to be.
+  static bool is_lone(const InputAxis& axis, Mode mode) {
+    return axis.length == 1 && axis.stride == 0 && mode != Mode::grid_constant;
+  }
 };
 
-enum class Zone : std::uint8_t {
-  interior,  ///< An InteriorStencil serves it.
-  outside,   ///< The value is cval.
-  edge,      ///< It takes a Stencil.
+// A narrower type would cost a GPU instructions.
+enum class Zone : int {  // NOLINT(performance-enum-size)
+  interior,              ///< An InteriorStencil serves it.
+  outside,               ///< The value is cval.
+  edge,                  ///< It takes a Stencil.
 };
 
 /// The taps around a position in the interior, ready to be applied to each array of the batch.
@@ -66,8 +78,7 @@ class InteriorStencil {
     }
     if (!within) {
       if (!holds(job, x)) return job.how.mode == Mode::constant ? Zone::outside : Zone::edge;
-      if (Order != 1 || job.kind() != Positions::Kind::table || !interior.has_last_samples)
-        return Zone::edge;
+      if (Order != 1 || !Job::kMendsLastSamples || !interior.has_last_samples) return Zone::edge;
     }
     std::array<double, Rank> knots;
     BATTEN_UNROLL
@@ -181,72 +192,105 @@ class Stencil {
     return true;
   }
 
-  /// The value for the array that starts `array` bytes into the input. It visits the rows of taps
-  /// along the last axis in order, and up to order 1 its arithmetic is SciPy's.
+  /// The value for the array that starts `array` bytes into the input.
   template <class Job>
   [[nodiscard]] BATTEN_INLINE Real value(const Job& job, Index array) const {
+    if constexpr (Order <= 1) {
+      return sum_like_scipy(job, array);
+    } else {
+      return sum_planes(job, array);
+    }
+  }
+
+ private:
+  static constexpr int kTaps = Order + 1;
+  using AxisTaps = Taps<Order, Real, Index>;
+  using Row = std::array<Real, kTaps>;
+
+  /// It visits the rows of taps along the last axis in SciPy's order, with SciPy's arithmetic.
+  template <class Job>
+  [[nodiscard]] BATTEN_INLINE Real sum_like_scipy(const Job& job, Index array) const {
     const int outer_rank = GatherPoint<Rank>::rank(job) - 1;
     const AxisTaps last = taps_[outer_rank];
-    int rows = 1;
-    for (int r = 0; r < outer_rank; ++r) rows *= kTaps;
     Real sum = 0;
     BATTEN_NO_UNROLL
-    for (int row = 0; row < rows; ++row) {
+    for (int row = 0; row < 1 << (Order * outer_rank); ++row) {
+      const auto tap = [&](int r) { return (row >> (outer_rank - 1 - r)) % kTaps; };
       Index first = 0;
       bool filled = false;
-      for_outer_taps(outer_rank, row, [&](const AxisTaps& taps, int k) {
-        first += taps.offsets[k];
-        filled = filled || taps.is_filled(k);
-      });
-      std::array<Real, kTaps> terms = read_row(job.source(), array, first, last);
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k) {
-        if (filled || last.is_filled(k)) terms[k] = static_cast<Real>(job.how.cval);
+      for (int r = 0; r < outer_rank; ++r) {
+        first += taps_[r].offsets[tap(r)];
+        filled = filled || taps_[r].is_filled(tap(r));
       }
-      for_outer_taps(outer_rank, row, [&](const AxisTaps& taps, int k) {
+      const Source input = job.source();
+      Row terms = input.read<Real, kTaps>([&](int) { return array; },
+                                          [&](int k) { return first + last.offsets[k]; });
+      fill(job, filled, last, terms);
+      for (int r = 0; r < outer_rank; ++r) {
         BATTEN_UNROLL
-        for (Real& term : terms) term = product(term, taps.weights[k]);
-      });
+        for (Real& term : terms) term = product(term, taps_[r].weights[tap(r)]);
+      }
       BATTEN_UNROLL
       for (int k = 0; k < kTaps; ++k) sum += product(terms[k], last.weights[k]);
     }
     return sum;
   }
 
- private:
-  static constexpr int kTaps = Order + 1;
-  using AxisTaps = Taps<Order, Real, Index>;
+  /// A plane is the taps that differ only along the last two axes.
+  [[nodiscard]] BATTEN_INLINE Real sum_planes(const Gather& job, Index array) const {
+    const int rank = GatherPoint<Rank>::rank(job);
+    const AxisTaps last = taps_[rank - 1];
+    const auto* const samples = reinterpret_cast<const Real*>(job.input.data + array);
+    const auto sum_row = [&](Index first, bool filled) {
+      Row terms;
+      BATTEN_UNROLL
+      for (int k = 0; k < kTaps; ++k) terms[k] = samples[first + last.offsets[k]];
+      fill(job, filled, last, terms);
+      Real sum = 0;
+      BATTEN_UNROLL
+      for (int k = 0; k < kTaps; ++k) sum += last.weights[k] * terms[k];
+      return sum;
+    };
+    if (rank == 1) return sum_row(0, false);
 
-  /// Calls f(taps, k) with the tap that a row has along each axis but the last. Up to order 1 the
-  /// first axis varies slowest, as in SciPy.
-  template <class F>
-  BATTEN_INLINE void for_outer_taps(int outer_rank, unsigned row, F f) const {
-    for (int r = 0; r < outer_rank; ++r) {
-      if constexpr (Order <= 1) {
-        f(taps_[r], static_cast<int>((row >> (outer_rank - 1 - r)) % kTaps));
-      } else {
-        f(taps_[r], static_cast<int>(row % kTaps));
-        row /= kTaps;
+    const AxisTaps& rows = taps_[std::max(0, rank - 2)];
+    unsigned planes = 1;
+    for (int r = 2; r < rank; ++r) planes *= kTaps;
+    Real sum = 0;
+    BATTEN_NO_UNROLL
+    for (unsigned plane = 0; plane < planes; ++plane) {
+      Index first = 0;
+      Real weight = 1;
+      bool filled = false;
+      unsigned digits = plane;
+      for (int r = rank - 3; r >= 0; --r, digits /= kTaps) {
+        const auto k = static_cast<int>(digits % kTaps);
+        first += taps_[r].offsets[k];
+        weight *= taps_[r].weights[k];
+        filled = filled || taps_[r].is_filled(k);
       }
+      Real plane_sum = 0;
+      BATTEN_UNROLL_BY(Rank == kAnyRank ? kTaps : 2)
+      for (int k = 0; k < kTaps; ++k)
+        plane_sum +=
+            rows.weights[k] * sum_row(first + rows.offsets[k], filled || rows.is_filled(k));
+      sum += weight * plane_sum;
     }
+    return sum;
   }
 
-  BATTEN_INLINE static std::array<Real, kTaps> read_row(const Source& input, Index array,
-                                                        Index first, const AxisTaps& last) {
-    if constexpr (Order <= 1) {
-      return input.read<Real, kTaps>([&](int) { return array; },
-                                     [&](int k) { return first + last.offsets[k]; });
-    } else {
-      std::array<Real, kTaps> values;
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k)
-        values[k] = load<Real, Real>(input.data + array, first + last.offsets[k]);
-      return values;
+  /// Puts cval in place of a row's filled taps, which are all of them if `whole_row`.
+  BATTEN_INLINE static void fill(const Gather& job, bool whole_row, const AxisTaps& taps,
+                                 Row& row) {
+    if (job.how.mode != Mode::grid_constant) return;
+    BATTEN_UNROLL
+    for (int k = 0; k < kTaps; ++k) {
+      if (whole_row || taps.is_filled(k)) row[k] = static_cast<Real>(job.how.cval);
     }
   }
 
   BATTEN_INLINE static Real product(Real a, Real b) {
-    if constexpr (Order <= 1 && std::is_same_v<Real, double>) {
+    if constexpr (std::is_same_v<Real, double>) {
       return unfused_product(a, b);
     } else {
       return a * b;
