@@ -45,7 +45,7 @@ void run(const Executor& executor, const InterpolationJob<Real>& job) {
                                          memory.add<Complex<Real>>(fits ? cells : 0)};
   visit_footprint<Real>(layout, [&]<int Rank, int Width>() {
     launch(executor, interpolation_kernel<Real, Rank, Width>,
-           {job.chunks.count, tuned::kThreads, memory.bytes()}, job, shared);
+           {job.chunks.count, tuned::threads_for(Rank), memory.bytes()}, job, shared);
   });
 }
 

@@ -27,7 +27,7 @@ struct InterpolationShared {
 template <class Real, int Rank, int Width>
 class ChunkInterpolator {
   using Shape = Footprint<Real, Rank, Width>;
-  static constexpr int kThreads = tuning::interpolation::kThreads;
+  static constexpr int kThreads = tuning::interpolation::threads_for(Rank);
   static constexpr int kBanks = InterpolationShared<Real>::kBanks;
   static constexpr int kTaps = Shape::kPlaneTaps * Shape::kRowTaps * Width;
   static constexpr bool kOrdersPoints = kTaps >= tuning::interpolation::kLeastTapsToOrder;
@@ -187,7 +187,7 @@ class ChunkInterpolator {
 };
 
 template <class Real, int Rank, int Width>
-BATTEN_KERNEL(tuning::interpolation::kThreads,
+BATTEN_KERNEL(tuning::interpolation::threads_for(Rank),
               (sizeof(Real) * Width <= 32 ? tuning::interpolation::kBlocks : 1))
 interpolation_kernel(const InterpolationJob<Real> job, const InterpolationShared<Real> shared) {
   ChunkInterpolator<Real, Rank, Width>(job, shared, static_cast<int>(block_index())).run();

@@ -6,10 +6,18 @@
 
 namespace batten::detail::gpu {
 
-Segments choose_segments(const GridLayout& layout, Index points, int cell_bytes) {
+Index small_grid_cells(const Executor& executor) {
+  return Index{device_limits(executor.device()).multiprocessors} * tuning::kSmallGridCells;
+}
+
+Segments choose_segments(const Executor& executor, const GridLayout& layout, Index points,
+                         int cell_bytes) {
   namespace tuned = tuning::spread;
-  const int layers = std::min(tuned::kSegmentPlanes >> layout.bin_bits[0], layout.bins(0));
   const Index bins = Index{layout.bins(0)} * layout.bins(1) * layout.bins(2);
+  const int wanted =
+      device_limits(executor.device()).multiprocessors * tuned::kSegmentsPerMultiprocessor;
+  const int deepest = std::min(tuned::kSegmentPlanes >> layout.bin_bits[0], layout.bins(0));
+  const auto layers = static_cast<int>(std::clamp<Index>(bins / wanted, 1, deepest));
   const Index mean = points * (layers + layout.bins_behind(0)) / bins;
   const Index per_source =
       std::clamp<Index>(std::max(2 * mean, points / tuned::kFewestParts),

@@ -23,6 +23,8 @@ template void for_each(const Executor&, Index, const ExtractModes<float>&);
 template void for_each(const Executor&, Index, const ExtractModes<double>&);
 template void for_each(const Executor&, Index, const InsertModes<float>&);
 template void for_each(const Executor&, Index, const InsertModes<double>&);
+template void for_each(const Executor&, Index, const FillGrid<float>&);
+template void for_each(const Executor&, Index, const FillGrid<double>&);
 template void for_each(const Executor&, Index, const TabulateFactors<float>&);
 template void for_each(const Executor&, Index, const TabulateFactors<double>&);
 template void for_each(const Executor&, Index, const ApplyFactors<float>&);

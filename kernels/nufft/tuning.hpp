@@ -6,10 +6,16 @@ namespace batten::detail::gpu::tuning {
 /// How many taps of spreading cost as much as one cell of the grid's FFT.
 inline constexpr int kTapsPerCell = 24;
 
+/// Up to this many cells for each multiprocessor, a pass of the FFT costs little but its launch.
+inline constexpr int kSmallGridCells = 4096;
+
 namespace spread {
 
 /// The planes of a segment. Each also scans the points of the planes before it.
 inline constexpr int kSegmentPlanes = 32;
+
+/// On a small grid it has fewer, until each multiprocessor has this many segments.
+inline constexpr int kSegmentsPerMultiprocessor = 12;
 
 /// A segment is cut into parts if it has more points, for each source bin, than the greatest of
 /// twice the mean, this many for each byte of a cell, and 1 / kFewestParts of all points. Each
@@ -30,7 +36,8 @@ inline constexpr int kWorkingRegisters = 44;
 
 namespace interpolation {
 
-inline constexpr int kThreads = 256;
+/// A 1-D tile has few cells, and so few points.
+constexpr int threads_for(int rank) { return rank == 1 ? 64 : 256; }
 
 /// The most points for a block. With more, three tiles of width 6 would not share an H100's
 /// multiprocessor.

@@ -60,6 +60,18 @@ bool is_addressable(const PerAxis<double>& least) {
   return total < 0x1p35 && std::ranges::max(least) < 0x1p30;
 }
 
+/// The cost of a grid's FFT, in taps of spreading. Small grids all cost a GPU the same, so the
+/// finest of them wins, which spreads the points over the most warps.
+double fft_cost(const Executor& executor, Index cells) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda()) {
+      cells = std::max(cells, gpu::small_grid_cells(executor));
+      return gpu::tuning::kTapsPerCell * static_cast<double>(cells);
+    }
+  }
+  return cpu_taps_per_cell() * static_cast<double>(cells);
+}
+
 /// A grid of at least `least` cells along each axis. With a `greatest_factor`, it suits an FFT.
 template <class Real>
 GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, int width,
@@ -94,7 +106,6 @@ Design design_for_modes(const Executor& executor, const Shape& modes, Index poin
                                    executor.is_cuda() ? 7 : 5),
                   oversampling};
   };
-  const double taps_per_cell = executor.is_cuda() ? gpu::tuning::kTapsPerCell : cpu_taps_per_cell();
   std::optional<Design> best;
   double least_cost = std::numeric_limits<double>::infinity();
   for (const double oversampling : kOversamplings) {
@@ -104,7 +115,7 @@ Design design_for_modes(const Executor& executor, const Shape& modes, Index poin
       if (!reaches(eps, modes.size(), width, oversampling)) continue;
       const Design candidate = design(width, oversampling);
       const double cost = static_cast<double>(points) * std::pow(width, modes.size()) +
-                          taps_per_cell * static_cast<double>(candidate.layout.cell_count());
+                          fft_cost(executor, candidate.layout.cell_count());
       if (cost < least_cost) best = candidate;
       least_cost = std::min(least_cost, cost);
     }

@@ -71,7 +71,7 @@ template <class Real>
 void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor) {
   if constexpr (kHasCuda) {
     const GridLayout& layout = gridding_.layout;
-    segments_ = gpu::choose_segments(layout, samples_.size(), sizeof(Complex<Real>));
+    segments_ = gpu::choose_segments(executor, layout, samples_.size(), sizeof(Complex<Real>));
     Buffer<std::uint64_t> keys(executor, segments_.count());
     segment_order_ = {executor, segments_.count()};
     extra_parts_ = list_shares(executor, segments_.count(),

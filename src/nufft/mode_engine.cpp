@@ -68,14 +68,28 @@ class ModeEngine final : public Nufft::Engine {
       grid_->fft->run(executor, direction, sign_, cells);
       for_each(executor, mode_count_, ExtractModes<Real>{grid_->map, cells, to});
     } else {
-      zero_bytes(executor, cells, grid_->cells.size() * sizeof(Complex<Real>));
-      for_each(executor, mode_count_, InsertModes<Real>{grid_->map, from, cells});
+      insert_modes(executor, from, cells);
       grid_->fft->run(executor, direction, -sign_, cells);
       gridder_.interpolate(executor, cells, to);
     }
   }
 
  private:
+  void insert_modes(const Executor& executor, const Complex<Real>* modes,
+                    Complex<Real>* cells) const {
+    const GridLayout& layout = grid_->design.layout;
+    if (!executor.is_cuda()) {
+      zero_bytes(executor, cells, layout.cell_count() * sizeof(Complex<Real>));
+      return for_each(executor, mode_count_, InsertModes<Real>{grid_->map, modes, cells});
+    }
+    FillGrid<Real> fill{grid_->map, slot_of_axis(layout.rank, 0), {}, modes, cells};
+    for (int slot = 0; slot < kSlots; ++slot) {
+      const int parts = slot == fill.first_slot ? FillGrid<Real>::kParts : 1;
+      fill.part.at(slot) = Divisor(layout.cells.at(slot) / parts);
+    }
+    for_each(executor, fill.part_size(), fill);
+  }
+
   static std::shared_ptr<FineGrid<Real>> grid_for(const Executor& executor, const Shape& modes,
                                                   Index points, const NufftOptions& options,
                                                   const ModeEngine* earlier) {

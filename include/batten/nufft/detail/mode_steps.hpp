@@ -1,6 +1,7 @@
 // The steps between the caller's modes and the fine grid's, which undo the kernel's blur.
 #pragma once
 
+#include <array>
 #include <numbers>
 
 #include <batten/core/detail/indexer.hpp>
@@ -50,6 +51,13 @@ struct ModeMap {
     }
     return entry;
   }
+
+  /// The caller's index of the mode k along a slot, or -1.
+  [[nodiscard]] BATTEN_INLINE int place_of(int slot, int k) const {
+    const auto count = static_cast<int>(modes[slot].value());
+    if (k < -(count / 2) || k >= count - count / 2) return -1;
+    return fft_order ? (k < 0 ? k + count : k) : k + count / 2;
+  }
 };
 
 template <class Real>
@@ -73,6 +81,61 @@ struct InsertModes {
   BATTEN_INLINE void operator()(Index i) const {
     const auto [cell, correction] = map[i];
     grid[cell] = correction * modes[i];
+  }
+};
+
+/// InsertModes, and zeros in all other cells, which a GPU does faster in one pass than in two. A
+/// call takes one cell in each of kParts equal parts of the grid.
+template <class Real>
+struct FillGrid {
+  static constexpr int kParts = 4;  ///< It divides a bin, and so the grid's first axis.
+
+  ModeMap<Real> map;
+  int first_slot;
+  PerSlot<Divisor> part;  ///< Its cells along each slot.
+  const Complex<Real>* modes;
+  Complex<Real>* grid;
+
+  [[nodiscard]] BATTEN_INLINE Index part_size() const {
+    return part[0].value() * part[1].value() * part[2].value();
+  }
+
+  BATTEN_INLINE void operator()(Index i) const {
+    Line line{0, 1, 1, true};
+    Index rest = i;
+    BATTEN_UNROLL
+    for (int slot = kSlots - 1; slot > 0; --slot) {
+      if (slot > first_slot && map.corrections[slot] != nullptr)
+        line = narrowed(line, slot, static_cast<int>(part[slot].divide(rest)));
+    }
+    std::array<Complex<Real>, kParts> values{};
+    if (line.has_modes) {
+      BATTEN_UNROLL
+      for (int p = 0; p < kParts; ++p) {
+        const Line own =
+            narrowed(line, first_slot, static_cast<int>(rest + p * part[first_slot].value()));
+        if (own.has_modes) values[p] = own.correction * modes[own.first];
+      }
+    }
+    BATTEN_UNROLL
+    for (int p = 0; p < kParts; ++p) grid[i + p * part_size()] = values[p];
+  }
+
+ private:
+  /// The modes that are left once the later slots' cells are chosen.
+  struct Line {
+    Index first;
+    Index stride;
+    Real correction;
+    bool has_modes;
+  };
+
+  [[nodiscard]] BATTEN_INLINE Line narrowed(Line line, int slot, int cell) const {
+    const int k = cell < map.cells[slot] / 2 ? cell : cell - map.cells[slot];
+    const int place = map.place_of(slot, k);
+    if (place < 0) return {0, 0, 0, false};
+    return {line.first + place * line.stride, line.stride * map.modes[slot].value(),
+            line.correction * map.corrections[slot][k < 0 ? -k : k], line.has_modes};
   }
 };
 
