@@ -9,6 +9,8 @@ namespace batten::detail::gpu {
 template <int Degree, int Rank>
 inline constexpr int kStepBlocks<SumOverGrid<Degree, Rank>> = Degree == 1 ? 8 : 4;
 
+template void for_each(const Executor&, Index, const SurveyAxis&);
+template void for_each(const Executor&, Index, const PlaceKnots&);
 template void for_each(const Executor&, Index, const SolveLines<3>&);
 template void for_each(const Executor&, Index, const SolveLines<5>&);
 template void for_each(const Executor&, Index, const FindStrayQueries&);

@@ -11,7 +11,7 @@ import numpy as np
 from batten import _core
 from batten._call import Call
 from batten._executors import CPU
-from batten._libraries import NUMPY, to_float64, to_numpy
+from batten._libraries import NUMPY, library_of, to_float64, to_numpy
 from batten._operand import DType, restrided
 from batten._points import FLOAT64, as_numbers, own_copy, read_queries
 
@@ -45,7 +45,7 @@ class RegularGridInterpolator:
         given = Call(as_numbers(values), "values")
         self._values = own_copy(given, given.input.view, given.input.dtype)
         self._call = Call(self._values, "values")
-        self._axes = _read_axes(points)
+        self._axes = [_read_axis(self._call, axis) for axis in points]
         self._fits = {method: _fit(self._call, self._axes, method)}
         self.method = method
         self.bounds_error = bounds_error
@@ -55,7 +55,7 @@ class RegularGridInterpolator:
     @property
     def grid(self) -> tuple[Any, ...]:
         """The axes as NumPy arrays, as they were given."""
-        return tuple(axis.copy() for axis in self._axes)
+        return tuple(map(to_float64, self._axes))
 
     @property
     def values(self) -> Any:
@@ -89,7 +89,7 @@ def interpn(
     array([15., 25.])
     """
     call = Call(as_numbers(values), "values")
-    axes = _read_axes(points)
+    axes = [_read_axis(call, axis) for axis in points]
     if method == "splinef2d":
         if len(axes) != 2 or len(call.input.shape) != 2:
             raise _core.InvalidArgument("splinef2d can only be used for scalar 2-dimensional data")
@@ -99,14 +99,30 @@ def interpn(
     return _evaluate(call.again(), _fit(call, axes, method), xi, bounds_error, fill_value, None)
 
 
-def _read_axes(points: Sequence[Any]) -> list[Any]:
-    if any(np.iscomplexobj(axis) for axis in map(to_numpy, points)):
+def _read_axis(call: Call, axis: Any) -> Any:
+    """Return a copy, which is NumPy's unless the axis is on the values' GPU."""
+    if call.device != CPU and library_of(axis).device(axis) == call.device:
+        operand = call.second_input("points", axis)
+        _require_real(operand.dtype)
+        return own_copy(call, operand.view, operand.dtype)
+    on_host = to_numpy(axis)
+    _require_real(on_host.dtype)
+    return to_float64(on_host)
+
+
+def _require_real(dtype: DType) -> None:
+    if dtype.kind == "c":
         raise _core.InvalidArgument("points is complex, but must be real")
-    return [to_float64(axis) for axis in points]
 
 
 def _fit(call: Call, axes: Sequence[Any], method: str) -> _core.FittedGrid:
-    views = [NUMPY.read(axis, CPU, 0).view for axis in axes]
+    operands = [
+        NUMPY.read(axis, CPU, 0)
+        if isinstance(axis, np.ndarray)
+        else call.second_input("points", axis)
+        for axis in axes
+    ]
+    views = [operand.view for operand in operands]
     return call.build(_core.fit_grid, views, call.input.view, str(method))
 
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
+#include <span>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/message.hpp"
@@ -15,9 +15,8 @@
 namespace batten::detail {
 namespace {
 
-/// Waits.
-std::vector<double> checked_points(const Executor& executor, const AnyView& axis, int r,
-                                   Index extent, RegularGridMethod method) {
+void check_axis(const Executor& executor, const AnyView& axis, int r, Index extent,
+                RegularGridMethod method) {
   check_real(executor, "points", axis);
   require(axis.rank() == 1, "the points in dimension ", r, " have shape ", axis.shape,
           ", but must be 1-dimensional");
@@ -29,24 +28,49 @@ std::vector<double> checked_points(const Executor& executor, const AnyView& axis
           ", but that method requires at least ", fewest);
   require(extent < std::numeric_limits<int>::max() / 2, "there are too many points in dimension ",
           r, ": ", extent);
-  std::vector<double> points(extent);
-  copy(axis.space == MemorySpace::host ? cpu(1) : executor, axis, as_output(points));
-  require(std::ranges::all_of(points, [](double x) { return std::isfinite(x); }) &&
-              std::isfinite(points.back() - points.front()),
-          "the points in dimension ", r, " must be finite");
-  require(std::ranges::adjacent_find(points, std::greater_equal()) == points.end() ||
-              std::ranges::adjacent_find(points, std::less_equal()) == points.end(),
-          "the points in dimension ", r, " must be strictly ascending or descending");
-  return points;
 }
 
-std::vector<double> knots_of(const std::vector<double>& points, int degree) {
-  std::vector<double> knots(degree + 1, points.front());
-  const int skipped = (degree + 1) / 2;
-  if (points.size() > 1)
-    knots.insert(knots.end(), points.begin() + skipped, points.end() - skipped);
-  knots.insert(knots.end(), degree + 1, points.back());
-  return knots;
+/// The points along one axis, in the executor's memory, so that a long axis stays there.
+class AxisPoints {
+ public:
+  /// Throws InvalidArgument unless they are finite and in order. Waits.
+  AxisPoints(const Executor& executor, const AnyView& axis, int r)
+      : points_(executor, axis, ElementType::float64), count_(static_cast<int>(axis.size())) {
+    const auto shared = Buffer<AxisSurvey>::holding(executor, {});
+    for_each(executor, count_, SurveyAxis{points_.data<double>(), count_, shared.data()});
+    survey_ = fetch(executor, shared.data());
+    require(survey_.is_finite != 0 && std::isfinite(survey_.back - survey_.front),
+            "the points in dimension ", r, " must be finite");
+    require(survey_.is_monotonic != 0, "the points in dimension ", r,
+            " must be strictly ascending or descending");
+  }
+
+  [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] bool descends() const { return survey_.front > survey_.back; }
+  [[nodiscard]] double low() const { return std::min(survey_.front, survey_.back); }
+  [[nodiscard]] double high() const { return std::max(survey_.front, survey_.back); }
+
+  [[nodiscard]] Buffer<double> knots(const Executor& executor, int degree) const {
+    PlaceKnots place{points_.data<double>() + (descends() ? count_ - 1 : 0), descends() ? -1 : 1,
+                     count_, degree, nullptr};
+    Buffer<double> knots(executor, place.knot_count());
+    place.knots = knots.data();
+    for_each(executor, knots.size(), place);
+    return knots;
+  }
+
+ private:
+  DenseInput points_;
+  int count_;
+  AxisSurvey survey_;
+};
+
+/// Waits.
+std::vector<double> downloaded(const Executor& executor, const Buffer<double>& buffer) {
+  std::vector<double> items(buffer.size());
+  copy_bytes(executor, buffer.data(), items.data(), items.size() * sizeof(double));
+  executor.synchronize();
+  return items;
 }
 
 template <class T>
@@ -59,7 +83,7 @@ Buffer<T> uploaded(const Executor& executor, const std::vector<T>& items) {
 /// The matrix of the B-splines at the points is totally positive, so it needs no pivots. `axis` has
 /// its knots on the host.
 template <int Degree>
-auto factor(const KnotAxis& axis, const std::vector<double>& points) {
+auto factor(const KnotAxis& axis, std::span<const double> points) {
   constexpr int kBand = SolveLines<Degree>::kBand;
   std::vector<typename SolveLines<Degree>::Row> rows(points.size());
   for (int i = 0; i < axis.count; ++i) {
@@ -80,30 +104,35 @@ auto factor(const KnotAxis& axis, const std::vector<double>& points) {
   return rows;
 }
 
+/// The host factors the matrix.
 template <int Degree>
-void solve(const Executor& executor, const KnotAxis& axis, const std::vector<double>& points,
-           const AnyView& values) {
-  const auto factors = uploaded(executor, factor<Degree>(axis, points));
+void solve(const Executor& executor, KnotAxis axis, const Buffer<double>& knots,
+           const AxisPoints& points, const AnyView& values) {
+  const std::vector<double> on_host = downloaded(executor, knots);
+  const std::vector<double> linear_knots = downloaded(executor, points.knots(executor, 1));
+  axis.knots = on_host.data();
+  const auto factors =
+      uploaded(executor, factor<Degree>(axis, std::span(linear_knots).subspan(1, axis.count)));
   for_each(executor, values.size() * part_count(values) / axis.count,
            SolveLines<Degree>{factors.data(), axis.count, Divisor(axis.stride),
                               reinterpret_cast<double*>(values.data)},
            std::max(1, 8192 / axis.count));
 }
 
-void add_axis(const Executor& executor, FittedGrid& grid, const std::vector<double>& points) {
+void add_axis(const Executor& executor, FittedGrid& grid, const AxisPoints& points) {
   const AnyView& values = grid.coefficients.view();
   const int degree = degree_of(grid.method);
-  const std::vector<double> knots = knots_of(points, degree);
-  const auto count = static_cast<int>(points.size());
-  KnotAxis axis{.knots = knots.data(),
-                .count = count,
-                .low = points.front(),
-                .high = points.back(),
-                .density = count > 1 ? (count - 1) / (points.back() - points.front()) : 0,
-                .stride = count > 1 ? values.strides[grid.axes.size()] / Index{sizeof(double)} : 0};
-  if (degree == 3 && values.size() > 0) solve<3>(executor, axis, points, values);
-  if (degree == 5 && values.size() > 0) solve<5>(executor, axis, points, values);
-  axis.knots = grid.knots.emplace_back(uploaded(executor, knots)).data();
+  const Buffer<double>& knots = grid.knots.emplace_back(points.knots(executor, degree));
+  const int count = points.count();
+  const KnotAxis axis{
+      .knots = knots.data(),
+      .count = count,
+      .low = points.low(),
+      .high = points.high(),
+      .density = count > 1 ? (count - 1) / (points.high() - points.low()) : 0,
+      .stride = count > 1 ? values.strides[grid.axes.size()] / Index{sizeof(double)} : 0};
+  if (degree == 3 && values.size() > 0) solve<3>(executor, axis, knots, points, values);
+  if (degree == 5 && values.size() > 0) solve<5>(executor, axis, knots, points, values);
   grid.axes.push_back(axis);
 }
 
@@ -119,12 +148,11 @@ std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<c
   require(method != RegularGridMethod::pchip || !is_complex(values.type), "values is ",
           name_of(values.type), ", but pchip only works with real values");
   AnyView ascending = values;
-  std::vector<std::vector<double>> points;
+  std::vector<AxisPoints> points;
+  points.reserve(axes.size());
   for (int r = 0; r < std::ssize(axes); ++r) {
-    std::vector<double>& own =
-        points.emplace_back(checked_points(executor, axes[r], r, values.shape[r], method));
-    if (own.front() <= own.back()) continue;
-    std::ranges::reverse(own);
+    check_axis(executor, axes[r], r, values.shape[r], method);
+    if (!points.emplace_back(executor, axes[r], r).descends()) continue;
     if (values.size() > 0) ascending.data += (values.shape[r] - 1) * values.strides[r];
     ascending.strides[r] = -values.strides[r];
   }
@@ -132,7 +160,7 @@ std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<c
   grid->method = method;
   grid->coefficients = Storage(executor, values.shape, working_type(values.type));
   copy(executor, ascending, grid->coefficients.view());
-  for (const std::vector<double>& own : points) add_axis(executor, *grid, own);
+  for (const AxisPoints& own : points) add_axis(executor, *grid, own);
   executor.synchronize();
   return grid;
 }

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
+#include <batten/core/detail/atomic.hpp>
 #include <batten/core/detail/indexer.hpp>
 
 namespace batten::detail {
@@ -63,6 +65,49 @@ struct KnotAxis {
       w[degree] = carried;
     }
     return w;
+  }
+};
+
+/// What the checks need to know of an axis's points. A flag is 1 until a point lowers it.
+struct AxisSurvey {
+  double front = 0;
+  double back = 0;
+  int is_finite = 1;
+  int is_monotonic = 1;  ///< Strictly.
+};
+
+/// A call takes a point.
+struct SurveyAxis {
+  const double* points;
+  int count;
+  AxisSurvey* survey;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const double front = points[0];
+    const double back = points[count - 1];
+    if (!std::isfinite(points[i])) atomic_min(&survey->is_finite, 0);
+    if (i == 0) {
+      survey->front = front;
+      survey->back = back;
+    } else if (front < back ? points[i - 1] >= points[i] : points[i - 1] <= points[i]) {
+      atomic_min(&survey->is_monotonic, 0);
+    }
+  }
+};
+
+/// A call takes a knot of a KnotAxis.
+struct PlaceKnots {
+  const double* lowest;  ///< The least point.
+  int step;              ///< To the next: 1 or -1.
+  int count;
+  int degree;
+  double* knots;
+
+  [[nodiscard]] int knot_count() const { return std::max(count, 2) + degree + 1; }
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const Index inner = i < count ? i - (degree + 1) / 2 : count - 1;
+    knots[i] = lowest[step * (i <= degree ? 0 : inner)];
   }
 };
 
