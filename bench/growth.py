@@ -71,7 +71,9 @@ def type1(scale: int) -> Call:
 JOBS: dict[str, Callable[[int], Call]] = {
     "`zoom` the scan": zoom,
     "`spline_filter` 256^3": lambda scale: functools.partial(ndimage.spline_filter, cube(scale)),
-    "`affine_transform` 256^3": lambda s: functools.partial(ndimage.affine_transform, cube(s), TURN),
+    "`affine_transform` 256^3": lambda s: functools.partial(
+        ndimage.affine_transform, cube(s), TURN
+    ),
     "`map_coordinates` 256^3, smooth": smooth_warp,
     "`map_coordinates` 256^3, random": random_warp,
     "`resize` 64 1080p images": resize,

@@ -2,6 +2,7 @@
 // shuffles. The tests swap this one header to run the same kernels on the host under sanitizers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -13,11 +14,23 @@
 
 /// Declares a kernel for blocks of at most `threads`, with few enough registers that `blocks` of
 /// them share a multiprocessor.
-#define BATTEN_KERNEL(threads, blocks) __global__ void __launch_bounds__(threads, blocks)
+#define BATTEN_KERNEL(threads, blocks) \
+  __global__ void __launch_bounds__(threads, resident_blocks(threads, blocks))
 
 namespace batten::detail::gpu {
 
 inline constexpr int kWarpSize = 32;
+
+/// `wanted`, or as many blocks as a multiprocessor holds on the card that is being compiled for.
+constexpr int resident_blocks([[maybe_unused]] int threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+  return std::min({wanted, 16, 1024 / threads});
+#elif (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900) || __CUDA_ARCH__ > 1030
+  return std::min({wanted, __CUDA_ARCH__ < 890 ? 16 : 24, 1536 / threads});
+#else
+  return wanted;
+#endif
+}
 
 BATTEN_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 BATTEN_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % kWarpSize); }

@@ -76,7 +76,7 @@ struct DeviceState {
 };
 
 /// Never destroyed, so that static arrays can be freed during exit.
-const DeviceState& state_of(int device) {
+DeviceState& state_of(int device) {
   static auto* const states = new std::vector<DeviceState>(devices().count);
   DeviceState& state = states->at(device);
   std::call_once(state.prepared, [&] {
@@ -133,6 +133,8 @@ std::string device_name(int device) {
 }
 
 DeviceLimits device_limits(int device) { return state_of(device).limits; }
+
+void pretend_limits(int device, const DeviceLimits& limits) { state_of(device).limits = limits; }
 
 std::shared_ptr<MemoryResource> default_memory(int device) { return state_of(device).memory; }
 

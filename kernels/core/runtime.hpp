@@ -32,6 +32,10 @@ void check(int status, const char* call);
 [[nodiscard]] DeviceLimits device_limits(int device);
 [[nodiscard]] std::shared_ptr<MemoryResource> default_memory(int device);
 
+/// Makes launchers treat a device as another card, so that tests can take that card's paths. No
+/// call may be running.
+void pretend_limits(int device, const DeviceLimits& limits);
+
 /// A stream that does not wait for the default one. It is destroyed once its work has ended.
 [[nodiscard]] std::shared_ptr<CUstream_st> make_stream(int device);
 

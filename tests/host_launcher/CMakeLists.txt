@@ -9,7 +9,8 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
 set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 add_executable(batten_host_launcher_tests
-    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp)
+    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp
+    ../support/card.cpp)
 target_include_directories(batten_host_launcher_tests BEFORE PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(batten_host_launcher_tests PRIVATE BATTEN_HAS_CUDA=1 _GLIBCXX_ASSERTIONS)
 target_compile_options(batten_host_launcher_tests PRIVATE -Og -g1 ${sanitizers})
@@ -24,8 +25,8 @@ set_tests_properties(host_launcher PROPERTIES ENVIRONMENT "${environment}")
 
 # The least shared memory that any CUDA device gives a block.
 add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda:*PillowBytes/cuda)
-set_tests_properties(host_launcher_48k PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_SHARED_KIB=48")
+set_tests_properties(host_launcher_48k PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_CARD=least")
 
 # As many candidates in a round as a real card takes.
 add_test(NAME host_launcher_wide COMMAND batten_host_launcher_tests --gtest_filter=*Delaunay*/cuda:-*Large*)
-set_tests_properties(host_launcher_wide PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_MULTIPROCESSORS=132")
+set_tests_properties(host_launcher_wide PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_CARD=sm_90")

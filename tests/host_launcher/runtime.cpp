@@ -26,6 +26,16 @@ class PoisonedMemory final : public MemoryResource {
   }
 };
 
+/// At first one multiprocessor and a tiny cache, so that small arrays are launched as large ones
+/// are on a real card.
+DeviceLimits& current_limits() {
+  static DeviceLimits limits{.multiprocessors = 1,
+                             .shared_bytes = 227 * 1024,
+                             .cache_bytes = 3072,
+                             .memory_bytes = Index{1} << 30};
+  return limits;
+}
+
 }  // namespace
 
 const Devices& devices() {
@@ -39,16 +49,9 @@ int device_of(const void* /*address*/) { return 0; }
 
 std::string device_name(int /*device*/) { return "host launcher"; }
 
-/// One multiprocessor and a tiny cache, so that small arrays are launched as large ones are on a
-/// real card.
-DeviceLimits device_limits(int /*device*/) {
-  static const char* const kib = std::getenv("BATTEN_TEST_SHARED_KIB");
-  static const char* const count = std::getenv("BATTEN_TEST_MULTIPROCESSORS");
-  return {.multiprocessors = count != nullptr ? std::stoi(count) : 1,
-          .shared_bytes = 1024 * (kib != nullptr ? std::stoi(kib) : 227),
-          .cache_bytes = 3072,
-          .memory_bytes = Index{1} << 30};
-}
+DeviceLimits device_limits(int /*device*/) { return current_limits(); }
+
+void pretend_limits(int /*device*/, const DeviceLimits& limits) { current_limits() = limits; }
 
 std::shared_ptr<MemoryResource> default_memory(int /*device*/) {
   static const auto memory = std::make_shared<PoisonedMemory>();
