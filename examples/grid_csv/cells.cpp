@@ -16,6 +16,10 @@ bool is_one_of(std::string cell, std::initializer_list<std::string_view> lower_c
   return std::ranges::find(lower_case_words, cell) != lower_case_words.end();
 }
 
+std::string first_word(const std::string& cell) {
+  return cell.substr(0, cell.find_first_of(" _([,"));
+}
+
 }  // namespace
 
 std::optional<double> parse_number(std::string cell) {
@@ -32,6 +36,22 @@ std::optional<double> parse_number(std::string cell) {
 
 bool is_missing(const std::string& cell) {
   return is_one_of(cell, {"", "nan", "-nan", "na", "n/a", "#n/a", "null"});
+}
+
+bool is_formula_error(std::string_view cell) {
+  const auto is_prose = [](unsigned char c) {
+    return c == '#' || c == ' ' || std::islower(c) != 0;
+  };
+  return cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')) &&
+         std::ranges::none_of(cell.substr(1), is_prose);
+}
+
+bool names_x(const std::string& cell) {
+  return is_one_of(first_word(cell), {"x", "easting", "lon", "longitude"});
+}
+
+bool names_y(const std::string& cell) {
+  return is_one_of(first_word(cell), {"y", "northing", "lat", "latitude"});
 }
 
 bool names_total(const std::string& cell) {

@@ -119,8 +119,8 @@ them as a map. The file has commas, semicolons or tabs, and may have a header. R
 with # are comments, and rows whose value is empty or NaN are skipped.
 
   --x COLUMN         The columns of the coordinates and the value, by name or by number from 1.
-  --y COLUMN         Default: the first numeric columns that are still free, in this order.
-  --value COLUMN
+  --y COLUMN         Default: x and y, easting and northing, or lon and lat if the header has
+  --value COLUMN     them, and then the first numeric columns that are still free.
   --method NAME      nearest, linear or cubic. Default: linear.
   --width N          The map's width in pixels, 100 to 4000. The height follows from the data,
                      between a quarter of the width and four times it. Default: 800.

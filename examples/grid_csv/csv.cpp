@@ -45,6 +45,22 @@ std::size_t find_column(const Table& table, const char* option, const std::strin
                            " one of these numbers or names: " + describe_first_row(table));
 }
 
+/// Moves the columns that the header calls x and y to the front, if there is just one of each.
+void put_coordinates_first(const Table& table, std::vector<std::size_t>& columns) {
+  const auto named = [&](bool (*names)(const std::string&)) {
+    return [&table, names](std::size_t column) {
+      return std::ranges::any_of(table.header,
+                                 [&](const Row& row) { return names(row.cells[column]); });
+    };
+  };
+  if (std::ranges::count_if(columns, named(names_x)) != 1 ||
+      std::ranges::count_if(columns, named(names_y)) != 1) {
+    return;
+  }
+  std::ranges::stable_partition(columns, named(names_y));
+  std::ranges::stable_partition(columns, named(names_x));
+}
+
 Columns choose_columns(const Table& table, const ColumnChoice& choice) {
   Columns columns{};
   std::vector<std::size_t> free = table.numeric_columns;
@@ -53,6 +69,7 @@ Columns choose_columns(const Table& table, const ColumnChoice& choice) {
     columns[role] = find_column(table, kOptions[role], choice[role]);
     std::erase(free, columns[role]);
   }
+  if (choice[0].empty() && choice[1].empty()) put_coordinates_first(table, free);
   for (std::size_t role = 0; role < columns.size(); ++role) {
     if (!choice[role].empty()) continue;
     if (free.empty()) {

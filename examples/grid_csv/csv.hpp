@@ -16,7 +16,8 @@
 namespace grid_csv {
 
 /// The columns of x, y and the value: each a name in the header or else a number from 1. An empty
-/// one means the first numeric column that is still free.
+/// one means the first numeric column that is still free, unless both x and y are empty and the
+/// header names them plainly, as "lat" and "lon" do.
 using ColumnChoice = std::array<std::string, 3>;
 
 struct Measurements {

@@ -29,7 +29,7 @@ class Splitter {
     while (take(delimiter_)) row.cells.push_back(next_cell());
     take_line_end();
     std::string& first = row.cells.front();
-    row.is_comment = first.starts_with('#') && !is_missing(first);
+    row.is_comment = first.starts_with('#') && !is_missing(first) && !is_formula_error(first);
     if (row.is_comment) first = trimmed(first.substr(1));
     return row;
   }

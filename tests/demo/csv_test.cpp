@@ -98,6 +98,22 @@ TEST(Csv, DefaultsToTheFirstNumericColumns) {
   EXPECT_EQ(result.other_columns, std::vector<std::string>{"6 (t)"});
 }
 
+TEST(Csv, PrefersColumnsThatAreNamedAsCoordinates) {
+  expect_sample("z,y,x\n3,2,1.5\n-6.25,5,4\n");
+  expect_sample("Lat (deg),Lon (deg),depth\n2,1.5,3\n5,4,-6.25\n");
+  expect_sample("id,northing_m,easting_m,z\n1,2,1.5,3\n2,5,4,-6.25\n", {"", "", "z"});
+  expect_sample("x_1,x_2,y\n1.5,2,3\n4,5,-6.25\n");
+  expect_sample("x,t,y\n1.5,2,3\n4,5,-6.25\n", {"", "", "y"});
+}
+
+TEST(Csv, DoesNotTakeAFailedFormulaForAComment) {
+  for (const std::string cell : {"#DIV/0!", "#VALUE!", "#NAME?", "#WERT!"}) {
+    const std::string row = cell + ",8,9\n";
+    EXPECT_TRUE(refusal("1,2,3\n4,5,6\n" + row).starts_with("line 3: '" + cell + "' in column 1"));
+    expect_sample("x,y,z\n1.5,2,3\n#Check!\n4,5,-6.25\n#" + row);
+  }
+}
+
 TEST(Csv, ChoosesColumnsByNameOrNumber) {
   const std::string text = "z,y,x\n3,2,1.5\n-6.25,5,4\n";
   expect_sample(text, {"x", "y", "z"});
