@@ -121,6 +121,12 @@ TEST_P(MeshSearch, ToleranceIsABarycentricWeight) {
   }
 }
 
+TEST_P(MeshSearch, NoToleranceRefusesAWeightTooSmallForADouble) {
+  const Delaunay mesh(executor(), rows_of(2, {-3, 0, 3, -2, 1e-323, -3}));
+  const Grid queries = rows_of(2, {0, -3, 1e-323, -3});
+  EXPECT_EQ(values_of(mesh.find_simplex(queries, 0.0)), (std::vector{-1, 0}));
+}
+
 TEST_P(MeshSearch, HostileQueriesStayInBounds) {
   for (const int dimensions : {2, 3}) {
     for (const double scale : {1e-300, 1.0, 1e300}) {

@@ -133,7 +133,9 @@ struct FindSimplices {
     Point<D> q;
     bool near = false;
     int cell = locator.read(i, q) ? locator.holder(q, near, hint) : kNone;
-    if (cell == kNone && near) cell = locator.best_cell(q, locator.tolerance).cell;
+    // With no tolerance the exact walk has decided, and a weight that underflows must not count.
+    if (cell == kNone && near && locator.tolerance > 0)
+      cell = locator.best_cell(q, locator.tolerance).cell;
     simplices[i] = cell;
   }
 };
