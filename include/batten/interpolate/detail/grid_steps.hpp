@@ -172,9 +172,9 @@ struct PchipOverGrid {
 
   BATTEN_INLINE static double inner_slope(Chord a, Chord b) {
     if (sign_of(a.slope) * sign_of(b.slope) <= 0) return 0;
-    const double first = 2 * b.width + a.width;
-    const double second = b.width + 2 * a.width;
-    return (first + second) / (first / a.slope + second / b.slope);
+    // A width over a slope would square the unit of length, and could overflow.
+    const double share = a.width / (a.width + b.width);
+    return 3 / ((2 - share) / a.slope + (1 + share) / b.slope);
   }
 
   /// That of the parabola through three points, kept from overshooting.
