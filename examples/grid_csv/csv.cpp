@@ -57,8 +57,10 @@ void put_coordinates_first(const Table& table, std::vector<std::size_t>& columns
       std::ranges::count_if(columns, named(names_y)) != 1) {
     return;
   }
-  std::ranges::stable_partition(columns, named(names_y));
-  std::ranges::stable_partition(columns, named(names_x));
+  for (const auto names : {names_y, names_x}) {
+    const auto found = std::ranges::find_if(columns, named(names));
+    std::rotate(columns.begin(), found, found + 1);
+  }
 }
 
 Columns choose_columns(const Table& table, const ColumnChoice& choice) {
