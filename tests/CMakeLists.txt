@@ -34,7 +34,13 @@ add_library(batten_suite OBJECT
     reference/image_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp
+    robustness/concurrency_test.cpp
+    robustness/out_of_memory_test.cpp
+    robustness/properties_test.cpp
+    robustness/soak_test.cpp
+    support/every_call.cpp
     support/scipy_cases.cpp
+    support/scrambled.cpp
     support/test_array.cpp)
 target_include_directories(batten_suite PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(batten_suite PUBLIC cxx_std_20)
@@ -47,7 +53,7 @@ add_executable(batten_tests)
 target_link_libraries(batten_tests PRIVATE batten_suite batten::batten)
 batten_set_flags(batten_tests)
 if(batten_has_cuda)
-  target_sources(batten_tests PRIVATE ndimage/device_test.cu)
+  target_sources(batten_tests PRIVATE ndimage/device_test.cu robustness/device_soak_test.cu)
   target_link_libraries(batten_tests PRIVATE CUDA::cudart_static)
 endif()
 add_test(NAME suite COMMAND batten_tests)

@@ -1,0 +1,412 @@
+#include "tests/support/every_call.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <span>
+
+#include "tests/support/random.hpp"
+
+namespace batten::testing {
+namespace {
+
+using Complex = std::complex<float>;
+using Table = std::vector<Operation>;
+
+constexpr std::uint8_t kMark = 0xa5;
+
+template <class T>
+Array<T> random_array(const Executor& home, const Shape& shape, double low, double high) {
+  Random random(element_count(shape));
+  std::vector<T> values(element_count(shape));
+  for (T& value : values) value = static_cast<T>(random.real(low, high));
+  return upload(home, view(values, shape));
+}
+
+void append(const Executor& executor, const View<const std::uint8_t>& array,
+            Outputs::Bytes& bytes) {
+  const Array<std::uint8_t> host = download(executor, array);
+  bytes.insert(bytes.end(), host.data(), host.data() + host.size());
+}
+
+View<const double> columns(const Array<double>& rows, Index count) {
+  return rows.view().slice(1, 0, count);
+}
+
+View<const double> column(const Array<double>& rows, Index which) {
+  return rows.view().select(1, which);
+}
+
+Shape field_shape(const Inputs& in) { return {in.queries.shape()[0], in.values.shape()[1]}; }
+
+using Function = std::function<void(const Executor&, const Inputs&, Outputs&)>;
+
+/// An operation that needs no object.
+void add(Table& table, std::string name, Function function,
+         Operation::Kind kind = Operation::Kind::plain) {
+  const auto prepare = [function = std::move(function)](const Executor& on, const Inputs& in) {
+    return Call([function, on, &in](Outputs& out) { function(on, in, out); });
+  };
+  table.push_back({std::move(name), prepare, kind});
+}
+
+/// An operation on the object that make(executor, inputs) gives.
+template <class Make, class Use>
+void add_method(Table& table, std::string name, const Make& make, const Use& use,
+                Operation::Kind kind = Operation::Kind::plain) {
+  const auto prepare = [make, use](const Executor& on, const Inputs& in) {
+    const auto object = std::make_shared<decltype(make(on, in))>(make(on, in));
+    return Call([object, use, &in](Outputs& out) { use(*object, in, out); });
+  };
+  table.push_back({std::move(name), prepare, kind});
+}
+
+/// Two operations: one that constructs the object and uses it, and one that only uses it.
+template <class Make, class Use>
+void add_object(Table& table, const std::string& name, const Make& make, const Use& use) {
+  add(table, name + ", constructed",
+      [make, use](const Executor& on, const Inputs& in, Outputs& out) {
+        use(make(on, in), in, out);
+      });
+  add_method(table, name, make, use);
+}
+
+void add_copies(Table& table) {
+  add(table, "upload", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(upload(on, in.volume.view().flip(1)));
+  });
+  add(table, "download", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(download(on, in.volume.view().flip(1)));
+  });
+  add(table, "copy", [](const Executor& on, const Inputs& in, Outputs& out) {
+    copy(on, in.volume, out.make<std::int16_t>(in.volume.shape()).flip(2));
+  });
+  add(table, "copy in place", [](const Executor& on, const Inputs& in, Outputs& out) {
+    Array<float> volume = upload(on, in.volume);
+    copy(on, volume.view().flip(0), volume);
+    out.keep(volume);
+  });
+}
+
+void add_separable_calls(Table& table) {
+  add(table, "spline_filter", [](const Executor& on, const Inputs& in, Outputs& out) {
+    spline_filter(on, in.volume, out.make<float>(in.volume.shape()));
+  });
+  add(table, "spline_filter1d", [](const Executor& on, const Inputs& in, Outputs& out) {
+    spline_filter1d(on, in.waves, 0, out.make<Complex>(in.waves.shape()), {.order = 5});
+  });
+  add(table, "zoom", [](const Executor& on, const Inputs& in, Outputs& out) {
+    zoom(on, in.volume, 1.3, out.make<std::uint8_t>(zoom_shape(in.volume.shape(), 1.3)));
+  });
+  add(table, "zoom_to", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(zoom_to(on, in.volume, Shape{3, 9, 7}, {.order = 1}));
+  });
+  add(table, "shift", [](const Executor& on, const Inputs& in, Outputs& out) {
+    shift(on, in.waves, 0.4, out.make<Complex>(in.waves.shape()), {.mode = Mode::nearest});
+  });
+  add(table, "resample", [](const Executor& on, const Inputs& in, Outputs& out) {
+    resample(on, in.volume, {}, {.spacing = 0.7}, out.make<float>(in.volume.shape()));
+  });
+}
+
+void add_gathers(Table& table) {
+  add(table, "rotate", [](const Executor& on, const Inputs& in, Outputs& out) {
+    rotate(on, in.volume, 20, out.make<float>(rotate_shape(in.volume.shape(), 20)));
+  });
+  add(table, "affine_transform", [](const Executor& on, const Inputs& in, Outputs& out) {
+    affine_transform(on, in.waves, {{{1, 0.2}, {-0.1, 1}}}, out.make<Complex>(in.waves.shape()));
+  });
+  add(table, "map_coordinates", [](const Executor& on, const Inputs& in, Outputs& out) {
+    map_coordinates(on, in.volume, in.positions, out.make<float>(in.volume.shape()), {.order = 2});
+  });
+  add(table, "geometric_transform", [](const Executor& on, const Inputs& in, Outputs& out) {
+    const auto halve = [](std::span<const Index> index, std::span<double> position) {
+      std::ranges::transform(index, position.begin(),
+                             [](Index i) { return static_cast<double>(i) / 2; });
+    };
+    geometric_transform(on, in.waves, halve, out.make<Complex>(in.waves.shape()));
+  });
+  add(table, "warp", [](const Executor& on, const Inputs& in, Outputs& out) {
+    warp(on, in.volume, in.positions, {.spacing = 2.0}, {}, out.make<float>(in.volume.shape()));
+  });
+}
+
+void add_splines(Table& table) {
+  const auto make = [](const Executor& on, const Inputs& in) { return Spline(on, in.volume); };
+  add_object(table, "Spline::sample", make,
+             [](const Spline<float>& spline, const Inputs& in, Outputs& out) {
+               spline.sample(in.positions, out.make<float>(in.volume.shape()));
+             });
+  add_method(table, "Spline::gradient", make,
+             [](const Spline<float>& spline, const Inputs& in, Outputs& out) {
+               spline.gradient(in.positions, out.make<double>(in.positions.shape()));
+             });
+}
+
+void add_blocks(Table& table) {
+  const auto plan = [](const Executor& on, const Inputs& in) {
+    return std::pair(on, Resampling::shift(in.waves.shape(), 2.5, {.mode = Mode::grid_wrap}));
+  };
+  add_method(table, "Resampling::take and compute", plan,
+             [](const auto& planned, const Inputs& in, Outputs& out) {
+               const auto& [on, resampling] = planned;
+               const Region region{{0, 1}, {9, 4}};
+               resampling.compute(on, resampling.take(on, in.waves, region), region,
+                                  out.make<Complex>(region.shape));
+             });
+  // The budget holds three blocks of order 1, so that host arrays reach a GPU on three threads.
+  for (const int order : {1, 3}) {
+    const auto stream = [order](const Executor& on, const Inputs& in, Outputs& out) {
+      const Executor limited = on.with_streaming({in.waves.size() * 24});
+      shift(limited, in.waves, 0.4, out.make<Complex>(in.waves.shape()), {.order = order});
+    };
+    add(table, "streamed shift of order " + std::to_string(order), stream,
+        Operation::Kind::streamed);
+  }
+}
+
+void add_meshes(Table& table, Index dimensions) {
+  const std::string name = std::to_string(dimensions) + "-D Delaunay::";
+  const auto make = [dimensions](const Executor& on, const Inputs& in) {
+    return Delaunay(on, columns(in.points, dimensions));
+  };
+  add_object(table, name + "tables", make, [](const Delaunay& mesh, const Inputs&, Outputs& out) {
+    out.keep(mesh.simplices());
+    out.keep(mesh.neighbors());
+    out.keep(mesh.convex_hull());
+    out.keep(mesh.duplicates());
+  });
+  add_method(table, name + "find_simplex", make,
+             [](const Delaunay& mesh, const Inputs& in, Outputs& out) {
+               mesh.find_simplex(columns(in.queries, mesh.dimensions()),
+                                 out.make<std::int32_t>({in.queries.shape()[0]}));
+             });
+  add_method(table, name + "closest_simplex", make,
+             [](const Delaunay& mesh, const Inputs& in, Outputs& out) {
+               const auto closest = mesh.closest_simplex(columns(in.queries, mesh.dimensions()));
+               out.keep(closest.simplices);
+               out.keep(closest.points);
+               out.keep(closest.distances);
+             });
+  add_method(table, name + "linear_weights", make,
+             [](const Delaunay& mesh, const Inputs& in, Outputs& out) {
+               mesh.linear_weights(columns(in.queries, mesh.dimensions()), {.max_distance = 0.5})
+                   .apply(in.values, out.make<float>(field_shape(in)));
+             });
+  add_method(table, name + "Interpolator", make,
+             [](const Delaunay& mesh, const Inputs& in, Outputs& out) {
+               const Method method = mesh.dimensions() == 2 ? Method::cubic : Method::linear;
+               Interpolator(mesh, in.values, {.method = method, .extrapolate = true})(
+                   columns(in.queries, mesh.dimensions()), out.make<float>(field_shape(in)));
+             });
+}
+
+void add_griddata(Table& table, const std::string& method, Index dimensions) {
+  const GriddataOptions options{.method = parse_method(method), .rescale = dimensions == 2};
+  const std::string name = std::to_string(dimensions) + "-D " + method;
+  add(table, name + " griddata", [=](const Executor& on, const Inputs& in, Outputs& out) {
+    // The last point repeats the first, which a cubic on a line refuses.
+    const Index count = in.points.shape()[0] - 1;
+    griddata(on, columns(in.points, dimensions).slice(0, 0, count),
+             in.values.view().slice(0, 0, count), columns(in.queries, dimensions),
+             out.make<float>(field_shape(in)), options);
+  });
+}
+
+void add_scattered_objects(Table& table) {
+  for (const std::string method : {"nearest", "linear", "cubic"}) {
+    const auto make = [method](const Executor& on, const Inputs& in) {
+      return Interpolator(on, columns(in.points, 2), in.values, {parse_method(method)});
+    };
+    const auto use = [](const Interpolator<float>& surface, const Inputs& in, Outputs& out) {
+      surface(columns(in.queries, 2), out.make<float>(field_shape(in)));
+    };
+    add_object(table, method + " Interpolator", make, use);
+  }
+  const auto locate = [](const Executor& on, const Inputs& in) {
+    return Weights(on, in.points, in.queries, {Method::nearest});
+  };
+  add_object(table, "Weights::apply", locate,
+             [](const Weights& weights, const Inputs& in, Outputs& out) {
+               weights.apply(in.values, out.make<float>(field_shape(in)));
+             });
+}
+
+/// From -0.2 to 1.2, which holds the queries.
+std::vector<double> even_axis(Index count) {
+  std::vector<double> axis(count);
+  for (Index i = 0; i < count; ++i) {
+    axis[i] = 1.4 * static_cast<double>(i) / static_cast<double>(count - 1) - 0.2;
+  }
+  return axis;
+}
+
+void add_regular_grid(Table& table, const std::string& method) {
+  const auto fit = [method](const Executor& on, const Inputs& in) {
+    const Shape& shape = in.volume.shape();
+    return RegularGridInterpolator(on, {even_axis(shape[0]), even_axis(shape[1])}, in.volume,
+                                   {parse_grid_method(method)});
+  };
+  add_object(table, method + " RegularGridInterpolator", fit,
+             [](const RegularGridInterpolator<float>& grid, const Inputs& in, Outputs& out) {
+               grid(columns(in.queries, 2),
+                    out.make<float>({in.queries.shape()[0], in.volume.shape()[2]}));
+             });
+}
+
+void add_images(Table& table) {
+  add(table, "Pillow's resize", [](const Executor& on, const Inputs& in, Outputs& out) {
+    resize(on, in.image, {4, 5}, out.make<std::uint8_t>({4, 5, 4}),
+           {.filter = ResizeFilter::lanczos, .alpha = true});
+  });
+  add(table, "resize with reducing_gap", [](const Executor& on, const Inputs& in, Outputs& out) {
+    resize(on, in.image, {4, 5}, out.make<std::uint8_t>({4, 5, 4}), {.reducing_gap = 1.5});
+  });
+  add(table, "OpenCV's resize", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(resize(on, in.image, ShorterEdge{30}, {Like::opencv, ResizeFilter::cubic}));
+  });
+  add(table, "preprocess", [](const Executor& on, const Inputs& in, Outputs& out) {
+    const std::vector list{in.image.view(), in.image.view().transpose({1, 0, 2})};
+    preprocess(on, list, ShorterEdge{9}, out.make<float>({2, 4, 8, 10}),
+               {.crop = ImageSize{8, 10}});
+  });
+}
+
+constexpr NufftOptions kRough{.eps = 1e-2};
+
+NufftPoints in_plane(const Array<double>& rows) { return {column(rows, 0), column(rows, 1)}; }
+
+void add_transforms(Table& table) {
+  add(table, "nufft1", [](const Executor& on, const Inputs& in, Outputs& out) {
+    nufft1(on, {column(in.points, 0), column(in.points, 1), column(in.points, 2)}, in.strengths,
+           out.make<Complex>({3, 4, 5}), kRough);
+  });
+  add(table, "nufft2", [](const Executor& on, const Inputs& in, Outputs& out) {
+    nufft2(on, {column(in.queries, 0)}, in.strengths, out.make<Complex>({in.queries.shape()[0]}),
+           kRough);
+  });
+  add(table, "nufft3", [](const Executor& on, const Inputs& in, Outputs& out) {
+    nufft3(on, in_plane(in.points), in.strengths, in_plane(in.queries),
+           out.make<Complex>({in.queries.shape()[0]}), kRough);
+  });
+}
+
+/// The plans compute in double, so that their data needs copies.
+void add_plans(Table& table) {
+  constexpr Operation::Kind kPlan = Operation::Kind::plan;
+  const auto make = [](const Executor& on, const Inputs& in) {
+    NufftPlan<double> plan(on, {6, 5}, kRough);
+    plan.set_points(in_plane(in.points));
+    return plan;
+  };
+  const auto there_and_back = [](NufftPlan<double>& plan, const Inputs& in, Outputs& out) {
+    plan.type2(plan.type1(in.strengths), out.make<Complex>(in.strengths.shape()));
+  };
+  const auto move_points = [](NufftPlan<double>& plan, const Inputs& in, Outputs& out) {
+    plan.set_points(column(in.points, 2), column(in.points, 0));
+    plan.type1(in.strengths, out.make<Complex>({6, 5}));
+  };
+  add_method(table, "NufftPlan::type1 and type2", make, there_and_back, kPlan);
+  add_method(table, "NufftPlan::set_points", make, move_points, kPlan);
+}
+
+void add_type3_plans(Table& table) {
+  constexpr Operation::Kind kPlan = Operation::Kind::plan;
+  const auto make = [](const Executor& on, const Inputs& in) {
+    NufftType3Plan<double> plan(on, kRough);
+    plan.set_points({column(in.points, 0)}, {column(in.queries, 0)});
+    return plan;
+  };
+  const auto there_and_back = [](NufftType3Plan<double>& plan, const Inputs& in, Outputs& out) {
+    plan.adjoint(plan.type3(in.strengths), out.make<Complex>(in.strengths.shape()));
+  };
+  const auto move_points = [](NufftType3Plan<double>& plan, const Inputs& in, Outputs& out) {
+    plan.set_points({column(in.points, 1)}, {column(in.queries, 1)});
+    plan.type3(in.strengths, out.make<Complex>({in.queries.shape()[0]}));
+  };
+  add_method(table, "NufftType3Plan::type3 and adjoint", make, there_and_back, kPlan);
+  add_method(table, "NufftType3Plan::set_points", make, move_points, kPlan);
+}
+
+Table list_operations() {
+  Table table;
+  add_copies(table);
+  add_separable_calls(table);
+  add_gathers(table);
+  add_splines(table);
+  add_blocks(table);
+  for (const Index dimensions : {2, 3}) add_meshes(table, dimensions);
+  for (const Index dimensions : {1, 2, 3}) {
+    add_griddata(table, "nearest", dimensions);
+    add_griddata(table, "linear", dimensions);
+    if (dimensions < 3) add_griddata(table, "cubic", dimensions);
+  }
+  add_scattered_objects(table);
+  for (const char* method : {"nearest", "linear", "cubic", "quintic", "pchip"}) {
+    add_regular_grid(table, method);
+  }
+  add_images(table);
+  add_transforms(table);
+  add_plans(table);
+  add_type3_plans(table);
+  return table;
+}
+
+}  // namespace
+
+Inputs::Inputs(const Executor& home, Index size)
+    : volume(random_array<float>(home, {6 * size, 6 * size, 3 * size}, 0, 255)),
+      waves(random_array<Complex>(home, {320, 5 * size}, -1, 1)),
+      positions(random_array<float>(home, {3, 6 * size, 6 * size, 3 * size}, -0.5, 3)),
+      image(random_array<std::uint8_t>(home, {20 * size, 24 * size, 4}, 0, 255)),
+      points(random_array<double>(home, {8 * size * size, 3}, 0, 1)),
+      values(random_array<float>(home, {8 * size * size, 2}, -1, 1)),
+      queries(random_array<double>(home, {11 * size * size * size, 3}, -0.1, 1.1)),
+      strengths(random_array<Complex>(home, {8 * size * size}, -1, 1)) {
+  copy(home, points.view().select(0, 0), points.view().select(0, points.shape()[0] - 1));
+  home.synchronize();
+}
+
+std::uint8_t* Outputs::add_marked(Index bytes) {
+  return made_.emplace_back(upload(home_, Bytes(bytes, kMark))).data();
+}
+
+void Outputs::add_returned(const View<const std::uint8_t>& array) {
+  append(executor_, array, returned_);
+}
+
+Outputs::Bytes Outputs::made_bytes() const {
+  Bytes bytes;
+  for (const Array<std::uint8_t>& array : made_) append(executor_, array.view(), bytes);
+  return bytes;
+}
+
+Outputs::Bytes Outputs::bytes() const {
+  Bytes bytes = made_bytes();
+  bytes.insert(bytes.end(), returned_.begin(), returned_.end());
+  return bytes;
+}
+
+bool Outputs::are_untouched() const {
+  return std::ranges::all_of(made_bytes(), [](std::uint8_t byte) { return byte == kMark; });
+}
+
+const std::vector<Operation>& every_operation() {
+  static const Table table = list_operations();
+  return table;
+}
+
+Outputs::Bytes result_of(const Call& call, const Executor& executor, const Executor& home) {
+  Outputs outputs(executor, home);
+  call(outputs);
+  return outputs.bytes();
+}
+
+std::vector<Outputs::Bytes> every_result(const Executor& executor, const Inputs& inputs) {
+  std::vector<Outputs::Bytes> results;
+  for (const Operation& operation : every_operation()) {
+    results.push_back(result_of(operation.prepare(executor, inputs), executor, executor));
+  }
+  return results;
+}
+
+}  // namespace batten::testing
