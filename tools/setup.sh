@@ -25,6 +25,10 @@ package_if_missing() {
     libpng) has_header png.h || echo libpng-dev ;;
     googletest) has_header gtest/gtest.h || echo libgtest-dev ;;
     benchmark) has_header benchmark/benchmark.h || echo libbenchmark-dev ;;
+    libfuzzer)
+      command -v clang++-22 >/dev/null || echo clang-22
+      echo '#include <fuzzer/FuzzedDataProvider.h>' | clang++-22 -x c++ -E - >/dev/null 2>&1 || echo libclang-rt-22-dev
+      ;;
     clang-format | clang-tidy) command -v "$1-22" >/dev/null || echo "$1-22" ;;
     *) echo "$1" ;;
   esac
