@@ -115,7 +115,8 @@ class ColumnWalker {
     window_[kTaps - 1] = Kind::between(sum);
   }
 
-  [[nodiscard]] BATTEN_DEVICE auto down(const std::array<Promoted<Weight>, kTaps>& weights) const {
+  [[nodiscard]] BATTEN_DEVICE Promoted<Sample> down(
+      const std::array<Promoted<Weight>, kTaps>& weights) const {
     return Kind::down(window_, weights, in_tail_);
   }
 
