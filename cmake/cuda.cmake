@@ -15,11 +15,16 @@ if(batten_cuda_choice)
 endif()
 
 if(batten_has_cuda)
-  # Machine code for Ampere, Ada and Hopper. Other cards from Turing on compile the PTX.
+  set(batten_chooses_architectures OFF)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
+    set(batten_chooses_architectures ON)
+    # Machine code for Ampere, Ada and Hopper. Other cards from Turing on compile the PTX.
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
   endif()
   enable_language(CUDA)
+  if(batten_chooses_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+    list(PREPEND CMAKE_CUDA_ARCHITECTURES 60-virtual)  # Pascal and Volta, which CUDA 13 dropped.
+  endif()
   find_package(CUDAToolkit REQUIRED GLOBAL)
   message(STATUS "batten: CUDA ${CUDAToolkit_VERSION} back end for ${CMAKE_CUDA_ARCHITECTURES}")
 elseif(batten_cuda_choice)

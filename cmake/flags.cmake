@@ -4,7 +4,8 @@ function(batten_set_flags target)
   # operations may be assumed not to trap or set errno.
   set(host -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-trapping-math -fno-math-errno)
   # CMake 3.25.1 cannot ask nvcc for C++20 itself.
-  set(device -std=c++20 --expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
+  set(device -std=c++20 --expt-relaxed-constexpr -Wno-deprecated-gpu-targets
+             -Xcompiler=-Wall,-Wextra,-ffp-contract=off)
   if(BATTEN_WERROR)
     list(APPEND host -Werror)
     list(APPEND device --Werror=all-warnings -Xcompiler=-Werror)

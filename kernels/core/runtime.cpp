@@ -104,7 +104,12 @@ Devices find_devices() {
 void check(int status, const char* call) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // Or the caller's next CUDA call would report it again.
-  throw CudaError(message(call, " failed: ", cudaGetErrorString(static_cast<cudaError_t>(status))));
+  const char* const advice =
+      status == cudaErrorNoKernelImageForDevice
+          ? ". Build batten with CUDAARCHS set for this card, and with CUDA 12 if it is below sm_75"
+          : "";
+  throw CudaError(
+      message(call, " failed: ", cudaGetErrorString(static_cast<cudaError_t>(status)), advice));
 }
 
 const Devices& devices() {
