@@ -33,6 +33,10 @@ BATTEN_TEST_SWEEP=0.3 TSAN_OPTIONS=allocator_may_return_null=1 setarch -R \
 
 say "a shared library for the default architectures, or without CUDA if there is no nvcc"
 env -u CUDAARCHS "$root/tests/package/check" fresh -DBUILD_SHARED_LIBS=ON -DBATTEN_WERROR=ON
+if command -v nvcc >/dev/null; then
+  say "machine code for the other generations of card"
+  build cards batten -DBUILD_TESTING=OFF -DBATTEN_WERROR=ON '-DCMAKE_CUDA_ARCHITECTURES=75-real;86-real;100-real;120-real'
+fi
 say "the NUFFT with FFTW"
 need fftw
 build tsan batten_tests -DBATTEN_FFTW=ON
@@ -50,13 +54,17 @@ say "a wheel built from the source distribution, with CUDA if there is an nvcc"
 CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check_pip" "$python" wheel
 
 if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
-  for tool in memcheck racecheck; do
+  for card in least sm_75; do
+    say "the GPU, within the limits of the card \"$card\""
+    BATTEN_TEST_CARD=$card "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*'
+  done
+  for tool in memcheck racecheck initcheck synccheck; do
     say "compute-sanitizer's $tool"
     # The one test left out makes cudaMalloc fail on purpose.
     BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
       "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*:-*DoNotFit*'
   done
 else
-  say "skipping compute-sanitizer, which needs a GPU"
+  say "skipping other cards' limits and compute-sanitizer, which need a GPU"
 fi
 say "all the full checks passed"

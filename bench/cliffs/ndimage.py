@@ -112,9 +112,9 @@ def calls(family: str, source: Input, order: int, mode: str) -> Calls:
 
 def applies(family: str, source: Input, order: int) -> bool:
     function = FAMILIES[family][0]
-    if len(source.shape) == 1:  # CuPy's prefilter fails to launch on one long line.
-        return order < 2 and function not in ("spline_filter", "rotate")
-    return order >= 2 or function != "spline_filter"
+    if order >= 2:
+        return max(source.shape) < 100_000  # CuPy's prefilter fails to launch on longer lines.
+    return function != "spline_filter" and (function != "rotate" or len(source.shape) > 1)
 
 
 def cases() -> Iterator[Case]:

@@ -1,6 +1,8 @@
 // The ways in which a GPU shares out a gather's points, each at a size that brings it into play.
 #include <Eigen/Geometry>
 #include <cmath>
+#include <complex>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
@@ -94,8 +96,72 @@ TEST_P(Gathers, APositionOnTheLastSampleReadsTheTapsOfItsMode) {
   }
 }
 
+/// An infinity times a weight of 0 is NaN, so it shows that the one sample is every tap.
+TEST_P(Gathers, AnAxisOfOneSampleStillHasAllItsTaps) {
+  Grid input{{1, 5}, noise({1, 5})};
+  input.values[4] = std::numeric_limits<double>::infinity();
+  const Grid at{{2, 6}, {0, 0, 0, 0, 0.25, -1, 0.5, 1, 3.5, 4, 1.5, 2}};
+  for (const Mode mode : kEveryMode) {
+    for (const int order : {0, 1, 2}) {
+      const SampleOptions options{.order = order, .mode = mode, .cval = 3, .prefilter = false};
+      EXPECT_TRUE(near(values_of(map_coordinates(executor(), input, at, options)),
+                       reference::map_coordinates(input, at, options).values))
+          << to_string(mode) << ", order " << order;
+    }
+  }
+}
+
+/// Ranks 4 and 5 have kernels of their own up to order 1, and at order 0 a block takes 1024 points.
+TEST_P(Gathers, EveryRankAgreesInsideAndAtTheEdges) {
+  for (int rank = 1; rank <= 6; ++rank) {
+    const Shape shape = Shape::filled(rank, rank < 4 ? 9 : 4);
+    const Floats input(executor(), noise<float>(shape), shape);
+    for (const int order : {0, 1, 2}) {
+      const Floats at = scattered_points(executor(), shape, order == 0 ? 1100 : 70);
+      for (const Mode mode : {Mode::constant, Mode::grid_constant, Mode::mirror}) {
+        if (order == 2 && rank > 3 && mode == Mode::grid_constant) continue;  // Its pad is vast.
+        const SampleOptions options{.order = order, .mode = mode, .cval = 3};
+        expect_like_reference(map_coordinates(executor(), input.array, at.array, options),
+                              reference::map_coordinates(input.grid, at.grid, options), options,
+                              rank);
+      }
+    }
+  }
+}
+
+TEST_P(Gathers, MatricesOfRanks4And5GiveSciPysIntegers) {
+  for (const int rank : {4, 5}) {
+    const Shape shape = Shape::filled(rank, 4);
+    const std::vector<std::uint8_t> bytes = noise<std::uint8_t>(shape);
+    Eigen::MatrixXd shear = Eigen::MatrixXd::Identity(rank, rank);
+    shear.diagonal(1).setConstant(0.25);
+    const AffineMap map{shear, -0.5};
+    for (const int order : {0, 1}) {
+      const SampleOptions options{.order = order, .mode = Mode::nearest};
+      const auto comparison = reference::compare(
+          download(affine_transform(executor(), view(bytes, shape), map, options)),
+          reference::affine_transform(reference::real_part(view(bytes, shape)), map, options),
+          reference::ndimage_tolerance(255, order, rank, false));
+      EXPECT_TRUE(comparison.ok()) << comparison << " at rank " << rank << ", order " << order;
+    }
+  }
+}
+
+/// With equal parts in cval, one job takes both parts.
+TEST_P(Gathers, ThePartsOfComplexDataKeepTheirOwnCval) {
+  using Complex = std::complex<float>;
+  const std::vector<Complex> input{{1, 10}, {2, 20}, {4, 40}};
+  const Grid at{{1, 3}, {0.25, 2, 5}};
+  for (const Complex cval : {Complex{7, 7}, Complex{7, -8}}) {
+    EXPECT_EQ(values_of(map_coordinates(executor(), input, at, {.order = 0, .cval = cval})),
+              (std::vector<Complex>{{1, 10}, {4, 40}, cval}));
+    EXPECT_EQ(values_of(map_coordinates(executor(), input, at, {.order = 1, .cval = cval})),
+              (std::vector<Complex>{{1.25, 12.5}, {4, 40}, cval}));
+  }
+}
+
 TEST_P(Gathers, BricksThatLeanCoverEveryPoint) {
-  const Shape shape{25, 30, 37};
+  const Shape shape{32, 33, 37};
   const Floats input(executor(), noise<float>(shape), shape);
   Random random(11);
   for (int trial = 0; trial < 6; ++trial) {
