@@ -1,5 +1,4 @@
-// batten's demo. Each job is a function of an executor and the arguments, in a file of its own:
-// start reading at zoom_job.cpp.
+// Zooms a scan, or a file of yours, and checks the result. Start reading at zoom_job.cpp.
 #include <cstdlib>
 #include <exception>
 #include <iostream>

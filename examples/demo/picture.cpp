@@ -1,9 +1,11 @@
 #include "picture.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace demo {
 namespace {
@@ -58,30 +60,37 @@ std::span<double> values_of(Panel& panel) {
   return {panel.data(), static_cast<std::size_t>(panel.size())};
 }
 
-/// Maps the finite values of `left`, and 0, onto 0-255, and does the same to `right`.
-void stretch(Panel& left, Panel& right) {
+/// Maps the finite values of the first panel, and 0, onto 0-255, and does the same to the others.
+void stretch(std::span<Panel> panels) {
   double low = 0;
   double high = 0;
-  for (const double value : values_of(left)) {
+  for (const double value : values_of(panels.front())) {
     if (!std::isfinite(value)) continue;
     low = std::min(low, value);
     high = std::max(high, value);
   }
   if (low == high) return;
-  for (Panel* panel : {&left, &right}) {
-    for (double& value : values_of(*panel)) value = (value - low) / (high - low) * 255;
+  for (Panel& panel : panels) {
+    for (double& value : values_of(panel)) value = (value - low) / (high - low) * 255;
   }
 }
 
 /// batten::copy rounds and saturates.
-void paste(const Panel& panel, const View<std::uint8_t>& picture, Index first_column) {
+void paste(const Panel& panel, const View<std::uint8_t>& picture, Index top, Index left) {
   const auto place =
-      picture.slice(0, 0, panel.shape()[0]).slice(1, first_column, first_column + panel.shape()[1]);
+      picture.slice(0, top, top + panel.shape()[0]).slice(1, left, left + panel.shape()[1]);
   batten::copy(batten::cpu(), panel, place);
 }
 
-Index longer_side(const Shape& shape) {
-  return std::max(shape[0], shape.size() > 1 ? shape[1] : 0);
+batten::Array<std::uint8_t> white_picture(const Shape& shape) {
+  batten::Array<std::uint8_t> picture(batten::cpu(), shape);
+  std::fill_n(picture.data(), picture.size(), 255);
+  return picture;
+}
+
+/// The step between the rows and columns to show, so that a panel stays within kLongestSide.
+Index step_for(const Shape& shape) {
+  return (std::max(shape[0], shape.size() > 1 ? shape[1] : 0) - 1) / kLongestSide + 1;
 }
 
 }  // namespace
@@ -91,19 +100,35 @@ batten::Array<std::uint8_t> side_by_side(const AnyArray& left, const AnyArray& r
   const Shape left_shape = shape_of(left);
   const Shape right_shape = shape_of(right);
   const bool keep_channels = is_image && left_shape.size() == 3 && left_shape[2] == right_shape[2];
-  const Index step =
-      (std::max(longer_side(left_shape), longer_side(right_shape)) - 1) / kLongestSide + 1;
-  Panel first = panel_of(left, keep_channels, step);
-  Panel second = panel_of(right, keep_channels, step);
-  stretch(first, second);
+  const Index step = std::max(step_for(left_shape), step_for(right_shape));
+  std::array panels{panel_of(left, keep_channels, step), panel_of(right, keep_channels, step)};
+  stretch(panels);
 
+  const auto& [first, second] = panels;
   const Index second_column = first.shape()[1] + kGap;
-  const Shape shape{std::max(first.shape()[0], second.shape()[0]),
-                    second_column + second.shape()[1], first.shape()[2]};
-  batten::Array<std::uint8_t> picture(batten::cpu(), shape);
-  std::fill_n(picture.data(), picture.size(), 255);
-  paste(first, picture.view(), 0);
-  paste(second, picture.view(), second_column);
+  auto picture = white_picture({std::max(first.shape()[0], second.shape()[0]),
+                                second_column + second.shape()[1], first.shape()[2]});
+  paste(first, picture.view(), 0, 0);
+  paste(second, picture.view(), 0, second_column);
+  return picture;
+}
+
+batten::Array<std::uint8_t> contact_sheet(std::span<const AnyArray> images, Index columns) {
+  const Shape shape = shape_of(images.front());
+  std::vector<Panel> panels;
+  for (const AnyArray& image : images) {
+    panels.push_back(panel_of(image, shape.size() == 3, step_for(shape)));
+  }
+  stretch(panels);
+
+  const Shape& tile = panels.front().shape();
+  const Index down = tile[0] + kGap;
+  const Index across = tile[1] + kGap;
+  const Index rows = (std::ssize(panels) + columns - 1) / columns;
+  auto picture = white_picture({rows * down - kGap, columns * across - kGap, tile[2]});
+  for (Index i = 0; i < std::ssize(panels); ++i) {
+    paste(panels[i], picture.view(), i / columns * down, i % columns * across);
+  }
   return picture;
 }
 

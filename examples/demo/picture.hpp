@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "io/any_array.hpp"
 
@@ -11,5 +12,10 @@ namespace demo {
 /// the range of brightness for both. Complex values show their real part.
 [[nodiscard]] batten::Array<std::uint8_t> side_by_side(const AnyArray& left, const AnyArray& right,
                                                        bool is_image);
+
+/// A picture of one or more images of one shape, in rows of `columns`. The first sets the range of
+/// brightness for all.
+[[nodiscard]] batten::Array<std::uint8_t> contact_sheet(std::span<const AnyArray> images,
+                                                        batten::Index columns);
 
 }  // namespace demo

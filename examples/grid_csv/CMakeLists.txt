@@ -2,6 +2,6 @@ add_library(batten_grid_csv_io STATIC cells.cpp csv.cpp rows.cpp table.cpp)
 target_link_libraries(batten_grid_csv_io PUBLIC batten_demo_io)
 batten_set_flags(batten_grid_csv_io)
 
-add_executable(batten_grid_csv command_line.cpp digits.cpp grid.cpp main.cpp map.cpp)
-target_link_libraries(batten_grid_csv PRIVATE batten::batten batten_demo_io batten_grid_csv_io)
+add_executable(batten_grid_csv check.cpp command_line.cpp digits.cpp grid.cpp main.cpp map.cpp)
+target_link_libraries(batten_grid_csv PRIVATE batten::batten batten::reference batten_demo_io batten_grid_csv_io)
 batten_set_flags(batten_grid_csv)

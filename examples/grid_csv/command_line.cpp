@@ -77,6 +77,8 @@ void parse_option(std::string_view option, Words& words, Arguments& arguments) {
     arguments.griddata.extrapolate = true;
   } else if (option == "--rescale") {
     arguments.griddata.rescale = true;
+  } else if (option == "--check") {
+    arguments.check = true;
   } else if (option == "--cpu") {
     arguments.cpu = true;
   } else if (option == "--picture") {
@@ -104,6 +106,7 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
   }
   if (arguments.help) return arguments;
   if (arguments.input.empty()) throw std::invalid_argument("name a CSV file; see --help");
+  if (arguments.check && arguments.griddata.rescale) refuse("--check", "cannot go with --rescale");
   std::error_code missing;
   if (std::filesystem::equivalent(arguments.input, arguments.picture, missing)) {
     refuse(arguments.picture.string(), "is the input, so --picture must name another file");
@@ -128,6 +131,8 @@ with # are comments, and rows whose value is empty or NaN are skipped.
   --extrapolate      Outside the measurements' hull, take the value at its closest point.
   --rescale          Divide x and y by their extents, for axes in different units. D is then a
                      fraction of the extent.
+  --check            Compare 1,024 nodes with batten's brute-force reference, and exit with 1 if
+                     one differs. It is slow on a large file.
   --cpu              Use the CPU even if there is a GPU.
   --picture OUT.png  Where the picture goes. Default: grid.png.
   --help             Print this text.

@@ -15,6 +15,7 @@ struct Arguments {
   ColumnChoice columns;
   batten::GriddataOptions griddata;
   int width = 800;
+  bool check = false;
   bool cpu = false;
   std::filesystem::path picture = "grid.png";
   bool help = false;

@@ -64,7 +64,13 @@ Grid make_grid(const batten::Executor& executor, const Measurements& measurement
   const double shown = std::clamp(aspect, 1 / kMaxAspect, kMaxAspect);
   const Axis x{left, right, width};
   const Axis y{top, bottom, 1 + static_cast<int>(std::lround((width - 1) * shown))};
-  return {x, y, shown != aspect, interpolate(executor, measurements, nodes(x, y), options)};
+  const batten::Array<double> queries = nodes(x, y);
+
+  // A GPU loads its kernels at their first call, which is no part of the time.
+  if (executor.is_cuda()) interpolate(executor, measurements, queries, options);
+  const auto start = std::chrono::steady_clock::now();
+  batten::Array<double> values = interpolate(executor, measurements, queries, options);
+  return {x, y, shown != aspect, std::move(values), std::chrono::steady_clock::now() - start};
 }
 
 }  // namespace grid_csv

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include <batten/core.hpp>
 #include <batten/interpolate/options.hpp>
 
@@ -26,6 +28,8 @@ struct Grid {
   bool is_stretched = false;
   /// A host array of the shape (y.size, x.size), with NaN where there is no result.
   batten::Array<double> values;
+  /// How long the interpolation took, with its mesh and any copies to and from a GPU.
+  std::chrono::duration<double, std::milli> time{};
 };
 
 /// Interpolates over the measurements' bounding box, at `width` columns.

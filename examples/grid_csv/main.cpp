@@ -13,6 +13,7 @@
 
 #include <batten/core.hpp>
 
+#include "check.hpp"
 #include "command_line.hpp"
 #include "csv.hpp"
 #include "grid.hpp"
@@ -59,9 +60,25 @@ void report_grid(const Grid& grid) {
   if (grid.is_stretched) {
     heading("Note") << "x and y differ too much in extent to be drawn to one scale\n";
   }
+  heading("Time") << std::round(grid.time.count() * 100) / 100
+                  << " ms, from the points to the grid\n";
 }
 
-void run(const Arguments& arguments) {
+/// False if the check failed.
+bool report_check(const Check& check) {
+  heading("Check") << (check.passed() ? "passed: " : "FAILED: ");
+  if (check.mesh_fault.empty()) {
+    std::cout << check.mismatches << " of " << check.count
+              << " sampled nodes differ from the reference; largest distance "
+              << std::setprecision(2) << check.max_error << '\n';
+  } else {
+    std::cout << check.mesh_fault << '\n';
+  }
+  return check.passed();
+}
+
+/// False if a check was asked for, and failed.
+bool run(const Arguments& arguments) {
   const Measurements measurements = read_csv(arguments.input, arguments.columns);
   const batten::Executor executor = arguments.cpu ? batten::cpu() : batten::best_executor();
   std::cout.precision(8);
@@ -70,9 +87,12 @@ void run(const Arguments& arguments) {
 
   const Grid grid = make_grid(executor, measurements, arguments.width, arguments.griddata);
   report_grid(grid);
+  const bool passed =
+      !arguments.check || report_check(check_grid(grid, measurements, arguments.griddata));
 
   demo::write_png(arguments.picture, draw_map(grid, measurements));
   heading("Picture") << std::filesystem::absolute(arguments.picture).string() << '\n';
+  return passed;
 }
 
 }  // namespace
@@ -84,10 +104,9 @@ int main(int argc, char** argv) {
     const grid_csv::Arguments arguments = grid_csv::parse_arguments(words);
     if (arguments.help) {
       std::cout << grid_csv::usage();
-    } else {
-      grid_csv::run(arguments);
+      return EXIT_SUCCESS;
     }
-    return EXIT_SUCCESS;
+    return grid_csv::run(arguments) ? EXIT_SUCCESS : EXIT_FAILURE;
   } catch (const std::exception& error) {
     std::cerr << "batten_grid_csv: " << error.what() << '\n';
     return EXIT_FAILURE;

@@ -48,6 +48,10 @@ struct Spokes {
                            const Vector& samples, std::span<const float> weights, int iterations,
                            const std::function<void(int step, double residual)>& report);
 
+/// The relative l2 distance of the plan's type 2 from the direct sum, at some of its points, which
+/// are `spokes`. The image is a few hundred random voxels, so that the sum is quick at any size.
+[[nodiscard]] double distance_from_direct_sum(batten::NufftPlan<float>& plan, const Spokes& spokes);
+
 /// A grey picture of the three central slices of `top` above those of `bottom`, in magnitude.
 [[nodiscard]] batten::Array<std::uint8_t> draw_slices(const Vector& top, const Vector& bottom,
                                                       int size);

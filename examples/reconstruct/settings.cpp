@@ -54,7 +54,8 @@ std::string_view usage() {
   return R"(Usage: batten_reconstruct [options]
 
 Samples a 3-D phantom on radial spokes in k-space, reconstructs it by conjugate gradients, and
-draws three slices of the phantom above those of the result. Exits with 1 if the residual rises.
+draws three slices of the phantom above those of the result. Exits with 1 if the residual rises,
+or if the transform is farther from the direct sum than batten promises.
 
   --size N           Voxels a side, 8 to 256. Default: 128 on a GPU and 48 on a CPU.
   --iterations K     The most steps to take, 1 to 1000. Default: 20.
