@@ -1,0 +1,129 @@
+"""Measures how far batten is from each reference on a CPU, as the figures of docs/promises.md.
+
+The inputs are random, and the same on every run. It needs SciPy, Pillow and OpenCV.
+"""
+
+import itertools
+
+import cv2
+import numpy as np
+import PIL.Image
+import scipy.interpolate
+import scipy.ndimage
+import scipy.spatial
+
+import batten
+
+MODES = ("constant", "grid-constant", "nearest", "mirror", "reflect", "wrap", "grid-wrap")
+RANDOM = np.random.default_rng(0)
+
+
+def differing(pairs):
+    masks = [got != want for got, want in pairs]
+    return f"{sum(map(np.count_nonzero, masks)):,} of {sum(map(np.size, masks)):,} differ"
+
+
+def distance(pairs, values):
+    """The largest distance, as a share of the largest of the values."""
+    largest = max(np.nanmax(abs(got - want)) for got, want in pairs)
+    return f"{largest / abs(values).max():.1e}"
+
+
+def warps(volume, orders, **options):
+    calls = [("zoom", (0.97, 1.38, 1.15)), ("shift", (1.3, -2.5, 0.7)), ("rotate", 30)]
+    for (name, argument), order, mode in itertools.product(calls, orders, MODES):
+        got = getattr(batten.ndimage, name)(volume, argument, order=order, mode=mode, **options)
+        yield got, getattr(scipy.ndimage, name)(volume, argument, order=order, mode=mode)
+
+
+def ndimage():
+    volume = RANDOM.random((30, 32, 34))
+    scan, single = (volume * 256).astype(np.uint8), volume.astype(np.float32)
+    yield "ndimage, uint8, orders 0 and 1", differing(warps(scan, range(2)))
+    yield "ndimage, uint8, orders 2 to 5", differing(warps(scan, range(2, 6)))
+    yield "ndimage, float64", distance(warps(volume, range(6)), volume)
+    yield "ndimage, allow_float32", distance(warps(single, range(6), allow_float32=True), single)
+
+
+def scattered():
+    points, queries = RANDOM.random((2, 10_000, 2)) - 0.5
+    values = RANDOM.random(len(points))
+    ours, theirs = (
+        {frozenset(simplex) for simplex in library.spatial.Delaunay(points).simplices}
+        for library in (batten, scipy)
+    )
+    yield "Delaunay", f"{len(ours - theirs)} of {len(ours):,} triangles are not SciPy's"
+    for method, oracle in {
+        "nearest": scipy.interpolate.NearestNDInterpolator(points, values),
+        "linear": scipy.interpolate.LinearNDInterpolator(points, values),
+        "cubic": scipy.interpolate.CloughTocher2DInterpolator(points, values, tol=1e-13),
+    }.items():
+        got = batten.interpolate.griddata(points, values, queries, method)
+        yield f"griddata, {method}", distance([(got, oracle(queries))], values)
+
+
+def regular_grid():
+    axes = [np.cumsum(0.5 + RANDOM.random(20)) for _ in range(2)]
+    values, queries = RANDOM.random((20, 20)), RANDOM.uniform(2, 10, (1000, 2))
+    methods = {"nearest": "", "linear": "", "pchip": "", "cubic": "_legacy", "quintic": "_legacy"}
+    pairs = [
+        (
+            batten.interpolate.interpn(axes, values, queries, method),
+            scipy.interpolate.RegularGridInterpolator(axes, values, method + suffix)(queries),
+        )
+        for method, suffix in methods.items()
+    ]
+    yield "Uneven grids", distance(pairs, values)
+
+
+def images():
+    photo = RANDOM.integers(0, 256, (375, 500, 3), np.uint8)
+    like = "pillow13" if int(PIL.__version__.split(".")[0]) >= 13 else "pillow"
+    cv2.ipp.setUseIPP(False)
+    pairs = []
+    for size in [(224, 224), (768, 512)]:
+        for name in ("nearest", "box", "bilinear", "hamming", "bicubic", "lanczos"):
+            want = PIL.Image.fromarray(photo).resize(size[::-1], PIL.Image.Resampling[name.upper()])
+            pairs.append((batten.image.resize(photo, size, filter=name, like=like), np.array(want)))
+        for name in (
+            "nearest",
+            "nearest_exact",
+            "linear",
+            "linear_exact",
+            "cubic",
+            "area",
+            "lanczos4",
+        ):
+            want = cv2.resize(
+                photo, size[::-1], interpolation=getattr(cv2, f"INTER_{name.upper()}")
+            )
+            pairs.append((batten.image.resize(photo, size, filter=name, like="opencv"), want))
+    yield "resize", differing(pairs)
+
+    mean, std = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+    small = PIL.Image.fromarray(photo).resize((341, 256), PIL.Image.Resampling.BILINEAR)
+    want = (np.float32(small)[16:240, 58:282] / np.float32(255) - mean) / std
+    got = batten.image.preprocess(photo, 256, crop=224, mean=mean, std=std, like=like)
+    yield "preprocess", differing([(got, want.transpose(2, 0, 1))])
+
+
+def nufft():
+    x, y = RANDOM.uniform(-np.pi, np.pi, (2, 4096))
+    along_x, along_y = (np.exp(1j * np.outer(np.arange(-32, 32), axis)) for axis in (x, y))
+    strengths = RANDOM.normal(size=(4096, 2)) @ [1, 1j]
+    modes = RANDOM.normal(size=(64, 64, 2)) @ [1, 1j]
+    want = (along_x * strengths) @ along_y.T
+    norm = np.linalg.norm
+    for dtype, eps in [("complex64", 1e-6), ("complex128", 1e-12)]:
+        plan = batten.nufft.Plan(1, (64, 64), eps=eps, dtype=dtype)
+        plan.setpts(x, y)
+        got = plan.execute(strengths.astype(dtype))
+        back = plan.execute_adjoint(modes.astype(dtype))
+        gap = abs(np.vdot(modes, got) - np.vdot(back, strengths))
+        yield f"NUFFT, {dtype}, eps {eps:g}", f"{norm(got - want) / norm(want):.1e}"
+        yield f"NUFFT's adjoint, {dtype}", f"{gap / (norm(modes) * norm(strengths)):.1e}"
+
+
+if __name__ == "__main__":
+    for name, figure in itertools.chain(ndimage(), scattered(), regular_grid(), images(), nufft()):
+        print(f"{name:36}{figure}")
