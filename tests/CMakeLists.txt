@@ -56,6 +56,8 @@ if(BATTEN_HOST_LAUNCHER)
   add_subdirectory(host_launcher)
 endif()
 
+add_subdirectory(manual)
+
 if(BATTEN_INSTALL)
   add_test(NAME installed_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check install ${PROJECT_BINARY_DIR})
 endif()
