@@ -8,6 +8,7 @@ option(BATTEN_FFTW "Use FFTW, which is under the GPL, for the NUFFT on the CPU" 
 option(BATTEN_WERROR "Treat compiler warnings as errors" OFF)
 option(BATTEN_BENCHMARKS "Build the programs in bench/" OFF)
 option(BATTEN_DEMO "Build the demo and the other example programs" OFF)
+option(BATTEN_FUZZ "Build the fuzzers in tests/fuzz/, which need Clang" OFF)
 option(BATTEN_PYTHON "Build the Python module" OFF)
 option(BATTEN_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 
@@ -100,6 +101,7 @@ set(batten_kernel_sources
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
+    kernels/ndimage/nearest_gather.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/slab_gather.cu
     kernels/ndimage/steps.cu
@@ -152,6 +154,9 @@ if(BATTEN_DEMO)
 endif()
 if(BATTEN_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+if(BATTEN_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
