@@ -12,9 +12,6 @@
 #include <span>
 #include <vector>
 
-// After batten.hpp, its calls of nufft3 would also try batten::nufft3, and not compile.
-#include <batten/reference/nufft.hpp>
-
 #include <batten/batten.hpp>
 
 class Page : public ::testing::Test {

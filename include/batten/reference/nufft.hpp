@@ -56,12 +56,12 @@ using PointLists = std::vector<std::vector<double>>;
 
 [[nodiscard]] inline ComplexVector nufft1(const PointLists& points, const ComplexVector& strengths,
                                           const Shape& modes, const NufftOptions& options = {}) {
-  return nufft3(points, strengths, frequencies(modes, options.mode_order), options);
+  return reference::nufft3(points, strengths, frequencies(modes, options.mode_order), options);
 }
 
 [[nodiscard]] inline ComplexVector nufft2(const PointLists& points, const ComplexVector& values,
                                           const Shape& modes, const NufftOptions& options = {}) {
-  return nufft3(frequencies(modes, options.mode_order), values, points,
+  return reference::nufft3(frequencies(modes, options.mode_order), values, points,
                 {.sign = options.sign.value_or(-1)});
 }
 
