@@ -40,27 +40,25 @@ def wavy_positions(xp: ModuleType, side: int) -> Any:
 
 
 def gpu_rows(xp: ModuleType) -> Iterator[Row]:
-    for shape in [(512,) * 2, (4096,) * 2, (256,) * 3, (48,) * 4]:
-        for dtype in ("float32", "float64"):
-            yield Row(
-                "spline_filter", "", noise(xp, shape, dtype), (), {"order": 3, "output": dtype}
-            )
     scan = noise(xp, (208, 208, 224, 21), "uint8")
     yield Row("zoom", "the scan", scan, (SCAN_FACTORS,), {"order": 3})
     image, cube = noise(xp, (4096,) * 2, "float32"), noise(xp, (256,) * 3, "float32")
     wavy, scattered = wavy_positions(xp, 256), noise(xp, (3, *cube.shape), "float32") * (255 / 256)
     offset = tuple(128 - np.dot(TURN, [128] * 3))
     for order in (1, 3):
-        options = {"order": order}
+        options: dict[str, Any] = {"order": order}
         yield Row("zoom", "one volume", scan[..., 0].copy(), (SCAN_FACTORS[:3],), options)
-        yield Row("zoom", "x2", image, (2,), options)
-        yield Row("zoom", "x2", cube, (2,), options)
-        yield Row("zoom", "x0.5", noise(xp, (512,) * 3, "float32"), (0.5,), options)
+        mirrored = options | {"mode": "mirror"}
+        yield Row("zoom", "x2, mirror", image, (2,), mirrored)
+        yield Row("zoom", "x2, mirror", cube, (2,), mirrored)
+        yield Row("zoom", "x0.5, mirror", noise(xp, (512,) * 3, "float32"), (0.5,), mirrored)
         yield Row("shift", "", cube, (2.3,), options)
         yield Row("rotate", "30 degrees", image, (30,), options | {"reshape": False})
         yield Row("affine_transform", "oblique turn", cube, (xp.asarray(TURN), offset), options)
         yield Row("map_coordinates", "smooth", cube, (wavy,), options)
         yield Row("map_coordinates", "random", cube, (scattered,), options)
+    yield Row("map_coordinates", "smooth", cube, (wavy,), {"order": 5})
+    yield Row("map_coordinates", "random", cube, (scattered,), {"order": 5})
 
 
 def cpu_rows(xp: ModuleType) -> Iterator[Row]:

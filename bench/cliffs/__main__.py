@@ -17,7 +17,7 @@ from side_by_side import median_ms
 from cliffs import images, ndimage, nufft, scattered
 from cliffs.case import Case
 
-SECONDS_A_CALL = 0.01
+SECONDS_A_CALL = 0.005
 
 
 def lead_of(case: Case) -> float:

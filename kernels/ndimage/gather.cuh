@@ -21,12 +21,10 @@ class BrickPart {
 
   /// Without this, each turn would wait for memory twice: for its position, and then for its taps.
   BATTEN_DEVICE void prefetch_position() const {
-    if constexpr (Order <= 1) {
-      if (job_.kind() != Positions::Kind::table || turns_ == 0) return;
-      BATTEN_UNROLL
-      for (int r = 0; r < Rank; ++r)
-        prefetch(job_.table().data + point_.table_offset() + r * job_.positions.table_step);
-    }
+    if (job_.kind() != Positions::Kind::table || turns_ == 0) return;
+    BATTEN_UNROLL
+    for (int r = 0; r < Rank; ++r)
+      prefetch(job_.table().data + point_.table_offset() + r * job_.positions.table_step);
   }
 
   /// Takes every turn but those at an edge, for each of which it returns a bit. That of the last

@@ -65,7 +65,9 @@ class LaidOut {
     strides[order[1]] = shape[order[2]];
     strides[order[0]] = strides[order[1]] * shape[order[1]] + gap;
     const Index skipped = random.chance(0.3) ? random.integer(1, 3) : 0;
-    memory_ = Array<T>(executor, {skipped + strides[order[0]] * shape[order[0]] - gap});
+    // A GPU reads whole words, and so the gaps too, which must then count for nothing.
+    const Index size = skipped + strides[order[0]] * shape[order[0]] - gap;
+    memory_ = upload(executor, std::vector<T>(size, T{0xa5}));
     view_ = View<T>(memory_.data() + skipped, shape, strides, executor.space());
     if (random.chance(0.2)) view_ = view_.flip(random.integer(0, 2));
   }
