@@ -36,8 +36,8 @@ def cells(shape: tuple[int, ...], order: int) -> list[str]:
         call = functools.partial(module.spline_filter, array, order, array.dtype, **extras)
         return median_ms(call, cupy.cuda.runtime.deviceSynchronize)
 
-    def error(array: Any, **extras: bool) -> str:
-        got = batten.ndimage.spline_filter(array, order, array.dtype, **extras)
+    def error(array: Any, allow_float32: bool = False) -> str:
+        got = batten.ndimage.spline_filter(array, order, array.dtype, allow_float32=allow_float32)
         return f"{float(abs(got - want).max() / abs(want).max()):.0e}"
 
     row = [f"{shape[0]}^{len(shape)}", str(order), f"{scipy_ms:.0f}"]

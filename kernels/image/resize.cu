@@ -74,8 +74,9 @@ void run_jobs(const Executor& executor, std::span<const ResizeJob> jobs) {
                        std::is_same_v<Kind, PillowReduce>) {
     filter_tiles<Kind>(executor, jobs);
   } else if constexpr (Kind::kTaps == 0 && !kIsOrderedMean<Kind>) {
-    (std::ranges::all_of(jobs, has_small_cells) ? walk_runs<Kind> : filter_tiles<Kind>)(executor,
-                                                                                        jobs);
+    if (std::all_of(jobs.begin(), jobs.end(), has_small_cells))
+      return walk_runs<Kind>(executor, jobs);
+    filter_tiles<Kind>(executor, jobs);
   } else {
     walk_runs<Kind>(executor, jobs);
   }

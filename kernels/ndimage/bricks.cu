@@ -109,7 +109,7 @@ class BrickPlanner {
     if (job_.point_rank != job_.rank || bits_used_ > 0) return false;
     const int a = kMaxRank - job_.rank + fastest_input_axis(job_);
     if (a == fastest_[0] || job_.to[a].extent == 1) return false;
-    const auto place = std::ranges::find(fastest_, a);
+    auto* const place = std::ranges::find(fastest_, a);
     std::rotate(fastest_.begin() + 1, place, place + 1);
     return true;
   }

@@ -68,7 +68,7 @@ void choose_first_step(PerAxis<Step>& steps, const AnyView& input, const AnyView
   constexpr Index kShortWalk = 8;
   const int read_fastest = fastest_first(input)[0];
   const int written_fastest = fastest_first(output)[0];
-  const auto first = std::ranges::find_if(steps, [&](const Step& step) {
+  auto* const first = std::ranges::find_if(steps, [&](const Step& step) {
     return output.shape[step.axis] >= kShortWalk && step.axis != written_fastest &&
            step.axis != read_fastest;
   });

@@ -12,7 +12,7 @@ namespace {
 
 namespace gpu = detail::gpu;
 
-class Card : public ::testing::Environment {
+struct Card : ::testing::Environment {
   void SetUp() override {
     constexpr int kKib = 1024;
     constexpr Index kGib = Index{1} << 30;
@@ -29,7 +29,7 @@ class Card : public ::testing::Environment {
 };
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
-[[maybe_unused]] const auto* const kRegistered = ::testing::AddGlobalTestEnvironment(new Card);
+[[maybe_unused]] const auto* const registered = ::testing::AddGlobalTestEnvironment(new Card);
 
 }  // namespace
 }  // namespace batten::testing

@@ -92,9 +92,10 @@ struct FindThirdPoint {
   BATTEN_INLINE void operator()(Index i) const {
     if (i < 2 || i > atomic_load(&first->third)) return;
     for (int axis = 0; axis < (D == 2 ? 1 : D); ++axis) {
+      const int next = (axis + 1) % D;
       const auto shadow = [&](Index place) {
         const Point<D>& point = points[order[place]];
-        return Point<2>{point[axis], point[(axis + 1) % D]};
+        return Point<2>{{point[axis], point[next]}};
       };
       if (orientation(Face<2>{shadow(0), shadow(1)}, shadow(i)) != 0)
         atomic_min(&first->third, static_cast<int>(i));

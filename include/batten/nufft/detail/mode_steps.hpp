@@ -56,7 +56,8 @@ struct ModeMap {
   [[nodiscard]] BATTEN_INLINE int place_of(int slot, int k) const {
     const auto count = static_cast<int>(modes[slot].value());
     if (k < -(count / 2) || k >= count - count / 2) return -1;
-    return fft_order ? (k < 0 ? k + count : k) : k + count / 2;
+    if (!fft_order) return k + count / 2;
+    return k < 0 ? k + count : k;
   }
 };
 
