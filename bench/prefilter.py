@@ -16,6 +16,7 @@ from side_by_side import median_ms
 import batten
 
 cupy: Any = importlib.import_module("cupy")
+scipy_ndimage: Any = importlib.import_module("scipy.ndimage")
 
 ROWS = [
     *itertools.product([(512,) * 2, (4096,) * 2, (256,) * 3, (48,) * 4], (2, 3, 4, 5)),
@@ -28,7 +29,7 @@ def cells(shape: tuple[int, ...], order: int) -> list[str]:
     wide = narrow.astype("float64")
     on_host = wide.get()
     start = time.perf_counter()
-    want = importlib.import_module("scipy.ndimage").spline_filter(on_host, order)
+    want = scipy_ndimage.spline_filter(on_host, order)
     scipy_ms = 1e3 * (time.perf_counter() - start)
     want = cupy.asarray(want)
 

@@ -25,6 +25,10 @@ if(batten_has_cuda)
   if(batten_chooses_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
     list(PREPEND CMAKE_CUDA_ARCHITECTURES 60-virtual)  # Pascal and Volta, which CUDA 13 dropped.
   endif()
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.9)
+    message(WARNING "batten: use CUDA 12.9 or later. Built with 12.1, Delaunay faults on the GPU, "
+                    "and the versions between are untried.")
+  endif()
   find_package(CUDAToolkit REQUIRED GLOBAL)
   message(STATUS "batten: CUDA ${CUDAToolkit_VERSION} back end for ${CMAKE_CUDA_ARCHITECTURES}")
 elseif(batten_cuda_choice)
