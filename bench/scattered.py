@@ -65,7 +65,7 @@ def main() -> None:
     for method, rank, count, side in CPU_ROWS if on_cpu else GPU_ROWS:
         run = job(xp, method, rank, count, side)
         ours = median_ms(functools.partial(run, "batten"), wait)
-        times = f"2-D only | {ours:.3g}"
+        times = f"| {ours:.3g}"
         if on_cpu or rank == 2:
             call = functools.partial(run, peer)
             theirs = 1e3 * timeit.timeit(call, number=1) if on_cpu else median_ms(call, wait)

@@ -45,7 +45,7 @@ def check_run(command=None, *words):
 
 def check_python(first, *words):
     if first == "-m":
-        check_arguments(words[1:], text_of(words[0].replace(".", "/") + "/*.py"))
+        check_arguments(words[1:], text_of(f"bench/{words[0]}/*.py"))
     else:
         check_arguments(
             words, text_of(first) if first.endswith(".py") else text_of(f"{first}/*.py")
