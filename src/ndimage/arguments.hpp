@@ -1,6 +1,7 @@
 // Checks that the operations share. Each throws InvalidArgument.
 #pragma once
 
+#include <cmath>
 #include <complex>
 #include <string_view>
 
@@ -46,7 +47,8 @@ struct Settings {
 
   /// Whether one job can take both parts of a complex array, as a batch of two.
   [[nodiscard]] bool joins_parts(const AnyView& array) const {
-    return is_complex(array.type) && cval.real() == cval.imag();
+    return is_complex(array.type) && cval.real() == cval.imag() &&
+           std::signbit(cval.real()) == std::signbit(cval.imag());
   }
 
   [[nodiscard]] int pad() const { return prefilter ? prefilter_pad(mode) : 0; }

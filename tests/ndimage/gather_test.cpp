@@ -158,6 +158,9 @@ TEST_P(Gathers, ThePartsOfComplexDataKeepTheirOwnCval) {
     EXPECT_EQ(values_of(map_coordinates(executor(), input, at, {.order = 1, .cval = cval})),
               (std::vector<Complex>{{1.25, 12.5}, {4, 40}, cval}));
   }
+  const Complex zero = values_of(map_coordinates(executor(), input, at, {.cval = -0.0})).back();
+  EXPECT_TRUE(std::signbit(zero.real()));
+  EXPECT_FALSE(std::signbit(zero.imag()));
 }
 
 TEST_P(Gathers, BricksThatLeanCoverEveryPoint) {
