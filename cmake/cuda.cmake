@@ -26,8 +26,8 @@ if(batten_has_cuda)
     list(PREPEND CMAKE_CUDA_ARCHITECTURES 60-virtual)  # Pascal and Volta, which CUDA 13 dropped.
   endif()
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.9)
-    message(WARNING "batten: use CUDA 12.9 or later. Built with 12.1, Delaunay faults on the GPU, "
-                    "and the versions between are untried.")
+    message(WARNING "batten: use CUDA 12.9 or later. No older toolkit's build has passed the tests "
+                    "on a GPU, and 12.1 has miscompiled its code.")
   endif()
   find_package(CUDAToolkit REQUIRED GLOBAL)
   message(STATUS "batten: CUDA ${CUDAToolkit_VERSION} back end for ${CMAKE_CUDA_ARCHITECTURES}")

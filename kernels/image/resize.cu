@@ -74,6 +74,7 @@ void run_jobs(const Executor& executor, std::span<const ResizeJob> jobs) {
                        std::is_same_v<Kind, PillowReduce>) {
     filter_tiles<Kind>(executor, jobs);
   } else if constexpr (Kind::kTaps == 0 && !kIsOrderedMean<Kind>) {
+    // NOLINTNEXTLINE(modernize-use-ranges): nvcc 12.1 rejects the ranges form here.
     if (std::all_of(jobs.begin(), jobs.end(), has_small_cells))
       return walk_runs<Kind>(executor, jobs);
     filter_tiles<Kind>(executor, jobs);

@@ -62,7 +62,7 @@ using PointLists = std::vector<std::vector<double>>;
 [[nodiscard]] inline ComplexVector nufft2(const PointLists& points, const ComplexVector& values,
                                           const Shape& modes, const NufftOptions& options = {}) {
   return reference::nufft3(frequencies(modes, options.mode_order), values, points,
-                {.sign = options.sign.value_or(-1)});
+                           {.sign = options.sign.value_or(-1)});
 }
 
 /// |got - want| / |want| in the l2 norm, which is what a NUFFT's eps bounds.

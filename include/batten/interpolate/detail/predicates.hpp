@@ -94,9 +94,12 @@ BATTEN_COLD bool exactly_in_sphere(const Corners<D> corners, const Point<D> q) {
   if (value != 0) return value > 0;
   for (unsigned tried = 0;;) {
     int last = -1;
+    Point<D> greatest = q;  // A copy, since nvcc 12.1 miscompiles a read of corners[last] here.
     for (int slot = 0; slot <= D; ++slot) {
-      if (((tried >> slot) & 1U) == 0 && (last < 0 ? q : corners[last]) < corners[slot])
+      if (((tried >> slot) & 1U) == 0 && greatest < corners[slot]) {
+        greatest = corners[slot];
         last = slot;
+      }
     }
     if (last < 0) return false;
     if (const int side = side_of(corners, last, q); side != 0) return side > 0;
