@@ -152,7 +152,7 @@ inline constexpr int kBlocks = (Order == 1 ? 4 : 3) - (Order > 3 && sizeof(Real)
 /// With few taps, the cost of another visit to the points outweighs a better fit.
 constexpr int slabs_per_cache(int order) { return order <= 1 ? 3 : 4; }
 
-/// With more slabs, the visits cost more than the misses of a point's `rows` rows of taps.
+/// Each slab costs a visit to every point, which must be repaid by hits on its `rows` rows of taps.
 constexpr long long most_slabs(long long rows) { return (rows <= 4 ? 2 : 6) * rows; }
 
 /// Devicefuls of blocks that share a slab. With more, two slabs are in use at once less often, but

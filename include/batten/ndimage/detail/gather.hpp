@@ -14,7 +14,8 @@
 
 namespace batten::detail {
 
-/// Gathers are compiled for each rank up to this, over points with up to this many axes.
+/// Gathers are compiled for each rank up to this, over points with up to this many axes. A GPU
+/// has higher ranks too at orders 0 and 1.
 inline constexpr int kMaxFixedRank = 3;
 
 /// In place of a rank: the one gather that serves all the others.
