@@ -3,11 +3,12 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
+# Optimising for size, which is the default, shows in the cost of a small call.
+nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
                     bindings/core.cpp bindings/exchange.cpp bindings/image.cpp
                     bindings/interpolate.cpp
                     bindings/module.cpp bindings/ndimage.cpp bindings/nufft.cpp
-                    bindings/regular_grid.cpp)
+                    bindings/operand.cpp bindings/regular_grid.cpp)
 target_link_libraries(_core PRIVATE batten::batten)
 target_compile_definitions(_core PRIVATE BATTEN_VERSION="${PROJECT_VERSION}")
 # The module's own CUDA runtime must not meet those of other packages.

@@ -84,7 +84,7 @@ class Call:
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
         target = self._library.empty(self._like, shape, dtype, self._device)
-        self.execute(function, self.input.view, target.view, *arguments)
+        self.execute(function, self.input, target, *arguments)
         return self._library.result(self._like, target.owner)
 
     def again(self) -> "Call":
@@ -115,7 +115,7 @@ class Call:
     ) -> Any:
         """Call function(executor, *arguments, output) on a new array, and return it."""
         target = self.empty(shape, dtype)
-        self.execute(function, *arguments, target.view)
+        self.execute(function, *arguments, target)
         return self.result(target)
 
     def build(self, function: Callable[..., Built], *arguments: Any) -> Built:
@@ -139,7 +139,7 @@ class Call:
             raise _core.InvalidArgument(
                 f"output has shape {target.shape}, but must have shape {shape}"
             )
-        self.execute(function, self.input.view, target.view, *arguments)
+        self.execute(function, self.input, target, *arguments)
         if usable is not output:
             output[...] = usable
         return output

@@ -3,7 +3,7 @@
 from typing import Any
 
 from batten import _core
-from batten._operand import DTYPES, DType, Shape
+from batten._operand import DType, Shape
 
 DLPACK_CUDA = 2
 
@@ -21,7 +21,7 @@ class DeviceArray:
 
     @property
     def dtype(self) -> DType:
-        return DTYPES[self._storage.view.type]
+        return _core.DTYPES[self._storage.view.type]
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from batten import _core
 from batten._device_array import DLPACK_CUDA, DeviceArray
 from batten._executors import CPU, executor_for
-from batten._operand import DTYPES, DType, Operand, Shape, operand_of, type_code, unsupported_type
+from batten._operand import DType, Operand, Shape
 
 # Tuples, since building a union for each isinstance() shows in the cost of a small call.
 SEQUENCES = (list, tuple)
@@ -56,8 +56,8 @@ class Library:
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
         if device == CPU:
             return NUMPY.empty(like, shape, dtype, device)
-        storage = _core.Storage(executor_for(device, 0), shape, type_code(dtype))
-        return Operand(storage.view, dtype, shape, DeviceArray(storage, device))
+        storage = _core.Storage(executor_for(device, 0), shape, dtype)
+        return _core.operand_of(storage.view, DeviceArray(storage, device))
 
     def result(self, like: Any, filled: Any) -> Any:
         """Return the owner of an operand from empty() as an array of the same kind as `like`."""
@@ -74,7 +74,7 @@ class Library:
         device = self.device(array)
         source = self.read(array, device, 0)
         target = NUMPY.empty(None, source.shape, source.dtype, CPU)
-        _core.copy(executor_for(device, 0), source.view, target.view)
+        _core.copy(executor_for(device, 0), source, target)
         return target.owner
 
 
@@ -87,7 +87,7 @@ def _exchange(array: Any, device: int, stream: int, *, writable: bool) -> Operan
     except TypeError:  # A library from before DLPack 1.0.
         capsule = array.__dlpack__(**options)
     imported = _core.import_array(capsule, device != CPU, writable)
-    return operand_of(imported.view, imported)
+    return _core.operand_of(imported.view, imported)
 
 
 def _from_cuda_interface(array: Any, device: int, *, writable: bool) -> Operand:
@@ -99,10 +99,8 @@ def _from_cuda_interface(array: Any, device: int, *, writable: bool) -> Operand:
         raise _core.InvalidArgument("an array with a mask is not supported")
     if interface.get("stream") is not None:
         executor_for(device, interface["stream"]).synchronize()
-    code = type_code(np.dtype(interface["typestr"]))
-    return operand_of(
-        _core.View(data, code, interface["shape"], interface.get("strides") or (), 1, True), array
-    )
+    dtype, strides = np.dtype(interface["typestr"]), interface.get("strides") or ()
+    return Operand(array, data, dtype, interface["shape"], strides, 1, True)
 
 
 class NumPy(Library):
@@ -113,26 +111,19 @@ class NumPy(Library):
         array = np.asarray(array)
         if not is_usable(array):
             array = array.astype(array.dtype.newbyteorder("="))
-        return self._operand(array)
+        return _core.numpy_operand(array)
 
     def write(self, array: Any, device: int, stream: int) -> Operand:
-        return self._operand(array)
+        return _core.numpy_operand(array)
 
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
-        return self._operand(np.empty(shape, dtype))
+        return _core.numpy_operand(np.empty(shape, dtype))
 
     def result(self, like: Any, filled: Any) -> Any:
         return filled
 
     def to_numpy(self, array: Any) -> Any:
         return np.asarray(array)
-
-    @staticmethod
-    def _operand(array: Any) -> Operand:
-        dtype, shape = array.dtype, array.shape
-        code = type_code(dtype)
-        view = _core.View(_core.address_of(array), code, shape, array.strides, 1, False)
-        return Operand(view, dtype, shape, array)
 
 
 def is_usable(array: Any) -> bool:
@@ -154,9 +145,7 @@ class CuPy(Library):
         return int(self._cupy.cuda.get_current_stream(device).ptr)
 
     def read(self, array: Any, device: int, stream: int) -> Operand:
-        dtype, shape = array.dtype, array.shape
-        view = _core.View(array.data.ptr, type_code(dtype), shape, array.strides, 1, True)
-        return Operand(view, dtype, shape, array)
+        return Operand(array, array.data.ptr, array.dtype, array.shape, array.strides, 1, True)
 
     write = read
 
@@ -166,8 +155,7 @@ class CuPy(Library):
         else:
             with like.device:
                 array = self._cupy.ndarray(shape, dtype)
-        view = _core.View(array.data.ptr, type_code(dtype), shape, (), 1, True)
-        return Operand(view, dtype, shape, array)
+        return Operand(array, array.data.ptr, dtype, shape, (), 1, True)
 
     def result(self, like: Any, filled: Any) -> Any:
         return filled
@@ -184,7 +172,7 @@ class Torch(Library):
 
     def __init__(self) -> None:
         torch = self._torch = sys.modules["torch"]
-        self._native = {d: getattr(torch, d.name) for d in DTYPES if hasattr(torch, d.name)}
+        self._native = {d: getattr(torch, d.name) for d in _core.DTYPES if hasattr(torch, d.name)}
         self._dtypes = {native: dtype for dtype, native in self._native.items()}
         # The public way builds a Stream object, which costs as much as a launch.
         self._stream = getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
@@ -217,20 +205,19 @@ class Torch(Library):
         if not isinstance(request, self._torch.dtype):
             return super().dtype(request)
         if request not in self._dtypes:
-            raise unsupported_type(request)
+            _core.refuse_type(request)
         return self._dtypes[request]
 
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
         native = self._native.get(dtype)
         if native is None:
-            raise unsupported_type(dtype)
+            _core.refuse_type(dtype)
         # PyTorch parses a positional shape, and a type, slowly.
         if native is like.dtype:
             array = like.new_empty(size=shape)
         else:
             array = like.new_empty(size=shape, dtype=native)
-        view = _core.View(array.data_ptr(), type_code(dtype), shape, (), 1, device != CPU)
-        return Operand(view, dtype, shape, array)
+        return Operand(array, array.data_ptr(), dtype, shape, (), 1, device != CPU)
 
     def result(self, like: Any, filled: Any) -> Any:
         return filled
@@ -252,13 +239,11 @@ class Torch(Library):
             raise _core.InvalidArgument(f"a tensor has layout {array.layout}, but must be dense")
 
     def _operand(self, array: Any, device: int) -> Operand:
-        dtype, shape = self._dtypes.get(array.dtype), tuple(array.shape)
+        dtype = self._dtypes.get(array.dtype)
         if dtype is None:
-            raise unsupported_type(array.dtype)
-        view = _core.View(
-            array.data_ptr(), type_code(dtype), shape, array.stride(), dtype.itemsize, device != CPU
-        )
-        return Operand(view, dtype, shape, array)
+            _core.refuse_type(array.dtype)
+        data, strides = array.data_ptr(), array.stride()
+        return Operand(array, data, dtype, array.shape, strides, dtype.itemsize, device != CPU)
 
 
 class Jax(Library):

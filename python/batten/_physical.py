@@ -92,7 +92,7 @@ def warp(
         _compiled("target", target or source, len(along)),
     )
     shape = _core.warped_shape(call.input.shape, along, field.shape)
-    return call.run(_core.warp, output, shape, call.input.dtype, options, field.view, *places)
+    return call.run(_core.warp, output, shape, call.input.dtype, options, field, *places)
 
 
 def _compiled(name: str, placement: Placement, rank: int) -> _core.Placement:

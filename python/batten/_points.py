@@ -57,7 +57,7 @@ def read_points(points: Any) -> tuple[Call, Operand]:
         call = Call(as_numbers(points), "points")
         array = call.input
     if array.shape[1:] == (1,):
-        array = restrided(array, array.shape[:1], array.view.strides[:1])
+        array = restrided(array, array.shape[:1], array.strides[:1])
     return call, array
 
 
@@ -74,7 +74,7 @@ def read_queries(call: Call, xi: Any, points: Shape) -> Operand:
     array, dimensions = take(call, "xi", xi), points[-1] if points else 0
     if len(array.shape) != 1 or dimensions == 0 or array.shape[0] % dimensions != 0:
         return array
-    (step,) = array.view.strides
+    (step,) = array.strides
     return restrided(array, (array.shape[0] // dimensions, dimensions), (dimensions * step, step))
 
 
@@ -90,7 +90,7 @@ def read_only(array: Any) -> Any:
 
 
 def keep(call: Call, points: Operand, geometry: _core.Geometry) -> Kept:
-    copy = own_copy(call, points.view, FLOAT64)
+    copy = own_copy(call, points, FLOAT64)
     return Kept(copy, Call(copy, "points"), geometry)
 
 
@@ -105,12 +105,12 @@ def _stack(call: Call, name: str, axes: tuple[Any, ...]) -> Operand:
             f"{name} has coordinates of the shapes {shapes}, which do not broadcast"
         ) from None
     stacked = call.empty((*shape, len(columns)), FLOAT64)
-    strides = stacked.view.strides
+    strides = stacked.strides
     for axis, column in enumerate(columns):
         if column.dtype.kind == "c":
             raise _core.InvalidArgument(f"{name} is {column.dtype}, but must be real")
-        steps = [0 if n == 1 else s for n, s in zip(column.shape, column.view.strides, strict=True)]
+        steps = [0 if n == 1 else s for n, s in zip(column.shape, column.strides, strict=True)]
         source = restrided(column, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
         target = restrided(stacked, shape, strides[:-1], axis * strides[-1])
-        call.execute(_core.copy, source.view, target.view)
+        call.execute(_core.copy, source, target)
     return stacked

@@ -43,7 +43,7 @@ class RegularGridInterpolator:
         if method not in _WITH_SOLVER and (solver is not None or solver_args):
             raise _core.InvalidArgument(f"method={method!r} does not accept the 'solver' argument")
         given = Call(as_numbers(values), "values")
-        self._values = own_copy(given, given.input.view, given.input.dtype)
+        self._values = own_copy(given, given.input, given.input.dtype)
         self._call = Call(self._values, "values")
         self._axes = [_read_axis(self._call, axis) for axis in points]
         self._fits = {method: _fit(self._call, self._axes, method)}
@@ -104,7 +104,7 @@ def _read_axis(call: Call, axis: Any) -> Any:
     if call.device != CPU and library_of(axis).device(axis) == call.device:
         operand = call.second_input("points", axis)
         _require_real(operand.dtype)
-        return own_copy(call, operand.view, operand.dtype)
+        return own_copy(call, operand, operand.dtype)
     on_host = to_numpy(axis)
     _require_real(on_host.dtype)
     return to_float64(on_host)
@@ -122,8 +122,7 @@ def _fit(call: Call, axes: Sequence[Any], method: str) -> _core.FittedGrid:
         else call.second_input("points", axis)
         for axis in axes
     ]
-    views = [operand.view for operand in operands]
-    return call.build(_core.fit_grid, views, call.input.view, str(method))
+    return call.build(_core.fit_grid, operands, call.input, str(method))
 
 
 def _fill(fill_value: Any, dtype: DType) -> complex | None:
@@ -150,4 +149,4 @@ def _evaluate(
         fitted.evaluate, bool(bounds_error), _fill(fill_value, dtype), orders
     )
     result = dtype if keeps_type else np.result_type(dtype, FLOAT64)
-    return call.produce(fitted.result_shape(queries.view), result, evaluate, queries.view)
+    return call.produce(fitted.result_shape(queries), result, evaluate, queries)

@@ -37,7 +37,7 @@ class Spline:
         options = sample_options(
             call.input, order, mode, cval, prefilter, allow_float32, self._axes
         )
-        self._spline = call.build(_core.make_spline, call.input.view, options)
+        self._spline = call.build(_core.make_spline, call.input, options)
         # An empty array of the input's kind stands for it, so that the input itself can be freed.
         self._call = Call(call.result(call.empty((0,), self._dtype)))
 
@@ -58,6 +58,6 @@ class Spline:
         table = real_operand(call, "coordinates", coordinates)
 
         def apply(executor: _core.Executor, _input: _core.View, target: _core.View) -> None:
-            function(executor, self._spline, table.view, target)
+            function(executor, self._spline, table, target)
 
         return call.run(apply, output, shape_of(self.shape, self._axes, table.shape), default)

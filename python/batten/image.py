@@ -143,12 +143,11 @@ class _Batch:
     def run(self, recipe: _core.ImageRecipe, output: Any, default: Any, *, stacks: bool) -> Any:
         if isinstance(output, SEQUENCES):
             raise _core.InvalidArgument("output is a list, but must be one array or a data type")
-        views = [operand.view for operand in self._operands]
+        views = self._operands
         if self._is_list and not stacks and not is_array(output):
             dtype = default if output is None else self.call.requested_type(output)
             targets = [self.call.empty(recipe.result_shape(view), dtype) for view in views]
-            outputs = [target.view for target in targets]
-            self.call.execute(_core.apply_recipe, views, True, recipe, outputs, True)
+            self.call.execute(_core.apply_recipe, views, True, recipe, targets, True)
             return [self.call.result(target) for target in targets]
 
         def apply(executor: _core.Executor, _first: _core.View, target: _core.View) -> None:

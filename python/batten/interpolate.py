@@ -106,7 +106,7 @@ def griddata(
     queries = read_queries(call, xi, sites.shape)
     compiled = options.compiled(_fill(fill_value, fields.dtype, method))
     shape = _core.griddata_shape(sites.shape, fields.shape, queries.shape)
-    arguments = (sites.view, fields.view, queries.view, compiled)
+    arguments = (sites, fields, queries, compiled)
     return call.produce(shape, _result_type(fields.dtype, method), _core.griddata, *arguments)
 
 
@@ -121,9 +121,9 @@ class _Interpolator:
         self.fill_value = fill_value
         compiled = options.compiled(_fill(fill_value, self._dtype, options.method))
         self._interpolant = call.build(
-            _core.make_interpolant, self._kept.geometry, fields.view, compiled
+            _core.make_interpolant, self._kept.geometry, fields, compiled
         )
-        self._values = own_copy(call, fields.view, self._dtype)
+        self._values = own_copy(call, fields, self._dtype)
 
     @property
     def points(self) -> Any:
@@ -159,7 +159,7 @@ class _Interpolator:
         queries = read_queries(call, xi, call.input.shape)
         compiled = options.compiled(_fill(self.fill_value, self._dtype, options.method))
         shape = _core.griddata_shape(call.input.shape, self._shape, queries.shape)
-        arguments = (self._interpolant, queries.view, compiled)
+        arguments = (self._interpolant, queries, compiled)
         return call.produce(shape, self._dtype, _core.evaluate, *arguments)
 
 
@@ -291,9 +291,7 @@ class Weights:
         queries = read_queries(call, xi, call.input.shape)
         self._method = method
         self._queries = queries.shape
-        self._table = call.build(
-            _core.make_weights, kept.geometry, queries.view, options.compiled()
-        )
+        self._table = call.build(_core.make_weights, kept.geometry, queries, options.compiled())
         self.shape = _core.query_shape(call.input.shape, queries.shape)
 
     @functools.cached_property
@@ -313,7 +311,7 @@ class Weights:
         shape = _core.griddata_shape(call.input.shape, fields.shape, self._queries)
         dtype = _result_type(fields.dtype, self._method)
         fill = _fill(fill_value, dtype, self._method)
-        return call.produce(shape, dtype, _core.apply_weights, self._table, fields.view, fill)
+        return call.produce(shape, dtype, _core.apply_weights, self._table, fields, fill)
 
     def to_sparse(self) -> Any:
         """Return the (queries, points) matrix as a scipy.sparse.csr_array, which needs SciPy.
@@ -343,7 +341,7 @@ def _prepare(points: Any, options: _Options, *, allow_line: bool = False) -> Kep
     call, sites = read_points(points)
     if len(sites.shape) == 1 and not allow_line:
         raise _core.InvalidArgument("points must be at least 2-D; griddata takes 1-D ones")
-    return keep(call, sites, call.build(_core.make_geometry, sites.view, options.compiled()))
+    return keep(call, sites, call.build(_core.make_geometry, sites, options.compiled()))
 
 
 def _result_type(values: DType, method: str) -> DType:

@@ -156,7 +156,7 @@ def map_coordinates(
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     table = real_operand(call, "coordinates", coordinates)
     shape = _core.mapped_shape(call.input.shape, along, table.shape)
-    return call.run(_core.map_coordinates, output, shape, call.input.dtype, options, table.view)
+    return call.run(_core.map_coordinates, output, shape, call.input.dtype, options, table)
 
 
 def geometric_transform(

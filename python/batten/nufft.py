@@ -26,7 +26,7 @@ import numpy as np
 
 from batten import _core
 from batten._call import Call
-from batten._operand import DType, Operand, Shape, restrided, type_code
+from batten._operand import DType, Operand, Shape, restrided
 
 __all__ = [
     "Plan",
@@ -117,7 +117,7 @@ class Plan:
 
         is_positive = nufft_type != 2 if isign is None else isign >= 0
         sign = 1 if is_positive == (nufft_type != 2) else -1
-        self._arguments = (type_code(self.dtype), self.n_modes, float(eps), sign, bool(modeord))
+        self._arguments = (self.dtype, self.n_modes, float(eps), sign, bool(modeord))
         self._compiled = _core.Nufft(*self._arguments)
         self._stream = None if gpu_stream is None else _stream_handle(gpu_stream)
         self._device: int | None = None
@@ -144,11 +144,10 @@ class Plan:
         operands = [call.input] + [
             call.second_input("a coordinate", a) for a in points[1:] + targets
         ]
-        views = [operand.view for operand in operands]
         with self._lock:
             moves = self._device not in (None, call.device)
             compiled = _core.Nufft(*self._arguments) if moves else self._compiled
-            call.build(compiled.set_points, views[: self.dim], views[self.dim :])
+            call.build(compiled.set_points, operands[: self.dim], operands[self.dim :])
             self._compiled, self._device = compiled, call.device
 
     def execute(self, data: Any, out: Any = None) -> Any:
@@ -171,7 +170,7 @@ class Plan:
             raise TypeError(f"the data is {call.input.dtype}, but the plan's dtype is {self.dtype}")
         with self._lock:
             compiled = self._compiled
-            shape = compiled.output_shape(adjoint, call.input.shape)
+            shape = compiled.output_shape(adjoint, call.input)
             if call.device != self._device:
                 raise _core.InvalidArgument("the data and the points must be on one device")
             batch = shape[: -self.dim if self.type != 3 and not adjoint else -1]
@@ -182,19 +181,16 @@ class Plan:
 
             if self.n_trans == 1 and abs(len(getattr(out, "shape", shape)) - len(shape)) == 1:
                 call.input = _with_batch_axis(call.input, wanted=not batch)
-                shape = compiled.output_shape(adjoint, call.input.shape)
+                shape = compiled.output_shape(adjoint, call.input)
 
-            def run(executor: _core.Executor, input: _core.View, output: _core.View) -> None:
-                compiled.run(executor, adjoint, input, output)
-
-            return call.run(run, out, shape, self.dtype)
+            return call.run(compiled.run, out, shape, self.dtype, adjoint)
 
 
 def _with_batch_axis(data: Operand, *, wanted: bool) -> Operand:
     """Add or drop a batch axis of 1, as finufft does to suit `out`."""
     if wanted:
-        return restrided(data, (1, *data.shape), (0, *data.view.strides))
-    return restrided(data, data.shape[1:], data.view.strides[1:])
+        return restrided(data, (1, *data.shape), (0, *data.strides))
+    return restrided(data, data.shape[1:], data.strides[1:])
 
 
 def _check_options(options: dict[str, Any]) -> None:

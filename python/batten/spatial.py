@@ -44,7 +44,7 @@ class Delaunay:
         if np.ma.isMaskedArray(points):
             raise _core.InvalidArgument("points is a masked array, whose mask would be ignored")
         call, array = read_points(list(points) if isinstance(points, tuple) else points)
-        self._adopt(keep(call, array, call.build(_core.triangulate, array.view)))
+        self._adopt(keep(call, array, call.build(_core.triangulate, array)))
 
     def _adopt(self, kept: Kept) -> None:
         self._kept = kept
@@ -81,7 +81,7 @@ class Delaunay:
         shape = _core.query_shape(call.input.shape, queries.shape)
         tolerance = _core.SIMPLEX_TOLERANCE if tol is None else float(tol)
         mesh = self._kept.geometry
-        return call.produce(shape, INT32, _core.find_simplex, mesh, queries.view, tolerance)
+        return call.produce(shape, INT32, _core.find_simplex, mesh, queries, tolerance)
 
     def closest_simplex(self, xi: Any) -> ClosestSimplex:
         """Return the closest simplex to each query, its closest point, and the distance.
@@ -100,8 +100,7 @@ class Delaunay:
             call.empty(queries.shape, FLOAT64),
             call.empty(shape, FLOAT64),
         )
-        views = (output.view for output in outputs)
-        call.execute(_core.closest_simplex, self._kept.geometry, queries.view, *views)
+        call.execute(_core.closest_simplex, self._kept.geometry, queries, *outputs)
         return ClosestSimplex(*map(call.result, outputs))
 
     def _table(self, table: int) -> Any:

@@ -1,5 +1,5 @@
-// The module batten._core. The Python layer has turned arrays into views before they get here, and
-// keeps their owners alive during a call.
+// The module batten._core. The Python layer has turned arrays into operands before they get here:
+// views that keep their memory alive.
 #pragma once
 
 #include <nanobind/nanobind.h>
@@ -21,19 +21,32 @@ struct Held {
   std::shared_ptr<const T> shared;
 };
 
+/// A view of an array that Python owns.
+struct Operand : detail::AnyView {
+  nb::object owner;  ///< What keeps the memory alive.
+  nb::object dtype;  ///< NumPy's name for the element type.
+};
+
+/// Throws InvalidArgument if batten has no type for that NumPy dtype.
+[[nodiscard]] detail::ElementType element_type_of(nb::handle dtype);
+
+[[nodiscard]] Operand operand_of(const detail::AnyView& view, nb::object owner);
+
 void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_interpolate(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);
+void bind_operands(nb::module_& module);
 void bind_regular_grid(nb::module_& module);
 
 // These two use Python's own tuple calls, since an iterator or a list shows in a small call's cost.
 
 template <class T>
 PerAxis<T> per_axis(nb::handle sequence) {
-  const nb::tuple items(sequence);
+  const auto items =
+      nb::isinstance<nb::tuple>(sequence) ? nb::borrow<nb::tuple>(sequence) : nb::tuple(sequence);
   const auto count = static_cast<Py_ssize_t>(items.size());
   PerAxis<T> values;
   for (Py_ssize_t i = 0; i < count; ++i)

@@ -1,4 +1,4 @@
-// Errors, executors and views.
+// Errors and executors.
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 
@@ -12,9 +12,6 @@
 
 namespace batten::python {
 namespace {
-
-using detail::AnyView;
-using detail::ElementType;
 
 template <class Error>
 void bind_error(nb::module_& module, const char* name, nb::handle bases) {
@@ -55,46 +52,11 @@ void bind_executors(nb::module_& module) {
   module.def("cuda_available", &cuda_available);
 }
 
-/// Strides count `unit` bytes. An empty tuple means dense and row-major.
-void construct_view(AnyView* view, std::uintptr_t data, int type, nb::handle shape,
-                    nb::handle strides, Index unit, bool on_device) {
-  new (view) AnyView{reinterpret_cast<std::byte*>(data),  // NOLINT(performance-no-int-to-ptr)
-                     static_cast<ElementType>(type),
-                     per_axis<Index>(shape),
-                     {},
-                     on_device ? MemorySpace::device : MemorySpace::host};
-  view->strides = per_axis<Index>(strides);
-  if (view->strides.empty()) {
-    view->strides = detail::row_major_strides(view->shape, size_of(view->type));
-    return;
-  }
-  detail::check_layout(view->data, view->shape, view->strides);
-  for (Index& stride : view->strides) stride *= unit;
-}
-
-nb::tuple type_names() {
-  nb::list names;
-  for (int type = 0; type <= static_cast<int>(ElementType::complex128); ++type) {
-    names.append(name_of(static_cast<ElementType>(type)));
-  }
-  return nb::tuple(names);
-}
-
 }  // namespace
 
 void bind_core(nb::module_& module) {
   bind_errors(module);
   bind_executors(module);
-  module.attr("TYPE_NAMES") = type_names();
-  nb::class_<AnyView>(module, "View")
-      .def("__init__", &construct_view)
-      .def_prop_ro("data",
-                   [](const AnyView& view) { return reinterpret_cast<std::uintptr_t>(view.data); })
-      .def_prop_ro("type", [](const AnyView& view) { return static_cast<int>(view.type); })
-      .def_prop_ro("shape", [](const AnyView& view) { return to_tuple(view.shape); })
-      .def_prop_ro("strides", [](const AnyView& view) { return to_tuple(view.strides); })
-      .def_prop_ro("on_device",
-                   [](const AnyView& view) { return view.space == MemorySpace::device; });
   module.def("copy", &detail::copy, Released());
 }
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "bindings.hpp"
 
@@ -59,9 +60,15 @@ Imported import_array(nb::handle source, bool on_device, bool writable) {
   return imported;
 }
 
-/// Where a buffer's first element is. NumPy's own ways to say so cost as much as a launch.
-std::uintptr_t address_of(nb::handle array) {
-  return reinterpret_cast<std::uintptr_t>(Buffer(array).data());
+/// NumPy's own ways to say where an array's memory is cost as much as a launch.
+Operand numpy_operand(nb::handle array) {
+  nb::object dtype = array.attr("dtype");
+  const ElementType type = element_type_of(dtype);
+  const Buffer buffer(array);
+  const AnyView view{static_cast<std::byte*>(buffer.data()), type, buffer.shape(),
+                     per_axis<Index>(array.attr("strides"))};
+  detail::check_layout(view.data, view.shape, view.strides);
+  return {view, nb::borrow(array), std::move(dtype)};
 }
 
 /// An object with __dlpack__, which keeps the storage alive.
@@ -83,13 +90,12 @@ nb::ndarray<nb::array_api> export_storage(nb::handle self, int device) {
 
 void bind_exchange(nb::module_& module) {
   nb::class_<Imported>(module, "Imported").def_ro("view", &Imported::view);
-  module.def("address_of", &address_of);
+  module.def("numpy_operand", &numpy_operand);
   module.def("import_array", &import_array);
   nb::class_<Storage>(module, "Storage")
       .def("__init__",
-           [](Storage* storage, const Executor& executor, nb::handle shape, int type) {
-             new (storage)
-                 Storage(executor, per_axis<Index>(shape), static_cast<ElementType>(type));
+           [](Storage* storage, const Executor& executor, nb::handle shape, nb::handle dtype) {
+             new (storage) Storage(executor, per_axis<Index>(shape), element_type_of(dtype));
            })
       .def_prop_ro("view", &Storage::view)
       .def("export", &export_storage, nb::rv_policy::reference);

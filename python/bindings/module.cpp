@@ -4,6 +4,7 @@
 NB_MODULE(_core, module) {
   module.attr("__version__") = BATTEN_VERSION;
   batten::python::bind_core(module);
+  batten::python::bind_operands(module);
   batten::python::bind_exchange(module);
   batten::python::bind_image(module);
   batten::python::bind_interpolate(module);

@@ -16,8 +16,8 @@ Direction direction(bool adjoint) { return adjoint ? Direction::adjoint : Direct
 /// Its memory is freed in the order of stream 0, so work on any other stream must end first.
 class Plan {
  public:
-  Plan(int type, nb::handle modes, double eps, int sign, bool fft_order)
-      : nufft_(static_cast<detail::ElementType>(type),
+  Plan(nb::handle dtype, nb::handle modes, double eps, int sign, bool fft_order)
+      : nufft_(element_type_of(dtype),
                modes.is_none() ? std::nullopt : std::optional(per_axis<Index>(modes)),
                {eps, sign, fft_order ? ModeOrder::fft : ModeOrder::ascending}) {}
 
@@ -40,7 +40,7 @@ class Plan {
     nufft_.set_points(executor, points, targets);
   }
 
-  void run(const Executor& executor, bool adjoint, const AnyView& input, const AnyView& output) {
+  void run(const Executor& executor, const AnyView& input, const AnyView& output, bool adjoint) {
     if (executor.stream() != nullptr) other_stream_ = executor;
     nufft_.run(executor, direction(adjoint), input, output);
   }
@@ -59,12 +59,12 @@ class Plan {
 
 void bind_nufft(nb::module_& module) {
   nb::class_<Plan>(module, "Nufft")
-      .def(nb::init<int, nb::handle, double, int, bool>(), nb::arg(), nb::arg().none(), nb::arg(),
-           nb::arg(), nb::arg())
+      .def(nb::init<nb::handle, nb::handle, double, int, bool>(), nb::arg(), nb::arg().none(),
+           nb::arg(), nb::arg(), nb::arg())
       .def_prop_ro("eps", [](const Plan& plan) { return plan.nufft().eps(); })
       .def("output_shape",
-           [](const Plan& plan, bool adjoint, nb::handle input) {
-             return to_tuple(plan.nufft().output_shape(direction(adjoint), per_axis<Index>(input)));
+           [](const Plan& plan, bool adjoint, const AnyView& input) {
+             return to_tuple(plan.nufft().output_shape(direction(adjoint), input.shape));
            })
       .def("set_points", &Plan::set_points, Released())
       .def("run", &Plan::run, Released());
