@@ -1,7 +1,6 @@
 """From the forms that SciPy accepts to those that the compiled library takes."""
 
 import functools
-import math
 import operator
 import warnings
 from collections.abc import Iterable, Sequence
@@ -9,7 +8,7 @@ from typing import Any, Protocol
 
 from batten import _core
 from batten._call import Call, is_array
-from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
+from batten._libraries import NUMBERS, SEQUENCES, library_of, to_float64, to_numpy
 from batten._operand import DType, Operand, Shape
 
 AxesLike = int | Sequence[int] | None
@@ -115,9 +114,20 @@ def shape_of_output(array: Described, output_shape: Sequence[int] | None, output
 
 
 def affine_arguments(matrix: Any, offset: Any, rank: int) -> tuple[_core.Matrix, tuple[float, ...]]:
-    linear = _core.matrix_from_lists(matrix) or _core.Matrix(to_float64(matrix))
+    linear = _core.matrix_from_lists(matrix) or _fetched(matrix) or _core.Matrix(to_float64(matrix))
     homogeneous = linear.shape[1:] == (rank + 1,)
     return linear, (0.0,) if homogeneous else floats_per_axis("offset", offset, rank)
+
+
+def _fetched(matrix: Any) -> _core.Matrix | None:
+    """Copy a dense CuPy or PyTorch matrix, which they do slowly. Return None for anything else."""
+    if not library_of(matrix).has_streams:
+        return None
+    try:
+        call = Call(matrix)
+        return _core.fetch_matrix(call.executor(), call.input)
+    except (_core.InvalidArgument, _core.BackendUnavailable):
+        return None  # Its own library can convert types and reach devices that batten cannot.
 
 
 def zoom_arguments(
@@ -143,17 +153,4 @@ def zoom_arguments(
             "whose outer positions lie past the end samples",
             stacklevel=3,
         )
-    return _zoomed_shape(array, axes, factors), options
-
-
-def _zoomed_shape(array: Described, axes: Shape, factors: Sequence[Any]) -> Shape:
-    """As in SciPy, each product is formed in the factor's own type."""
-    shape = list(array.shape)
-    for axis, factor in zip(axes, factors, strict=True):
-        extent = array.shape[axis] * factor
-        if not (math.isfinite(extent) and 0 <= extent < 2**56):
-            raise _core.InvalidArgument(
-                f"zoom holds {factor}, which is negative, too large or not finite"
-            )
-        shape[axis] = round(extent)
-    return tuple(shape)
+    return _core.zoomed_shape(array.shape, axes, factors), options

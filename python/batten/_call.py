@@ -38,7 +38,7 @@ def is_array(value: object) -> bool:
 
 
 class Call:
-    __slots__ = ("_device", "_library", "_like", "_name", "_stream", "_waits", "input")
+    __slots__ = ("_library", "_like", "_name", "_stream", "_waits", "device", "input")
 
     def __init__(self, array: Any, name: str = "input", stream: int | None = None) -> None:
         self._name = name
@@ -46,14 +46,10 @@ class Call:
             array = _stacked(array)
         self._like = array
         library = self._library = library_of(array)
-        device = self._device = library.device(array)
+        device = self.device = library.device(array)
         self._stream = 0 if device == CPU else library.stream(device) if stream is None else stream
         self._waits = not library.has_streams
         self.input = library.read(array, device, self._stream)
-
-    @property
-    def device(self) -> int:
-        return self._device
 
     def second_input(self, name: str, array: Any) -> Operand:
         """Take another array from the input's device. A list of numbers may go with any input."""
@@ -83,31 +79,34 @@ class Call:
             dtype = self.requested_type(output)
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
-        target = self._library.empty(self._like, shape, dtype, self._device)
-        self.execute(function, self.input, target, *arguments)
+        target = self._library.empty(self._like, shape, dtype, self.device)
+        self.execute(function, (self.input, target, *arguments))
         return self._library.result(self._like, target.owner)
 
     def again(self) -> "Call":
         """Return a call on the same input, on what is now the current stream."""
         call = copy.copy(self)
-        if self._device != CPU:
-            call._stream = self._library.stream(self._device)
+        if self.device != CPU:
+            call._stream = self._library.stream(self.device)
             # What an earlier call built is freed in the order of stream 0.
             call._waits = call._stream != 0 or not self._library.has_streams
         return call
 
     def empty(self, shape: Shape, dtype: DType) -> Operand:
-        return self._library.empty(self._like, shape, dtype, self._device)
+        return self._library.empty(self._like, shape, dtype, self.device)
 
     def result(self, filled: Operand) -> Any:
         """Return an operand from empty() as an array of the input's kind."""
         return self._library.result(self._like, filled.owner)
 
-    def execute(self, function: Callable[..., None], *arguments: Any) -> None:
+    def executor(self) -> _core.Executor:
+        return executor_for(self.device, self._stream)
+
+    def execute(self, function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
         """Call function(executor, *arguments)."""
-        executor = executor_for(self._device, self._stream)
+        executor = executor_for(self.device, self._stream)
         function(executor, *arguments)
-        if self._waits and self._device != CPU:
+        if self._waits and self.device != CPU:
             executor.synchronize()
 
     def produce(
@@ -115,14 +114,14 @@ class Call:
     ) -> Any:
         """Call function(executor, *arguments, output) on a new array, and return it."""
         target = self.empty(shape, dtype)
-        self.execute(function, *arguments, target)
+        self.execute(function, (*arguments, target))
         return self.result(target)
 
     def build(self, function: Callable[..., Built], *arguments: Any) -> Built:
         """Return function(executor, *arguments), which waits, and may outlive the call's stream."""
         if self._stream != 0:
-            executor_for(self._device, self._stream).synchronize()
-        return function(executor_for(self._device, 0), *arguments)
+            self.executor().synchronize()
+        return function(executor_for(self.device, 0), *arguments)
 
     def _run_into(
         self, function: Callable[..., None], output: Any, shape: Shape, arguments: tuple[Any, ...]
@@ -139,7 +138,7 @@ class Call:
             raise _core.InvalidArgument(
                 f"output has shape {target.shape}, but must have shape {shape}"
             )
-        self.execute(function, self.input, target, *arguments)
+        self.execute(function, (self.input, target, *arguments))
         if usable is not output:
             output[...] = usable
         return output
@@ -147,9 +146,9 @@ class Call:
     def _take(self, name: str, array: Any, *, writable: bool) -> Operand:
         library = library_of(array)
         device = library.device(array)
-        if device != self._device:
+        if device != self.device:
             raise _core.InvalidArgument(
-                f"{name} is on {_place(device)} and {self._name} is on {_place(self._device)}, "
+                f"{name} is on {_place(device)} and {self._name} is on {_place(self.device)}, "
                 "but they must be on one device"
             )
         operand = (library.write if writable else library.read)(array, device, self._stream)

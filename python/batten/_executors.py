@@ -1,5 +1,6 @@
 """Where calls run: the thread count, and the memory that batten keeps between calls."""
 
+import functools
 import operator
 
 from batten import _core
@@ -12,8 +13,12 @@ _used_devices: set[int] = set()
 
 
 def executor_for(device: int, stream: int) -> _core.Executor:
-    if device == CPU:
-        return _core.cpu(_threads)
+    return _core.cpu(_threads) if device == CPU else _cuda_executor(device, stream)
+
+
+@functools.lru_cache(maxsize=64)
+def _cuda_executor(device: int, stream: int) -> _core.Executor:
+    """An executor only names its stream, so it stays right if CUDA gives the handle out again."""
     executor = _core.cuda(stream, device)
     _used_devices.add(device)
     return executor

@@ -112,5 +112,5 @@ def _stack(call: Call, name: str, axes: tuple[Any, ...]) -> Operand:
         steps = [0 if n == 1 else s for n, s in zip(column.shape, column.strides, strict=True)]
         source = restrided(column, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
         target = restrided(stacked, shape, strides[:-1], axis * strides[-1])
-        call.execute(_core.copy, source, target)
+        call.execute(_core.copy, (source, target))
     return stacked

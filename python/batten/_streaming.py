@@ -30,7 +30,7 @@ class _StreamedCall(Call):
         self._budget = None if memory_budget is None else operator.index(memory_budget)
         self._progress = progress
 
-    def execute(self, function: Callable[..., None], *arguments: Any) -> None:
+    def execute(self, function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
         bar = _Bar() if self._progress and not callable(self._progress) else None
         listener = self._progress if callable(self._progress) else bar
 

@@ -16,7 +16,7 @@ import numpy as np
 from batten import _core
 from batten._call import Call, is_array
 from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
-from batten._operand import Shape
+from batten._operand import DType, Operand, Shape
 
 __all__ = ["preprocess", "resize"]
 
@@ -57,11 +57,11 @@ def resize(
     >>> resize(np.uint8([[0, 0, 240, 0, 0, 0]]), (1, 2), like="opencv", filter="area")
     array([[80,  0]], dtype=uint8)
     """
-    batch = _Batch(images)
+    call, listed, modes = _read(images)
     sides = _sides("size", size)
     gap = None if reducing_gap is None else float(reducing_gap)
-    recipe = _recipe(sides, max_size, like, filter, batch.alpha(alpha, like), _edges(box), gap)
-    return batch.run(recipe, output, batch.call.input.dtype, stacks=len(sides) == 2)
+    recipe = _recipe(sides, max_size, like, filter, _has_alpha(alpha, like, modes), box, gap)
+    return _apply(recipe, call, listed, output, call.input.dtype, stacks=len(sides) == 2)
 
 
 def preprocess(
@@ -100,9 +100,9 @@ def preprocess(
     """
     if crop_rounding not in ("even", "down"):
         raise _core.InvalidArgument(f"crop_rounding is {crop_rounding!r}, but must be even or down")
-    batch = _Batch(images)
+    call, listed, modes = _read(images)
     sides = _sides("size", size)
-    recipe = _recipe(sides, max_size, like, filter, batch.alpha(alpha, like), None, None)
+    recipe = _recipe(sides, max_size, like, filter, _has_alpha(alpha, like, modes), None, None)
     recipe.add_preprocessing(
         None if crop is None else (_sides("crop", crop) * 2)[:2],
         crop_rounding == "down",
@@ -112,51 +112,71 @@ def preprocess(
         _per_channel("std", std),
         bool(v2),
     )
-    return batch.run(recipe, output, _FLOAT32, stacks=len(sides) == 2 or crop is not None)
+    return _apply(
+        recipe, call, listed, output, _FLOAT32, stacks=len(sides) == 2 or crop is not None
+    )
 
 
-class _Batch:
-    """The images of one call."""
+def _read(images: Any) -> tuple[Call, list[Operand] | None, set[str | None]]:
+    """Return a call on the first image, every image if they are a list, and their PIL modes."""
+    if not isinstance(images, SEQUENCES):
+        modes = {_pil_mode(images)}
+        return Call(images, "images"), None, modes
+    if not images:
+        raise _core.InvalidArgument("the list of images is empty")
+    modes = set(map(_pil_mode, images))
+    call = Call(images[0], "image 0")
+    listed = [call.input]
+    for i in range(1, len(images)):
+        listed.append(call.second_input(f"image {i}", images[i]))
+    return call, listed, modes
 
-    __slots__ = ("_is_list", "_modes", "_operands", "call")
 
-    def __init__(self, images: Any) -> None:
-        self._is_list = isinstance(images, SEQUENCES)
-        listed = images if self._is_list else (images,)
-        if not listed:
-            raise _core.InvalidArgument("the list of images is empty")
-        self._modes = {_pil_mode(image) for image in listed}
-        self.call = Call(listed[0], "image 0" if self._is_list else "images")
-        self._operands = [self.call.input]
-        for i in range(1, len(listed)):
-            self._operands.append(self.call.second_input(f"image {i}", listed[i]))
+def _has_alpha(asked: bool | None, like: str, modes: set[str | None]) -> bool:
+    if asked is not None:
+        return bool(asked)
+    if like == "opencv" or modes.isdisjoint(("LA", "RGBA")):
+        return False
+    if len(modes) > 1:
+        raise _core.InvalidArgument("only some of the images have a mode with alpha; set alpha")
+    return True
 
-    def alpha(self, asked: bool | None, like: str) -> bool:
-        if asked is not None:
-            return bool(asked)
-        if like == "opencv" or self._modes.isdisjoint(("LA", "RGBA")):
-            return False
-        if len(self._modes) > 1:
-            raise _core.InvalidArgument("only some of the images have a mode with alpha; set alpha")
-        return True
 
-    def run(self, recipe: _core.ImageRecipe, output: Any, default: Any, *, stacks: bool) -> Any:
-        if isinstance(output, SEQUENCES):
-            raise _core.InvalidArgument("output is a list, but must be one array or a data type")
-        views = self._operands
-        if self._is_list and not stacks and not is_array(output):
-            dtype = default if output is None else self.call.requested_type(output)
-            targets = [self.call.empty(recipe.result_shape(view), dtype) for view in views]
-            self.call.execute(_core.apply_recipe, views, True, recipe, targets, True)
-            return [self.call.result(target) for target in targets]
+def _apply(
+    recipe: _core.ImageRecipe,
+    call: Call,
+    listed: list[Operand] | None,
+    output: Any,
+    default: DType,
+    stacks: bool,
+) -> Any:
+    """`stacks` says that the results for a list have one size, so that one array holds them."""
+    if isinstance(output, SEQUENCES):
+        raise _core.InvalidArgument("output is a list, but must be one array or a data type")
+    if listed is None:
+        shape = recipe.result_shape(call.input)
+        return call.run(_core.apply_recipe, output, shape, default, recipe)
+    if stacks or is_array(output):
+        return _list_to_array(recipe, call, listed, output, default)
+    return _list_to_list(recipe, call, listed, output, default)
 
-        def apply(executor: _core.Executor, _first: _core.View, target: _core.View) -> None:
-            _core.apply_recipe(executor, views, self._is_list, recipe, (target,), False)
 
-        shape = recipe.result_shape(views[0])
-        return self.call.run(
-            apply, output, (len(views), *shape) if self._is_list else shape, default
-        )
+def _list_to_array(
+    recipe: _core.ImageRecipe, call: Call, listed: list[Operand], output: Any, default: DType
+) -> Any:
+    def apply(executor: _core.Executor, _first: _core.View, target: _core.View) -> None:
+        _core.apply_recipe_to_list(executor, listed, (target,), False, recipe)
+
+    return call.run(apply, output, (len(listed), *recipe.result_shape(listed[0])), default)
+
+
+def _list_to_list(
+    recipe: _core.ImageRecipe, call: Call, listed: list[Operand], output: Any, default: DType
+) -> list[Any]:
+    dtype = default if output is None else call.requested_type(output)
+    targets = [call.empty(recipe.result_shape(image), dtype) for image in listed]
+    call.execute(_core.apply_recipe_to_list, (listed, targets, True, recipe))
+    return [call.result(target) for target in targets]
 
 
 def _pil_mode(image: Any) -> str | None:
@@ -180,14 +200,12 @@ def _sides(name: str, size: Any) -> Shape:
         raise TypeError(f"{name} is {size!r}, but must hold integers") from None
     if len(sides) not in (1, 2):
         raise _core.InvalidArgument(f"{name} is {size}, but must be one number or (height, width)")
-    if max(map(abs, sides)) > sys.maxsize:
+    if abs(sides[0]) > sys.maxsize or abs(sides[-1]) > sys.maxsize:
         raise _core.InvalidArgument(f"{name} is {size}, which no image can have")
     return sides
 
 
-def _edges(box: Any) -> list[float] | None:
-    if box is None:
-        return None
+def _edges(box: Any) -> list[float]:
     edges = to_float64(box)
     if edges.shape != (4,):
         raise _core.InvalidArgument(f"box is {box}, but must be (left, top, right, bottom)")
@@ -212,9 +230,10 @@ def _recipe(
     like: Any,
     filter: Any,
     alpha: bool,
-    box: Sequence[float] | None,
+    box: Any,
     reducing_gap: float | None,
 ) -> _core.ImageRecipe:
+    edges = None if box is None else _edges(box)
     if max_size is not None and len(sides) == 2:
         raise _core.InvalidArgument(
             "max_size is set, but size is not one number for the shorter edge"
@@ -226,6 +245,6 @@ def _recipe(
         str(like),
         None if filter is None else str(filter),
         alpha,
-        box,
+        edges,
         reducing_gap,
     )

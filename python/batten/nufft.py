@@ -166,8 +166,9 @@ class Plan:
 
     def _run(self, adjoint: bool, data: Any, out: Any) -> Any:
         call = Call(data, "data", self._stream)
-        if call.input.dtype != self.dtype:
-            raise TypeError(f"the data is {call.input.dtype}, but the plan's dtype is {self.dtype}")
+        dtype = call.input.dtype
+        if dtype != self.dtype:
+            raise TypeError(f"the data is {dtype}, but the plan's dtype is {self.dtype}")
         with self._lock:
             compiled = self._compiled
             shape = compiled.output_shape(adjoint, call.input)
@@ -179,10 +180,13 @@ class Plan:
                     f"the data has shape {call.input.shape}, but n_trans is {self.n_trans}"
                 )
 
-            if self.n_trans == 1 and abs(len(getattr(out, "shape", shape)) - len(shape)) == 1:
+            if (
+                self.n_trans == 1
+                and hasattr(out, "shape")
+                and abs(len(out.shape) - len(shape)) == 1
+            ):
                 call.input = _with_batch_axis(call.input, wanted=not batch)
                 shape = compiled.output_shape(adjoint, call.input)
-
             return call.run(compiled.run, out, shape, self.dtype, adjoint)
 
 

@@ -100,7 +100,7 @@ class Delaunay:
             call.empty(queries.shape, FLOAT64),
             call.empty(shape, FLOAT64),
         )
-        call.execute(_core.closest_simplex, self._kept.geometry, queries, *outputs)
+        call.execute(_core.closest_simplex, (self._kept.geometry, queries, *outputs))
         return ClosestSimplex(*map(call.result, outputs))
 
     def _table(self, table: int) -> Any:

@@ -44,10 +44,15 @@ void add_preprocessing(ImageRecipe& recipe, std::optional<std::array<Index, 2>> 
   options.v2 = v2;
 }
 
-void apply_recipe(const Executor& executor, std::vector<AnyView> images, bool is_list,
-                  const ImageRecipe& recipe, std::vector<AnyView> outputs, bool to_list) {
-  detail::apply_recipe(executor, {std::move(images), is_list}, recipe,
-                       {std::move(outputs), to_list});
+void apply_recipe(const Executor& executor, const AnyView& images, const AnyView& output,
+                  const ImageRecipe& recipe) {
+  detail::apply_recipe(executor, {{images}, false}, recipe, {{output}, false});
+}
+
+/// There is an output for each image if `to_list`, and otherwise one that holds them all.
+void apply_recipe_to_list(const Executor& executor, std::vector<AnyView> images,
+                          std::vector<AnyView> outputs, bool to_list, const ImageRecipe& recipe) {
+  detail::apply_recipe(executor, {std::move(images), true}, recipe, {std::move(outputs), to_list});
 }
 
 }  // namespace
@@ -63,6 +68,7 @@ void bind_image(nb::module_& module) {
         return to_tuple(detail::result_shape(images.shape, recipe));
       });
   module.def("apply_recipe", &apply_recipe, Released());
+  module.def("apply_recipe_to_list", &apply_recipe_to_list, Released());
 }
 
 }  // namespace batten::python

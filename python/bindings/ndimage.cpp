@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -18,6 +20,9 @@ namespace {
 
 using detail::AnyView;
 using detail::CoordinateBlock;
+
+/// That of a homogeneous matrix for the greatest rank.
+constexpr Index kMatrixSide = kMaxRank + 1;
 
 /// The C signature of a scipy.LowLevelCallable for geometric_transform. It returns 0 on failure.
 using CompiledMapping = int(std::intptr_t*, double*, int, int, void*);
@@ -35,6 +40,26 @@ ZoomOptions zoom_options(const SampleOptions& o, bool grid_mode, bool keep_edge)
 
 SplineFilterOptions filter_options(const SampleOptions& o) {
   return {o.order, o.mode, o.allow_float32, o.axes};
+}
+
+/// As in SciPy, each product is formed and rounded in the factor's own type.
+nb::tuple zoomed_shape(const nb::tuple& input, nb::handle axes, nb::handle factors) {
+  nb::list shape(input);
+  const Axes zoomed = per_axis<int>(axes);
+  for (int i = 0; i < zoomed.size(); ++i) {
+    const nb::object factor = factors[i];
+    const nb::object extent = input[zoomed[i]] * factor;
+    const double value = PyFloat_AsDouble(extent.ptr());
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+    if (!(value >= 0 && value < 0x1p56)) {
+      throw InvalidArgument(nb::str("zoom holds {}, which is negative, too large or not finite")
+                                .format(factor)
+                                .c_str());
+    }
+    shape[zoomed[i]] = nb::isinstance<nb::float_>(extent) ? nb::int_(std::llrint(value))
+                                                          : extent.attr("__round__")();
+  }
+  return nb::tuple(shape);
 }
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
@@ -58,14 +83,13 @@ void construct_matrix(AffineMap::Matrix* matrix, nb::handle array) {
 /// The matrix that a list of equal lists of Python numbers spells, or else None. NumPy takes a
 /// quarter of a launch to read one.
 nb::object matrix_from_lists(nb::handle rows) {
-  constexpr Py_ssize_t kMost = kMaxRank + 1;
   const auto length = [](PyObject* list) {
     return PyList_CheckExact(list) ? PyList_Size(list) : 0;
   };
   const Py_ssize_t height = length(rows.ptr());
   const Py_ssize_t width = height > 0 ? length(PyList_GetItem(rows.ptr(), 0)) : 0;
-  if (width == 0 || std::max(height, width) > kMost) return nb::none();
-  std::array<double, kMost * kMost> values{};
+  if (width == 0 || std::max(height, width) > kMatrixSide) return nb::none();
+  std::array<double, kMatrixSide * kMatrixSide> values{};
   for (Py_ssize_t r = 0; r < height; ++r) {
     PyObject* const row = PyList_GetItem(rows.ptr(), r);
     if (length(row) != width) return nb::none();
@@ -76,6 +100,23 @@ nb::object matrix_from_lists(nb::handle rows) {
     }
   }
   return nb::cast(AffineMap::Matrix(View(values.data(), {height, width})));
+}
+
+/// The matrix in a small, dense array of float32 or float64, or else nothing. It waits for the
+/// executor.
+std::optional<AffineMap::Matrix> fetch_matrix(const Executor& executor, const AnyView& array) {
+  const auto fetch = [&]<class Real>(Real) {
+    std::array<Real, kMatrixSide * kMatrixSide> values{};
+    const View on_host(values.data(), array.shape);
+    detail::copy(executor, array, detail::as_output(on_host));
+    return AffineMap::Matrix(on_host);
+  };
+  if (array.size() > kMatrixSide * kMatrixSide ||
+      array.strides != detail::row_major_strides(array.shape, size_of(array.type)))
+    return std::nullopt;
+  if (array.type == detail::ElementType::float32) return fetch(float{});
+  if (array.type == detail::ElementType::float64) return fetch(double{});
+  return std::nullopt;
 }
 
 void affine_transform(const Executor& executor, const AnyView& input, const AnyView& output,
@@ -254,6 +295,8 @@ void bind_ndimage(nb::module_& module) {
   bind_splines(module);
   bind_physical_space(module);
   module.def("matrix_from_lists", &matrix_from_lists, nb::arg().none());
+  module.def("fetch_matrix", &fetch_matrix, Released());
+  module.def("zoomed_shape", &zoomed_shape);
   module.def(
       "spline_filter",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
