@@ -5,8 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 # Optimising for size, which is the default, shows in the cost of a small call.
 nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
-                    bindings/core.cpp bindings/exchange.cpp bindings/image.cpp
-                    bindings/interpolate.cpp
+                    bindings/call.cpp bindings/core.cpp bindings/exchange.cpp bindings/image.cpp
+                    bindings/interpolate.cpp bindings/libraries.cpp
                     bindings/module.cpp bindings/ndimage.cpp bindings/nufft.cpp
                     bindings/operand.cpp bindings/regular_grid.cpp)
 target_link_libraries(_core PRIVATE batten::batten)

@@ -1,7 +1,9 @@
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any, TypeVar
 
 import numpy as np
+
+_Call = TypeVar("_Call", bound=Call)
 
 __version__: str
 DTYPES: tuple[np.dtype[Any], ...]
@@ -35,21 +37,67 @@ class View:
     def on_device(self) -> bool: ...
 
 class Operand(View):
-    def __init__(
-        self,
-        owner: object,
-        data: int,
-        dtype: np.dtype[Any],
-        shape: Sequence[int],
-        strides: Sequence[int],
-        unit: int,
-        on_device: bool,
-        /,
-    ) -> None: ...
     @property
     def owner(self) -> Any: ...
     @property
     def dtype(self) -> np.dtype[Any]: ...
+
+class Library:
+    @property
+    def has_streams(self) -> bool: ...
+    def device(self, array: Any, /) -> int: ...
+    def read(self, array: Any, device: int, stream: int, /) -> Operand: ...
+
+class PythonLibrary(Library): ...
+
+class CuPy(Library):
+    def __init__(self, cupy: object, /) -> None: ...
+
+class Torch(Library):
+    def __init__(
+        self,
+        torch: object,
+        natives: dict[np.dtype[Any], Any],
+        current_stream: Callable[[int], int],
+        /,
+    ) -> None: ...
+    def numpy_type(self, native: object, /) -> np.dtype[Any]: ...
+    def check(self, array: object, /) -> None: ...
+    @staticmethod
+    def is_lazy(array: object, /) -> bool: ...
+
+class Call:
+    input: Operand
+    def __init__(
+        self, array: object, name: str = "input", stream: int | None = None, /
+    ) -> None: ...
+    @property
+    def device(self) -> int: ...
+    @property
+    def _stream(self) -> int: ...
+    def again(self: _Call) -> _Call:
+        """Return a call on the same input, on what is now the current stream."""
+    def second_input(self, name: str, array: object, /) -> Operand:
+        """Take another array from the input's device. A list of numbers may go with any input."""
+    def _take(self, name: str, array: object, writable: bool, /) -> Operand: ...
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], /) -> Operand: ...
+    def result(self, filled: Operand, /) -> Any:
+        """Return an operand from empty() as an array of the input's kind."""
+    def execute(self, function: Callable[..., None], arguments: tuple[Any, ...], /) -> None:
+        """Call function(executor, *arguments)."""
+    def run(
+        self,
+        function: Callable[..., None],
+        output: object,
+        shape: tuple[int, ...],
+        default: np.dtype[Any],
+        arguments: tuple[Any, ...],
+        /,
+    ) -> Any:
+        """Call function(executor, input, output, *arguments), and return the filled output.
+
+        `output` is an array of `shape`, a data type, or None for the type `default`.
+        """
 
 class Imported:
     @property
@@ -124,9 +172,21 @@ class Nufft:
 
 def matrix_from_lists(rows: object, /) -> Matrix | None: ...
 def fetch_matrix(executor: Executor, array: View, /) -> Matrix | None: ...
-def cpu(threads: int, /) -> Executor: ...
-def cuda(stream: int, device: int, /) -> Executor: ...
-def refuse_type(type: object, /) -> NoReturn: ...
+def executor_for(device: int, stream: int, /) -> Executor: ...
+def set_threads(threads: int, /) -> None: ...
+def used_devices() -> tuple[int, ...]: ...
+def find_libraries_with(find: Callable[[object], Library], /) -> None: ...
+def library_of(array: object, /) -> Any: ...
+def make_operand(
+    owner: object,
+    data: int,
+    dtype: np.dtype[Any],
+    shape: Sequence[int],
+    strides: Sequence[int],
+    unit: int,
+    on_device: bool,
+    /,
+) -> Operand: ...
 def operand_of(view: View, owner: object, /) -> Operand: ...
 def numpy_operand(array: object, /) -> Operand: ...
 def device_of(address: int, /) -> int: ...

@@ -1,27 +1,12 @@
 """Where calls run: the thread count, and the memory that batten keeps between calls."""
 
-import functools
 import operator
 
 from batten import _core
+from batten._core import executor_for
 
 CPU = -1
 """In place of a CUDA device's number."""
-
-_threads = 0
-_used_devices: set[int] = set()
-
-
-def executor_for(device: int, stream: int) -> _core.Executor:
-    return _core.cpu(_threads) if device == CPU else _cuda_executor(device, stream)
-
-
-@functools.lru_cache(maxsize=64)
-def _cuda_executor(device: int, stream: int) -> _core.Executor:
-    """An executor only names its stream, so it stays right if CUDA gives the handle out again."""
-    executor = _core.cuda(stream, device)
-    _used_devices.add(device)
-    return executor
 
 
 def cuda_available() -> bool:
@@ -43,10 +28,7 @@ def set_num_threads(threads: int) -> None:
     3
     >>> set_num_threads(0)
     """
-    global _threads
-    count = operator.index(threads)
-    _core.cpu(count)  # It checks the count.
-    _threads = count
+    _core.set_threads(operator.index(threads))
 
 
 def get_num_threads() -> int:
@@ -55,7 +37,7 @@ def get_num_threads() -> int:
     >>> get_num_threads() >= 1
     True
     """
-    return _core.cpu(_threads).threads
+    return executor_for(CPU, 0).threads
 
 
 def trim_memory() -> None:
@@ -63,5 +45,5 @@ def trim_memory() -> None:
 
     >>> trim_memory()
     """
-    for device in [CPU, *_used_devices]:
+    for device in [CPU, *_core.used_devices()]:
         executor_for(device, 0).trim()

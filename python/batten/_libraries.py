@@ -1,14 +1,16 @@
 """What batten needs of each array library. It imports none that the caller has not."""
 
 import sys
+from collections.abc import Callable
 from numbers import Complex
 from typing import Any
 
 import numpy as np
 
 from batten import _core
+from batten._core import executor_for
 from batten._device_array import DLPACK_CUDA, DeviceArray
-from batten._executors import CPU, executor_for
+from batten._executors import CPU
 from batten._operand import DType, Operand, Shape
 
 # Tuples, since building a union for each isinstance() shows in the cost of a small call.
@@ -20,13 +22,11 @@ _DLPACK_MANAGED = 13
 _LEGACY_STREAM = 1  # The name that both protocols have for stream 0.
 
 
-class Library:
+class Library(_core.PythonLibrary):
     """Any library, through DLPack or CUDA's array interface.
 
     Its arrays may be in use on streams that batten cannot see, so a GPU call on them waits.
     """
-
-    has_streams = False
 
     def device(self, array: Any) -> int:
         if not hasattr(array, "__dlpack_device__"):
@@ -39,9 +39,6 @@ class Library:
                 f"an array is on DLPack device type {kind}, not CPU or CUDA"
             )
         return int(number)
-
-    def stream(self, device: int) -> int:
-        return 0
 
     def read(self, array: Any, device: int, stream: int) -> Operand:
         return _exchange(array, device, stream, writable=False)
@@ -100,7 +97,7 @@ def _from_cuda_interface(array: Any, device: int, *, writable: bool) -> Operand:
     if interface.get("stream") is not None:
         executor_for(device, interface["stream"]).synchronize()
     dtype, strides = np.dtype(interface["typestr"]), interface.get("strides") or ()
-    return Operand(array, data, dtype, interface["shape"], strides, 1, True)
+    return _core.make_operand(array, data, dtype, interface["shape"], strides, 1, True)
 
 
 class NumPy(Library):
@@ -131,34 +128,16 @@ def is_usable(array: Any) -> bool:
     return bool(array.dtype.isnative and array.flags.aligned)
 
 
-class CuPy(Library):
-    has_streams = True
-
+class CuPy(_core.CuPy):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
-        self._current_device = self._cupy.cuda.runtime.getDevice
+        super().__init__(self._cupy)
 
-    def device(self, array: Any) -> int:
-        return int(array.data.device_id)
+    def write(self, array: Any, device: int, stream: int) -> Operand:
+        return self.read(array, device, stream)
 
-    def stream(self, device: int) -> int:
-        return int(self._cupy.cuda.get_current_stream(device).ptr)
-
-    def read(self, array: Any, device: int, stream: int) -> Operand:
-        return Operand(array, array.data.ptr, array.dtype, array.shape, array.strides, 1, True)
-
-    write = read
-
-    def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
-        if self._current_device() == device:
-            array = self._cupy.ndarray(shape, dtype)
-        else:
-            with like.device:
-                array = self._cupy.ndarray(shape, dtype)
-        return Operand(array, array.data.ptr, dtype, shape, (), 1, True)
-
-    def result(self, like: Any, filled: Any) -> Any:
-        return filled
+    def dtype(self, request: Any) -> DType:
+        return NUMPY.dtype(request)
 
     def stack(self, arrays: Any) -> Any:
         return self._cupy.stack(arrays)
@@ -167,87 +146,39 @@ class CuPy(Library):
         return array.get()
 
 
-class Torch(Library):
-    has_streams = True
-
+class Torch(_core.Torch):
     def __init__(self) -> None:
         torch = self._torch = sys.modules["torch"]
-        self._native = {d: getattr(torch, d.name) for d in _core.DTYPES if hasattr(torch, d.name)}
-        self._dtypes = {native: dtype for dtype, native in self._native.items()}
+        natives = {d: getattr(torch, d.name) for d in _core.DTYPES if hasattr(torch, d.name)}
         # The public way builds a Stream object, which costs as much as a launch.
-        self._stream = getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
+        current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
             lambda device: torch.cuda.current_stream(device).cuda_stream
         )
-
-    def device(self, array: Any) -> int:
-        if not (array.is_cuda or array.is_cpu):
-            raise _core.InvalidArgument(f"a tensor is on {array.device}, not on the CPU or CUDA")
-        return int(array.get_device())
-
-    def stream(self, device: int) -> int:
-        return int(self._stream(device))
-
-    def read(self, array: Any, device: int, stream: int) -> Operand:
-        self._check(array)
-        if array.is_conj() or array.is_neg():
-            array = array.resolve_conj().resolve_neg()
-        return self._operand(array, device)
+        super().__init__(torch, natives, current_stream)
 
     def write(self, array: Any, device: int, stream: int) -> Operand:
-        self._check(array)
-        if array.is_conj() or array.is_neg():
+        self.check(array)
+        if self.is_lazy(array):
             raise _core.InvalidArgument("output is a lazily conjugated or negated tensor")
         if not array.is_inference():
             self._torch.autograd.graph.increment_version(array)
-        return self._operand(array, device)
+        return self.read(array, device, stream)
 
     def dtype(self, request: Any) -> DType:
-        if not isinstance(request, self._torch.dtype):
-            return super().dtype(request)
-        if request not in self._dtypes:
-            _core.refuse_type(request)
-        return self._dtypes[request]
-
-    def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
-        native = self._native.get(dtype)
-        if native is None:
-            _core.refuse_type(dtype)
-        # PyTorch parses a positional shape, and a type, slowly.
-        if native is like.dtype:
-            array = like.new_empty(size=shape)
-        else:
-            array = like.new_empty(size=shape, dtype=native)
-        return Operand(array, array.data_ptr(), dtype, shape, (), 1, device != CPU)
-
-    def result(self, like: Any, filled: Any) -> Any:
-        return filled
+        is_native = isinstance(request, self._torch.dtype)
+        return self.numpy_type(request) if is_native else NUMPY.dtype(request)
 
     def stack(self, arrays: Any) -> Any:
         return self._torch.stack(list(arrays))
 
     def to_numpy(self, array: Any) -> Any:
-        self._check(array)
+        self.check(array)
         return array.numpy(force=True)
-
-    def _check(self, array: Any) -> None:
-        if array.requires_grad and self._torch.is_grad_enabled():
-            raise _core.InvalidArgument(
-                "a tensor requires gradients, which batten does not compute; "
-                "pass tensor.detach(), or call under torch.no_grad()"
-            )
-        if array.layout is not self._torch.strided:
-            raise _core.InvalidArgument(f"a tensor has layout {array.layout}, but must be dense")
-
-    def _operand(self, array: Any, device: int) -> Operand:
-        dtype = self._dtypes.get(array.dtype)
-        if dtype is None:
-            _core.refuse_type(array.dtype)
-        data, strides = array.data_ptr(), array.stride()
-        return Operand(array, data, dtype, array.shape, strides, dtype.itemsize, device != CPU)
 
 
 class Jax(Library):
     def __init__(self) -> None:
+        super().__init__()
         self._jax = sys.modules["jax"]
 
     def device(self, array: Any) -> int:
@@ -263,21 +194,15 @@ class Jax(Library):
         return super().empty(like, shape, self._jax.dtypes.canonicalize_dtype(dtype), device)
 
 
+AnyLibrary = Library | CuPy | Torch
+
 NUMPY = NumPy()
 OTHER = Library()
 
 _KNOWN = (("cupy", "ndarray", CuPy), ("torch", "Tensor", Torch), ("jax", "Array", Jax))
-_by_type: dict[type, Library] = {}
 
 
-def library_of(array: object) -> Library:
-    library = _by_type.get(type(array))
-    if library is None:
-        library = _by_type[type(array)] = _find_library(array)
-    return library
-
-
-def _find_library(array: object) -> Library:
+def _find_library(array: object) -> AnyLibrary:
     if isinstance(array, np.ndarray | np.generic):
         return NUMPY
     for module, name, library in _KNOWN:
@@ -286,6 +211,10 @@ def _find_library(array: object) -> Library:
     if hasattr(array, "__dlpack__") or hasattr(array, "__cuda_array_interface__"):
         return OTHER
     return NUMPY
+
+
+_core.find_libraries_with(_find_library)
+library_of: Callable[[object], AnyLibrary] = _core.library_of
 
 
 def to_numpy(value: Any) -> Any:

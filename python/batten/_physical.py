@@ -57,7 +57,7 @@ def resample(
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     shape = shape_of_output(call.input, output_shape, output)
     places = _compiled("source", source, len(along)), _compiled("target", target, len(along))
-    return call.run(_core.resample, output, shape, call.input.dtype, options, *places)
+    return call.run(_core.resample, output, shape, call.input.dtype, (options, *places))
 
 
 def warp(
@@ -92,7 +92,7 @@ def warp(
         _compiled("target", target or source, len(along)),
     )
     shape = _core.warped_shape(call.input.shape, along, field.shape)
-    return call.run(_core.warp, output, shape, call.input.dtype, options, field, *places)
+    return call.run(_core.warp, output, shape, call.input.dtype, (options, field, *places))
 
 
 def _compiled(name: str, placement: Placement, rank: int) -> _core.Placement:

@@ -135,7 +135,7 @@ class Resampling:
         call = Call(block, "block")
         origin, shape = self._box(region)
         compute = functools.partial(_core.compute_region, self._operation, origin)
-        return call.run(compute, output, shape, self.result_type(call.input.dtype))
+        return call.run(compute, output, shape, self.result_type(call.input.dtype), ())
 
     def result_type(self, dtype: DType) -> DType:
         """Return the default type of a result, for an input of that type."""

@@ -60,4 +60,4 @@ class Spline:
         def apply(executor: _core.Executor, _input: _core.View, target: _core.View) -> None:
             function(executor, self._spline, table, target)
 
-        return call.run(apply, output, shape_of(self.shape, self._axes, table.shape), default)
+        return call.run(apply, output, shape_of(self.shape, self._axes, table.shape), default, ())

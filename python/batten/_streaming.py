@@ -8,7 +8,8 @@ from typing import Any
 
 from batten import _core
 from batten._call import Call
-from batten._executors import CPU, executor_for
+from batten._core import executor_for
+from batten._executors import CPU
 
 Progress = bool | Callable[[int, int], bool | None] | None
 

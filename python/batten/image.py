@@ -16,7 +16,7 @@ import numpy as np
 from batten import _core
 from batten._call import Call, is_array
 from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
-from batten._operand import DType, Operand, Shape
+from batten._operand import DType, Operand
 
 __all__ = ["preprocess", "resize"]
 
@@ -155,7 +155,7 @@ def _apply(
         raise _core.InvalidArgument("output is a list, but must be one array or a data type")
     if listed is None:
         shape = recipe.result_shape(call.input)
-        return call.run(_core.apply_recipe, output, shape, default, recipe)
+        return call.run(_core.apply_recipe, output, shape, default, (recipe,))
     if stacks or is_array(output):
         return _list_to_array(recipe, call, listed, output, default)
     return _list_to_list(recipe, call, listed, output, default)
@@ -167,7 +167,7 @@ def _list_to_array(
     def apply(executor: _core.Executor, _first: _core.View, target: _core.View) -> None:
         _core.apply_recipe_to_list(executor, listed, (target,), False, recipe)
 
-    return call.run(apply, output, (len(listed), *recipe.result_shape(listed[0])), default)
+    return call.run(apply, output, (len(listed), *recipe.result_shape(listed[0])), default, ())
 
 
 def _list_to_list(
@@ -192,10 +192,10 @@ def _pil_mode(image: Any) -> str | None:
     return mode
 
 
-def _sides(name: str, size: Any) -> Shape:
+def _sides(name: str, size: Any) -> list[int]:
     values = size if isinstance(size, SEQUENCES) else (size,) if isinstance(size, int) else None
     try:
-        sides = tuple(map(operator.index, to_numpy(size).flat if values is None else values))
+        sides = [operator.index(n) for n in (to_numpy(size).flat if values is None else values)]
     except TypeError:
         raise TypeError(f"{name} is {size!r}, but must hold integers") from None
     if len(sides) not in (1, 2):
@@ -225,7 +225,7 @@ def _per_channel(name: str, values: Any) -> Sequence[float]:
 
 
 def _recipe(
-    sides: Shape,
+    sides: list[int],
     max_size: int | None,
     like: Any,
     filter: Any,

@@ -101,7 +101,7 @@ def spline_filter1d(
     axis = operator.index(axis)
     if not -len(shape) <= axis < len(shape):
         raise AxisError(axis, len(shape))
-    return call.run(_core.spline_filter1d, output, shape, call.input.dtype, options, axis)
+    return call.run(_core.spline_filter1d, output, shape, call.input.dtype, (options, axis))
 
 
 def spline_filter(
@@ -128,7 +128,7 @@ def spline_filter(
     shape = call.input.shape
     along = checked_axes(axes, len(shape))
     options = sample_options(call.input, order, mode, 0.0, True, allow_float32, along)
-    return call.run(_core.spline_filter, output, shape, call.input.dtype, options)
+    return call.run(_core.spline_filter, output, shape, call.input.dtype, (options,))
 
 
 def map_coordinates(
@@ -156,7 +156,7 @@ def map_coordinates(
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     table = real_operand(call, "coordinates", coordinates)
     shape = _core.mapped_shape(call.input.shape, along, table.shape)
-    return call.run(_core.map_coordinates, output, shape, call.input.dtype, options, table)
+    return call.run(_core.map_coordinates, output, shape, call.input.dtype, (options, table))
 
 
 def geometric_transform(
@@ -187,7 +187,7 @@ def geometric_transform(
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     shape = call.input.shape if output_shape is None else checked_shape(output_shape)
     bound = _bind_mapping(mapping, extra_arguments, extra_keywords or {})
-    return call.run(_core.geometric_transform, output, shape, call.input.dtype, options, bound)
+    return call.run(_core.geometric_transform, output, shape, call.input.dtype, (options, bound))
 
 
 def affine_transform(
@@ -222,7 +222,7 @@ def affine_transform(
     shape = shape_of_output(call.input, output_shape, output)
     linear, offsets = affine_arguments(matrix, offset, len(along))
     return call.run(
-        _core.affine_transform, output, shape, call.input.dtype, options, linear, offsets
+        _core.affine_transform, output, shape, call.input.dtype, (options, linear, offsets)
     )
 
 
@@ -251,7 +251,7 @@ def shift(
     along = checked_axes(axes, len(shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     shifts = floats_per_axis("shift", shift, len(along))
-    return call.run(_core.shift, output, shape, call.input.dtype, options, shifts)
+    return call.run(_core.shift, output, shape, call.input.dtype, (options, shifts))
 
 
 def zoom(
@@ -286,7 +286,7 @@ def zoom(
         zoom, grid_mode, call.input, order, mode, cval, prefilter, allow_float32, along
     )
     return call.run(
-        _core.zoom_to, output, shape, call.input.dtype, options, bool(grid_mode), bool(keep_edge)
+        _core.zoom_to, output, shape, call.input.dtype, (options, bool(grid_mode), bool(keep_edge))
     )
 
 
@@ -320,7 +320,7 @@ def rotate(
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, plane)
     turn = (*_degrees(angle), bool(reshape))
     shape = _core.rotate_shape(call.input.shape, plane, *turn)
-    return call.run(_core.rotate, output, shape, call.input.dtype, options, *turn)
+    return call.run(_core.rotate, output, shape, call.input.dtype, (options, *turn))
 
 
 def _degrees(angle: Any) -> tuple[float, bool]:

@@ -187,7 +187,7 @@ class Plan:
             ):
                 call.input = _with_batch_axis(call.input, wanted=not batch)
                 shape = compiled.output_shape(adjoint, call.input)
-            return call.run(compiled.run, out, shape, self.dtype, adjoint)
+            return call.run(compiled.run, out, shape, self.dtype, (adjoint,))
 
 
 def _with_batch_axis(data: Operand, *, wanted: bool) -> Operand:

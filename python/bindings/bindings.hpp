@@ -4,6 +4,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <cstdint>
 #include <memory>
 #include <span>
 
@@ -21,21 +22,43 @@ struct Held {
   std::shared_ptr<const T> shared;
 };
 
+using StreamHandle = std::uintptr_t;
+
+/// In place of a CUDA device's number.
+inline constexpr int kCpu = -1;
+
+/// The caller holds the GIL.
+[[nodiscard]] Executor executor_for(int device, StreamHandle stream);
+
 /// A view of an array that Python owns.
 struct Operand : detail::AnyView {
   nb::object owner;  ///< What keeps the memory alive.
   nb::object dtype;  ///< NumPy's name for the element type.
 };
 
+/// Throws InvalidArgument, with the values as Python formats them in place of the text's {}.
+template <class... Values>
+[[noreturn]] void refuse(const char* text, const Values&... values) {
+  throw InvalidArgument(nb::str(text).format(values...).c_str());
+}
+
+/// Throws InvalidArgument for a data type of any library.
+[[noreturn]] void refuse_type(nb::handle type);
+
 /// Throws InvalidArgument if batten has no type for that NumPy dtype.
 [[nodiscard]] detail::ElementType element_type_of(nb::handle dtype);
 
-[[nodiscard]] Operand operand_of(const detail::AnyView& view, nb::object owner);
+/// Strides count `unit` bytes. An empty tuple means dense and row-major.
+[[nodiscard]] Operand make_operand(nb::object owner, std::uintptr_t data, nb::object dtype,
+                                   nb::handle shape, nb::handle strides, Index unit,
+                                   bool on_device);
 
+void bind_call(nb::module_& module);
 void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_interpolate(nb::module_& module);
+void bind_libraries(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);
 void bind_operands(nb::module_& module);

@@ -6,12 +6,24 @@
 #include <exception>
 #include <functional>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "bindings.hpp"
 
 namespace batten::python {
 namespace {
+
+/// The GIL guards it.
+struct Usage {
+  int threads = 0;
+  std::set<int> devices;
+};
+
+Usage& usage() {
+  static auto* const usage = new Usage;  // Never freed, since threads may run during exit.
+  return *usage;
+}
 
 template <class Error>
 void bind_error(nb::module_& module, const char* name, nb::handle bases) {
@@ -41,10 +53,12 @@ void bind_executors(nb::module_& module) {
           nb::arg().none(), nb::arg())
       .def("synchronize", &Executor::synchronize, Released())
       .def("trim", &Executor::trim, Released());
-  module.def("cpu", &cpu);
-  module.def("cuda", [](std::uintptr_t stream, int device) {
-    return cuda(reinterpret_cast<Stream>(stream), device);  // NOLINT(performance-no-int-to-ptr)
+  module.def("executor_for", &executor_for);
+  module.def("set_threads", [](int threads) {
+    static_cast<void>(cpu(threads));  // It checks the count.
+    usage().threads = threads;
   });
+  module.def("used_devices", [] { return to_tuple(usage().devices); });
   module.def("device_of", [](std::uintptr_t address) {
     return detail::device_of(
         reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
@@ -53,6 +67,14 @@ void bind_executors(nb::module_& module) {
 }
 
 }  // namespace
+
+Executor executor_for(int device, StreamHandle stream) {
+  if (device == kCpu) return cpu(usage().threads);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  Executor executor = cuda(reinterpret_cast<Stream>(stream), device);
+  usage().devices.insert(device);
+  return executor;
+}
 
 void bind_core(nb::module_& module) {
   bind_errors(module);

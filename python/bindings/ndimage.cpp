@@ -51,11 +51,8 @@ nb::tuple zoomed_shape(const nb::tuple& input, nb::handle axes, nb::handle facto
     const nb::object extent = input[zoomed[i]] * factor;
     const double value = PyFloat_AsDouble(extent.ptr());
     if (PyErr_Occurred() != nullptr) throw nb::python_error();
-    if (!(value >= 0 && value < 0x1p56)) {
-      throw InvalidArgument(nb::str("zoom holds {}, which is negative, too large or not finite")
-                                .format(factor)
-                                .c_str());
-    }
+    const bool fits = value >= 0 && value < 0x1p56;
+    if (!fits) refuse("zoom holds {}, which is negative, too large or not finite", factor);
     shape[zoomed[i]] = nb::isinstance<nb::float_>(extent) ? nb::int_(std::llrint(value))
                                                           : extent.attr("__round__")();
   }

@@ -34,17 +34,27 @@ const Types& types() {
   return made;
 }
 
-[[noreturn]] void refuse_type(nb::handle type) {
-  std::string message = "data type ";
-  message.append(nb::str(type).c_str()).append(" is not supported; batten takes ");
-  for (int code = 0; code < kTypeCount; ++code)
-    message.append(code > 0 ? ", " : "").append(name_of(static_cast<ElementType>(code)));
-  throw InvalidArgument(message);
+Operand operand_of(const AnyView& view, nb::object owner) {
+  return {view, std::move(owner), types().dtypes[static_cast<int>(view.type)]};
 }
 
-/// Strides count `unit` bytes. An empty tuple means dense and row-major.
-void construct_operand(Operand* operand, nb::object owner, std::uintptr_t data, nb::object dtype,
-                       nb::handle shape, nb::handle strides, Index unit, bool on_device) {
+}  // namespace
+
+void refuse_type(nb::handle type) {
+  std::string text = "data type {} is not supported; batten takes ";
+  for (int code = 0; code < kTypeCount; ++code)
+    text.append(code > 0 ? ", " : "").append(name_of(static_cast<ElementType>(code)));
+  refuse(text.c_str(), type);
+}
+
+ElementType element_type_of(nb::handle dtype) {
+  const nb::handle code = PyDict_GetItem(types().codes.ptr(), dtype.ptr());
+  if (!code.is_valid()) refuse_type(dtype);
+  return static_cast<ElementType>(nb::cast<int>(code));
+}
+
+Operand make_operand(nb::object owner, std::uintptr_t data, nb::object dtype, nb::handle shape,
+                     nb::handle strides, Index unit, bool on_device) {
   AnyView view{reinterpret_cast<std::byte*>(data),  // NOLINT(performance-no-int-to-ptr)
                element_type_of(dtype), per_axis<Index>(shape), per_axis<Index>(strides),
                on_device ? MemorySpace::device : MemorySpace::host};
@@ -54,24 +64,11 @@ void construct_operand(Operand* operand, nb::object owner, std::uintptr_t data, 
     detail::check_layout(view.data, view.shape, view.strides);
     for (Index& stride : view.strides) stride *= unit;
   }
-  new (operand) Operand{view, std::move(owner), std::move(dtype)};
-}
-
-}  // namespace
-
-ElementType element_type_of(nb::handle dtype) {
-  const nb::handle code = PyDict_GetItem(types().codes.ptr(), dtype.ptr());
-  if (!code.is_valid()) refuse_type(dtype);
-  return static_cast<ElementType>(nb::cast<int>(code));
-}
-
-Operand operand_of(const AnyView& view, nb::object owner) {
-  return {view, std::move(owner), types().dtypes[static_cast<int>(view.type)]};
+  return {view, std::move(owner), std::move(dtype)};
 }
 
 void bind_operands(nb::module_& module) {
   module.attr("DTYPES") = types().dtypes;
-  module.def("refuse_type", &refuse_type);
   nb::class_<AnyView>(module, "View")
       .def_prop_ro("data",
                    [](const AnyView& view) { return reinterpret_cast<std::uintptr_t>(view.data); })
@@ -81,9 +78,9 @@ void bind_operands(nb::module_& module) {
       .def_prop_ro("on_device",
                    [](const AnyView& view) { return view.space == MemorySpace::device; });
   nb::class_<Operand, AnyView>(module, "Operand")
-      .def("__init__", &construct_operand)
       .def_ro("owner", &Operand::owner)
       .def_ro("dtype", &Operand::dtype);
+  module.def("make_operand", &make_operand);
   module.def("operand_of", &operand_of);
 }
 

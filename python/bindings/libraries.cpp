@@ -1,0 +1,210 @@
+// CuPy and PyTorch are compiled, since in Python these steps cost as much as a launch. They are
+// known only by their Python attributes.
+#include "libraries.hpp"
+
+#include <cstdint>
+#include <utility>
+
+namespace batten::python {
+namespace {
+
+/// A library whose Python subclass defines these four methods. nanobind's trampolines will not do:
+/// they refuse a call within a call, which reading a lazy array can make.
+class PythonLibrary : public Library {
+ public:
+  [[nodiscard]] int device(nb::handle array) const override {
+    return nb::cast<int>(nb::find(*this).attr("device"_name)(array));
+  }
+
+  [[nodiscard]] Operand read(nb::handle array, int device, StreamHandle stream) const override {
+    return nb::cast<Operand>(nb::find(*this).attr("read"_name)(array, device, stream));
+  }
+
+  [[nodiscard]] Operand empty(nb::handle like, nb::handle shape, nb::handle dtype,
+                              int device) const override {
+    return nb::cast<Operand>(nb::find(*this).attr("empty"_name)(like, shape, dtype, device));
+  }
+
+  [[nodiscard]] nb::object result(nb::handle like, nb::handle filled) const override {
+    return nb::find(*this).attr("result"_name)(like, filled);
+  }
+};
+
+bool is_true(const nb::object& flag) { return flag.is(nb::handle(Py_True)); }
+
+/// For an array that has just been made with that shape and type.
+Operand dense_operand(nb::object array, const nb::object& data, nb::handle dtype, nb::handle shape,
+                      int device) {
+  return make_operand(std::move(array), nb::cast<std::uintptr_t>(data), nb::borrow(dtype), shape,
+                      nb::tuple(), 1, device != kCpu);
+}
+
+class CuPy : public Library {
+ public:
+  explicit CuPy(nb::handle cupy)
+      : ndarray_(cupy.attr("ndarray")),
+        current_device_(cupy.attr("cuda").attr("runtime").attr("getDevice")),
+        set_device_(cupy.attr("cuda").attr("runtime").attr("setDevice")),
+        current_stream_(cupy.attr("cuda").attr("get_current_stream")) {}
+
+  [[nodiscard]] int device(nb::handle array) const override {
+    return nb::cast<int>(array.attr("data"_name).attr("device_id"_name));
+  }
+
+  [[nodiscard]] bool has_streams() const override { return true; }
+
+  [[nodiscard]] StreamHandle stream(int device) const override {
+    return nb::cast<StreamHandle>(current_stream_(device).attr("ptr"_name));
+  }
+
+  [[nodiscard]] Operand read(nb::handle array, int device, StreamHandle /*stream*/) const override {
+    return make_operand(nb::borrow(array), nb::cast<std::uintptr_t>(address_of(array)),
+                        array.attr("dtype"_name), array.attr("shape"_name),
+                        array.attr("strides"_name), 1, device != kCpu);
+  }
+
+  [[nodiscard]] Operand empty(nb::handle /*like*/, nb::handle shape, nb::handle dtype,
+                              int device) const override {
+    const nb::object array = make_on(device, shape, dtype);
+    return dense_operand(array, address_of(array), dtype, shape, device);
+  }
+
+ private:
+  static nb::object address_of(nb::handle array) {
+    return array.attr("data"_name).attr("ptr"_name);
+  }
+
+  [[nodiscard]] nb::object make_on(int device, nb::handle shape, nb::handle dtype) const {
+    const int current = nb::cast<int>(current_device_());
+    if (current == device) return ndarray_(shape, dtype);
+    set_device_(device);
+    try {
+      nb::object array = ndarray_(shape, dtype);
+      set_device_(current);
+      return array;
+    } catch (const nb::python_error&) {
+      set_device_(current);
+      throw;
+    }
+  }
+
+  nb::object ndarray_;
+  nb::object current_device_;
+  nb::object set_device_;
+  nb::object current_stream_;
+};
+
+class Torch : public Library {
+ public:
+  /// `natives` maps NumPy's types to PyTorch's, and `current_stream` a device to a handle.
+  Torch(nb::handle torch, nb::dict natives, nb::object current_stream)
+      : strided_(torch.attr("strided")),
+        is_grad_enabled_(torch.attr("is_grad_enabled")),
+        current_stream_(std::move(current_stream)),
+        natives_(std::move(natives)) {
+    for (const auto [dtype, native] : natives_) dtypes_[native] = dtype;
+  }
+
+  [[nodiscard]] int device(nb::handle array) const override {
+    if (is_true(array.attr("is_cuda"_name))) return nb::cast<int>(array.attr("get_device"_name)());
+    if (is_true(array.attr("is_cpu"_name))) return kCpu;
+    refuse("a tensor is on {}, not on the CPU or CUDA", array.attr("device"));
+  }
+
+  [[nodiscard]] bool has_streams() const override { return true; }
+
+  [[nodiscard]] StreamHandle stream(int device) const override {
+    return nb::cast<StreamHandle>(current_stream_(device));
+  }
+
+  [[nodiscard]] Operand read(nb::handle tensor, int device,
+                             StreamHandle /*stream*/) const override {
+    check(tensor);
+    const nb::object array =
+        is_lazy(tensor) ? tensor.attr("resolve_conj")().attr("resolve_neg")() : nb::borrow(tensor);
+    const nb::object dtype = numpy_type(array.attr("dtype"_name));
+    return make_operand(array, nb::cast<std::uintptr_t>(array.attr("data_ptr"_name)()), dtype,
+                        array.attr("shape"_name), array.attr("stride"_name)(),
+                        size_of(element_type_of(dtype)), device != kCpu);
+  }
+
+  [[nodiscard]] Operand empty(nb::handle like, nb::handle shape, nb::handle dtype,
+                              int device) const override {
+    const nb::object native = look_up(natives_, dtype);
+    // PyTorch parses a positional shape, and a type, slowly.
+    nb::dict options;
+    options["size"_name] = shape;
+    if (!native.is(like.attr("dtype"_name))) options["dtype"_name] = native;
+    const nb::object array = like.attr("new_empty"_name)(**options);
+    return dense_operand(array, array.attr("data_ptr"_name)(), dtype, shape, device);
+  }
+
+  [[nodiscard]] nb::object numpy_type(nb::handle native) const { return look_up(dtypes_, native); }
+
+  void check(nb::handle array) const {
+    if (is_true(array.attr("requires_grad"_name)) && is_true(is_grad_enabled_())) {
+      throw InvalidArgument(
+          "a tensor requires gradients, which batten does not compute; "
+          "pass tensor.detach(), or call under torch.no_grad()");
+    }
+    const nb::object layout = array.attr("layout"_name);
+    if (!layout.is(strided_)) refuse("a tensor has layout {}, but must be dense", layout);
+  }
+
+  /// Whether a conjugation or a negation has yet to reach its memory.
+  [[nodiscard]] static bool is_lazy(nb::handle array) {
+    return is_true(array.attr("is_conj"_name)()) || is_true(array.attr("is_neg"_name)());
+  }
+
+ private:
+  static nb::object look_up(const nb::dict& types, nb::handle type) {
+    const nb::handle found = PyDict_GetItem(types.ptr(), type.ptr());
+    if (!found.is_valid()) refuse_type(type);
+    return nb::borrow(found);
+  }
+
+  nb::object strided_;
+  nb::object is_grad_enabled_;
+  nb::object current_stream_;
+  nb::dict natives_;
+  nb::dict dtypes_;
+};
+
+/// Never freed, since a static's destructor would run after Python's end.
+struct Registry {
+  nb::handle find;
+  nb::handle by_type = nb::dict().release();
+};
+
+Registry& registry() {
+  static Registry known;
+  return known;
+}
+
+}  // namespace
+
+const Library& library_of(nb::handle array) {
+  const auto& [find, by_type] = registry();
+  nb::handle library = PyDict_GetItem(by_type.ptr(), array.type().ptr());
+  // An entry is never replaced, even if another thread adds it while `find` runs.
+  if (!library.is_valid()) library = by_type.attr("setdefault")(array.type(), find(array));
+  return nb::cast<const Library&>(library);
+}
+
+void bind_libraries(nb::module_& module) {
+  nb::class_<Library>(module, "Library")
+      .def_prop_ro("has_streams", &Library::has_streams)
+      .def("device", &Library::device)
+      .def("read", &Library::read);
+  nb::class_<PythonLibrary, Library>(module, "PythonLibrary").def(nb::init<>());
+  nb::class_<CuPy, Library>(module, "CuPy").def(nb::init<nb::handle>());
+  nb::class_<Torch, Library>(module, "Torch")
+      .def(nb::init<nb::handle, nb::dict, nb::object>())
+      .def("numpy_type", &Torch::numpy_type)
+      .def("check", &Torch::check)
+      .def_static("is_lazy", &Torch::is_lazy);
+  module.def("find_libraries_with", [](nb::object find) { registry() = {find.release()}; });
+  module.def("library_of", &library_of, nb::arg().none(), nb::rv_policy::reference);
+}
+
+}  // namespace batten::python
