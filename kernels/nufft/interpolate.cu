@@ -1,5 +1,6 @@
 #include <array>
 
+#include "kernels/core/for_each.cuh"
 #include "kernels/nufft/interpolate.cuh"
 #include "kernels/nufft/launchers.hpp"
 
@@ -16,10 +17,23 @@ int tile_cells(const GridLayout& layout) {
   return layout.tile_reach(0) * layout.tile_reach(1) * layout.tile_reach(2);
 }
 
+template <class Real, int Rank, int Width>
+void interpolate_tiles(const Executor& executor, const InterpolationJob<Real>& job) {
+  const int cells = tile_cells(job.gridding.layout);
+  const bool fits = cells * int{sizeof(Complex<Real>)} + kOtherBytes <=
+                    device_limits(executor.device()).shared_bytes;
+  SharedLayout memory;
+  const InterpolationShared<Real> shared{memory.add<int>(InterpolationShared<Real>::kBanks),
+                                         memory.add<std::uint16_t>(tuned::kChunk),
+                                         memory.add<Complex<Real>>(fits ? cells : 0)};
+  launch(executor, interpolation_kernel<Real, Rank, Width>,
+         {Index{job.chunks.count} * job.vectors, tuned::kThreads, memory.bytes()}, job, shared);
+}
+
 }  // namespace
 
 PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_bytes) {
-  if (layout.rank == 1) return {0, 0, 2};
+  if (layout.rank == 1) return {};
   if (layout.rank == 2) return {cell_bytes == 8 ? 3 : 2, 0, 1};
   constexpr std::array<PerSlot<int>, 5> kLargestFirst = {
       {{2, 1, 1}, {1, 1, 1}, {1, 0, 1}, {1, 0, 0}, {0, 0, 0}}};
@@ -35,17 +49,12 @@ PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_b
 
 template <class Real>
 void run(const Executor& executor, const InterpolationJob<Real>& job) {
-  const GridLayout& layout = job.gridding.layout;
-  const int cells = tile_cells(layout);
-  const bool fits = cells * int{sizeof(Complex<Real>)} + kOtherBytes <=
-                    device_limits(executor.device()).shared_bytes;
-  SharedLayout memory;
-  const InterpolationShared<Real> shared{memory.add<int>(InterpolationShared<Real>::kBanks),
-                                         memory.add<std::uint16_t>(tuned::kChunk),
-                                         memory.add<Complex<Real>>(fits ? cells : 0)};
-  visit_footprint<Real>(layout, [&]<int Rank, int Width>() {
-    launch(executor, interpolation_kernel<Real, Rank, Width>,
-           {job.chunks.count, tuned::threads_for(Rank), memory.bytes()}, job, shared);
+  visit_footprint<Real>(job.gridding.layout, [&]<int Rank, int Width>() {
+    if constexpr (Rank == 1) {
+      for_each(executor, job.points, InterpolateOnLine<Real, Width>{job});
+    } else {
+      interpolate_tiles<Real, Rank, Width>(executor, job);
+    }
   });
 }
 

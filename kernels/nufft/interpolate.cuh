@@ -1,6 +1,6 @@
 // Interpolation. A block copies a tile and its halo into shared memory, and each thread takes
 // points of the tile. A tile with few points, or too large a halo, is read where it lies, to the
-// same bits.
+// same bits. A 1-D point has too few taps to repay a tile, and is always read so.
 #pragma once
 
 #include <algorithm>
@@ -27,15 +27,19 @@ struct InterpolationShared {
 template <class Real, int Rank, int Width>
 class ChunkInterpolator {
   using Shape = Footprint<Real, Rank, Width>;
-  static constexpr int kThreads = tuning::interpolation::threads_for(Rank);
+  static constexpr int kThreads = tuning::interpolation::kThreads;
   static constexpr int kBanks = InterpolationShared<Real>::kBanks;
   static constexpr int kTaps = Shape::kPlaneTaps * Shape::kRowTaps * Width;
   static constexpr bool kOrdersPoints = kTaps >= tuning::interpolation::kLeastTapsToOrder;
 
  public:
   BATTEN_DEVICE ChunkInterpolator(const InterpolationJob<Real>& job,
-                                  const InterpolationShared<Real>& shared, int chunk)
-      : job_(job), shared_(shared), layout_(job.gridding.layout) {
+                                  const InterpolationShared<Real>& shared, int vector, int chunk)
+      : job_(job),
+        shared_(shared),
+        layout_(job.gridding.layout),
+        grid_(job.grids + vector * layout_.cell_count()),
+        values_(job.values + Index{vector} * job.points) {
     const int tile = job.chunks.owners[chunk];
     const int key = tile * layout_.bins_per_tile();
     const int low = job.gridding.starts[key];
@@ -53,7 +57,7 @@ class ChunkInterpolator {
     const int cells = shared_.tile.count;
     if (cells == 0 || count_ * kTaps * tuning::interpolation::kCellsPerGlobalTap < cells) {
       for (int i = thread_index(); i < count_; i += kThreads)
-        job_.values[samples_[i].index] = from_grid(samples_[i]);
+        values_[samples_[i].index] = from_grid(samples_[i]);
       return;
     }
     if constexpr (kOrdersPoints) order_by_bank();
@@ -61,7 +65,7 @@ class ChunkInterpolator {
     sync_block();
     for (int i = thread_index(); i < count_; i += kThreads) {
       const Sample<Real> sample = samples_[kOrdersPoints ? shared_.order[i] : i];
-      job_.values[sample.index] = from_tile(sample);
+      values_[sample.index] = from_tile(sample);
     }
   }
 
@@ -116,19 +120,19 @@ class ChunkInterpolator {
     return weighted_sum<1>(sample, [&](int p, int r) {
       const Index row =
           layout_.offset(cell_along(0, sample.cell(0) + p), cell_along(1, sample.cell(1) + r), 0);
-      return [&, row](int c) { return job_.grid[row + columns[c]]; };
+      return [&, row](int c) { return grid_[row + columns[c]]; };
     });
   }
 
   /// A thread takes one cell of every plane, with several loads in flight.
   BATTEN_DEVICE void load_tile() const {
-    constexpr int kAtOnce = Rank == 1 ? 1 : 8;
+    constexpr int kAtOnce = 8;
     const int planes = layout_.tile_reach(0);
     const int sharers = std::max(1, kThreads / plane_pitch_);
     for (int i = thread_index(); i < plane_pitch_ * sharers; i += kThreads) {
       const int within = i % plane_pitch_;
       const Complex<Real>* const line =
-          job_.grid +
+          grid_ +
           layout_.offset(0, cell_along(1, within / row_pitch_), cell_along(2, within % row_pitch_));
       for (int first = i / plane_pitch_ * kAtOnce; first < planes; first += sharers * kAtOnce) {
         std::array<Complex<Real>, kAtOnce> cells;
@@ -179,6 +183,8 @@ class ChunkInterpolator {
   const InterpolationJob<Real>& job_;
   const InterpolationShared<Real>& shared_;
   const GridLayout& layout_;
+  const Complex<Real>* grid_;
+  Complex<Real>* values_;
   const Sample<Real>* samples_;
   int count_;
   PerSlot<int> origin_;
@@ -187,10 +193,36 @@ class ChunkInterpolator {
 };
 
 template <class Real, int Rank, int Width>
-BATTEN_KERNEL(tuning::interpolation::threads_for(Rank),
+BATTEN_KERNEL(tuning::interpolation::kThreads,
               (sizeof(Real) * Width <= 32 ? tuning::interpolation::kBlocks : 1))
 interpolation_kernel(const InterpolationJob<Real> job, const InterpolationShared<Real> shared) {
-  ChunkInterpolator<Real, Rank, Width>(job, shared, static_cast<int>(block_index())).run();
+  const auto block = static_cast<int>(block_index());
+  const int vector = block / job.chunks.count;
+  ChunkInterpolator<Real, Rank, Width>(job, shared, vector, block - vector * job.chunks.count)
+      .run();
 }
+
+/// For a 1-D grid. A call takes a point of every vector.
+template <class Real, int Width>
+struct InterpolateOnLine {
+  InterpolationJob<Real> job;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const Sample<Real> sample = job.gridding.samples[i];
+    const auto weights =
+        Footprint<Real, 1, Width>::template weights<2>(job.gridding.kernel, sample);
+    const int cells = job.gridding.layout.cells[2];
+    const int first = sample.cell_on_line();
+    BATTEN_NO_UNROLL
+    for (Index vector = 0; vector < job.vectors; ++vector) {
+      const Complex<Real>* const grid = job.grids + vector * cells;
+      Complex<Real> sum{};
+      BATTEN_UNROLL
+      for (int k = 0; k < Width; ++k)
+        sum.add(weights[k], grid[first + k < cells ? first + k : first + k - cells]);
+      job.values[vector * job.points + sample.index] = sum;
+    }
+  }
+};
 
 }  // namespace batten::detail::gpu

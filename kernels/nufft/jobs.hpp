@@ -144,7 +144,9 @@ template <class Real>
 struct InterpolationJob {
   Gridding<Real> gridding;
   Shares chunks;
-  const Complex<Real>* grid;
+  int points;
+  int vectors;  ///< Their grids follow each other, and so do their values.
+  const Complex<Real>* grids;
   Complex<Real>* values;
 };
 

@@ -19,9 +19,9 @@ Segments choose_segments(const Executor& executor, const GridLayout& layout, Ind
   const int deepest = std::min(tuned::kSegmentPlanes >> layout.bin_bits[0], layout.bins(0));
   const auto layers = static_cast<int>(std::clamp<Index>(bins / wanted, 1, deepest));
   const Index mean = points * (layers + layout.bins_behind(0)) / bins;
-  const Index per_source =
-      std::clamp<Index>(std::max(2 * mean, points / tuned::kFewestParts),
-                        Index{tuned::kLeastPartPerByte} * cell_bytes, tuned::kGreatestPart);
+  const Index least = Index{tuned::least_part_per_byte(layout.rank)} * cell_bytes;
+  const Index per_source = std::clamp<Index>(std::max(2 * mean, points / tuned::kFewestParts),
+                                             least, tuned::kGreatestPart);
   const int sources = (1 + layout.bins_behind(1)) * (1 + layout.bins_behind(2));
   return {layout, layers, static_cast<int>(std::min(mean, per_source)) * sources,
           static_cast<int>(per_source) * sources};

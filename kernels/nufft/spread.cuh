@@ -2,7 +2,7 @@
 // the sums of one bin and its halo in registers. It writes each cell once.
 //
 // The warp works on 32 points at a time. First each lane evaluates the kernel for one point, into
-// shared memory. Then all lanes take the points in turn, each for its own one or two columns.
+// shared memory. Then all lanes take the points in turn, each for its own few columns.
 #pragma once
 
 #include <algorithm>
@@ -41,11 +41,23 @@ struct SpreadShape : Footprint<Real, Rank, Width> {
       std::clamp(65536 / kWarpSize / kRegisters / 4 * 4, 8, 32);
 
   /// A point's weights, with zeros in the rows and columns that it misses.
-  struct Weights {
+  struct BoxWeights {
     Packed<Real, Base::kPlaneTaps> planes;
     Packed<Complex<Real>, Base::kBinRows> rows;  ///< Times the strength.
     Packed<Packed<Real, kOwnColumns>, kLanesPerRow> columns;
   };
+
+  /// A 1-D bin is long, so a point keeps weights only for the lanes that it may reach, and then
+  /// zeros for all the others.
+  struct LineWeights {
+    static constexpr int kLanes = 1 + ceil_div(Width - 1, kOwnColumns);
+
+    Complex<Real> strength;
+    int first_lane;
+    Packed<Packed<Real, kOwnColumns>, kLanes + 1> columns;
+  };
+
+  using Weights = std::conditional_t<Rank == 1, LineWeights, BoxWeights>;
 
   /// An odd number of 16-byte units, so that lanes write to different banks.
   struct PaddedWeights : Weights {
@@ -71,8 +83,9 @@ struct SpreadShape : Footprint<Real, Rank, Width> {
 template <class Real, int Rank, int Width>
 class Spreader {
   using Shape = SpreadShape<Real, Rank, Width>;
-  using Visit = typename Shape::Visit;
   using Plane = Packed<Complex<Real>, Shape::kOwnColumns>;
+  using LineWeights = typename Shape::LineWeights;
+  using BoxWeights = typename Shape::BoxWeights;
   using Sums = std::array<Plane, Shape::kPlanes>;
 
   static constexpr bool kSumsInRuns = sizeof(Real) == 4;
@@ -213,13 +226,32 @@ class Spreader {
     BATTEN_UNROLL
     for (int plane = 0; plane < Shape::kBinPlanes; ++plane) {
       const int end = next + bit_count(ballot(own.cell[0] == plane));
-      BATTEN_NO_UNROLL
+      BATTEN_UNROLL_BY(Rank == 1 ? 4 : 1)
       for (; next < end; ++next) add_point(shared_.visits[next], plane);
     }
   }
 
   BATTEN_DEVICE void write_weights(const Candidate& point, const Complex<Real>& strength,
-                                   Visit& visit) const {
+                                   LineWeights& visit) const {
+    constexpr int kOwn = Shape::kOwnColumns;
+    const int skipped = point.cell[2] & (kOwn - 1);
+    visit = {strength, (point.cell[2] - skipped) / kOwn, {}};
+    const auto columns = Shape::template weights<2>(job_.gridding.kernel, point.sample);
+    BATTEN_UNROLL
+    for (int k = 0; k < Width; ++k)
+      visit.columns.items[(skipped + k) / kOwn].items[(skipped + k) % kOwn] = columns[k];
+  }
+
+  BATTEN_DEVICE void add_point(const LineWeights& visit, int /*first_plane*/) {
+    const auto place = static_cast<unsigned>(lane_index() - visit.first_lane);
+    const auto columns = visit.columns.items[std::min(place, unsigned{LineWeights::kLanes})];
+    BATTEN_UNROLL
+    for (int c = 0; c < Shape::kOwnColumns; ++c)
+      sums_[0].items[c].add(columns.items[c], visit.strength);
+  }
+
+  BATTEN_DEVICE void write_weights(const Candidate& point, const Complex<Real>& strength,
+                                   BoxWeights& visit) const {
     const KernelTable<Real>& kernel = job_.gridding.kernel;
     visit.planes = {Shape::template weights<0>(kernel, point.sample)};
     visit.columns = {};
@@ -240,7 +272,7 @@ class Spreader {
     }
   }
 
-  BATTEN_DEVICE void add_point(const Visit& visit, int first_plane) {
+  BATTEN_DEVICE void add_point(const BoxWeights& visit, int first_plane) {
     const Complex<Real> row = visit.rows.items[own_row()];
     const auto columns = visit.columns.items[own_place()];
     const auto planes = visit.planes;

@@ -9,6 +9,9 @@ inline constexpr int kTapsPerCell = 24;
 /// Up to this many cells for each multiprocessor, a pass of the FFT costs little but its launch.
 inline constexpr int kSmallGridCells = 4096;
 
+/// On such a grid one vector leaves the device half idle, so this many are interpolated together.
+inline constexpr int kSmallGridVectors = 4;
+
 namespace spread {
 
 /// The planes of a segment. Each also scans the points of the planes before it.
@@ -20,7 +23,7 @@ inline constexpr int kSegmentsPerMultiprocessor = 12;
 /// A segment is cut into parts if it has more points, for each source bin, than the greatest of
 /// twice the mean, this many for each byte of a cell, and 1 / kFewestParts of all points. Each
 /// extra part costs scratch, and a long one keeps the device waiting.
-inline constexpr int kLeastPartPerByte = 128;
+constexpr int least_part_per_byte(int rank) { return rank == 1 ? 24 : 128; }
 inline constexpr int kFewestParts = 8192;
 
 /// The most in any case. It bounds the runs that a warp adds up.
@@ -36,8 +39,7 @@ inline constexpr int kWorkingRegisters = 44;
 
 namespace interpolation {
 
-/// A 1-D tile has few cells, and so few points.
-constexpr int threads_for(int rank) { return rank == 1 ? 64 : 256; }
+inline constexpr int kThreads = 256;
 
 /// The most points for a block. With more, three tiles of width 6 would not share an H100's
 /// multiprocessor.

@@ -17,13 +17,13 @@ namespace batten::detail {
 namespace {
 
 /// Below 1.5, undoing the blur amplifies rounding enough to spoil the adjoint.
-constexpr std::array kOversamplings = {kMostOversampling, 1.75, 1.5};
+constexpr std::array kOversamplings = {2.0, 1.75, 1.5};
 
 /// It does so at 1.75 too, for kernels that are wider than this.
 constexpr int kWidestOnCoarseGrids = 10;
 
 /// For each rank. A tile is what one thread takes at a time.
-constexpr std::array<PerSlot<int>, 3> kCpuTileBits = {{{0, 0, 2}, {3, 0, 1}, {1, 1, 2}}};
+constexpr std::array<PerSlot<int>, 3> kCpuTileBits = {{{0, 0, 0}, {3, 0, 1}, {1, 1, 2}}};
 
 /// The relative l2 error on random data: the decay of the prolate function's leakage, with a factor
 /// that is fitted to measurements.
@@ -45,14 +45,6 @@ bool has_only_factors_to(Index number, int greatest) {
   return number == 1;
 }
 
-PerAxis<double> least_cells(const Shape& modes, double oversampling) {
-  PerAxis<double> least;
-  // The highest modes have the most error, and on a short axis they are a large share.
-  for (const Index count : modes)
-    least.push_back(oversampling * static_cast<double>(count) + (count < 32 ? 6 : 0));
-  return least;
-}
-
 /// Whether its cells along an axis, and its bins in all, can be counted in an int.
 bool is_addressable(const PerAxis<double>& least) {
   double total = 1;
@@ -62,20 +54,21 @@ bool is_addressable(const PerAxis<double>& least) {
 
 /// The cost of a grid's FFT, in taps of spreading. Small grids all cost a GPU the same, so the
 /// finest of them wins, which spreads the points over the most warps.
-double fft_cost(const Executor& executor, Index cells) {
+double fft_cost(const Executor& executor, double cells) {
   if constexpr (kHasCuda) {
     if (executor.is_cuda()) {
-      cells = std::max(cells, gpu::small_grid_cells(executor));
-      return gpu::tuning::kTapsPerCell * static_cast<double>(cells);
+      return gpu::tuning::kTapsPerCell *
+             std::max(cells, static_cast<double>(gpu::small_grid_cells(executor)));
     }
   }
-  return cpu_taps_per_cell() * static_cast<double>(cells);
+  return cpu_taps_per_cell() * cells;
 }
 
-/// A grid of at least `least` cells along each axis. With a `greatest_factor`, it suits an FFT.
+/// A grid of at least `least` cells along each axis. With a `greatest_factor` above 0, it suits
+/// an FFT.
 template <class Real>
 GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, int width,
-                      int greatest_factor = 0) {
+                      int greatest_factor) {
   if (!is_addressable(least)) {
     throw OutOfMemory(message("a fine grid of ", least,
                               " cells is beyond the limits of 2^30 along an axis and 2^35 in all"));
@@ -97,46 +90,83 @@ GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, in
   return layout;
 }
 
-}  // namespace
+/// What a design is chosen for. least_cells(width, oversampling) gives the cells along each axis.
+template <class LeastCells>
+struct Task {
+  int rank;
+  Index points;
+  double eps;
+  LeastCells least_cells;
+  int greatest_factor;  ///< As layout_for takes it.
+  double fft_per_cell;  ///< Cells of an FFT for each of the grid's.
+};
 
-template <class Real>
-Design design_for_modes(const Executor& executor, const Shape& modes, Index points, double eps) {
+template <class Real, class LeastCells>
+Design cheapest_design(const Executor& executor, const Task<LeastCells>& task) {
   const auto design = [&](int width, double oversampling) {
-    return Design{layout_for<Real>(executor, least_cells(modes, oversampling), width,
-                                   executor.is_cuda() ? 7 : 5),
+    return Design{layout_for<Real>(executor, task.least_cells(width, oversampling), width,
+                                   task.greatest_factor),
                   oversampling};
   };
   std::optional<Design> best;
   double least_cost = std::numeric_limits<double>::infinity();
   for (const double oversampling : kOversamplings) {
-    if (!is_addressable(least_cells(modes, oversampling))) continue;
     for (const int width : kKernelWidths<Real>) {
-      if (oversampling < kMostOversampling && width > kWidestOnCoarseGrids) break;
-      if (!reaches(eps, modes.size(), width, oversampling)) continue;
+      if (oversampling < kOversamplings[0] && width > kWidestOnCoarseGrids) break;
+      if (!is_addressable(task.least_cells(width, oversampling)) ||
+          !reaches(task.eps, task.rank, width, oversampling))
+        continue;
       const Design candidate = design(width, oversampling);
-      const double cost = static_cast<double>(points) * std::pow(width, modes.size()) +
-                          fft_cost(executor, candidate.layout.cell_count());
+      const auto cells = static_cast<double>(candidate.layout.cell_count());
+      const double cost = static_cast<double>(task.points) * std::pow(width, task.rank) +
+                          fft_cost(executor, task.fft_per_cell * cells);
       if (cost < least_cost) best = candidate;
       least_cost = std::min(least_cost, cost);
     }
   }
-  return best ? *best : design(kKernelWidths<Real>.back(), kMostOversampling);
+  return best ? *best : design(kKernelWidths<Real>.back(), kOversamplings[0]);
+}
+
+}  // namespace
+
+template <class Real>
+Design design_for_modes(const Executor& executor, const Shape& modes, Index points, double eps) {
+  const auto least_cells = [&](int /*width*/, double oversampling) {
+    PerAxis<double> least;
+    // The highest modes have the most error, and on a short axis they are a large share.
+    for (const Index count : modes)
+      least.push_back(oversampling * static_cast<double>(count) + (count < 32 ? 6 : 0));
+    return least;
+  };
+  return cheapest_design<Real>(executor,
+                               Task<decltype(least_cells)>{modes.size(), points, eps, least_cells,
+                                                           executor.is_cuda() ? 7 : 5, 1});
 }
 
 template <class Real>
-Design design_for_spans(const Executor& executor, const PerAxis<double>& spans, double eps) {
-  const auto& widths = kKernelWidths<Real>;
-  const int width = *std::find_if(widths.begin(), widths.end() - 1, [&](int candidate) {
-    return reaches(eps, spans.size(), candidate, kMostOversampling);
-  });
-  PerAxis<double> least;
-  for (const double span : spans) least.push_back(span + width + 2);
-  return {layout_for<Real>(executor, least, width), kMostOversampling};
+Design design_for_spans(const Executor& executor, const PerAxis<double>& spans, Index points,
+                        double eps) {
+  const auto least_cells = [&](int width, double oversampling) {
+    PerAxis<double> least;
+    for (const double span : spans) least.push_back(oversampling * span + width + 2);
+    return least;
+  };
+  return cheapest_design<Real>(
+      executor, Task<decltype(least_cells)>{spans.size(), points, eps, least_cells, 0,
+                                            std::pow(kOversamplings.back(), spans.size())});
+}
+
+int vectors_at_once(const Executor& executor, const GridLayout& layout) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda() && layout.cell_count() <= gpu::small_grid_cells(executor))
+      return gpu::tuning::kSmallGridVectors;
+  }
+  return 1;
 }
 
 template Design design_for_modes<float>(const Executor&, const Shape&, Index, double);
 template Design design_for_modes<double>(const Executor&, const Shape&, Index, double);
-template Design design_for_spans<float>(const Executor&, const PerAxis<double>&, double);
-template Design design_for_spans<double>(const Executor&, const PerAxis<double>&, double);
+template Design design_for_spans<float>(const Executor&, const PerAxis<double>&, Index, double);
+template Design design_for_spans<double>(const Executor&, const PerAxis<double>&, Index, double);
 
 }  // namespace batten::detail

@@ -17,11 +17,13 @@ template <class Real>
 [[nodiscard]] Design design_for_modes(const Executor& executor, const Shape& modes, Index points,
                                       double eps);
 
-/// The grid that type 3 spreads onto, for points that span `spans` of its cells along each axis.
+/// The same for the grid that type 3 spreads onto. With no oversampling, the points would span
+/// `spans` of its cells along each axis.
 template <class Real>
 [[nodiscard]] Design design_for_spans(const Executor& executor, const PerAxis<double>& spans,
-                                      double eps);
+                                      Index points, double eps);
 
-inline constexpr double kMostOversampling = 2;
+/// How many vectors of a batch to interpolate together.
+[[nodiscard]] int vectors_at_once(const Executor& executor, const GridLayout& layout);
 
 }  // namespace batten::detail

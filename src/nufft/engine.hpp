@@ -1,4 +1,4 @@
-// The transforms of one dense vector in the executor's memory. Nothing here is checked.
+// The transforms of dense vectors in the executor's memory. Nothing here is checked.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ class Nufft::Engine {
  public:
   virtual ~Engine() = default;
 
-  virtual void run(const Executor& executor, Direction direction, const void* input,
+  virtual void run(const Executor& executor, Direction direction, Index vectors, const void* input,
                    void* output) = 0;
 };
 

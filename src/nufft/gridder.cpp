@@ -78,8 +78,9 @@ void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor) {
                                gpu::CountExtraParts{segments_, starts_.data(), keys.data(),
                                                     segment_order_.data(), nullptr});
     sort_by_key(executor, keys, segment_order_, gpu::CountExtraParts::kKeyBits);
-    chunks_ = list_shares(executor, layout.tile_count(),
-                          gpu::CountChunks{layout, starts_.data(), nullptr});
+    if (layout.rank > 1)
+      chunks_ = list_shares(executor, layout.tile_count(),
+                            gpu::CountChunks{layout, starts_.data(), nullptr});
     partial_sums_ = {executor, extra_parts_.owners.size() * segments_.cell_count()};
   }
 }
@@ -101,15 +102,19 @@ void Gridder<Real>::spread(const Executor& executor, const Complex<Real>* streng
 }
 
 template <class Real>
-void Gridder<Real>::interpolate(const Executor& executor, const Complex<Real>* grid,
+void Gridder<Real>::interpolate(const Executor& executor, int vectors, const Complex<Real>* grids,
                                 Complex<Real>* values) const {
-  if (samples_.size() == 0) return;
+  const auto points = static_cast<int>(samples_.size());
+  if (points == 0) return;
   if constexpr (kHasCuda) {
     if (executor.is_cuda())
-      return gpu::run(executor,
-                      gpu::InterpolationJob<Real>{gridding_, chunks_.view(), grid, values});
+      return gpu::run(executor, gpu::InterpolationJob<Real>{gridding_, chunks_.view(), points,
+                                                            vectors, grids, values});
   }
-  host::interpolate(executor.threads(), gridding_, grid, values);
+  for (Index i = 0; i < vectors; ++i) {
+    host::interpolate(executor.threads(), gridding_, grids + i * gridding_.layout.cell_count(),
+                      values + i * points);
+  }
 }
 
 template class Gridder<float>;

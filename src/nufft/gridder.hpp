@@ -53,7 +53,8 @@ class Gridder {
   /// Overwrites the grid.
   void spread(const Executor& executor, const Complex<Real>* strengths, Complex<Real>* grid) const;
 
-  void interpolate(const Executor& executor, const Complex<Real>* grid,
+  /// The vectors' grids follow each other, and so do their values.
+  void interpolate(const Executor& executor, int vectors, const Complex<Real>* grids,
                    Complex<Real>* values) const;
 
  private:

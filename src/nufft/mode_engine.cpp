@@ -1,4 +1,5 @@
 // Type 1 spreads, takes an FFT and undoes the blur. Type 2 is each step's transpose, backwards.
+#include <algorithm>
 #include <memory>
 
 #include <batten/nufft/detail/mode_steps.hpp>
@@ -18,7 +19,8 @@ struct FineGrid {
   FineGrid(const Executor& executor, const Design& chosen, const Shape& modes, ModeOrder order)
       : design(chosen),
         kernel(make_kernel<Real>(design.layout.width, design.oversampling)),
-        cells(executor, design.layout.cell_count()),
+        vectors(vectors_at_once(executor, design.layout)),
+        cells(executor, vectors * design.layout.cell_count()),
         map{{}, design.layout.cells, {}, order == ModeOrder::fft} {
     PerSlot<int> counts{1, 1, 1};
     for (int axis = 0; axis < modes.size(); ++axis) {
@@ -42,6 +44,7 @@ struct FineGrid {
 
   Design design;
   Kernel<Real> kernel;
+  int vectors;  ///< That have cells of their own.
   Buffer<Complex<Real>> cells;
   PerSlot<Buffer<Real>> corrections;
   ModeMap<Real> map;
@@ -54,27 +57,45 @@ class ModeEngine final : public Nufft::Engine {
   ModeEngine(const Executor& executor, const Shape& modes, const StagedPoints& points,
              const PerSlot<AxisFold>& folds, const NufftOptions& options, const ModeEngine* earlier)
       : mode_count_(element_count(modes)),
+        point_count_(points.count()),
         sign_(options.sign.value_or(1)),
         grid_(grid_for(executor, modes, points.count(), options, earlier)),
         gridder_(executor, grid_->design.layout, grid_->kernel.table, points, folds) {}
 
-  void run(const Executor& executor, Direction direction, const void* input,
+  void run(const Executor& executor, Direction direction, Index vectors, const void* input,
            void* output) override {
     const auto* const from = static_cast<const Complex<Real>*>(input);
     auto* const to = static_cast<Complex<Real>*>(output);
-    Complex<Real>* const cells = grid_->cells.data();
     if (direction == Direction::forward) {
-      gridder_.spread(executor, from, cells);
-      grid_->fft->run(executor, direction, sign_, cells);
-      for_each(executor, mode_count_, ExtractModes<Real>{grid_->map, cells, to});
-    } else {
-      insert_modes(executor, from, cells);
-      grid_->fft->run(executor, direction, -sign_, cells);
-      gridder_.interpolate(executor, cells, to);
+      for (Index i = 0; i < vectors; ++i)
+        type1(executor, from + i * point_count_, to + i * mode_count_);
+      return;
+    }
+    for (Index i = 0; i < vectors; i += grid_->vectors) {
+      type2(executor, static_cast<int>(std::min<Index>(grid_->vectors, vectors - i)),
+            from + i * mode_count_, to + i * point_count_);
     }
   }
 
  private:
+  void type1(const Executor& executor, const Complex<Real>* strengths, Complex<Real>* modes) const {
+    Complex<Real>* const cells = grid_->cells.data();
+    gridder_.spread(executor, strengths, cells);
+    grid_->fft->run(executor, Direction::forward, sign_, cells);
+    for_each(executor, mode_count_, ExtractModes<Real>{grid_->map, cells, modes});
+  }
+
+  /// Each vector has an FFT of its own, whose bits then cannot depend on the batch.
+  void type2(const Executor& executor, int vectors, const Complex<Real>* modes,
+             Complex<Real>* values) const {
+    for (int i = 0; i < vectors; ++i) {
+      Complex<Real>* const cells = grid_->cells.data() + i * grid_->design.layout.cell_count();
+      insert_modes(executor, modes + i * mode_count_, cells);
+      grid_->fft->run(executor, Direction::adjoint, -sign_, cells);
+    }
+    gridder_.interpolate(executor, vectors, grid_->cells.data(), values);
+  }
+
   void insert_modes(const Executor& executor, const Complex<Real>* modes,
                     Complex<Real>* cells) const {
     const GridLayout& layout = grid_->design.layout;
@@ -99,6 +120,7 @@ class ModeEngine final : public Nufft::Engine {
   }
 
   Index mode_count_;
+  Index point_count_;
   int sign_;
   std::shared_ptr<FineGrid<Real>> grid_;
   Gridder<Real> gridder_;

@@ -103,12 +103,7 @@ void Nufft::run(const Executor& executor, Direction direction, const AnyView& in
       output.size() / element_count(direction == Direction::forward ? results_ : points_);
   const DenseInput source(executor, input, type_);
   const DenseOutput target(executor, output, type_, {source.view()});
-  const Index input_bytes = input.size() / vectors * size_of(type_);
-  const Index output_bytes = output.size() / vectors * size_of(type_);
-  for (Index i = 0; i < vectors; ++i) {
-    engine_->run(executor, direction, source.data<std::byte>() + i * input_bytes,
-                 target.data<std::byte>() + i * output_bytes);
-  }
+  engine_->run(executor, direction, vectors, source.data<std::byte>(), target.data<std::byte>());
   target.finish(executor);
 }
 

@@ -39,18 +39,26 @@ struct Axis {
   /// The kernel is least accurate at the edge of its band, where a lattice has many targets.
   static constexpr double kMargin = 1.25;
 
-  /// The size of a cell. Narrow targets would allow one so large that the points all share it.
-  [[nodiscard]] double step() const {
-    const double least_radius = 1 / std::clamp(points.radius, 1e-290, 1e290);
-    const double radius =
-        points.radius > 0 ? std::max(targets.radius, least_radius) : std::max(targets.radius, 1.0);
-    return std::numbers::pi / (kMostOversampling * kMargin) / radius;
+  /// The size of a cell. Narrow targets would allow one so large that the points all share it. If
+  /// the points have no extent, it is so small that every target has the same error, which then
+  /// shrinks with a sum that cancels.
+  [[nodiscard]] double step(double oversampling) const {
+    const double radius = std::max(targets.radius, 1 / std::clamp(points.radius, 1e-290, 1e290));
+    return std::numbers::pi / (oversampling * kMargin) / radius;
   }
 
   [[nodiscard]] double greatest_phase() const {
     return (std::abs(points.centre) + points.radius) * (std::abs(targets.centre) + targets.radius);
   }
 };
+
+/// The tolerance for each of the two stages. Their errors add in squares, with a little more for
+/// points at the ends of their range, which are the second's highest modes. Points that span only a
+/// few cells have nearly the same errors, and those add in full.
+double share_of(double eps, const PerAxis<double>& spans) {
+  constexpr double kFewCells = 4;
+  return eps / (std::ranges::min(spans) < kFewCells ? 3 : 1.5);
+}
 
 /// How the two sets of points lie on the grid.
 template <class Real>
@@ -64,15 +72,17 @@ struct Type3Layout {
           axes.at(slot) = {extent_of(executor, points, slot), extent_of(executor, targets, slot)};
       require(std::isfinite(kSlots * axis.greatest_phase()),
               "the product of a point and a target overflows");
-      spans.push_back(2 * (axis.points.radius / axis.step()));
+      spans.push_back(2 * (axis.points.radius / axis.step(1)));
     }
-    const Design design = design_for_spans<Real>(executor, spans, eps);
+    stage_eps = share_of(eps, spans);
+    const Design design = design_for_spans<Real>(executor, spans, points.count(), stage_eps);
     grid = design.layout;
-    kernel = make_kernel<Real>(grid.width, design.oversampling);
+    oversampling = design.oversampling;
+    kernel = make_kernel<Real>(grid.width, oversampling);
     for (int slot = 0; slot < kSlots; ++slot) {
       if (!uses_slot(grid.rank, slot)) continue;
       const Axis& axis = axes.at(slot);
-      const long double step = axis.step();
+      const long double step = axis.step(oversampling);
       modes.push_back(grid.cells.at(slot));
       point_folds.at(slot) = axis_fold(axis.points.centre, 1 / (step * grid.cells.at(slot)));
       target_folds.at(slot) =
@@ -81,7 +91,9 @@ struct Type3Layout {
   }
 
   PerSlot<Axis> axes{};
+  double stage_eps = 0;
   GridLayout grid{};
+  double oversampling = 0;
   Kernel<Real> kernel{};
   Shape modes;
   PerSlot<AxisFold> point_folds{};
@@ -92,9 +104,9 @@ template <class Real>
 class Type3Engine final : public Nufft::Engine {
  public:
   Type3Engine(const Executor& executor, const StagedPoints& points, const StagedPoints& targets,
-              const Type3Layout<Real>& layout, double eps, int sign)
+              const Type3Layout<Real>& layout, int sign)
       : inner_(make_mode_engine<Real>(executor, layout.modes, targets, layout.target_folds,
-                                      {eps, -sign, ModeOrder::fft}, nullptr)),
+                                      {layout.stage_eps, -sign, ModeOrder::fft}, nullptr)),
         cells_(executor, layout.grid.cell_count()),
         gridder_(executor, layout.grid, layout.kernel.table, points, layout.point_folds),
         at_points_(executor, points.count()),
@@ -107,16 +119,27 @@ class Type3Engine final : public Nufft::Engine {
     for (int slot = 0; slot < kSlots; ++slot) {
       const Axis& axis = layout.axes.at(slot);
       first.axes.at(slot) = {axis.points.centre, sign * axis.targets.centre, 0, 0};
-      last.axes.at(slot) = {0, sign * axis.points.centre, axis.targets.centre, axis.step()};
+      last.axes.at(slot) = {0, sign * axis.points.centre, axis.targets.centre,
+                            axis.step(layout.oversampling)};
     }
     for_each(executor, points.count(), first);
     for_each(executor, targets.count(), last);
   }
 
-  void run(const Executor& executor, Direction direction, const void* input,
+  void run(const Executor& executor, Direction direction, Index vectors, const void* input,
            void* output) override {
-    const auto* const from = static_cast<const Complex<Real>*>(input);
-    auto* const to = static_cast<Complex<Real>*>(output);
+    const bool is_forward = direction == Direction::forward;
+    const Index inputs = (is_forward ? at_points_ : at_targets_).size();
+    const Index outputs = (is_forward ? at_targets_ : at_points_).size();
+    for (Index i = 0; i < vectors; ++i) {
+      transform(executor, direction, static_cast<const Complex<Real>*>(input) + i * inputs,
+                static_cast<Complex<Real>*>(output) + i * outputs);
+    }
+  }
+
+ private:
+  void transform(const Executor& executor, Direction direction, const Complex<Real>* from,
+                 Complex<Real>* to) const {
     const auto scale = [&](const Buffer<Complex<Real>>& factors, const Complex<Real>* values,
                            Complex<Real>* products) {
       for_each(
@@ -126,17 +149,16 @@ class Type3Engine final : public Nufft::Engine {
     if (direction == Direction::forward) {
       scale(at_points_, from, scaled_.data());
       gridder_.spread(executor, scaled_.data(), cells_.data());
-      inner_->run(executor, Direction::adjoint, cells_.data(), to);
+      inner_->run(executor, Direction::adjoint, 1, cells_.data(), to);
       scale(at_targets_, to, to);
     } else {
       scale(at_targets_, from, scaled_.data());
-      inner_->run(executor, Direction::forward, scaled_.data(), cells_.data());
-      gridder_.interpolate(executor, cells_.data(), to);
+      inner_->run(executor, Direction::forward, 1, scaled_.data(), cells_.data());
+      gridder_.interpolate(executor, 1, cells_.data(), to);
       scale(at_points_, to, to);
     }
   }
 
- private:
   std::unique_ptr<Nufft::Engine> inner_;
   Buffer<Complex<Real>> cells_;
   Gridder<Real> gridder_;
@@ -152,10 +174,9 @@ std::unique_ptr<Nufft::Engine> make_type3_engine(const Executor& executor,
                                                  const StagedPoints& points,
                                                  const StagedPoints& targets,
                                                  const NufftOptions& options) {
-  const double eps = options.eps / 2;  // For each of the two stages.
   try {
-    const Type3Layout<Real> layout(executor, points, targets, eps);
-    return std::make_unique<Type3Engine<Real>>(executor, points, targets, layout, eps,
+    const Type3Layout<Real> layout(executor, points, targets, options.eps);
+    return std::make_unique<Type3Engine<Real>>(executor, points, targets, layout,
                                                options.sign.value_or(1));
   } catch (const OutOfMemory& error) {
     throw OutOfMemory(message(error.what(),

@@ -133,6 +133,17 @@ TEST_P(NufftAccuracy, Type3WithEveryTargetAtACorner) {
   }
 }
 
+/// Between them, the tolerances bring in every width and every fineness of both grids.
+TEST_P(NufftAccuracy, Type3WithPointsAtBothEndsOfTheirRange) {
+  PointLists points = uniform_points(1, 200, 1, 0.97, 1);
+  for (std::size_t i = 0; i < points[0].size(); i += 2) points[0][i] *= -1;
+  const PointLists targets = uniform_points(1, 300, 2, -600, 600);
+  for (double eps = 1e-2; eps > 1e-12; eps /= is_emulated() ? 7 : 1.5) {
+    expect_type_3<double>(points, targets, {eps}, 2e-16 * 600);
+    if (eps >= 1e-6) expect_type_3<float>(points, targets, {eps});
+  }
+}
+
 TEST_P(NufftAccuracy, Type3WithNoExtent) {
   const PointLists spread = uniform_points(2, 40, 1);
   const PointLists line{spread[0], std::vector(40, 2.5)};
@@ -141,6 +152,8 @@ TEST_P(NufftAccuracy, Type3WithNoExtent) {
     for (const PointLists& targets : {spread, line, heap})
       expect_type_3<double>(points, targets, {1e-9});
   }
+  for (double eps = 1e-2; eps > 1e-12; eps /= is_emulated() ? 9 : 1.3)
+    expect_type_3<double>(heap, spread, {eps}, 2e-15);
 }
 
 TEST_P(NufftAccuracy, ShortAxes) {

@@ -72,6 +72,23 @@ TEST_P(NufftApi, ABatchGivesTheBitsOfEachVectorAlone) {
             values_of(download(executor(), values.view().select(0, 2))));
 }
 
+/// A GPU interpolates a few vectors together, and here the last group is short.
+TEST_P(NufftApi, EveryVectorOfALongBatchHasItsOwnBits) {
+  constexpr Index kVectors = 6;
+  for (const Shape& modes : {Shape{70}, Shape{9, 11}, Shape{6, 5, 4}}) {
+    NufftPlan<float> plan(executor(), modes, {1e-4});
+    plan.set_points(axes_of(uniform_points(modes.size(), 90, 1)));
+    Shape shape{kVectors};
+    for (const Index extent : modes) shape.push_back(extent);
+    const auto data = narrowed<float>(random_complex(element_count(shape), 1));
+    const auto values = plan.type2(view(data, shape));
+    for (Index i = 0; i < kVectors; ++i) {
+      EXPECT_EQ(values_of(plan.type2(view(data, shape).select(0, i))),
+                values_of(download(executor(), values.view().select(0, i))));
+    }
+  }
+}
+
 TEST_P(NufftApi, TheSameBitsOnEveryRunAndForAnyThreads) {
   for (const Shape& modes : {Shape{2000}, Shape{100, 90}, Shape{20, 24, 40}}) {
     const PointLists points = radial_points(modes.size(), 100, 90);

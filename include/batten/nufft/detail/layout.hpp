@@ -29,7 +29,8 @@ constexpr int slot_of_axis(int rank, int axis) { return axis == rank - 1 ? 2 : a
 template <class Real>
 constexpr PerSlot<int> bin_bits(int rank) {
   if (rank == 3) return {sizeof(Real) == 4 ? 3 : 2, 3, 3};
-  return {rank == 2 ? 3 : 0, 0, 5};
+  if (rank == 2) return {3, 0, 5};
+  return {0, 0, sizeof(Real) == 4 ? 7 : 6};
 }
 
 /// x modulo `count`, for an x that is within a few counts of the range.
@@ -118,6 +119,11 @@ struct alignas(16) Sample {
   /// The first tap's cell, within the tile.
   [[nodiscard]] BATTEN_INLINE int cell(int slot) const {
     return static_cast<int>(position[slot] >> kFractionBits);
+  }
+
+  /// In 1-D, the first tap's cell on the grid. The tile's corner is kept in the unused first slot.
+  [[nodiscard]] BATTEN_INLINE int cell_on_line() const {
+    return static_cast<int>(position[0]) + cell(2);
   }
 
   /// KernelTable's t, at the middle of the fraction's last bit.

@@ -94,6 +94,7 @@ struct FoldPoints {
       const int within = cell & ((1 << (layout.bin_bits[slot] + layout.tile_bits[slot])) - 1);
       const auto steps = static_cast<Word>(static_cast<std::int64_t>(fraction * kOne));
       sample.position[slot] = within * kOne + std::min(steps, kOne - 1);
+      if (layout.rank == 1) sample.position[0] = cell - within;
       bin[slot] = cell >> layout.bin_bits[slot];
     }
     samples[i] = sample;
