@@ -15,7 +15,7 @@ struct RunTiling {
   Index blocks;
   int shared_bytes;
   int quads;   ///< In a row.
-  int across;  ///< The blocks that share a run.
+  int across;  ///< The warps that share a run.
   int run;
   int rows_ahead;  ///< How far ahead input rows are prefetched, or 0.
 };
@@ -247,9 +247,10 @@ struct RunKernel {
   BATTEN_DEVICE static void run(const Share<Tiling>& share) {
     const auto& [job, tiling, image, tile] = share;
     const auto across = static_cast<unsigned>(tiling.across);
-    const int quad = static_cast<int>(tile % across) * kThreads + thread_index();
-    if (quad >= tiling.quads) return;
-    const int top = static_cast<int>(tile / across) * tiling.run;
+    const unsigned warp = tile * (kThreads / kWarpSize) + thread_index() / kWarpSize;
+    const int quad = static_cast<int>(warp % across) * kWarpSize + lane_index();
+    const int top = static_cast<int>(warp / across) * tiling.run;
+    if (quad >= tiling.quads || top >= job.output.height) return;
     const Run<Kind> run{job,
                         image,
                         top,

@@ -26,15 +26,23 @@ FilterTiling filter_tiling(const ResizeJob& job, int wanted) {
   }
 }
 
+/// `rows` counts those of all blocks together.
+int run_length(Index rows, int wanted) {
+  namespace knobs = tuning::interpolate;
+  const Index shortest =
+      std::clamp<Index>(rows * knobs::kBlocksGivenUp / wanted, 1, knobs::kShortRun);
+  return static_cast<int>(std::clamp<Index>(rows / wanted, shortest, knobs::kLongestRun));
+}
+
 RunTiling run_tiling(const ResizeJob& job, int wanted) {
   namespace knobs = tuning::interpolate;
+  constexpr int kWarps = knobs::kThreads / kWarpSize;
   const int quads = job.output.is_packed ? ceil_div(job.output.width * job.channels, 4)
                                          : ceil_div(job.output.width, 4) * job.channels;
-  const int across = ceil_div(quads, knobs::kThreads);
-  const auto run = static_cast<int>(
-      std::clamp<Index>(Index{across} * job.output.height / wanted, 1, knobs::kLongestRun));
+  const int across = ceil_div(quads, kWarpSize);
+  const int run = run_length(Index{across} * job.output.height / kWarps, wanted);
   const bool skips_rows = job.rows.step > job.rows.taps;
-  return {.blocks = Index{across} * ceil_div(job.output.height, run),
+  return {.blocks = ceil_div<Index>(Index{across} * ceil_div(job.output.height, run), kWarps),
           .shared_bytes = 0,
           .quads = quads,
           .across = across,

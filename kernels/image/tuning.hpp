@@ -61,6 +61,11 @@ inline constexpr int kRowsAhead = 2;
 inline constexpr int kLongestRun = 32;
 inline constexpr int kBlocksPerMultiprocessor = 48;
 
+/// A shorter run does not repay setting up its columns. To reach it, there may be as many times
+/// fewer blocks as kBlocksGivenUp. That gains 30% on one enlarged image.
+inline constexpr int kShortRun = 5;
+inline constexpr int kBlocksGivenUp = 12;
+
 }  // namespace interpolate
 
 }  // namespace batten::detail::gpu::tuning
