@@ -103,7 +103,10 @@ set(batten_kernel_sources
     kernels/ndimage/gather.cu
     kernels/ndimage/nearest_gather.cu
     kernels/ndimage/plane_pass.cu
+    kernels/ndimage/point_sort.cu
+    kernels/ndimage/scatter.cu
     kernels/ndimage/slab_gather.cu
+    kernels/ndimage/sorted_gather.cu
     kernels/ndimage/steps.cu
     kernels/ndimage/sweep.cu
     kernels/nufft/interpolate.cu

@@ -1,18 +1,19 @@
 #include "kernels/ndimage/gather.cuh"
 #include "kernels/ndimage/launchers.hpp"
+#include "src/core/buffer.hpp"
 
 namespace batten::detail::gpu {
 namespace {
 
 template <int Order, int Rank, class Real>
 void launch_gather(const Executor& executor, const Gather& job, const BrickPlan& plan,
-                   const Slabs& slabs) {
+                   const Scatter& scatter) {
   SharedLayout layout;
   const auto edges = layout.add<int>(plan.shape.threads / kWarpSize * kEdgeCapacity);
   const Launch shape{plan.shape.blocks, plan.shape.threads, layout.bytes()};
   const auto launch_as = [&]<class Job>(const Job& typed) {
     launch(executor, gather_kernel<Order, Rank, Real, Job>, shape, typed, Interior(job),
-           plan.bricks, slabs, edges);
+           plan.bricks, scatter, edges);
   };
   if constexpr (Order == 1 && Rank > 1) {
     using FromTable = FloatGather<Positions::Kind::table>;
@@ -42,12 +43,18 @@ void run(const Executor& executor, const Gather& job) {
   if (try_nearest_gather(executor, job)) return;
   const DeviceLimits limits = device_limits(executor.device());
   const BrickPlan plan = plan_bricks(job, limits.multiprocessors);
-  const Slabs slabs = plan_slabs(job, limits.cache_bytes);
+  Scatter scatter = plan_scatter(job, limits.cache_bytes);
+  Buffer<int> is_crowded;
+  if (scatter.remedy == Remedy::sorting) {
+    is_crowded = {executor, 1};
+    scatter.is_crowded = is_crowded.data();
+    if (!try_sorted_gather(executor, job, scatter)) scatter = {};
+  }
   visit_kernel(job, [&](auto order, auto rank, auto real) {
     launch_gather<decltype(order)::value, decltype(rank)::value, decltype(real)>(executor, job,
-                                                                                 plan, slabs);
+                                                                                 plan, scatter);
   });
-  if (slabs.count > 1) launch_slab_gather(executor, job, slabs);
+  if (scatter.remedy == Remedy::slabs) launch_slab_gather(executor, job, scatter);
 }
 
 bool prefers_one_launch(const Executor& executor, int rank, Index points) {

@@ -7,7 +7,8 @@
 
 #include "kernels/core/warp_stack.cuh"
 #include "kernels/ndimage/bricks.cuh"
-#include "kernels/ndimage/slabs.cuh"
+#include "kernels/ndimage/float_gather.cuh"
+#include "kernels/ndimage/scatter.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::gpu {
@@ -15,6 +16,11 @@ namespace batten::detail::gpu {
 /// One thread's part of its block's brick: a few points, in a few arrays of the batch.
 template <int Order, int Rank, class Real, class Job>
 class BrickPart {
+  static constexpr bool kIsGeneral = std::is_same_v<Job, Gather>;
+  using Inner = std::conditional_t<kIsGeneral, InteriorStencil<Order, Rank, Real>,
+                                   FloatInteriorStencil<Rank, Real>>;
+  using Edge = std::conditional_t<kIsGeneral, Stencil<Order, Rank, Real>, FloatStencil<Rank, Real>>;
+
  public:
   BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks, int thread)
       : BrickPart(job, bricks, thread, block_index()) {}
@@ -39,7 +45,7 @@ class BrickPart {
       --turns_;
       prefetch_position();
 
-      InteriorStencil<Order, Rank, Real> stencil;
+      Inner stencil;
       const Zone zone = stencil.place(job_, interior, x);
       edges *= 2;
       if (zone == Zone::interior) {
@@ -58,7 +64,7 @@ class BrickPart {
   /// Takes one turn, wherever its position lies.
   BATTEN_DEVICE void take(int turn) const {
     const GatherPoint<Rank> point = point_.moved(bricks_.turn, turn);
-    Stencil<Order, Rank, Real> stencil;
+    Edge stencil;
     const bool inside = stencil.place(job_, point.position(job_));
     write(point, [&](Index array) {
       return inside ? stencil.value(job_, array) : static_cast<Real>(job_.how.cval);
@@ -141,7 +147,7 @@ BATTEN_DEVICE void share_out_bits(unsigned bits, const SharedArray<int>& storage
 template <int Order, int Rank, class Real, class Job>
 BATTEN_KERNEL(1 << tuning::bricks::kThreadBits,
               (tuning::gather::blocks<Order, Rank, Real>(!std::is_same_v<Job, Gather>)))
-gather_kernel(const Job job, const Interior interior, const Bricks bricks, const Slabs slabs,
+gather_kernel(const Job job, const Interior interior, const Bricks bricks, const Scatter scatter,
               const SharedArray<int> edges) {
   using Part = BrickPart<Order, Rank, Real, Job>;
   Part own(job, bricks, thread_index());
@@ -150,7 +156,7 @@ gather_kernel(const Job job, const Interior interior, const Bricks bricks, const
     for (int turn = 0; turn < own.turns(); ++turn) own.take(turn);
   } else {
     own.prefetch_position();
-    if (job.kind() == Positions::Kind::table && slabs.are_needed(job.table())) return;
+    if (job.kind() == Positions::Kind::table && scatter.is_remedied(job.table())) return;
     share_out_bits(own.take_interior(interior), edges, [&](int thread, int turns_from_last) {
       const Part part(job, bricks, thread);
       part.take(part.turns() - 1 - turns_from_last);

@@ -1,66 +1,89 @@
-#include <cstdlib>
-#include <span>
+// A Gather of scattered points, a slab at a time. Blocks start roughly in order, so the
+// device works on one slab at once.
+#include <algorithm>
 
-#include "kernels/ndimage/slab_gather.cuh"
+#include "kernels/ndimage/scatter.cuh"
+#include "kernels/ndimage/scatter_warp.cuh"
+#include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::gpu {
 namespace {
 
-namespace tuned = tuning::slab_gather;
+namespace tuned = tuning::scatter;
 
-bool has_slab_kernel(const Gather& job) {
-  return job.positions.kind == Positions::Kind::table && job.batch.count() == 1 &&
-         job.how.order > 0 && job.rank > 1 && job.rank <= kMaxFixedRank &&
-         job.point_rank <= kMaxFixedRank;
+constexpr int kWarps = tuned::kThreads / kWarpSize;
+constexpr int kScanned = tuned::kScannedAtOnce * kWarpSize;  // By a warp.
+constexpr int kFoundCapacity = kScanned + kWarpSize;
+
+struct SlabPlan {
+  Scatter scatter;
+  int blocks_per_slab;
+  SharedArray<int> found;
+  SharedArray<int> edges;
+};
+
+/// Pushes those of kScanned points, from `first` on, that lie in the slab.
+template <int Rank>
+BATTEN_DEVICE void scan(const Positions& positions, const Scatter& scatter, int slab, int first,
+                        WarpStack& found) {
+  const auto point = [&](int i) { return first + i * kWarpSize + lane_index(); };
+  const auto x = positions.table.read<float, tuned::kScannedAtOnce>([&](int i) {
+    return scatter.coordinate + std::min(point(i), scatter.points - 1) * scatter.table_stride;
+  });
+  BATTEN_UNROLL
+  for (int i = 0; i < tuned::kScannedAtOnce; ++i) {
+    const bool is_own = point(i) < scatter.points &&
+                        part_holding(x[i], scatter.slabs_per_sample, scatter.slabs) == slab;
+    if (is_own) {
+      BATTEN_UNROLL
+      for (int r = 0; r < Rank; ++r)
+        prefetch(positions.table.data + point(i) * scatter.table_stride + r * positions.table_step);
+    }
+    found.push_if(is_own, point(i));
+  }
+}
+
+template <int Order, int Rank, class Real>
+BATTEN_KERNEL(tuned::kThreads, (tuned::kBlocks<Order, Real>))
+slab_gather_kernel(const Gather job, const Interior interior, const SlabPlan plan) {
+  const Scatter& scatter = plan.scatter;
+  if (!scatter.is_found_in(job.positions.table)) return;
+  const auto point_at = [&](int point) {
+    const auto x = job.positions.table.read<double, Rank>(
+        [&](int r) { return point * scatter.table_stride + r * job.positions.table_step; });
+    return ListedPoint<Rank>{x, point * scatter.output_stride};
+  };
+  using Warp = ScatterWarp<Order, Rank, Real, decltype(point_at)>;
+  Warp warp(job, interior, point_at, plan.edges);
+  WarpStack found(plan.found, kFoundCapacity);
+
+  const int slab = static_cast<int>(block_index()) / plan.blocks_per_slab;
+  const int block = static_cast<int>(block_index()) % plan.blocks_per_slab;
+  const int step = plan.blocks_per_slab * kWarps * kScanned;
+  BATTEN_NO_UNROLL
+  for (int first = (block * kWarps + thread_index() / kWarpSize) * kScanned; first < scatter.points;
+       first += step) {
+    scan<Rank>(job.positions, scatter, slab, first, found);
+    const bool is_last = first + step >= scatter.points;
+    warp.take([&] { return found.size() >= (is_last ? 1 : Warp::kTeams); },
+              [&] { return found.pop<Warp::kTeam>(); }, is_last);
+  }
 }
 
 }  // namespace
 
-// Slabs pay where the points read each part of the input several times, and looking at every point
-// once a slab costs less than the misses that this saves.
-Slabs plan_slabs(const Gather& job, int cache_bytes) {
-  constexpr Index kSectorBytes = 32;
-  constexpr Index kFewestReads = 4;
-  constexpr Index kMostPoints = Index{1} << 30;
-  if (!has_slab_kernel(job)) return {};
-
-  const auto bytes_along = [](const InputAxis& axis) {
-    return axis.length * std::abs(axis.stride);
-  };
-  const auto axes = std::span(job.from).first(job.rank);
-  const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
-  const Index bytes = bytes_along(*slowest);
-  const int per_cache = tuned::slabs_per_cache(job.how.order);
-  const auto count = ceil_div<Index>(bytes, cache_bytes / per_cache);
-  Index rows = 1;  // Of taps, each of which is a miss.
-  for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
-  if (count < per_cache || count > tuned::most_slabs(rows) || count > slowest->length) return {};
-
-  const std::optional<PointLine> line = points_as_line(job);
-  const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));
-  if (!line || line->count < fewest || line->count > kMostPoints) return {};
-  return {.count = static_cast<int>(count),
-          .per_sample = static_cast<float>(count) / static_cast<float>(slowest->length),
-          .coordinate = (slowest - axes.begin()) * job.positions.table_step,
-          .points = static_cast<int>(line->count),
-          .table_stride = line->table_stride,
-          .output_stride = line->output_stride};
-}
-
-void launch_slab_gather(const Executor& executor, const Gather& job, const Slabs& slabs) {
-  constexpr int kWarps = tuned::kThreads / kWarpSize;
-  visit_gather(job, [&](auto order, auto rank, auto real) {
+void launch_slab_gather(const Executor& executor, const Gather& job, const Scatter& scatter) {
+  visit_gather(job, [&]<class Real>(auto order, auto rank, Real) {
     constexpr int kOrder = decltype(order)::value;
     constexpr int kRank = decltype(rank)::value;
-    if constexpr (kOrder > 0 && kRank > 1) {
-      using Real = decltype(real);
-      const int blocks = device_limits(executor.device()).multiprocessors *
-                         tuned::kBlocks<kOrder, Real> * tuned::waves_per_slab(kOrder);
+    if constexpr (remedy_for(kOrder, kRank) == Remedy::slabs) {
+      const int blocks =
+          device_limits(executor.device()).multiprocessors * tuned::kBlocks<kOrder, Real>;
       SharedLayout layout;
-      const SlabPlan plan{slabs, blocks, layout.add<int>(kWarps * SlabPlan::kFoundCapacity),
-                          layout.add<int>(kWarps * SlabPlan::kEdgeCapacity)};
+      const SlabPlan plan{scatter, blocks, layout.add<int>(kWarps * kFoundCapacity),
+                          layout.add<int>(kWarps * kScatterEdgeCapacity)};
       launch(executor, slab_gather_kernel<kOrder, kRank, Real>,
-             {Index{blocks} * slabs.count, tuned::kThreads, layout.bytes()}, job, Interior(job),
+             {Index{blocks} * scatter.slabs, tuned::kThreads, layout.bytes()}, job, Interior(job),
              plan);
     }
   });

@@ -4,29 +4,34 @@
 namespace batten::detail::gpu {
 namespace {
 
+namespace tuned = tuning::sweep;
+
+/// `wanted` strips fill the device several times over, and `resident` ones run at once.
+Strips plan_strips(Index rows, Index wanted, Index resident) {
+  const Index longest = std::clamp<Index>(ceil_div(rows, std::max<Index>(1, wanted)),
+                                          tuned::kFewestRows, tuned::kMostRows);
+  const Index count = ceil_div(rows, longest);
+  const auto each = static_cast<int>(ceil_div(rows, count));
+  const Index per_band = std::clamp<Index>(resident, 1, count);
+  return {per_band == 1 ? each : round_up(each, Strips::kRun), Divisor(per_band)};
+}
+
 template <int Order, int CrossRank, class Real>
 void launch_sweep(const Executor& executor, const Sweep& sweep) {
-  using tuning::sweep::kThreads;
-  using Plan = SweepPlan<Order, Real>;
-  constexpr Index kColumnsPerBlock =
-      Index{kThreads} * SweepThread<Order, CrossRank, Real>::kColumns;
-  const Index groups = ceil_div(sweep.columns.count(), kColumnsPerBlock);
+  using Thread = SweepThread<Order, CrossRank, Real>;
+  const Index groups = ceil_div(sweep.columns.count(), Index{tuned::kThreads} * Thread::kColumns);
   const Index rows = sweep.to[0].extent;
-
-  const Index blocks_wanted = Index{device_limits(executor.device()).multiprocessors} *
-                              tuning::sweep::kBlocksPerMultiprocessor / std::max(1, CrossRank);
-  const Index longest =
-      std::clamp<Index>(ceil_div(rows, std::max<Index>(1, blocks_wanted / groups)),
-                        tuning::sweep::kFewestRows, tuning::sweep::kMostRows);
-  const Index strips = ceil_div(rows, longest);
-  const auto rows_per_block = static_cast<int>(ceil_div(rows, strips));
+  const Index multiprocessors = device_limits(executor.device()).multiprocessors;
+  const Index wanted = multiprocessors * tuned::kBlocksPerMultiprocessor / std::max(1, CrossRank);
+  const Index resident = multiprocessors * tuned::kBlocks<Thread::kCorners>;
+  const Strips strips = plan_strips(rows, wanted / groups, resident / groups);
 
   SharedLayout layout;
-  const Plan plan{Divisor(groups), rows_per_block,
-                  layout.add<SweepRow<Order, Real>>(rows_per_block),
-                  std::fabs(sweep.maps[0].scale) < 1, size_of(sweep.input.type)};
+  const SweepPlan<Order, Real> plan{Divisor(groups), strips,
+                                    layout.add<SweepRow<Order, Real>>(strips.rows),
+                                    std::fabs(sweep.maps[0].scale) < 1, size_of(sweep.input.type)};
   launch(executor, sweep_kernel<Order, CrossRank, Real>,
-         {groups * strips, kThreads, layout.bytes()}, sweep, plan);
+         {groups * strips.count(rows), tuned::kThreads, layout.bytes()}, sweep, plan);
 }
 
 }  // namespace

@@ -13,10 +13,38 @@
 
 namespace batten::detail::gpu {
 
+/// A strip is the rows of one block. Memory is fastest where the device writes few rows at once, so
+/// the strips that run together make a band, in which they take runs of rows in turn.
+struct Strips {
+  static constexpr int kRun = tuning::sweep::kRun;
+  static_assert(round_up(tuning::sweep::kMostRows, kRun) <= tuning::sweep::kThreads);
+
+  int rows;  ///< At most one a thread, and a multiple of a run if a band has several strips.
+  Divisor per_band;
+
+  /// How many strips have any of `total` rows.
+  [[nodiscard]] Index count(Index total) const {
+    const Index width = per_band.value();
+    const Index band = width * rows;
+    return total / band * width + std::min(width, ceil_div<Index>(total % band, kRun));
+  }
+
+  [[nodiscard]] BATTEN_DEVICE Index first_row(Index strip) const {
+    const Index place = per_band.divide(strip);
+    return strip * per_band.value() * rows + place * kRun;
+  }
+
+  /// From a strip's first row to its i-th.
+  [[nodiscard]] BATTEN_DEVICE int offset(int i) const {
+    const auto runs = static_cast<int>(static_cast<unsigned>(i) / kRun);
+    return i + runs * kRun * (static_cast<int>(per_band.value()) - 1);
+  }
+};
+
 template <int Order, class Real>
 struct SweepPlan {
   Divisor column_groups;
-  int rows_per_block;  ///< At most one a thread.
+  Strips strips;
   SharedArray<SweepRow<Order, Real>> rows;
   bool prefetches;
   int element_bytes;  ///< Of the input.
@@ -121,20 +149,23 @@ BATTEN_KERNEL(tuning::sweep::kThreads,
 sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   Index strip = block_index();
   const Index group = plan.column_groups.divide(strip);
-  const Index first_row = strip * plan.rows_per_block;
-  const auto rows =
-      static_cast<int>(std::min<Index>(plan.rows_per_block, sweep.to[0].extent - first_row));
-  if (thread_index() < rows)
-    plan.rows[thread_index()] = SweepRow<Order, Real>::at(sweep, first_row + thread_index());
+  const Strips& strips = plan.strips;
+  const Index first_row = strips.first_row(strip);
+  const auto left = static_cast<int>(std::clamp<Index>(sweep.to[0].extent - first_row, 0, 1 << 30));
+  const auto exists = [&](int i) { return i < strips.rows && strips.offset(i) < left; };
+  if (exists(thread_index())) {
+    plan.rows[thread_index()] =
+        SweepRow<Order, Real>::at(sweep, first_row + strips.offset(thread_index()));
+  }
   SweepThread<Order, CrossRank, Real> thread(sweep, group);
   sync_block();
   BATTEN_NO_UNROLL
-  for (int i = 0; i < rows; ++i) {
+  for (int i = 0; exists(i); ++i) {
     const int ahead = i + tuning::sweep::kStepsAhead;
-    if (CrossRank <= 1 && plan.prefetches && ahead < rows)
+    if (CrossRank <= 1 && plan.prefetches && exists(ahead))
       thread.prefetch_plane(plan.rows[ahead].planes[Order], plan.element_bytes);
     const auto row = plan.rows[i];
-    thread.step(row, first_row + i);
+    thread.step(row, first_row + strips.offset(i));
   }
 }
 

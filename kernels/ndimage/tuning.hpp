@@ -62,8 +62,11 @@ inline constexpr int kStepsAhead = 3;
 
 /// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
 inline constexpr int kFewestRows = 8;
-inline constexpr int kMostRows = 64;
+inline constexpr int kMostRows = 128;
 inline constexpr int kBlocksPerMultiprocessor = 36;
+
+/// Rows that a strip takes together in its band. Bands gain up to 8%, but runs of 4 lose up to 12%.
+inline constexpr int kRun = 16;
 
 }  // namespace sweep
 
@@ -140,7 +143,7 @@ inline constexpr int kMostArrays = 4;
 
 }  // namespace nearest_gather
 
-namespace slab_gather {
+namespace scatter {
 
 inline constexpr int kThreads = 256;
 
@@ -149,18 +152,37 @@ template <int Order, class Real>
 inline constexpr int kBlocks = (Order == 1 ? 4 : 3) - (Order > 3 && sizeof(Real) == 8 ? 1 : 0);
 
 /// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
-/// With few taps, the cost of another visit to the points outweighs a better fit.
-constexpr int slabs_per_cache(int order) { return order <= 1 ? 3 : 4; }
+inline constexpr int kSlabsPerCache = 3;
 
-/// Each slab costs a visit to every point, which must be repaid by hits on its `rows` rows of taps.
-constexpr long long most_slabs(long long rows) { return (rows <= 4 ? 2 : 6) * rows; }
-
-/// Devicefuls of blocks that share a slab. With more, two slabs are in use at once less often, but
-/// a launch that finds its points are not scattered takes longer to return.
-constexpr int waves_per_slab(int order) { return order <= 1 ? 1 : 2; }
+/// Each slab costs a visit to every point, which must be repaid by hits on its rows of taps.
+inline constexpr int kSlabsPerRow = 2;
 
 /// Points whose slab a thread finds at once.
 inline constexpr int kScannedAtOnce = 4;
 
-}  // namespace slab_gather
+/// Each chunk of sorted points reads the whole input, but scatters its results over less memory the
+/// smaller it is.
+inline constexpr int kSamplesPerPoint = 4;
+inline constexpr int kLargestChunk = 1 << 24;
+
+/// Sorted points that a block takes before it skips those of the others.
+inline constexpr int kRun = 1024;
+
+}  // namespace scatter
+
+namespace point_sort {
+
+inline constexpr int kThreads = 256;
+inline constexpr int kBlocks = 4;
+inline constexpr int kPointsAtOnce = 4;
+
+/// A bin is a line of the cache wide, and has this many rows and planes.
+inline constexpr int kBinBytes = 128;
+inline constexpr int kBinSide = 8;
+
+/// A bin is crowded if it has over 1 / kFewestBins of a chunk, and over kMostMeans times the mean.
+inline constexpr int kFewestBins = 128;
+inline constexpr int kMostMeans = 4;
+
+}  // namespace point_sort
 }  // namespace batten::detail::gpu::tuning

@@ -54,7 +54,7 @@ Floats scattered_points(const Executor& executor, const Shape& input, Index coun
 }
 
 /// The host launcher's cache is so small that these inputs outgrow it.
-TEST_P(Gathers, ScatteredPointsAreTakenASlabAtATime) {
+TEST_P(Gathers, ScatteredPointsAreTakenInAnotherOrder) {
   for (const Shape& shape : {Shape{10, 9, 9}, Shape{28, 19}}) {
     const Floats input(executor(), noise<float>(shape), shape);
     const Floats at = scattered_points(executor(), shape, shape.size() == 3 ? 4500 : 700);
@@ -66,6 +66,85 @@ TEST_P(Gathers, ScatteredPointsAreTakenASlabAtATime) {
       expect_like_reference(map_coordinates(executor(), input.array, at.array, options),
                             reference::map_coordinates(input.grid, at.grid, options), options,
                             shape.size());
+    }
+  }
+}
+
+TEST_P(Gathers, SortedPointsKeepEveryBitOfTheirCoordinates) {
+  const Shape shape{20, 9, 18};
+  const Grid input{shape, noise(shape)};
+  Grid at{{3, 1000}, noise({3, 1000}, 1)};
+  for (double& x : at.values) x = x / 255 * 19;
+  const SampleOptions options{.order = 2, .mode = Mode::reflect};
+  EXPECT_TRUE(near(values_of(map_coordinates(executor(), input, at, options)),
+                   reference::map_coordinates(input, at, options).values, 255e-12));
+  const std::vector<std::int16_t> whole(at.values.begin(), at.values.end());
+  const auto narrow = view(whole, at.shape);
+  EXPECT_TRUE(near(values_of(map_coordinates(executor(), input, narrow, options)),
+                   reference::map_coordinates(input, reference::real_part(narrow), options).values,
+                   255e-12));
+}
+
+TEST_P(Gathers, ScatteredPointsThatCrowdOneBinAreLeftUnsorted) {
+  const Shape shape{60, 20, 3};
+  const Grid input{shape, noise(shape)};
+  Grid at{{3, 1000}, noise({3, 1000}, 1)};
+  for (std::size_t i = 0; i < 1000; ++i) {
+    const double scale = i % 2 == 0 ? 1 : 0.01;
+    for (int r = 0; r < 3; ++r)
+      at.values[r * 1000UL + i] *= scale * static_cast<double>(shape[r] - 1) / 255;
+  }
+  EXPECT_TRUE(near(values_of(map_coordinates(executor(), input, at, {.order = 2})),
+                   reference::map_coordinates(input, at, {.order = 2}).values, 255e-12));
+}
+
+TEST_P(Gathers, ScatteredPointsAreLeftUnsortedInAnInputOfTooManyBins) {
+  const Grid plane{{32, 32}, noise({32, 32})};
+  const Array<double> samples = upload(executor(), view(plane.values, plane.shape));
+  const View<const double> stack(samples.data(), {Index{1} << 32, 32, 32}, {0, 32, 1},
+                                 executor().space());
+  Grid at{{3, 1000}, noise({3, 1000}, 1)};
+  for (double& x : at.values) x = x / 255 * 31;
+  const Grid in_plane{{2, 1000}, {at.values.begin() + 1000, at.values.end()}};
+  const SampleOptions options{.order = 3, .prefilter = false};
+  EXPECT_TRUE(near(values_of(map_coordinates(executor(), stack, at, options)),
+                   reference::map_coordinates(plane, in_plane, options).values, 255e-12));
+}
+
+/// Linear gathers of float32 have kernels of their own, which split a position by its bits.
+TEST_P(Gathers, LinearFloatsReadTheTapsOfTheirModeOnAndBesideEverySample) {
+  const Shape shape{3, 4};
+  std::vector<float> x;
+  for (const int axis : {0, 1}) {
+    for (int i = 0; i < 29 * 29; ++i)
+      x.push_back(static_cast<float>(axis == 0 ? i / 29 : i % 29) / 4 - 2);
+  }
+  const Floats at(executor(), x, {2, 29 * 29});
+  for (const Mode mode : kEveryMode) {
+    for (const std::size_t spoilt : {0, 6, 11}) {
+      std::vector<float> values = noise<float>(shape);
+      values[spoilt] = std::numeric_limits<float>::quiet_NaN();
+      const Floats input(executor(), values, shape);
+      const SampleOptions options{
+          .order = 1, .mode = mode, .cval = 3, .allow_float32 = spoilt == 6};
+      const auto got = values_of(map_coordinates(executor(), input.array, at.array, options));
+      EXPECT_TRUE(near({got.begin(), got.end()},
+                       reference::map_coordinates(input.grid, at.grid, options).values, 1e-4))
+          << to_string(mode) << ", NaN at " << spoilt;
+    }
+  }
+}
+
+TEST_P(Gathers, LinearFloatsAreRightOnEitherSideOfTheirLongestAxis) {
+  for (const Index length : {Index{1} << 20, (Index{1} << 20) + 2}) {
+    const std::vector<float> values = noise<float>({2, length});
+    const Floats input(executor(), values, {2, length});
+    const auto last = static_cast<float>(length - 1);
+    const Floats at(executor(), {0, 0.5, 1, 0.25, last, last - 0.125F, last - 1, 0}, {2, 4});
+    for (const bool allow_float32 : {false, true}) {
+      const SampleOptions options{.order = 1, .allow_float32 = allow_float32};
+      expect_like_reference(map_coordinates(executor(), input.array, at.array, options),
+                            reference::map_coordinates(input.grid, at.grid, options), options, 2);
     }
   }
 }

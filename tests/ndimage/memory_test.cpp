@@ -51,6 +51,20 @@ TEST_P(Scratch, IsAtMostTwoWorkingCopies) {
             1);
 }
 
+/// On a device with a small cache, these points are sorted.
+TEST_P(Scratch, IsAtMostTwoWorkingCopiesForScatteredPoints) {
+  const Shape shape{32, 16, 32};
+  const Shape table{3, element_count(shape)};
+  const auto values = noise<float>(shape);
+  std::vector<double> x = noise(table, 1);
+  for (double& each : x) each /= 17;
+  const Array<float> in = upload(executor(), view(values, shape));
+  const Array<double> at = upload(executor(), view(x, table));
+  Array<float> out(executor(), {table[1]});
+  const SampleOptions options{.order = 2, .allow_float32 = true};
+  EXPECT_LE(copies_of(shape, [&] { map_coordinates(counted(), in, at, out, options); }), 1);
+}
+
 TEST_P(Scratch, IsNotNeededBelowOrder2OrForOneAxis) {
   const Shape shape{20, 21, 22};
   const auto values = noise(shape);

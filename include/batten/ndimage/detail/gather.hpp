@@ -53,40 +53,9 @@ struct Gather {
 
   // Code that takes any kind of gather asks these, which a FloatGather answers at compile time.
   static constexpr bool kMayHaveBatch = true;
-  static constexpr bool kMendsLastSamples = true;  ///< Else a position on one is at an edge.
-  [[nodiscard]] BATTEN_INLINE Source source() const { return input; }
   [[nodiscard]] BATTEN_INLINE Target target() const { return output; }
   [[nodiscard]] BATTEN_INLINE Source table() const { return positions.table; }
   [[nodiscard]] BATTEN_INLINE Positions::Kind kind() const { return positions.kind; }
-  [[nodiscard]] BATTEN_INLINE Index last_stride(int axes) const { return from[axes - 1].stride; }
-};
-
-/// A gather of one kind, from one array with a dense last axis, with float32 throughout. Linear
-/// interpolation does so little for a point that a GPU would else spend much of its time and
-/// registers on telling types and layouts apart.
-template <Positions::Kind Kind>
-struct FloatGather : Gather {
-  static constexpr ElementType kType = ElementType::float32;
-
-  static bool fits(const Gather& job) {
-    constexpr Index kLong = 32;  // Along a shorter axis, many positions may be on the last sample.
-    const auto is_long = [](const InputAxis& axis) { return axis.length >= kLong; };
-    if (!kMendsLastSamples && !std::all_of(job.from.begin(), job.from.begin() + job.rank, is_long))
-      return false;
-    return job.kind() == Kind && job.input.type == kType && job.output.type == kType &&
-           (Kind != Positions::Kind::table || job.table().type == kType) &&
-           job.from.at(job.rank - 1).step == 1 && job.batch.count() == 1;
-  }
-
-  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
-  static constexpr bool kMayHaveBatch = false;
-  static constexpr bool kMendsLastSamples = Kind == Positions::Kind::table;
-  [[nodiscard]] BATTEN_INLINE Source source() const { return {input.data, kType}; }
-  [[nodiscard]] BATTEN_INLINE Target target() const { return {output.data, kType}; }
-  [[nodiscard]] BATTEN_INLINE Source table() const { return {positions.table.data, kType}; }
-  [[nodiscard]] BATTEN_INLINE Positions::Kind kind() const { return Kind; }
-  [[nodiscard]] BATTEN_INLINE Index last_stride(int /*axes*/) const { return sizeof(float); }
-  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
 inline Index point_count(const Gather& job) {

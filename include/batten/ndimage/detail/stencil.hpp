@@ -13,6 +13,13 @@
 
 namespace batten::detail {
 
+// A narrower type would cost a GPU instructions.
+enum class Zone : int {  // NOLINT(performance-enum-size)
+  interior,              ///< An InteriorStencil serves it.
+  outside,               ///< The value is cval.
+  edge,                  ///< It takes a Stencil.
+};
+
 /// The positions of a gather whose taps need neither folding nor extending.
 struct Interior {
   explicit Interior(const Gather& job)
@@ -35,6 +42,27 @@ struct Interior {
     }
   }
 
+  /// x is on the padded axes, here and below.
+  template <std::size_t Rank>
+  [[nodiscard]] BATTEN_INLINE bool contains(const std::array<double, Rank>& x) const {
+    bool within = true;
+    BATTEN_UNROLL
+    for (std::size_t r = 0; r < Rank; ++r) within = within && x[r] >= begin[r] && x[r] < end[r];
+    return within;
+  }
+
+  /// For a position that it does not contain. That is Zone::interior only for one on a last sample,
+  /// and if the caller `mends_last_samples`.
+  template <std::size_t Rank>
+  [[nodiscard]] BATTEN_INLINE Zone zone_beyond(const Gather& job, const std::array<double, Rank>& x,
+                                               bool mends_last_samples) const {
+    bool held = true;
+    BATTEN_UNROLL
+    for (std::size_t r = 0; r < Rank; ++r) held = held && job.from[r].holds(x[r]);
+    if (!held) return job.how.mode == Mode::constant ? Zone::outside : Zone::edge;
+    return mends_last_samples && has_last_samples ? Zone::interior : Zone::edge;
+  }
+
   std::array<double, kMaxRank> begin{};
   std::array<double, kMaxRank> end{};
   /// Byte offsets are exact in double, where a GPU needs fewer instructions for them than in Index.
@@ -54,13 +82,6 @@ struct Interior {
   }
 };
 
-// A narrower type would cost a GPU instructions.
-enum class Zone : int {  // NOLINT(performance-enum-size)
-  interior,              ///< An InteriorStencil serves it.
-  outside,               ///< The value is cval.
-  edge,                  ///< It takes a Stencil.
-};
-
 /// The taps around a position in the interior, ready to be applied to each array of the batch.
 template <int Order, int Rank, class Real>
 class InteriorStencil {
@@ -68,17 +89,16 @@ class InteriorStencil {
   using Row = std::array<Real, Order + 1>;
 
   /// The stencil is of use only if this returns Zone::interior.
-  template <class Job>
-  BATTEN_INLINE Zone place(const Job& job, const Interior& interior, std::array<double, Rank> x) {
-    bool within = true;
-    BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) {
-      if constexpr (Order >= 2) x[r] += job.from[r].real_pad;
-      within = within && x[r] >= interior.begin[r] && x[r] < interior.end[r];
+  BATTEN_INLINE Zone place(const Gather& job, const Interior& interior,
+                           std::array<double, Rank> x) {
+    if constexpr (Order >= 2) {
+      BATTEN_UNROLL
+      for (int r = 0; r < Rank; ++r) x[r] += job.from[r].real_pad;
     }
+    const bool within = interior.contains(x);
     if (!within) {
-      if (!holds(job, x)) return job.how.mode == Mode::constant ? Zone::outside : Zone::edge;
-      if (Order != 1 || !Job::kMendsLastSamples || !interior.has_last_samples) return Zone::edge;
+      const Zone zone = interior.zone_beyond(job, x, Order == 1);
+      if (zone != Zone::interior) return zone;
     }
     std::array<double, Rank> knots;
     BATTEN_UNROLL
@@ -98,12 +118,11 @@ class InteriorStencil {
   }
 
   /// The value for the array that starts `array` bytes into the input.
-  template <class Job>
-  [[nodiscard]] BATTEN_INLINE Real value(const Job& job, Index array) const {
+  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index array) const {
     const std::byte* const first = job.input.data + array + offset_;
     if constexpr (Order <= 1) {
       const Corners cell = corners(job);
-      const Source input{first, job.source().type};
+      const Source input{first, job.input.type};
       const auto samples =
           input.read<Real, Corners::kCorners>([&](int c) { return cell.offsets[c]; });
       if constexpr (std::is_same_v<Real, double>) {
@@ -135,21 +154,12 @@ class InteriorStencil {
   using Corners = SplineCell<std::min(Order, 1), Rank, Real, Index>;
 
   /// Its offsets count bytes from the first tap.
-  template <class Job>
-  [[nodiscard]] BATTEN_INLINE Corners corners(const Job& job) const {
+  [[nodiscard]] BATTEN_INLINE Corners corners(const Gather& job) const {
     return make_cell<Order, Rank, Real, Index>([&](int r) {
       Taps<Order, Real, Index> taps{{}, weights_[r], 0};
-      if constexpr (Order == 1)
-        taps.offsets[1] = r + 1 == Rank ? job.last_stride(Rank) : job.from[r].stride;
+      if constexpr (Order == 1) taps.offsets[1] = job.from[r].stride;
       return taps;
     });
-  }
-
-  BATTEN_INLINE static bool holds(const Gather& job, const std::array<double, Rank>& x) {
-    bool all = true;
-    BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) all = all && job.from[r].holds(x[r]);
-    return all;
   }
 
   /// Interpolates some columns, which make a vector on a CPU, along the axes from Axis on.
@@ -193,8 +203,7 @@ class Stencil {
   }
 
   /// The value for the array that starts `array` bytes into the input.
-  template <class Job>
-  [[nodiscard]] BATTEN_INLINE Real value(const Job& job, Index array) const {
+  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index array) const {
     if constexpr (Order <= 1) {
       return sum_like_scipy(job, array);
     } else {
@@ -208,8 +217,7 @@ class Stencil {
   using Row = std::array<Real, kTaps>;
 
   /// It visits the rows of taps along the last axis in SciPy's order, with SciPy's arithmetic.
-  template <class Job>
-  [[nodiscard]] BATTEN_INLINE Real sum_like_scipy(const Job& job, Index array) const {
+  [[nodiscard]] BATTEN_INLINE Real sum_like_scipy(const Gather& job, Index array) const {
     const int outer_rank = GatherPoint<Rank>::rank(job) - 1;
     const AxisTaps last = taps_[outer_rank];
     Real sum = 0;
@@ -222,9 +230,8 @@ class Stencil {
         first += taps_[r].offsets[tap(r)];
         filled = filled || taps_[r].is_filled(tap(r));
       }
-      const Source input = job.source();
-      Row terms = input.read<Real, kTaps>([&](int) { return array; },
-                                          [&](int k) { return first + last.offsets[k]; });
+      Row terms = job.input.read<Real, kTaps>([&](int) { return array; },
+                                              [&](int k) { return first + last.offsets[k]; });
       fill(job, filled, last, terms);
       for (int r = 0; r < outer_rank; ++r) {
         BATTEN_UNROLL

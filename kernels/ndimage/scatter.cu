@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+#include <span>
+
+#include "kernels/ndimage/scatter.cuh"
+#include "kernels/ndimage/tuning.hpp"
+
+namespace batten::detail::gpu {
+namespace {
+
+namespace tuned = tuning::scatter;
+
+Remedy remedy_for(const Gather& job) {
+  const bool is_plain = job.kind() == Positions::Kind::table && job.batch.count() == 1 &&
+                        job.point_rank <= kMaxFixedRank;
+  return is_plain ? gpu::remedy_for(job.how.order, job.rank) : Remedy::none;
+}
+
+Index bytes_along(const InputAxis& axis) { return axis.length * std::abs(axis.stride); }
+
+}  // namespace
+
+// A remedy pays where the points read each part of the input several times.
+Scatter plan_scatter(const Gather& job, int cache_bytes) {
+  constexpr Index kSectorBytes = 32;
+  constexpr Index kFewestReads = 4;
+  constexpr Index kMostPoints = Index{1} << 30;
+  const Remedy remedy = remedy_for(job);
+  if (remedy == Remedy::none) return {};
+
+  const auto axes = std::span(job.from).first(job.rank);
+  const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
+  const Index bytes = bytes_along(*slowest);
+  const Index slabs =
+      std::min(ceil_div<Index>(bytes, cache_bytes / tuned::kSlabsPerCache), slowest->length);
+  if (slabs < tuned::kSlabsPerCache) return {};
+
+  Index rows = 1;  // Of taps, each of which is a miss.
+  for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
+  if (remedy == Remedy::slabs && slabs > tuned::kSlabsPerRow * rows) return {};
+  const std::optional<PointLine> line = points_as_line(job);
+  const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));
+  if (!line || line->count < fewest || line->count > kMostPoints) return {};
+
+  return {.remedy = remedy,
+          .slabs = static_cast<int>(slabs),
+          .slabs_per_sample = static_cast<float>(slabs) / static_cast<float>(slowest->length),
+          .coordinate = (slowest - axes.begin()) * job.positions.table_step,
+          .points = static_cast<int>(line->count),
+          .table_stride = line->table_stride,
+          .output_stride = line->output_stride};
+}
+
+}  // namespace batten::detail::gpu

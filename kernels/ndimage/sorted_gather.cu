@@ -1,0 +1,100 @@
+// A Gather of scattered points, which are first sorted so that a block's taps stay in its cache.
+#include <algorithm>
+
+#include "kernels/ndimage/point_sort.cuh"
+#include "kernels/ndimage/tuning.hpp"
+#include "src/core/buffer.hpp"
+
+namespace batten::detail::gpu {
+namespace {
+
+namespace tuned = tuning::scatter;
+
+constexpr int kWarps = tuned::kThreads / kWarpSize;
+
+struct SortedPlan {
+  Scatter scatter;
+  SortedPoints sorted;
+  int count;
+  int blocks;
+  SharedArray<int> edges;
+};
+
+/// Blocks take runs of the sorted points in turn.
+template <int Order, class Real>
+BATTEN_KERNEL(tuned::kThreads, (tuned::kBlocks<Order, Real>))
+sorted_gather_kernel(const Gather job, const Interior interior, const SortedPlan plan) {
+  if (!plan.scatter.is_remedied(job.positions.table)) return;
+  const auto point_at = [&](int at) { return plan.sorted.read(at, plan.scatter.output_stride); };
+  using Warp = ScatterWarp<Order, kSortedRank, Real, decltype(point_at)>;
+  Warp warp(job, interior, point_at, plan.edges);
+
+  const int team = lane_index() / Warp::kTeam;
+  const int step = plan.blocks * tuned::kRun;
+  BATTEN_NO_UNROLL
+  for (int begin = static_cast<int>(block_index()) * tuned::kRun; begin < plan.count;
+       begin += step) {
+    const int end = std::min(begin + tuned::kRun, plan.count);
+    int first = begin + thread_index() / kWarpSize * Warp::kTeams;
+    const auto next = [&] {
+      const int place = first + team;
+      first += kWarps * Warp::kTeams;
+      if (first + team < end) plan.sorted.prefetch_record(first + team);
+      return team < Warp::kTeams && place < end ? place : WarpStack::kNothing;
+    };
+    warp.take([&] { return first < end; }, next, begin + step >= plan.count);
+  }
+}
+
+template <int Order, class Real>
+void gather_chunks(const Executor& executor, const Gather& job, const PointSort& sort) {
+  const int blocks = device_limits(executor.device()).multiprocessors * tuned::kBlocks<Order, Real>;
+  SharedLayout layout;
+  const auto edges = layout.add<int>(kWarps * kScatterEdgeCapacity);
+  for (int begin = 0; begin < sort.scatter.points; begin = sort.chunk_end(begin)) {
+    place_points(executor, sort, begin);
+    launch(executor, sorted_gather_kernel<Order, Real>, {blocks, tuned::kThreads, layout.bytes()},
+           job, Interior(job),
+           SortedPlan{sort.scatter, sort.sorted, sort.chunk_end(begin) - begin, blocks, edges});
+  }
+}
+
+Index sample_count(const Gather& job) {
+  Index count = 1;
+  for (int r = 0; r < kSortedRank; ++r) count *= job.from.at(r).length;
+  return count;
+}
+
+}  // namespace
+
+bool try_sorted_gather(const Executor& executor, const Gather& job, const Scatter& scatter) {
+  const Bins bins(job);
+  if (bins.count > Bins::kMost) return false;
+  const Source table = job.positions.table;
+  const Index samples = sample_count(job);
+  const Index points = scatter.points;
+  const int record_bytes = SortedPoints::record_bytes(table.type);
+
+  // Of the scratch, one share is for the counters and one for their sum. The records get the rest.
+  constexpr int kShares = 16;
+  const Index share = std::max(samples, points) * size_of(job.input.type) / kShares;
+  const Index most = std::min({samples / tuned::kSamplesPerPoint, Index{tuned::kLargestChunk},
+                               (kShares - 2) * share / record_bytes});
+  const Index chunks = ceil_div(points, std::max<Index>(most, 1));
+  if (chunks * bins.count * Index{sizeof(std::uint32_t)} > share) return false;
+
+  const Index chunk = ceil_div(points, chunks);
+  const Buffer<std::byte> records(executor, chunk * record_bytes);
+  const Buffer<std::uint32_t> counters(executor, chunks * bins.count);
+  const PointSort sort{scatter,        table,           job.positions.table_step,    bins,
+                       Divisor(chunk), counters.data(), {records.data(), table.type}};
+  count_points(executor, sort);
+  visit_gather(job, [&]<class Real>(auto order, auto rank, Real) {
+    constexpr int kOrder = decltype(order)::value;
+    if constexpr (remedy_for(kOrder, decltype(rank)::value) == Remedy::sorting)
+      gather_chunks<kOrder, Real>(executor, job, sort);
+  });
+  return true;
+}
+
+}  // namespace batten::detail::gpu
