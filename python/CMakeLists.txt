@@ -3,8 +3,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-# Optimising for size, which is the default, shows in the cost of a small call.
-nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
+# Optimising for size, which is the default, shows in the cost of a small call. The domain keeps
+# our settings of nanobind from other modules.
+nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN batten
                     bindings/call.cpp bindings/core.cpp bindings/exchange.cpp bindings/image.cpp
                     bindings/interpolate.cpp bindings/libraries.cpp
                     bindings/module.cpp bindings/ndimage.cpp bindings/nufft.cpp
