@@ -119,7 +119,7 @@ TEST_P(Gathers, LinearFloatsReadTheTapsOfTheirModeOnAndBesideEverySample) {
     for (int i = 0; i < 29 * 29; ++i)
       x.push_back(static_cast<float>(axis == 0 ? i / 29 : i % 29) / 4 - 2);
   }
-  const Floats at(executor(), x, {2, 29 * 29});
+  const Floats at(executor(), x, {2, std::ssize(x) / 2});
   for (const Mode mode : kEveryMode) {
     for (const std::size_t spoilt : {0, 6, 11}) {
       std::vector<float> values = noise<float>(shape);

@@ -133,12 +133,19 @@ TEST_P(NufftAccuracy, Type3WithEveryTargetAtACorner) {
   }
 }
 
+/// From 1e-2 down to 1e-12, each `ratio` times the next.
+std::vector<double> tolerances(double ratio) {
+  std::vector<double> all{1e-2};
+  while (all.back() / ratio > 1e-12) all.push_back(all.back() / ratio);
+  return all;
+}
+
 /// Between them, the tolerances bring in every width and every fineness of both grids.
 TEST_P(NufftAccuracy, Type3WithPointsAtBothEndsOfTheirRange) {
   PointLists points = uniform_points(1, 200, 1, 0.97, 1);
   for (std::size_t i = 0; i < points[0].size(); i += 2) points[0][i] *= -1;
   const PointLists targets = uniform_points(1, 300, 2, -600, 600);
-  for (double eps = 1e-2; eps > 1e-12; eps /= is_emulated() ? 7 : 1.5) {
+  for (const double eps : tolerances(is_emulated() ? 7 : 1.5)) {
     expect_type_3<double>(points, targets, {eps}, 2e-16 * 600);
     if (eps >= 1e-6) expect_type_3<float>(points, targets, {eps});
   }
@@ -152,7 +159,7 @@ TEST_P(NufftAccuracy, Type3WithNoExtent) {
     for (const PointLists& targets : {spread, line, heap})
       expect_type_3<double>(points, targets, {1e-9});
   }
-  for (double eps = 1e-2; eps > 1e-12; eps /= is_emulated() ? 9 : 1.3)
+  for (const double eps : tolerances(is_emulated() ? 9 : 1.3))
     expect_type_3<double>(heap, spread, {eps}, 2e-15);
 }
 
