@@ -12,8 +12,10 @@ Strips plan_strips(Index rows, Index wanted, Index resident) {
                                           tuned::kFewestRows, tuned::kMostRows);
   const Index count = ceil_div(rows, longest);
   const auto each = static_cast<int>(ceil_div(rows, count));
-  const Index per_band = std::clamp<Index>(resident, 1, count);
-  return {per_band == 1 ? each : round_up(each, Strips::kRun), Divisor(per_band)};
+  const int runs = (each + Strips::kRun / 2) / Strips::kRun;
+  const Index per_band = std::min(resident, count);
+  if (runs < 2 || per_band < 2) return {each, Divisor(1)};
+  return {runs * Strips::kRun, Divisor(per_band)};
 }
 
 template <int Order, int CrossRank, class Real>

@@ -63,7 +63,7 @@ inline constexpr int kStepsAhead = 3;
 /// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
 inline constexpr int kFewestRows = 8;
 inline constexpr int kMostRows = 128;
-inline constexpr int kBlocksPerMultiprocessor = 36;
+inline constexpr int kBlocksPerMultiprocessor = 24;
 
 /// Rows that a strip takes together in its band. Bands gain up to 8%, but runs of 4 lose up to 12%.
 inline constexpr int kRun = 16;

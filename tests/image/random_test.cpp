@@ -82,7 +82,7 @@ class LaidOut {
 class ImageRandom : public BackendTest {
  protected:
   [[nodiscard]] int cases(int usual) const {
-    return sweep_length(executor().name() == "host launcher" ? usual / 4 : usual);
+    return sweep_length(is_emulated() ? usual / 4 : usual);
   }
 
   template <class T>

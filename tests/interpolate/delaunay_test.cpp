@@ -124,7 +124,7 @@ Grid skew_lines(int each) {
 
 /// The cells outgrow their array, and the cavities their scratch.
 TEST_P(DelaunayMesh, QuadraticMesh) {
-  const int each = executor().name() == "host launcher" ? 70 : 150;
+  const int each = is_emulated() ? 70 : 150;
   expect_proved(skew_lines(each));
   EXPECT_EQ(Delaunay(executor(), skew_lines(each)).simplex_count(), (each - 1) * (each - 1));
 }

@@ -1,4 +1,4 @@
-// The ways in which a GPU shares out a gather's points, each at a size that brings it into play.
+// The ways in which a GPU shares out a call's points, each at a size that brings it into play.
 #include <Eigen/Geometry>
 #include <cmath>
 #include <complex>
@@ -268,6 +268,18 @@ TEST_P(Gathers, PlanesLeanEitherWayAndNotWhereTheTurnIsSteep) {
       expect_like_reference(rotate(executor(), input.array, degrees, options),
                             reference::rotate(input.grid, degrees, options), {.order = order}, 2);
     }
+  }
+}
+
+/// These have rows enough for bands, the last of which ends at several places in a run.
+TEST_P(Gathers, TallZoomsAreSweptInBands) {
+  for (const Index more : {0, 7, 100}) {
+    const Shape shape{(is_emulated() ? 440 : 60'000) + more, 4};
+    const Floats input(executor(), noise<float>(shape), shape);
+    const ZoomOptions options{.order = more == 7 ? 0 : 1};
+    expect_like_reference(zoom(executor(), input.array, {1.7, 1.3}, options),
+                          reference::zoom(input.grid, {1.7, 1.3}, options),
+                          {.order = options.order}, 2);
   }
 }
 

@@ -130,7 +130,7 @@ Index least_budget(const Executor& executor, Call call) {
 class Regions : public BackendTest {
  protected:
   [[nodiscard]] int cases(int usual) const {
-    return sweep_length(executor().name() == "host launcher" ? usual / 5 : usual);
+    return sweep_length(is_emulated() ? usual / 5 : usual);
   }
 };
 

@@ -79,8 +79,6 @@ class NufftAccuracy : public BackendTest {
       for (const double eps : {1e-7, 1e-12}) expect_adjoint<double>(points, modes, eps);
     }
   }
-
-  [[nodiscard]] bool is_emulated() const { return executor().name() == "host launcher"; }
 };
 
 Shape random_modes(Random& random, int rank) {

@@ -30,9 +30,6 @@ void run_together(const std::function<void(int)>& work) {
 
 class ConcurrentCalls : public BackendTest {
  protected:
-  /// The host launcher runs one kernel at a time, so there only the host's side of calls can meet.
-  [[nodiscard]] bool is_emulated() const { return executor().name() == "host launcher"; }
-
   /// Large enough that calls share the CPU's pool of threads, or that their kernels overlap.
   [[nodiscard]] Index size() const { return is_emulated() ? 1 : 5; }
 

@@ -32,6 +32,9 @@ class BackendTest : public ::testing::TestWithParam<Backend> {
 
   [[nodiscard]] const Executor& executor() const { return executor_; }
 
+  /// Whether the host launcher runs the kernels, which is slow and takes one at a time.
+  [[nodiscard]] bool is_emulated() const { return executor_.name() == "host launcher"; }
+
  private:
   Executor executor_ = cpu(3);
 };

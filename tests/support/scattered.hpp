@@ -23,9 +23,8 @@ class ScatteredTest : public BackendTest {
   /// How many points a test takes. The host launcher switches fibres at every step of a warp, and
   /// in 3-D a warp inserts each point.
   [[nodiscard]] int point_count(int dimensions) const {
-    const bool is_emulated = executor().name() == "host launcher";
-    if (dimensions == 3) return sweep_length(is_emulated ? 150 : 700);
-    return sweep_length(is_emulated ? 1000 : 2000);
+    if (dimensions == 3) return sweep_length(is_emulated() ? 150 : 700);
+    return sweep_length(is_emulated() ? 1000 : 2000);
   }
 };
 
