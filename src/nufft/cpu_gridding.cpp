@@ -40,6 +40,7 @@ class BinWorker {
 
   void spread(int key, Samples samples, const Complex<Real>* strengths, Complex<Real>* grid) {
     for_each_window(key, samples, [&](Samples own) {
+      prefetch_window(grid);
       fill_window(own, strengths);
       vectorized([&] {
         box_.for_each_run(layout_, [&](int from, Index to, int count) {
@@ -83,6 +84,15 @@ class BinWorker {
       }
       f(Samples(&sample, 1));
     }
+  }
+
+  /// Starts fetching both ends of each row, so that they arrive while the window is being filled.
+  void prefetch_window(const Complex<Real>* grid) const {
+    box_.for_each_run(layout_, [grid](int /*from*/, Index to, int count) {
+      __builtin_prefetch(grid + to, /*write=*/1, /*locality=*/2);
+      __builtin_prefetch(grid + to + count - 1, /*write=*/1, /*locality=*/2);
+      asm volatile("");  // Or g++ finds that the loop has no effect, and drops it.
+    });
   }
 
   void spread_run(Samples run, const Complex<Real>* strengths) {
