@@ -1,14 +1,14 @@
 # Decides whether to build the CUDA back end, and sets batten_has_cuda.
 
+include(${CMAKE_CURRENT_LIST_DIR}/nvcc.cmake)
+
 set(batten_has_cuda OFF)
 string(TOUPPER "${BATTEN_CUDA}" batten_cuda_choice)
 if(batten_cuda_choice)
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
+  batten_find_nvcc(batten_nvcc)
+  if(batten_nvcc)
     set(batten_has_cuda ON)
   elseif(NOT batten_cuda_choice STREQUAL "AUTO")
-    unset(CMAKE_CUDA_COMPILER CACHE)
     message(FATAL_ERROR "batten: BATTEN_CUDA is ON, but nvcc was not found. "
                         "Put it on PATH or set CUDACXX.")
   endif()
@@ -21,6 +21,7 @@ if(batten_has_cuda)
     # Machine code for Ampere, Ada and Hopper. Other cards from Turing on compile the PTX.
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
   endif()
+  batten_choose_nvcc("${batten_nvcc}")
   enable_language(CUDA)
   if(batten_chooses_architectures AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
     list(PREPEND CMAKE_CUDA_ARCHITECTURES 60-virtual)  # Pascal and Volta, which CUDA 13 dropped.
