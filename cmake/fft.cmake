@@ -10,7 +10,7 @@ if(BATTEN_FFTW)
 else()
   # Under pip, site-packages is searched before the system, and the build requirement cmeel-eigen
   # has put Eigen in its folder cmeel.prefix.
-  find_package(Eigen3 QUIET NO_MODULE GLOBAL PATH_SUFFIXES cmeel.prefix)
+  find_package(Eigen3 QUIET NO_MODULE GLOBAL PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
   if(TARGET Eigen3::Eigen)
     get_target_property(batten_eigen_headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
     message(STATUS "batten: the CPU's FFT is Eigen's, from ${batten_eigen_headers}")
