@@ -1,4 +1,4 @@
-add_library(batten_grid_csv_io STATIC cells.cpp csv.cpp rows.cpp table.cpp)
+add_library(batten_grid_csv_io STATIC cells.cpp columns.cpp csv.cpp names.cpp rows.cpp table.cpp)
 target_link_libraries(batten_grid_csv_io PUBLIC batten_demo_io)
 batten_set_flags(batten_grid_csv_io)
 

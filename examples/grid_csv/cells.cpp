@@ -16,10 +16,6 @@ bool is_one_of(std::string cell, std::initializer_list<std::string_view> lower_c
   return std::ranges::find(lower_case_words, cell) != lower_case_words.end();
 }
 
-std::string first_word(const std::string& cell) {
-  return cell.substr(0, cell.find_first_of(" _([,"));
-}
-
 }  // namespace
 
 std::optional<double> parse_number(std::string cell) {
@@ -35,7 +31,8 @@ std::optional<double> parse_number(std::string cell) {
 }
 
 bool is_missing(const std::string& cell) {
-  return is_one_of(cell, {"", "nan", "-nan", "na", "n/a", "#n/a", "null"});
+  return is_one_of(
+      cell, {"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "-", "--", "?"});
 }
 
 bool is_formula_error(std::string_view cell) {
@@ -44,14 +41,6 @@ bool is_formula_error(std::string_view cell) {
   };
   return cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')) &&
          std::ranges::none_of(cell.substr(1), is_prose);
-}
-
-bool names_x(const std::string& cell) {
-  return is_one_of(first_word(cell), {"x", "easting", "lon", "longitude"});
-}
-
-bool names_y(const std::string& cell) {
-  return is_one_of(first_word(cell), {"y", "northing", "lat", "latitude"});
 }
 
 bool names_total(const std::string& cell) {

@@ -10,17 +10,12 @@ namespace grid_csv {
 /// Nothing unless the whole cell is a finite number. Its decimal mark may be a point or a comma.
 [[nodiscard]] std::optional<double> parse_number(std::string cell);
 
-/// Whether the cell is empty, or says NaN, NA, N/A, #N/A or null in any case.
+/// Whether the cell is empty, a dash or a question mark, or says NaN, NA, N/A, null, None or the
+/// like in any case.
 [[nodiscard]] bool is_missing(const std::string& cell);
 
 /// Whether the cell is what a spreadsheet writes for a failed formula, such as #DIV/0! or #NAME?.
 [[nodiscard]] bool is_formula_error(std::string_view cell);
-
-/// Whether the first word of a column's name is x, easting, lon or longitude in any case.
-[[nodiscard]] bool names_x(const std::string& cell);
-
-/// Likewise for y, northing, lat or latitude.
-[[nodiscard]] bool names_y(const std::string& cell);
 
 /// Whether the cell says total, sum, mean or average in any case.
 [[nodiscard]] bool names_total(const std::string& cell);

@@ -119,11 +119,12 @@ std::string_view usage() {
 
 Grids the scattered measurements in a CSV file as scipy.interpolate.griddata does, and draws
 them as a map. The file has commas, semicolons or tabs, and may have a header. Rows that start
-with # are comments, and rows whose value is empty or NaN are skipped.
+with # are comments. Rows whose value or coordinate is empty or NaN are skipped, and counted.
 
   --x COLUMN         The columns of the coordinates and the value, by name or by number from 1.
-  --y COLUMN         Default: x and y, easting and northing, or lon and lat if the header has
-  --value COLUMN     them, and then the first numeric columns that are still free.
+  --y COLUMN         Default: x and y, easting and northing, or longitude and latitude, and z or
+  --value COLUMN     value, if the header has such names. Otherwise the first numeric columns
+                     that are not an index or an id.
   --method NAME      nearest, linear or cubic. Default: linear.
   --width N          The map's width in pixels, 100 to 4000. The height follows from the data,
                      between a quarter of the width and four times it. Default: 800.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cells.hpp"
+#include "columns.hpp"
 #include "io/file.hpp"
 #include "rows.hpp"
 #include "table.hpp"
@@ -15,83 +16,7 @@ namespace {
 
 using Columns = std::array<std::size_t, 3>;
 
-constexpr std::array kOptions{"--x", "--y", "--value"};
-
-/// For example "line 2 has 1 (x) = '0.5', 2 (y) = '7'".
-std::string describe_first_row(const Table& table) {
-  const Row& row = table.data.front();
-  std::string text = "line " + std::to_string(row.line) + " has";
-  for (std::size_t column = 0; column < row.cells.size(); ++column) {
-    text += (column > 0 ? ", " : " ") + column_label(table, column);
-    text += " = '" + row.cells[column] + "'";
-  }
-  return text;
-}
-
-std::size_t find_column(const Table& table, const char* option, const std::string& wanted) {
-  for (const Row& header : table.header) {
-    const std::vector<std::string>& names = header.cells;
-    if (std::ranges::count(names, wanted) > 1) {
-      refuse_line(header.line,
-                  "several columns are named '" + wanted + "'; give " + option + " a number");
-    }
-    const auto found = std::ranges::find(names, wanted);
-    if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-  }
-  for (std::size_t column = 0; column < table.data.front().cells.size(); ++column) {
-    if (wanted == std::to_string(column + 1)) return column;
-  }
-  throw std::runtime_error("there is no column '" + wanted + "'; give " + option +
-                           " one of these numbers or names: " + describe_first_row(table));
-}
-
-/// Moves the columns that the header calls x and y to the front, if there is just one of each.
-void put_coordinates_first(const Table& table, std::vector<std::size_t>& columns) {
-  const auto named = [&](bool (*names)(const std::string&)) {
-    return [&table, names](std::size_t column) {
-      return std::ranges::any_of(table.header,
-                                 [&](const Row& row) { return names(row.cells[column]); });
-    };
-  };
-  if (std::ranges::count_if(columns, named(names_x)) != 1 ||
-      std::ranges::count_if(columns, named(names_y)) != 1) {
-    return;
-  }
-  for (const auto names : {names_y, names_x}) {
-    const auto found = std::ranges::find_if(columns, named(names));
-    std::rotate(columns.begin(), found, found + 1);
-  }
-}
-
-Columns choose_columns(const Table& table, const ColumnChoice& choice) {
-  Columns columns{};
-  std::vector<std::size_t> free = table.numeric_columns;
-  for (std::size_t role = 0; role < columns.size(); ++role) {
-    if (choice[role].empty()) continue;
-    columns[role] = find_column(table, kOptions[role], choice[role]);
-    std::erase(free, columns[role]);
-  }
-  if (choice[0].empty() && choice[1].empty()) put_coordinates_first(table, free);
-  for (std::size_t role = 0; role < columns.size(); ++role) {
-    if (!choice[role].empty()) continue;
-    if (free.empty()) {
-      throw std::runtime_error("three columns must hold plain numbers, without units, but " +
-                               describe_first_row(table));
-    }
-    columns[role] = free.front();
-    free.erase(free.begin());
-  }
-  if (columns[0] == columns[1]) {
-    throw std::runtime_error("--x and --y are both column " + column_label(table, columns[0]));
-  }
-  return columns;
-}
-
 std::string why_no_number(const std::string& cell) {
-  if (is_missing(cell)) {
-    return "is a missing coordinate; fill it in, put # in front of the row, or choose other "
-           "columns with --x and --y";
-  }
   if (looks_numeric(cell)) {
     return "is not a plain number; write it without thousands separators or symbols";
   }
@@ -187,11 +112,19 @@ Measurements parse_csv(std::string_view text, const ColumnChoice& choice) {
       ++result.skipped_rows;
       continue;
     }
+    if (is_missing(row.cells[x]) || is_missing(row.cells[y])) {
+      ++result.unplaced_rows;
+      continue;
+    }
     result.points.push_back(numbers.read(row, x));
     result.points.push_back(numbers.read(row, y));
     result.values.push_back(numbers.read(row, value));
   }
   numbers.finish();
+  if (result.values.empty() && result.unplaced_rows > 0) {
+    throw std::runtime_error("no row with a value has coordinates in both " + result.columns[0] +
+                             " and " + result.columns[1] + "; choose others with --x and --y");
+  }
   if (result.values.empty()) {
     throw std::runtime_error("column " + result.columns[2] +
                              " has no values; choose another with --value");

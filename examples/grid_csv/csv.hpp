@@ -15,9 +15,12 @@
 
 namespace grid_csv {
 
-/// The columns of x, y and the value: each a name in the header or else a number from 1. An empty
-/// one means the first numeric column that is still free, unless both x and y are empty and the
-/// header names them plainly, as "lat" and "lon" do.
+/// The columns of x, y and the value: each a name in the header or else a number from 1, or empty.
+///
+/// Empty coordinates are the pair that the header names, as "lat" and "lon" do, or else the first
+/// numeric columns. An empty value is the column named z or value, or else the first numeric one
+/// that is left, with times, errors, other coordinates and counts of the rows last. A column named
+/// as an index or an id is taken only if it is chosen.
 using ColumnChoice = std::array<std::string, 3>;
 
 struct Measurements {
@@ -30,6 +33,8 @@ struct Measurements {
   std::vector<std::string> other_columns;
   /// Rows whose value is empty or NaN.
   std::size_t skipped_rows = 0;
+  /// Rows that have a value, but whose x or y is empty or NaN.
+  std::size_t unplaced_rows = 0;
   /// Titles and comments.
   std::size_t ignored_rows = 0;
 };

@@ -34,7 +34,8 @@ void report_measurements(const Measurements& measurements) {
     std::cout << "which --x, --y and --value can choose\n";
   }
   heading("Rows") << measurements.values.size() << " read, " << measurements.skipped_rows
-                  << " skipped for lack of a value, " << measurements.ignored_rows
+                  << " skipped for lack of a value, " << measurements.unplaced_rows
+                  << " skipped for lack of a coordinate, " << measurements.ignored_rows
                   << " of titles or comments\n";
   const auto [low, high] = std::ranges::minmax(measurements.values);
   heading("Values") << low << " to " << high << '\n' << std::flush;

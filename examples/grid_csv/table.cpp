@@ -37,11 +37,29 @@ bool names_columns(const Row& row, const Columns& columns) {
                                   }) >= 2;
 }
 
+/// pandas heads the columns of a bare array 0, 1, 2 and so on, after an empty cell for its index.
+bool numbers_columns(const Row& row) {
+  for (std::size_t column = 1; column < row.cells.size(); ++column) {
+    if (row.cells[column] != std::to_string(column - 1)) return false;
+  }
+  return row.cells.size() > 3 && row.cells.front().empty();
+}
+
+/// Whether a row below the names gives units, if only for some columns, as "-,-,m" does.
+bool gives_units(const Row& row, const Columns& columns) {
+  const auto has_unit = [&](std::size_t column) {
+    return column < row.cells.size() &&
+           (row.cells[column] == "-" || looks_like_name(row.cells[column]));
+  };
+  return !row.is_comment && std::ranges::none_of(row.cells, looks_numeric) &&
+         std::ranges::any_of(columns, has_unit);
+}
+
 /// The header's rows among those above `first_data`.
 std::span<const Row> find_header(std::span<const Row> rows, std::size_t first_data,
                                  const Columns& columns) {
   const auto is_header = [&](std::size_t i) {
-    return !rows[i].is_comment && names_columns(rows[i], columns);
+    return !rows[i].is_comment && (names_columns(rows[i], columns) || numbers_columns(rows[i]));
   };
   const auto matches_next = [&](std::size_t i) {
     return rows[i].cells.size() == rows[i + 1].cells.size();
@@ -50,7 +68,8 @@ std::span<const Row> find_header(std::span<const Row> rows, std::size_t first_da
     if (!is_header(end - 1)) continue;
     std::size_t begin = end - 1;
     while (begin > 0 && is_header(begin - 1) && matches_next(begin - 1)) --begin;
-    return rows.subspan(begin, end - begin);
+    const bool has_units = matches_next(end - 1) && gives_units(rows[end], columns);
+    return rows.subspan(begin, end - begin + (has_units ? 1 : 0));
   }
   // As numpy.savetxt writes it: "# x,y,z".
   if (first_data > 0 && names_columns(rows[first_data - 1], columns) &&
@@ -58,6 +77,20 @@ std::span<const Row> find_header(std::span<const Row> rows, std::size_t first_da
     return rows.subspan(first_data - 1, 1);
   }
   return {};
+}
+
+/// Without a header, the data start with the first numbers, or with rows just above them that only
+/// lack some.
+std::size_t first_line_of_data(std::span<const Row> rows, std::size_t first_numbers) {
+  const auto is_incomplete = [&](const Row& row) {
+    return row.cells.size() == rows[first_numbers].cells.size() &&
+           std::ranges::all_of(row.cells, [](const std::string& cell) {
+             return is_missing(cell) || looks_numeric(cell);
+           });
+  };
+  std::size_t first = first_numbers;
+  while (first > 0 && is_incomplete(rows[first - 1])) --first;
+  return rows[first].line;
 }
 
 std::size_t width_without_empty_end(const Row& row) {
@@ -103,7 +136,8 @@ Table find_table(std::vector<Row> rows) {
   Table table;
   table.numeric_columns = find_numeric_columns(rows);
   const auto numbers = std::ranges::find_if(rows, [&](const Row& row) {
-    return holds_numbers(row) && !names_columns(row, table.numeric_columns);
+    return holds_numbers(row) && !names_columns(row, table.numeric_columns) &&
+           !numbers_columns(row);
   });
   if (numbers == rows.end()) refuse_without_numbers(rows);
 
@@ -111,10 +145,11 @@ Table find_table(std::vector<Row> rows) {
   const std::span<const Row> header = find_header(rows, first_data, table.numeric_columns);
   table.header.assign(header.begin(), header.end());
   const Row model = header.empty() ? *numbers : header.back();
+  const std::size_t first_line =
+      header.empty() ? first_line_of_data(rows, first_data) : model.line + 1;
 
   for (Row& row : rows) {
-    const bool is_data = header.empty() ? row.line >= model.line : row.line > model.line;
-    if (!is_data || row.is_comment) continue;
+    if (row.line < first_line || row.is_comment) continue;
     fit_width(row, model);
     table.data.push_back(std::move(row));
   }

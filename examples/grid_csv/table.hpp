@@ -20,9 +20,9 @@ struct Table {
   std::size_t ignored_rows = 0;
 };
 
-/// The header ends with the last row above the numbers that names their columns, or else is a
-/// comment that does. Throws if there are no numbers, a row has too few or too many cells, or the
-/// last one is a total.
+/// The header ends with the last row above the numbers that names their columns or gives their
+/// units, or else is a comment that does. Throws if there are no numbers, a row has too few or too
+/// many cells, or the last one is a total.
 [[nodiscard]] Table find_table(std::vector<Row> rows);
 
 /// For example "3 (depth)", "3 (depth, m)", or "3" if the column has no name. `column` counts from

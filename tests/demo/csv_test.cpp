@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <random>
@@ -36,6 +37,22 @@ std::string refusal(std::string_view text, const ColumnChoice& choice = {}) {
   }
 }
 
+/// The columns of x, y and the value, such as "2 3 4", under a header. The first column has whole
+/// numbers that do not count the rows, so that only its name can show it to be an index.
+std::string columns_under(const std::string& header, const ColumnChoice& choice = {}) {
+  std::string text = header;
+  for (const char* first : {"17", "4", "23"}) {
+    text += '\n';
+    text += first;
+    for (auto rest = std::ranges::count(header, ','); rest > 0; --rest) text += ",0.5";
+  }
+  std::string numbers;
+  for (const std::string& label : parse_csv(text, choice).columns) {
+    numbers += (numbers.empty() ? "" : " ") + label.substr(0, label.find(' '));
+  }
+  return numbers;
+}
+
 TEST(Csv, TakesEachDelimiterAndLineEnd) {
   for (const char* text :
        {"x,y,z\n1.5,2,3\n4,5,-6.25\n", "x;y;z\r\n1.5;2;3\r\n4;5;-6.25\r\n",
@@ -43,7 +60,7 @@ TEST(Csv, TakesEachDelimiterAndLineEnd) {
         "x, y, z,\n 1.5 , 2, 3\n\n,,\n \n4, 5, -6.25,,\n\n"}) {
     const Measurements result = expect_sample(text);
     EXPECT_EQ(result.columns, (Labels{"1 (x)", "2 (y)", "3 (z)"}));
-    EXPECT_EQ(result.skipped_rows + result.ignored_rows, 0U);
+    EXPECT_EQ(result.skipped_rows + result.unplaced_rows + result.ignored_rows, 0U);
   }
 }
 
@@ -106,6 +123,123 @@ TEST(Csv, PrefersColumnsThatAreNamedAsCoordinates) {
   expect_sample("x,t,y\n1.5,2,3\n4,5,-6.25\n", {"", "", "y"});
 }
 
+TEST(Csv, KnowsTheUsualNamesOfCoordinates) {
+  for (const std::string y_and_x : {"lat,lon",
+                                    "Lat,Long",
+                                    "lat,lng",
+                                    "LATITUDE,LONGITUDE",
+                                    "decimalLatitude,decimalLongitude",
+                                    "decimallatitude,decimallongitude",
+                                    "Latitude (deg N),Longitude (deg E)",
+                                    "lat_dd,lon_dd",
+                                    "LATDD,LONGDD",
+                                    "Lat.,Long.",
+                                    "Lat[\xC2\xB0N],Lon[\xC2\xB0W]",
+                                    "lat_deg_n,lon_deg_e",
+                                    "dec_lat_va,dec_long_va",
+                                    "GPSLatitude,GPSLongitude",
+                                    "location.lat,location.lng",
+                                    "LAT83,LON83",
+                                    "pickup_latitude,pickup_longitude",
+                                    "lat,lon_360",
+                                    "POINT_Y,POINT_X",
+                                    "ycoord,xcoord",
+                                    "Position (y),Position (x)",
+                                    "UTM Northing,UTM Easting",
+                                    "N,E"}) {
+    EXPECT_EQ(columns_under("rain," + y_and_x), "3 2 1") << y_and_x;
+  }
+}
+
+TEST(Csv, DoesNotTakeOtherNamesForCoordinates) {
+  for (const std::string others : {"wind_x,wind_y", "flow_east,flow_north", "lon_error,lat_error",
+                                   "longevity,latency", "x,n"}) {
+    EXPECT_EQ(columns_under("a,b,rain," + others), "1 2 3") << others;
+  }
+  EXPECT_EQ(columns_under("long_term_mean,lat,long"), "3 2 1");
+  EXPECT_EQ(columns_under("east,north,lat,lon"), "4 3 1");
+  EXPECT_EQ(columns_under("x_speed,y_speed,y,x"), "4 3 1");
+}
+
+TEST(Csv, ChoosesAmongPairsOfCoordinatesOrAsks) {
+  EXPECT_EQ(columns_under("lat,lon,easting,northing,rain"), "2 1 5");
+  EXPECT_EQ(columns_under("lat,lon,easting,northing,rain", {"easting", "", ""}), "3 4 5");
+  EXPECT_EQ(columns_under("X,x,y,rain"), "2 3 4");
+  const std::string trips = "start_lat,start_lon,end_lat,end_lon,z";
+  EXPECT_EQ(refusal(trips + "\n1,2,3,4,5\n"),
+            "the coordinates could be 2 (start_lon) and 1 (start_lat), or 4 (end_lon) and 3 "
+            "(end_lat); choose with --x and --y");
+  EXPECT_EQ(columns_under(trips, {"", "end_lat", ""}), "4 3 5");
+}
+
+TEST(Csv, PassesOverAnIndexOrAnId) {
+  for (const std::string index : {"", "\"\"", "Unnamed: 0", "Unnamed: 0.1", "index", "level_0",
+                                  "id", "FID", "OBJECTID", "ogc_fid", "station", "Station No.",
+                                  "station_id", "StationID", "siteid", "Sample #", "#"}) {
+    EXPECT_EQ(columns_under(index + ",x,y,rain"), "2 3 4") << index;
+    EXPECT_EQ(columns_under(index + ",a,b,rain"), "2 3 4") << index;
+  }
+  EXPECT_EQ(columns_under(",,x,y,rain"), "3 4 5");
+  EXPECT_EQ(columns_under("x,y,id,rain"), "1 2 4");
+  EXPECT_EQ(columns_under("id,x,y,rain", {"", "", "id"}), "2 3 1");
+  for (const std::string measurement : {"heat_index", "station_pressure", "acid", "level"}) {
+    EXPECT_EQ(columns_under(measurement + ",x,y,rain"), "2 3 1") << measurement;
+  }
+  EXPECT_EQ(
+      refusal("id,x,y\n7,1,2\n"),
+      "column 1 (id) is an index or an id, and no other is left for --value; choose with --x, "
+      "--y and --value: line 2 has 1 (id) = '7', 2 (x) = '1', 3 (y) = '2'");
+}
+
+TEST(Csv, PassesOverAColumnThatCountsTheRows) {
+  const std::string rows = "0,1.5,2,3\n1,9,9,\n2,4,5,-6.25\n";
+  for (const std::string header : {"", "field_1,x,y,rain\n", "X,lon,lat,rain\n", ",0,1,2\n"}) {
+    EXPECT_EQ(expect_sample(header + rows).skipped_rows, 1U);
+  }
+  // With no column to spare, it is a coordinate or the value.
+  EXPECT_EQ(parse_csv("1,5,7\n2,4,7\n3,6,7\n").columns, (Labels{"1", "2", "3"}));
+  EXPECT_EQ(parse_csv("x,y,rain\n5,7,1\n4,8,2\n6,7,3\n").values, (Numbers{1, 2, 3}));
+}
+
+TEST(Csv, PrefersTheColumnThatIsNamedAsTheValue) {
+  for (const std::string value : {"z", "Z (m)", "z_m", "value", "Values", "VAL [ppm]"}) {
+    EXPECT_EQ(columns_under("zone,x,y,speed," + value), "2 3 5") << value;
+  }
+  EXPECT_EQ(columns_under("value,a,b"), "2 3 1");
+  EXPECT_EQ(columns_under("r,z,rain"), "1 2 3");
+  EXPECT_EQ(columns_under("year,x,y,z_error,rain"), "2 3 5");
+  // A depth goes before whole numbers, but not before another measurement.
+  EXPECT_EQ(columns_under("zone,x,y,depth_m"), "2 3 4");
+  EXPECT_EQ(columns_under("x,y,salinity,depth_m"), "1 2 3");
+}
+
+TEST(Csv, DoesNotReplaceANamedColumnThatHoldsText) {
+  EXPECT_TRUE(refusal("lon,lat,a,b,c\n97.8 W,33.6 N,1,2,3\n")
+                  .starts_with("line 2: '97.8 W' in column 1 (lon) is not"));
+  EXPECT_TRUE(refusal("x,y,a,z\n1,2,3,4 m\n").starts_with("line 2: '4 m' in column 4 (z) is not"));
+}
+
+TEST(Csv, SkipsAndCountsMissingCoordinates) {
+  const std::string rows =
+      "NaN,NaN,9\n,9,9\n1.5,2,3\n9,NA,9\n9,9,\n#N/A,9,9\n-,None,9\n4,5,-6.25\n,,9";
+  for (const std::string header : {"x,y,z\n", ""}) {
+    const Measurements result = expect_sample(header + rows);
+    EXPECT_EQ(result.unplaced_rows, 6U);
+    EXPECT_EQ(result.skipped_rows, 1U);
+    EXPECT_EQ(result.ignored_rows, 0U);
+  }
+  EXPECT_EQ(refusal("x,y,z\n1,,3\n,2,3\n"),
+            "no row with a value has coordinates in both 1 (x) and 2 (y); choose others with --x "
+            "and --y");
+}
+
+TEST(Csv, DoesNotCountARowOfUnitsAsSkipped) {
+  for (const std::string units : {",,,mm", "-,-,-,mm", "-,-,-,-"}) {
+    const Measurements result = expect_sample(",x,y,rain\n" + units + "\n7,1.5,2,3\n3,4,5,-6.25\n");
+    EXPECT_EQ(result.skipped_rows + result.unplaced_rows, 0U) << units;
+  }
+}
+
 TEST(Csv, DoesNotTakeAFailedFormulaForAComment) {
   for (const std::string cell : {"#DIV/0!", "#VALUE!", "#NAME?", "#WERT!"}) {
     const std::string row = cell + ",8,9\n";
@@ -140,9 +274,6 @@ TEST(Csv, NamesTheCellThatIsNoNumber) {
   EXPECT_EQ(refusal(start + "c,4,5,deep\n"),
             "line 6: 'deep' in column 4 (z) is not a finite number; correct it, or put # in front "
             "of the row");
-  EXPECT_EQ(refusal(start + "c,,5,6\n"),
-            "line 6: '' in column 2 (x) is a missing coordinate; fill it in, put # in front of the "
-            "row, or choose other columns with --x and --y");
   for (const std::string cell : {"inf", "1e999", "0x10", "+-1", "<5"}) {
     std::string text = start + "c,4,5,";
     text += cell;
