@@ -4,7 +4,8 @@
 # Sets `result` to nvcc's command, as a list, or to a false value. It looks where CMake does.
 function(batten_find_nvcc result)
   if(CMAKE_CUDA_COMPILER)
-    set(batten_command ${CMAKE_CUDA_COMPILER})
+    separate_arguments(arguments UNIX_COMMAND "${CMAKE_CUDA_COMPILER_ARG1}")
+    set(batten_command ${CMAKE_CUDA_COMPILER} ${arguments})
   elseif(NOT "$ENV{CUDACXX}" STREQUAL "")
     get_filename_component(program "$ENV{CUDACXX}" PROGRAM PROGRAM_ARGS arguments)
     separate_arguments(arguments UNIX_COMMAND "${arguments}")
@@ -79,8 +80,14 @@ function(batten_choose_nvcc nvcc)
     return()  # An enclosing project has enabled CUDA.
   endif()
   batten_probe_nvcc("${nvcc}")
-  if(NOT CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE STRING "CUDA compiler" FORCE)
-    unset(CMAKE_CUDA_COMPILER PARENT_SCOPE)  # A NOTFOUND from an enclosing project would hide it.
+  if(CMAKE_CUDA_COMPILER)
+    return()
+  endif()
+  # Either may be a NOTFOUND from check_language().
+  unset(CMAKE_CUDA_COMPILER CACHE)
+  unset(CMAKE_CUDA_COMPILER PARENT_SCOPE)
+  # CMake reads CUDACXX itself, but would prefer an nvcc beside the C++ compiler to the one on PATH.
+  if("$ENV{CUDACXX}" STREQUAL "")
+    set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler")
   endif()
 endfunction()
