@@ -27,15 +27,21 @@ find_package(Threads REQUIRED)
 
 set(batten_host_sources
     src/core/algorithms.cpp
+    src/core/caches.cpp
     src/core/copy.cpp
+    src/core/cores.cpp
     src/core/cpu_rows.cpp
     src/core/executor.cpp
+    src/core/heartbeat.cpp
     src/core/host_memory.cpp
     src/core/lanes.cpp
+    src/core/lifetimes.cpp
+    src/core/nvidia_packages.cpp
     src/core/parallel.cpp
     src/core/shape.cpp
     src/core/staging.cpp
     src/core/storage.cpp
+    src/core/uploads.cpp
     src/core/views.cpp
     src/image/arguments.cpp
     src/image/cpu_resize.cpp
@@ -130,8 +136,8 @@ batten_set_flags(batten)
 batten_use_fft(batten)
 
 if(batten_has_cuda)
-  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/cub.cu kernels/core/cufft.cpp
-                                kernels/core/runtime.cpp)
+  target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/contexts.cpp kernels/core/cub.cu
+                                kernels/core/cufft.cpp kernels/core/runtime.cpp kernels/core/streams.cpp)
   set_source_files_properties(kernels/core/cufft.cpp PROPERTIES
                               COMPILE_DEFINITIONS BATTEN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   # Unfused, they round as the CPU does, and so give the same cells, nearest points and bytes.

@@ -5,11 +5,14 @@ option(BATTEN_HOST_LAUNCHER "Also run the suite with the kernels on the host, un
 
 # Compiled once, and linked with the real library and with the host launcher's.
 add_library(batten_suite OBJECT
+    core/caches_test.cpp
     core/copy_test.cpp
+    core/cores_test.cpp
     core/executor_test.cpp
     core/numbers_test.cpp
     core/view_test.cpp
     image/api_test.cpp
+    image/channels_test.cpp
     image/random_test.cpp
     interpolate/api_test.cpp
     interpolate/delaunay_test.cpp
@@ -20,9 +23,11 @@ add_library(batten_suite OBJECT
     ndimage/bad_input_test.cpp
     ndimage/blocks_test.cpp
     ndimage/gather_test.cpp
+    ndimage/labels_test.cpp
     ndimage/large_test.cpp
     ndimage/memory_test.cpp
     ndimage/physical_test.cpp
+    ndimage/progress_test.cpp
     ndimage/random_test.cpp
     ndimage/region_test.cpp
     ndimage/reports_test.cpp
@@ -35,6 +40,7 @@ add_library(batten_suite OBJECT
     reference/reference_test.cpp
     reference/scattered_test.cpp
     robustness/concurrency_test.cpp
+    robustness/float_mode_test.cpp
     robustness/out_of_memory_test.cpp
     robustness/properties_test.cpp
     robustness/soak_test.cpp
@@ -53,7 +59,8 @@ add_executable(batten_tests)
 target_link_libraries(batten_tests PRIVATE batten_suite batten::batten)
 batten_set_flags(batten_tests)
 if(batten_has_cuda)
-  target_sources(batten_tests PRIVATE ndimage/device_test.cu robustness/device_soak_test.cu support/card.cpp)
+  target_sources(batten_tests PRIVATE ndimage/device_test.cu robustness/device_soak_test.cu
+                                      robustness/graph_test.cpp robustness/stream_test.cpp support/card.cpp)
   target_link_libraries(batten_tests PRIVATE CUDA::cudart_static)
 endif()
 add_test(NAME suite COMMAND batten_tests)
@@ -67,6 +74,11 @@ add_subdirectory(manual)
 if(BATTEN_INSTALL)
   add_test(NAME installed_package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check install ${PROJECT_BINARY_DIR})
 endif()
+
+foreach(check components cuda_version nvcc_probe)
+  add_test(NAME package_${check} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_${check})
+  set_tests_properties(package_${check} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
 
 if(BATTEN_DEMO)
   add_executable(batten_demo_tests demo/csv_test.cpp demo/io_test.cpp)

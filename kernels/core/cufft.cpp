@@ -1,7 +1,10 @@
-#include "kernels/core/cufft.hpp"
+#include <batten/core/detail/nvidia_packages.hpp>
 
+#include "kernels/core/cufft.hpp"
+#include "kernels/core/shared_library.hpp"
+
+#include <cuda_runtime_api.h>
 #include <cufft.h>
-#include <dlfcn.h>
 
 #include <cstddef>
 #include <string>
@@ -13,42 +16,36 @@
 namespace batten::detail::gpu {
 namespace {
 
-/// Looks where the loader does, and then in the toolkit that batten was built with.
-void* open_library() {
-  const std::string name = message("libcufft.so.", CUFFT_VER_MAJOR);
-  for (const std::string& path : {name, BATTEN_CUDA_LIBRARY_DIR "/" + name}) {
-    if (void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+/// Those of NVIDIA's pip packages, for CUDA 13 and for 12, and then the toolkit's that built
+/// batten.
+std::vector<std::string> usual_folders() {
+  std::vector<std::string> folders;
+  for (const std::string& package : nvidia_packages()) {
+    folders.push_back(message(package, "/cu", CUDART_VERSION / 1000, "/lib"));
+    folders.push_back(package + "/cufft/lib");
   }
-  throw BackendUnavailable(
-      message("the NUFFT needs ", name, " on a GPU: add its folder to LD_LIBRARY_PATH"));
+  folders.emplace_back(BATTEN_CUDA_LIBRARY_DIR);
+  return folders;
 }
 
-class Cufft {
-  void* library_ = open_library();
+struct Cufft {
+  SharedLibrary library{message("libcufft.so.", CUFFT_VER_MAJOR), usual_folders()};
 
-  template <class Function>
-  Function* find(const char* name) const {
-    void* const symbol = dlsym(library_, name);
-    if (symbol == nullptr) throw BackendUnavailable(message("cuFFT lacks ", name));
-    return reinterpret_cast<Function*>(symbol);
-  }
-
- public:
-#define BATTEN_FIND(name) find<decltype(name)>(#name)
-  decltype(cufftCreate)* create = BATTEN_FIND(cufftCreate);
-  decltype(cufftDestroy)* destroy = BATTEN_FIND(cufftDestroy);
-  decltype(cufftSetAutoAllocation)* set_auto_allocation = BATTEN_FIND(cufftSetAutoAllocation);
-  decltype(cufftMakePlanMany64)* make_plan = BATTEN_FIND(cufftMakePlanMany64);
-  decltype(cufftSetStream)* set_stream = BATTEN_FIND(cufftSetStream);
-  decltype(cufftSetWorkArea)* set_work_area = BATTEN_FIND(cufftSetWorkArea);
-  decltype(cufftExecC2C)* run_float = BATTEN_FIND(cufftExecC2C);
-  decltype(cufftExecZ2Z)* run_double = BATTEN_FIND(cufftExecZ2Z);
-#undef BATTEN_FIND
+  decltype(cufftCreate)* create = BATTEN_FIND(library, cufftCreate);
+  decltype(cufftDestroy)* destroy = BATTEN_FIND(library, cufftDestroy);
+  decltype(cufftSetAutoAllocation)* set_auto_allocation =
+      BATTEN_FIND(library, cufftSetAutoAllocation);
+  decltype(cufftMakePlanMany64)* make_plan = BATTEN_FIND(library, cufftMakePlanMany64);
+  decltype(cufftSetStream)* set_stream = BATTEN_FIND(library, cufftSetStream);
+  decltype(cufftSetWorkArea)* set_work_area = BATTEN_FIND(library, cufftSetWorkArea);
+  decltype(cufftExecC2C)* run_float = BATTEN_FIND(library, cufftExecC2C);
+  decltype(cufftExecZ2Z)* run_double = BATTEN_FIND(library, cufftExecZ2Z);
 };
 
+/// Never destroyed, since threads may call during exit.
 const Cufft& cufft() {
-  static const Cufft loaded;
-  return loaded;
+  static const auto* const loaded = new Cufft;
+  return *loaded;
 }
 
 void check_result(cufftResult result, const char* call) {
@@ -61,7 +58,7 @@ void check_result(cufftResult result, const char* call) {
 
 Fft::Fft(const Executor& executor, const FftBatch& batch)
     : batch_(batch), device_(executor.device()) {
-  const DeviceScope scope(device_);
+  const HostCallScope scope(device_);
   std::vector<long long> shape(batch.shape.begin(), batch.shape.end());
   check_result(cufft().create(&handle_), "cufftCreate");
   std::size_t bytes = 0;
@@ -79,7 +76,7 @@ Fft::Fft(const Executor& executor, const FftBatch& batch)
 
 Fft::~Fft() {
   try {
-    const DeviceScope scope(device_);
+    const HostCallScope scope(device_);
     cufft().destroy(handle_);
   } catch (const std::exception&) {
     return;  // The device is lost or CUDA has shut down, and the plan went with it.
@@ -88,6 +85,7 @@ Fft::~Fft() {
 
 void Fft::run(const Executor& executor, void* data, int sign, void* scratch) const {
   const DeviceScope scope(device_);
+  const std::scoped_lock lock(mutex_);
   check_result(cufft().set_stream(handle_, executor.stream()), "cufftSetStream");
   if (scratch_bytes_ > 0) check_result(cufft().set_work_area(handle_, scratch), "cufftSetWorkArea");
   const int direction = sign > 0 ? CUFFT_INVERSE : CUFFT_FORWARD;

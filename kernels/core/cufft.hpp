@@ -2,6 +2,8 @@
 // needed, so a program that takes no FFT starts without it.
 #pragma once
 
+#include <mutex>
+
 #include <batten/core/executor.hpp>
 #include <batten/core/shape.hpp>
 
@@ -14,9 +16,12 @@ struct FftBatch {
   Index stride;  ///< Along an array's last axis.
   Index count;
   Index distance;  ///< From one array to the next.
+
+  friend bool operator==(const FftBatch&, const FftBatch&) = default;
 };
 
-/// Unscaled and in place.
+/// Unscaled and in place. It holds no scratch, so several threads and streams may share it. Making
+/// or destroying one may wait for the device.
 class Fft {
  public:
   /// Throws BackendUnavailable if cuFFT cannot be loaded.
@@ -35,6 +40,7 @@ class Fft {
   int device_;
   int handle_ = 0;
   Index scratch_bytes_ = 0;
+  mutable std::mutex mutex_;  // cuFFT takes the stream and the scratch as settings of the plan.
 };
 
 }  // namespace batten::detail::gpu

@@ -1,4 +1,5 @@
 #include "kernels/core/runtime.hpp"
+#include "kernels/core/destroyer.hpp"
 
 #include <cuda_runtime_api.h>
 
@@ -6,6 +7,8 @@
 #include <limits>
 #include <mutex>
 #include <vector>
+
+#include <batten/core/detail/lifetimes.hpp>
 
 #include "src/core/backends.hpp"
 #include "src/core/message.hpp"
@@ -28,6 +31,7 @@ class DeviceMemory final : public MemoryResource {
  public:
   explicit DeviceMemory(int device) : device_(device) {
     if (!pooling_enabled() || attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return;
+    const HostCallScope scope(device);
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, device};
@@ -38,7 +42,8 @@ class DeviceMemory final : public MemoryResource {
   }
 
   void* allocate(std::size_t bytes, Stream stream) override {
-    const DeviceScope scope(device_);
+    if (pool_ == nullptr) refuse_capture(cuda(stream, device_), "an allocation without a pool");
+    const HostCallScope scope(device_);
     void* memory = nullptr;
     const cudaError_t status = pool_ != nullptr
                                    ? cudaMallocFromPoolAsync(&memory, bytes, pool_, stream)
@@ -53,7 +58,7 @@ class DeviceMemory final : public MemoryResource {
 
   void deallocate(void* memory, std::size_t /*bytes*/, Stream stream) noexcept override {
     try {
-      const DeviceScope scope(device_);
+      const HostCallScope scope(device_);
       check(pool_ != nullptr ? cudaFreeAsync(memory, stream) : cudaFree(memory), "freeing");
     } catch (const std::exception&) {
       return;  // The device is lost or CUDA has shut down, and the memory went with it.
@@ -61,6 +66,7 @@ class DeviceMemory final : public MemoryResource {
   }
 
   void trim() override {
+    const HostCallScope scope(device_);
     if (pool_ != nullptr) check(cudaMemPoolTrimTo(pool_, 0), "cudaMemPoolTrimTo");
   }
 
@@ -113,22 +119,14 @@ void check(int status, const char* call) {
 }
 
 const Devices& devices() {
-  static const Devices found = find_devices();
-  return found;
+  static const auto* const found = new Devices(find_devices());  // Threads may call during exit.
+  return *found;
 }
 
 int current_device() {
   int device = 0;
   check(cudaGetDevice(&device), "cudaGetDevice");
   return device;
-}
-
-int device_of(const void* address) {
-  cudaPointerAttributes attributes{};
-  check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
-  require(attributes.type != cudaMemoryTypeUnregistered, "address ", address,
-          " is not CUDA memory");
-  return attributes.device;
 }
 
 std::string device_name(int device) {
@@ -143,49 +141,21 @@ void pretend_limits(int device, const DeviceLimits& limits) { state_of(device).l
 
 std::shared_ptr<MemoryResource> default_memory(int device) { return state_of(device).memory; }
 
-std::shared_ptr<CUstream_st> make_stream(int device) {
-  const DeviceScope scope(device);
-  Stream stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  return {stream, [](Stream made) {
-            cudaStreamSynchronize(made);
-            cudaStreamDestroy(made);
-          }};
-}
-
 std::shared_ptr<std::byte> locked_memory(int device, std::size_t bytes) {
-  const DeviceScope scope(device);
+  const HostCallScope scope(device);
   void* memory = nullptr;
   check(cudaMallocHost(&memory, bytes), "cudaMallocHost");
-  return {static_cast<std::byte*>(memory), cudaFreeHost};
+  return {static_cast<std::byte*>(memory), destroyer(device, cudaFreeHost)};
 }
 
 void copy_bytes(const Executor& executor, const void* from, void* to, std::size_t bytes) {
-  const DeviceScope scope(executor.device());
+  const HostCallScope scope(executor.device());
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, executor.stream()), "cudaMemcpyAsync");
 }
 
 void zero_bytes(const Executor& executor, void* memory, std::size_t bytes) {
   const DeviceScope scope(executor.device());
   check(cudaMemsetAsync(memory, 0, bytes, executor.stream()), "cudaMemsetAsync");
-}
-
-void synchronize_device(int device) {
-  const DeviceScope scope(device);
-  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-}
-
-void synchronize(const Executor& executor) {
-  const DeviceScope scope(executor.device());
-  check(cudaStreamSynchronize(executor.stream()), "cudaStreamSynchronize");
-}
-
-DeviceScope::DeviceScope(int device) : previous_(current_device()), device_(device) {
-  if (device_ != previous_) check(cudaSetDevice(device_), "cudaSetDevice");
-}
-
-DeviceScope::~DeviceScope() {
-  if (device_ != previous_) cudaSetDevice(previous_);
 }
 
 void launch_kernel(const Executor& executor, const void* kernel, const Launch& launch,

@@ -79,8 +79,7 @@ void launch_jobs(const Executor& executor, std::span<const ResizeJob> jobs,
     shape.shared_bytes = std::max(shape.shared_bytes, tiling.shared_bytes);
   }
   if (tiled.size() == 1) return launch(executor, job_kernel<Body>, shape, tiled.front());
-  const Buffer<Tiled> list(executor, std::ssize(tiled));
-  copy_bytes(executor, tiled.data(), list.data(), tiled.size() * sizeof(Tiled));
+  const auto list = Buffer<Tiled>::uploaded(executor, tiled);
   launch(executor, list_kernel<Body>, shape, list.data(), static_cast<int>(tiled.size()));
 }
 

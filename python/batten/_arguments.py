@@ -4,12 +4,13 @@ import functools
 import operator
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, SupportsFloat, TypeVar
 
 from batten import _core
 from batten._call import Call, is_array
 from batten._libraries import NUMBERS, SEQUENCES, library_of, to_float64, to_numpy
 from batten._operand import DType, Operand, Shape
+from batten._scalars import converted, flag, integer, integers, real, real_or_complex, wrong_kind
 
 AxesLike = int | Sequence[int] | None
 
@@ -23,6 +24,9 @@ class Described(Protocol):
     def dtype(self) -> DType: ...
 
 
+Array = TypeVar("Array", bound=Described)
+
+
 @functools.cache
 def _every_axis(rank: int) -> Shape:
     return tuple(range(rank))
@@ -32,7 +36,7 @@ def checked_axes(axes: AxesLike, rank: int) -> Shape:
     """Return the axes spelt out, and counted from the front."""
     if axes is None:
         return _every_axis(rank)
-    listed = [operator.index(axis) for axis in to_numpy(axes).flat]
+    listed = integers("axes", axes)
     if not listed:
         raise _core.InvalidArgument("axes is empty, but must name an axis or be None")
     for axis in listed:
@@ -46,13 +50,13 @@ def per_axis(name: str, values: Any, count: int) -> Sequence[Any]:
     if isinstance(values, NUMBERS):
         return (values,) * count
     if not isinstance(values, SEQUENCES):
-        array = to_numpy(values)
+        array = converted(name, values, to_numpy, "real numbers")
         if array.dtype.kind == "O" and isinstance(values, Iterable):
             values = list(values)
         else:
             values = (array[()],) * count if array.ndim == 0 else list(array)
     if len(values) != count:
-        raise _core.InvalidArgument(
+        raise _core.InvalidType(
             f"{name} has {len(values)} values, but must be one number or {count}, one an axis"
         )
     return [value if isinstance(value, NUMBERS) else real_number(name, value) for value in values]
@@ -66,18 +70,33 @@ def floats_per_axis(name: str, values: Any, count: int) -> tuple[float, ...]:
 
 def real_number(name: str, value: Any) -> Any:
     """Return a number from wherever it lives, in its own type."""
-    array = to_numpy(value)
+    array = converted(name, value, to_numpy, "a real number")
     if array.ndim > 0:
-        raise _core.InvalidArgument(f"{name} holds an array of shape {array.shape}, not a number")
-    if array.dtype.kind not in "biufO":
-        raise TypeError(f"{name} holds {value!r}, which is not a real number")
+        raise _core.InvalidType(f"{name} holds an array of shape {array.shape}, not a number")
+    if array.dtype.kind not in "biuf" and not (
+        array.dtype.kind == "O" and isinstance(array[()], SupportsFloat)
+    ):
+        raise _core.InvalidType(f"{name} holds {value!r}, which is not a real number")
     return array[()]
 
 
-def checked_shape(output_shape: Sequence[int]) -> Shape:
-    shape = tuple(map(operator.index, output_shape))
+def real_array(name: str, values: Any) -> Any:
+    """Return a small parameter as a new, dense NumPy array of float64."""
+    wanted = "an array of real numbers"
+    if values is None:
+        raise wrong_kind(name, values, wanted)
+    array = converted(name, values, to_numpy, wanted)
+    if array.dtype.kind == "c" and array.imag.any():
+        raise wrong_kind(name, values, wanted)
+    return converted(name, array, to_float64, wanted)
+
+
+def checked_shape(extents: Sequence[int], name: str = "output_shape") -> Shape:
+    shape = converted(
+        name, extents, lambda given: tuple(map(operator.index, given)), "a sequence of integers"
+    )
     if shape and min(shape) < 0:
-        raise _core.InvalidArgument(f"output_shape {shape} has a negative extent")
+        raise _core.InvalidArgument(f"{name} {shape} has a negative extent")
     return shape
 
 
@@ -90,20 +109,25 @@ def sample_options(
     allow_float32: bool,
     axes: Shape,
 ) -> _core.SampleOptions:
-    order = operator.index(order)
+    order = integer("order", order)
     if not 0 <= order <= 5:
         raise _core.InvalidArgument(f"order is {order}, but must be from 0 to 5")
     if not isinstance(mode, str):
-        raise _core.InvalidArgument(f"mode is {mode!r}, but must be the name of one mode")
-    fill = complex(cval) if array.dtype.kind == "c" else float(cval)
-    return _core.SampleOptions(order, mode, fill, bool(prefilter), bool(allow_float32), axes)
+        raise wrong_kind("mode", mode, "the name of one mode")
+    fill = real_or_complex("cval", cval) if array.dtype.kind == "c" else real("cval", cval)
+    return _core.SampleOptions(
+        order, mode, fill, flag("prefilter", prefilter), flag("allow_float32", allow_float32), axes
+    )
+
+
+def real_only(name: str, array: Array) -> Array:
+    if array.dtype.kind == "c":
+        raise _core.InvalidType(f"{name} is {array.dtype}, but must be real")
+    return array
 
 
 def real_operand(call: Call, name: str, array: Any) -> Operand:
-    operand = call.second_input(name, array)
-    if operand.dtype.kind == "c":
-        raise TypeError(f"{name} is {operand.dtype}, but must be real")
-    return operand
+    return real_only(name, call.second_input(name, array))
 
 
 def shape_of_output(array: Described, output_shape: Sequence[int] | None, output: Any) -> Shape:
@@ -114,7 +138,11 @@ def shape_of_output(array: Described, output_shape: Sequence[int] | None, output
 
 
 def affine_arguments(matrix: Any, offset: Any, rank: int) -> tuple[_core.Matrix, tuple[float, ...]]:
-    linear = _core.matrix_from_lists(matrix) or _fetched(matrix) or _core.Matrix(to_float64(matrix))
+    linear = (
+        _core.matrix_from_lists(matrix)
+        or _fetched(matrix)
+        or _core.Matrix(real_array("matrix", matrix))
+    )
     homogeneous = linear.shape[1:] == (rank + 1,)
     return linear, (0.0,) if homogeneous else floats_per_axis("offset", offset, rank)
 
@@ -145,9 +173,9 @@ def zoom_arguments(
     factors = per_axis("zoom", zoom, len(axes))
     copies = factors.count(1) == len(factors)
     # To the compiled library, `prefilter` with an unchanged shape asks for a copy.
-    prefilter = prefilter and (copies or order > 1)
+    prefilter = flag("prefilter", prefilter) and (copies or integer("order", order) > 1)
     options = sample_options(array, order, mode, cval, prefilter, allow_float32, axes)
-    if grid_mode and mode in ("constant", "wrap") and not (copies and prefilter):
+    if flag("grid_mode", grid_mode) and mode in ("constant", "wrap") and not (copies and prefilter):
         warnings.warn(
             f"It is recommended to use mode = grid-{mode} with grid_mode, "
             "whose outer positions lie past the end samples",

@@ -2,17 +2,21 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from batten import _core
 from batten._core import executor_for
 from batten._executors import CPU
-from batten._libraries import NUMPY, SEQUENCES, AnyLibrary, is_usable, library_of
-from batten._operand import DType, Operand, Shape
+from batten._libraries import NUMPY, SEQUENCES, AnyLibrary, is_usable, library_of, not_in_place
+from batten._operand import DType, Operand, Shape, restrided
+from batten._scalars import converted
 
-Built = TypeVar("Built")
+
+def starts_with_foreign_array(value: object) -> bool:
+    """Tell a list of arrays that NumPy should not or cannot read."""
+    return isinstance(value, SEQUENCES) and bool(value) and library_of(value[0]) is not NUMPY
 
 
 def is_array(value: object) -> bool:
@@ -44,24 +48,43 @@ class Call(_core.Call):
         self.execute(function, (*arguments, target))
         return self.result(target)
 
-    def build(self, function: Callable[..., Built], *arguments: Any) -> Built:
-        """Return function(executor, *arguments), which waits, and may outlive the call's stream."""
-        if self._stream != 0:
-            self.executor().synchronize()
-        return function(executor_for(self.device, 0), *arguments)
+    def scratch(self, shape: Shape, dtype: DType) -> Operand:
+        """Return a temporary for this call, in batten's own memory.
+
+        A library's array might have a narrower type, and a graph would not keep it.
+        """
+        if self.device == CPU:
+            return NUMPY.empty(None, shape, dtype, CPU)
+        storage = _core.Scratch(
+            self.executor(), shape, dtype, self._library.stream_owner(self.device)
+        )
+        return _core.operand_of(storage.view, storage)
 
     @staticmethod
-    def _stacked(array: Any) -> Any:
-        """Turn a list of arrays that NumPy should not or cannot read into one of their kind."""
-        if array and library_of(array[0]) is not NUMPY:
-            return library_of(array[0]).stack(array)
-        return array
+    def _on_stack(sequence: Any, name: str, stream: int | None) -> "Call | None":
+        """Return a call on a list of another library's arrays, or None for any other list."""
+        if not starts_with_foreign_array(sequence):
+            return None
+        call = Call(sequence[0], name, stream)
+        call.input = call._take_sequence(name, sequence)
+        return call
 
     def _take_sequence(self, name: str, sequence: Any) -> Operand:
-        array = self._stacked(sequence)
-        if isinstance(array, SEQUENCES):
-            return NUMPY.read(array, CPU, 0)
-        return self._take(name, array, False)
+        """Stack arrays in a type that holds them all, which their own library may lack."""
+        if not starts_with_foreign_array(sequence):
+            return NUMPY.read(sequence, CPU, 0)
+        items = [
+            NUMPY.read(item, CPU, 0) if library_of(item) is NUMPY else self._take(name, item, False)
+            for item in sequence
+        ]
+        shape = items[0].shape
+        if any(item.shape != shape for item in items):
+            raise _core.InvalidArgument("the arrays of a list must have one shape")
+        stack = self.scratch((len(items), *shape), np.result_type(*{item.dtype for item in items}))
+        step, *strides = stack.strides
+        for i, item in enumerate(items):
+            self.execute(_core.copy, (item, restrided(stack, shape, tuple(strides), i * step)))
+        return stack
 
     def _run_for(
         self, output: Any, function: Callable[..., None], shape: Shape, arguments: tuple[Any, ...]
@@ -70,6 +93,8 @@ class Call(_core.Call):
         if is_array(output):
             return self._run_into(function, output, shape, arguments)
         dtype = self.requested_type(output)
+        if dtype.newbyteorder("=") not in _core.DTYPES:
+            raise _core.InvalidType(f"output is the data type {dtype}, which is not supported")
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)
         return self.run(function, None, shape, dtype, arguments)
@@ -79,24 +104,31 @@ class Call(_core.Call):
     ) -> Any:
         usable = output
         if library_of(output) is NUMPY:
-            output = usable = output if isinstance(output, np.ndarray) else np.asarray(output)
+            output = usable = output if issubclass(type(output), np.ndarray) else _view_of(output)
             if not output.flags.writeable:
-                raise _core.InvalidArgument("output is read-only")
+                raise _core.InvalidType("output is read-only")
             if not is_usable(output):
                 usable = np.empty(output.shape, output.dtype.newbyteorder("="))
         target = self._take("output", usable, True)
         if target.shape != shape:
-            raise _core.InvalidArgument(
-                f"output has shape {target.shape}, but must have shape {shape}"
-            )
+            raise _core.InvalidType(f"output has shape {target.shape}, but must have shape {shape}")
         self.execute(function, (self.input, target, *arguments))
         if usable is not output:
             output[...] = usable
         return output
 
     def requested_type(self, request: Any) -> DType:
-        dtype = self._library.dtype(request)
+        dtype = converted("output", request, self._library.dtype, "an array or a data type")
         if self.input.dtype.kind == "c" and dtype.kind != "c" and not isinstance(request, str):
             warnings.warn("promoting specified output dtype to complex", stacklevel=4)
             return np.promote_types(dtype, np.complex64)
         return dtype
+
+
+def _view_of(output: Any) -> Any:
+    """Return the NumPy array that an object wraps. One that is stored elsewhere gives copies."""
+    if getattr(output, "chunks", None) is None:
+        view = np.asarray(output)
+        if view.size == 0 or np.may_share_memory(view, np.asarray(output)):
+            return view
+    raise not_in_place(output)

@@ -1,6 +1,7 @@
 """Where calls run: the thread count, and the memory that batten keeps between calls."""
 
 import operator
+from typing import SupportsIndex
 
 from batten import _core
 from batten._core import executor_for
@@ -21,13 +22,16 @@ def cuda_available() -> bool:
 def set_num_threads(threads: int) -> None:
     """Set how many threads each CPU call uses, for the whole process.
 
-    0, the default, means every core that the process may use. Results do not depend on it.
+    0, the default, means BATTEN_NUM_THREADS, or else OMP_NUM_THREADS, or else every core that the
+    process may use within its CPU quota. Results do not depend on it.
 
     >>> set_num_threads(3)
     >>> get_num_threads()
     3
     >>> set_num_threads(0)
     """
+    if not isinstance(threads, SupportsIndex):
+        raise _core.InvalidType(f"threads is {threads!r}, but must be an integer")
     _core.set_threads(operator.index(threads))
 
 
@@ -41,7 +45,7 @@ def get_num_threads() -> int:
 
 
 def trim_memory() -> None:
-    """Give back the scratch memory that finished calls have left in batten's pools.
+    """Give back the scratch memory, tables and FFT plans that batten keeps between calls.
 
     >>> trim_memory()
     """

@@ -1,5 +1,6 @@
 """What batten needs of each array library. It imports none that the caller has not."""
 
+import functools
 import sys
 from collections.abc import Callable
 from numbers import Complex
@@ -9,7 +10,7 @@ import numpy as np
 
 from batten import _core
 from batten._core import executor_for
-from batten._device_array import DLPACK_CUDA, DeviceArray
+from batten._device_array import DLPACK_CUDA, AwaitedDeviceArray, DeviceArray
 from batten._executors import CPU
 from batten._operand import DType, Operand, Shape
 
@@ -28,6 +29,8 @@ class Library(_core.PythonLibrary):
     Its arrays may be in use on streams that batten cannot see, so a GPU call on them waits.
     """
 
+    _device_array = DeviceArray
+
     def device(self, array: Any) -> int:
         if not hasattr(array, "__dlpack_device__"):
             return _core.device_of(array.__cuda_array_interface__["data"][0])
@@ -44,7 +47,16 @@ class Library(_core.PythonLibrary):
         return _exchange(array, device, stream, writable=False)
 
     def write(self, array: Any, device: int, stream: int) -> Operand:
-        return _exchange(array, device, stream, writable=True)
+        operand = _exchange(array, device, stream, writable=True)
+        # A library that exports copies need not say so, but two of them differ in address.
+        again = _exchange(array, device, stream, writable=True)
+        if operand.data != again.data and 0 not in operand.shape:
+            raise not_in_place(array)
+        return operand
+
+    def stream_owner(self, device: int) -> object:
+        """Return what keeps the current stream from being destroyed."""
+        return None
 
     def dtype(self, request: Any) -> DType:
         dtype: DType = np.dtype(request)
@@ -53,19 +65,14 @@ class Library(_core.PythonLibrary):
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
         if device == CPU:
             return NUMPY.empty(like, shape, dtype, device)
-        storage = _core.Storage(executor_for(device, 0), shape, dtype)
-        return _core.operand_of(storage.view, DeviceArray(storage, device))
+        array = self._device_array(shape, dtype, device)
+        return _core.operand_of(array.memory, array)
 
     def result(self, like: Any, filled: Any) -> Any:
         """Return the owner of an operand from empty() as an array of the same kind as `like`."""
         if hasattr(like, "__array_namespace__"):
             return like.__array_namespace__().from_dlpack(filled)
         return filled
-
-    def stack(self, arrays: Any) -> Any:
-        if not hasattr(arrays[0], "__array_namespace__"):
-            raise _core.InvalidArgument("a list of arrays must be stacked into one array first")
-        return arrays[0].__array_namespace__().stack(list(arrays))
 
     def to_numpy(self, array: Any) -> Any:
         device = self.device(array)
@@ -75,14 +82,26 @@ class Library(_core.PythonLibrary):
         return target.owner
 
 
+def not_in_place(output: object) -> _core.InvalidType:
+    return _core.InvalidType(
+        f"output is a {type(output).__name__}, whose memory cannot be written in place; "
+        "assign the result to it instead"
+    )
+
+
 def _exchange(array: Any, device: int, stream: int, *, writable: bool) -> Operand:
     if not hasattr(array, "__dlpack__"):
         return _from_cuda_interface(array, device, writable=writable)
     options = {} if device == CPU else {"stream": stream or _LEGACY_STREAM}
+    no_copy = {"copy": False} if writable else {}
     try:
-        capsule = array.__dlpack__(max_version=(1, 0), **options)
+        capsule = array.__dlpack__(max_version=(1, 0), **no_copy, **options)
     except TypeError:  # A library from before DLPack 1.0.
         capsule = array.__dlpack__(**options)
+    except BufferError as error:
+        if writable:
+            raise not_in_place(array) from error
+        raise
     imported = _core.import_array(capsule, device != CPU, writable)
     return _core.operand_of(imported.view, imported)
 
@@ -105,7 +124,7 @@ class NumPy(Library):
         return CPU
 
     def read(self, array: Any, device: int, stream: int) -> Operand:
-        array = np.asarray(array)
+        array = array if type(array) is np.ndarray else host_array(array)
         if not is_usable(array):
             array = array.astype(array.dtype.newbyteorder("="))
         return _core.numpy_operand(array)
@@ -121,6 +140,18 @@ class NumPy(Library):
 
     def to_numpy(self, array: Any) -> Any:
         return np.asarray(array)
+
+
+def host_array(value: Any) -> Any:
+    """As np.asarray, which would strip a tensor within a list of its tangent or its trace."""
+    if isinstance(value, SEQUENCES) and _may_be_tracing():
+        return to_numpy(value)
+    return np.asarray(value)
+
+
+def _may_be_tracing() -> bool:
+    tensor = getattr(sys.modules.get("torch"), "Tensor", None)
+    return tensor is not None and bool(_library(Torch, tensor).may_be_tracing())
 
 
 def is_usable(array: Any) -> bool:
@@ -139,10 +170,11 @@ class CuPy(_core.CuPy):
     def dtype(self, request: Any) -> DType:
         return NUMPY.dtype(request)
 
-    def stack(self, arrays: Any) -> Any:
-        return self._cupy.stack(arrays)
+    def stream_owner(self, device: int) -> object:
+        return self._cupy.cuda.get_current_stream(device)
 
     def to_numpy(self, array: Any) -> Any:
+        _check_fetch(self, array)
         return array.get()
 
 
@@ -154,7 +186,32 @@ class Torch(_core.Torch):
         current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
             lambda device: torch.cuda.current_stream(device).cuda_stream
         )
-        super().__init__(torch, natives, current_stream)
+        probes = ("_is_tracing", "_are_functorch_transforms_active", "_len_torch_dispatch_stack")
+        known = tuple(getattr(torch._C, name) for name in probes if hasattr(torch._C, name))
+        super().__init__(torch, natives, current_stream, known)
+
+    def check_untraced(self, tensor: Any) -> None:
+        """Refuse a tensor whose result would have to carry more than its values."""
+        torch = self._torch
+        if torch._C._functorch.is_functorch_wrapped_tensor(tensor):
+            cause = "is inside a torch.func transform"
+        elif torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+            cause = "has a forward-mode tangent"
+        elif self._is_traced(tensor):
+            cause = "is being traced"
+        else:
+            return
+        raise _core.InvalidArgument(f"a tensor {cause}, which batten does not support")
+
+    def _is_traced(self, tensor: Any) -> bool:
+        is_jit_tracing = getattr(self._torch._C, "_is_tracing", lambda: False)
+        if is_jit_tracing() or isinstance(tensor, self._torch._subclasses.FakeTensor):
+            return True
+        tracer = sys.modules.get("torch.fx.experimental.proxy_tensor")
+        return getattr(tracer, "get_innermost_proxy_mode", lambda: None)() is not None
+
+    def stream_owner(self, device: int) -> object:
+        return None  # PyTorch never destroys a stream.
 
     def write(self, array: Any, device: int, stream: int) -> Operand:
         self.check(array)
@@ -168,22 +225,36 @@ class Torch(_core.Torch):
         is_native = isinstance(request, self._torch.dtype)
         return self.numpy_type(request) if is_native else NUMPY.dtype(request)
 
-    def stack(self, arrays: Any) -> Any:
-        return self._torch.stack(list(arrays))
-
     def to_numpy(self, array: Any) -> Any:
         self.check(array)
+        if array.is_cuda:
+            _check_fetch(self, array)
         return array.numpy(force=True)
 
 
+def _check_fetch(library: CuPy | Torch, array: Any) -> None:
+    """The library's own error for a fetch during a capture is obscure, and spoils the capture."""
+    if _core.cuda_available():
+        device = library.device(array)
+        executor_for(device, library.stream(device)).refuse_capture(
+            "the fetch of a parameter from the GPU"
+        )
+
+
 class Jax(Library):
+    _device_array = AwaitedDeviceArray
+
     def __init__(self) -> None:
         super().__init__()
         self._jax = sys.modules["jax"]
 
     def device(self, array: Any) -> int:
-        if isinstance(array, self._jax.core.Tracer):
-            raise _core.InvalidArgument("batten cannot run inside jax.jit, jax.grad or jax.vmap")
+        self._check_untraced(array)
+        if (count := len(array.sharding.device_set)) > 1:
+            raise _core.InvalidArgument(
+                f"a JAX array is sharded over {count} devices, but must be on one; "
+                "move it with jax.device_put, or pass each of its addressable_shards"
+            )
         return super().device(array)
 
     def write(self, array: Any, device: int, stream: int) -> Operand:
@@ -192,6 +263,22 @@ class Jax(Library):
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
         # Unless 64-bit types are enabled, JAX holds their 32-bit kin.
         return super().empty(like, shape, self._jax.dtypes.canonicalize_dtype(dtype), device)
+
+    def result(self, like: Any, filled: Any) -> Any:
+        jax = self._jax
+        with jax.ensure_compile_time_eval():
+            if isinstance(filled, np.ndarray):
+                return jax.device_put(filled, *like.devices())
+            # JAX lets go of borrowed memory while its own stream may still read it.
+            return jax.numpy.copy(jax.numpy.from_dlpack(filled)).block_until_ready()
+
+    def to_numpy(self, array: Any) -> Any:
+        self._check_untraced(array)
+        return np.asarray(array)
+
+    def _check_untraced(self, array: Any) -> None:
+        if isinstance(array, self._jax.core.Tracer):
+            raise _core.InvalidArgument("batten cannot run inside jax.jit, jax.grad or jax.vmap")
 
 
 AnyLibrary = Library | CuPy | Torch
@@ -202,18 +289,37 @@ OTHER = Library()
 _KNOWN = (("cupy", "ndarray", CuPy), ("torch", "Tensor", Torch), ("jax", "Array", Jax))
 
 
+# The types whose every instance is of one library. A wrapper's instances may each wrap another.
+_BY_TYPE: dict[type, AnyLibrary] = dict.fromkeys(
+    (np.ndarray, list, tuple, bool, int, float, complex, str, type, type(None)), NUMPY
+)
+
+
+@functools.cache
+def _library(kind: type[Any], array_type: type) -> Any:
+    """Return the one instance, which lasts as long as the process."""
+    return kind()
+
+
 def _find_library(array: object) -> AnyLibrary:
-    if isinstance(array, np.ndarray | np.generic):
-        return NUMPY
-    for module, name, library in _KNOWN:
-        if isinstance(array, getattr(sys.modules.get(module), name, ())):
-            return library()
-    if hasattr(array, "__dlpack__") or hasattr(array, "__cuda_array_interface__"):
+    if issubclass(type(array), np.ndarray | np.generic | np.dtype):
+        return _BY_TYPE.setdefault(type(array), NUMPY)
+    for module, name, kind in _KNOWN:
+        array_type = getattr(sys.modules.get(module), name, None)
+        if array_type is not None and isinstance(array, array_type):
+            library: AnyLibrary = _library(kind, array_type)
+            if issubclass(type(array), array_type):
+                _BY_TYPE[type(array)] = library
+            return library
+    is_numpy = isinstance(array, np.ndarray)  # A proxy may claim that class.
+    if not is_numpy and (
+        hasattr(array, "__dlpack__") or hasattr(array, "__cuda_array_interface__")
+    ):
         return OTHER
     return NUMPY
 
 
-_core.find_libraries_with(_find_library)
+_core.find_libraries_with(_find_library, _BY_TYPE)
 library_of: Callable[[object], AnyLibrary] = _core.library_of
 
 

@@ -9,12 +9,13 @@ from batten._arguments import (
     AxesLike,
     checked_axes,
     floats_per_axis,
+    real_array,
     real_operand,
     sample_options,
     shape_of_output,
 )
 from batten._call import Call
-from batten._libraries import to_float64
+from batten._scalars import wrong_kind
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,10 @@ def warp(
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     field = real_operand(call, "displacement", displacement)
-    source = source or Placement()
+    source = Placement() if source is None else source
     places = (
         _compiled("source", source, len(along)),
-        _compiled("target", target or source, len(along)),
+        _compiled("target", source if target is None else target, len(along)),
     )
     shape = _core.warped_shape(call.input.shape, along, field.shape)
     return call.run(_core.warp, output, shape, call.input.dtype, (options, field, *places))
@@ -97,8 +98,10 @@ def warp(
 
 def _compiled(name: str, placement: Placement, rank: int) -> _core.Placement:
     if not isinstance(placement, Placement):
-        raise TypeError(f"{name} is {placement!r}, but must be a Placement")
-    direction = None if placement.direction is None else to_float64(placement.direction)
+        raise wrong_kind(name, placement, "a Placement")
+    direction = (
+        None if placement.direction is None else real_array("direction", placement.direction)
+    )
     if direction is not None and direction.shape != (rank, rank):
         raise _core.InvalidArgument(
             f"direction has shape {direction.shape}, but must have shape {(rank, rank)}"

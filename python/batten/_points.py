@@ -1,102 +1,133 @@
 """SciPy's forms of points and of queries, as arrays whose last axis holds the coordinates."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from batten import _core
-from batten._call import Call
-from batten._executors import CPU
-from batten._libraries import NUMBERS, NUMPY, SEQUENCES, library_of
-from batten._operand import DType, Operand, Shape, restrided
+from batten._arguments import real_only
+from batten._call import Call, starts_with_foreign_array
+from batten._libraries import NUMBERS, NUMPY, SEQUENCES, host_array, library_of
+from batten._objects import Built, Home, keep_copy, on_host
+from batten._operand import Operand, Shape, restrided
+from batten._scalars import converted, wrong_kind
+from batten._times import Unit, count_units, unit_of
 
 FLOAT64 = np.dtype(np.float64)
 INT32 = np.dtype(np.int32)
 
-
-@dataclass(frozen=True, slots=True)
-class Kept:
-    """What an object keeps of its points."""
-
-    points: Any
-    """A copy in float64."""
-    call: Call
-    """A call on that copy. Later calls take its device and its kind of array."""
-    geometry: _core.Geometry
+Units = tuple[Unit, ...]
+"""The unit of each coordinate, or nothing if none is a time."""
 
 
-def as_numbers(array: Any) -> Any:
+class Geometry(Built):
+    """Points, with the tree and any mesh that a method searches."""
+
+    def __init__(
+        self, call: Call, points: Operand, units: Units, method: str | None, rescale: bool
+    ) -> None:
+        """A `method` of None asks for a Delaunay mesh."""
+        if method is None:
+            self.compiled = call.execute(_core.triangulate, (points,))
+        else:
+            options = _core.GriddataOptions(method, 0, rescale, False, np.inf, 2, 1)
+            self.compiled = call.execute(_core.make_geometry, (points, options))
+        self.home = Home.of(call)
+        self.points = keep_copy(call, points, FLOAT64)
+        self.units = units
+        self._method = method
+        self._rescale = rescale
+
+    def stored(self) -> tuple[Any, ...]:
+        return self.home, self.home.to_numpy(self.points), self.units, self._method, self._rescale
+
+    @classmethod
+    def restore(cls, *stored: Any) -> "Geometry":
+        home, points, units, method, rescale = stored
+        return cls(home.call(), on_host(points), units, method, rescale)
+
+
+def as_numbers(name: str, array: Any, unit: Unit = None) -> Any:
     """Convert the lists and NumPy types that the compiled library does not take, as SciPy does."""
-    holds_arrays = isinstance(array, SEQUENCES) and array and library_of(array[0]) is not NUMPY
-    if holds_arrays or library_of(array) is not NUMPY:
+    if starts_with_foreign_array(array) or library_of(array) is not NUMPY:
         return array
-    host = np.asarray(array)
+    if array is None:
+        raise wrong_kind(name, array, "an array of numbers")
+    host = converted(name, array, host_array, "an array of numbers")
+    if host.dtype.kind in "mM":
+        return count_units(host, unit)
     if host.dtype.char in "OgG":
-        return host.astype(np.complex128 if host.dtype.char == "G" else np.float64)
+        wide = np.complex128 if host.dtype.char == "G" else np.float64
+        return converted(name, host, lambda given: given.astype(wide), "an array of numbers")
     return host
 
 
-def take(call: Call, name: str, array: Any) -> Operand:
-    """Take another array from the points' device. Numbers and lists go with any points."""
-    numbers = as_numbers(array)
-    if isinstance(array, (*SEQUENCES, *NUMBERS, np.generic)) and isinstance(numbers, np.ndarray):
-        return NUMPY.read(numbers, CPU, 0)
+def take(call: Call, name: str, array: Any, unit: Unit = None) -> Operand:
+    """Take another array from the points' device. Numbers, times and lists go with any points."""
+    numbers = as_numbers(name, array, unit)
+    if isinstance(numbers, np.ndarray) and (
+        isinstance(array, (*SEQUENCES, *NUMBERS, np.generic))
+        or (numbers is not array and unit_of(array) is not None)
+    ):
+        return Call(numbers, name).input
     return call.second_input(name, numbers)
 
 
-def read_points(points: Any) -> tuple[Call, Operand]:
-    """Return a call on the points' device, and the points. Those on a line have rank 1."""
+def read_points(points: Any) -> tuple[Call, Operand, Units]:
+    """Return a call on the points' device, the points (of rank 1 on a line) and their units."""
     if isinstance(points, tuple) and len(points) == 1:
         points = points[0]
     if isinstance(points, tuple) and points:
         leader = next((axis for axis in points if library_of(axis) is not NUMPY), points[0])
-        call = Call(as_numbers(leader), "points")
-        array = _stack(call, "points", points)
+        call = Call(as_numbers("points", leader), "points")
+        array = _interleaved(call, "points", points, ())
+        units = tuple(map(unit_of, points))
     else:
-        call = Call(as_numbers(points), "points")
-        array = call.input
+        call = Call(as_numbers("points", points), "points")
+        array = real_only("points", call.input)
+        units = (unit_of(points),) * (array.shape[1] if len(array.shape) == 2 else 1)
     if array.shape[1:] == (1,):
         array = restrided(array, array.shape[:1], array.strides[:1])
-    return call, array
+    return call, array, units if any(units) else ()
 
 
-def read_queries(call: Call, xi: Any, points: Shape) -> Operand:
+def read_queries(call: Call, xi: Any, points: Shape, units: Units) -> Operand:
     """`points` is the shape of the points."""
     if isinstance(xi, tuple) and len(xi) == 1:
         xi = xi[0]
     if len(points) == 1:
         if isinstance(xi, tuple):
             raise _core.InvalidArgument(f"xi has {len(xi)} dimensions, but the points have 1")
-        return take(call, "xi", xi)
+        return real_only("xi", take(call, "xi", xi, *units))
+    dimensions = points[-1] if points else 0
+    if units and not isinstance(xi, tuple):
+        xi = _columns_with_times(xi, dimensions)
     if isinstance(xi, tuple):
-        return _stack(call, "xi", xi)
-    array, dimensions = take(call, "xi", xi), points[-1] if points else 0
+        return _interleaved(call, "xi", xi, units)
+    array = real_only("xi", take(call, "xi", xi))
     if len(array.shape) != 1 or dimensions == 0 or array.shape[0] % dimensions != 0:
         return array
     (step,) = array.strides
     return restrided(array, (array.shape[0] // dimensions, dimensions), (dimensions * step, step))
 
 
-def own_copy(call: Call, view: _core.View, dtype: DType) -> Any:
-    return read_only(call.produce(view.shape, dtype, _core.copy, view))
+def _columns_with_times(xi: Any, dimensions: int) -> Any:
+    """Return queries that may hold times as a tuple of coordinates, and any others as they are."""
+    if starts_with_foreign_array(xi) or library_of(xi) is not NUMPY:
+        return xi
+    rows = converted("xi", xi, host_array, "an array of numbers")
+    if rows.ndim < 2 and rows.size % dimensions == 0:
+        rows = rows.reshape(-1, dimensions)
+    if rows.dtype.kind not in "mMO" or rows.shape[-1:] != (dimensions,):
+        return xi
+    columns = np.moveaxis(rows, -1, 0)
+    return tuple(column.tolist() if rows.dtype.kind == "O" else column for column in columns)
 
 
-def read_only(array: Any) -> Any:
-    """Protect, where its library can, an array that an object's results will not follow."""
-    if isinstance(array, np.ndarray):
-        array.flags.writeable = False
-    return array
-
-
-def keep(call: Call, points: Operand, geometry: _core.Geometry) -> Kept:
-    copy = own_copy(call, points, FLOAT64)
-    return Kept(copy, Call(copy, "points"), geometry)
-
-
-def _stack(call: Call, name: str, axes: tuple[Any, ...]) -> Operand:
-    """Broadcast one array for each coordinate, and interleave them."""
-    columns = [take(call, name, axis) for axis in axes]
+def _interleaved(call: Call, name: str, axes: tuple[Any, ...], units: Units) -> Operand:
+    """Broadcast one array for each coordinate, and interleave them in float64."""
+    units = units if len(units) == len(axes) else (None,) * len(axes)
+    columns = [take(call, name, axis, unit) for axis, unit in zip(axes, units, strict=True)]
     try:
         shape = np.broadcast_shapes(*(column.shape for column in columns))
     except ValueError:
@@ -104,11 +135,10 @@ def _stack(call: Call, name: str, axes: tuple[Any, ...]) -> Operand:
         raise _core.InvalidArgument(
             f"{name} has coordinates of the shapes {shapes}, which do not broadcast"
         ) from None
-    stacked = call.empty((*shape, len(columns)), FLOAT64)
+    stacked = call.scratch((*shape, len(columns)), FLOAT64)
     strides = stacked.strides
     for axis, column in enumerate(columns):
-        if column.dtype.kind == "c":
-            raise _core.InvalidArgument(f"{name} is {column.dtype}, but must be real")
+        real_only(name, column)
         steps = [0 if n == 1 else s for n, s in zip(column.shape, column.strides, strict=True)]
         source = restrided(column, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
         target = restrided(stacked, shape, strides[:-1], axis * strides[-1])

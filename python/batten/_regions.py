@@ -19,7 +19,9 @@ from batten._arguments import (
     zoom_arguments,
 )
 from batten._call import Call
-from batten._operand import DType, Shape
+from batten._libraries import to_numpy
+from batten._operand import DType, Operand, Shape, subarray
+from batten._scalars import converted
 
 Region = Sequence[slice]
 InputRegion = tuple[tuple[slice, ...], ...]
@@ -65,7 +67,9 @@ class Resampling:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Resampling._of, (self._plan, self._widens)
+        own = ("_plan", "_widens", "_operation", "input_shape", "output_shape")
+        state = {name: value for name, value in vars(self).items() if name not in own}
+        return type(self)._of, (self._plan, self._widens), state or None
 
     @classmethod
     def zoom(
@@ -121,14 +125,23 @@ class Resampling:
         )
 
     def take(self, input: Any, region: Region) -> Any:
-        """Return the block that a region needs, from any array that takes slices."""
-        if tuple(input.shape) != self.input_shape:
+        """Return the block that a region needs, from any array.
+
+        One that takes slices, such as a Zarr array, is asked for no more than that.
+        """
+        is_sliced = hasattr(input, "__getitem__") and hasattr(input, "shape")
+        call = None if is_sliced else Call(input)
+        shape = tuple(input.shape) if call is None else call.input.shape
+        if shape != self.input_shape:
             raise _core.InvalidArgument(
-                f"input has shape {tuple(input.shape)}, but must have shape {self.input_shape}"
+                f"input has shape {shape}, but must have shape {self.input_shape}"
             )
         needed = self.input_region(region)
-        pieces = [input[index] for index in itertools.product(*needed)]
-        return join(pieces, [[part.stop - part.start for part in axis] for axis in needed])
+        indices = list(itertools.product(*needed))
+        lengths = [[part.stop - part.start for part in axis] for axis in needed]
+        if call is None:
+            return join([input[index] for index in indices], lengths)
+        return _joined(call, [subarray(call.input, index) for index in indices], lengths)
 
     def compute(self, block: Any, region: Region, output: Any = None) -> Any:
         """Return a region, from the block that it needs. `output` is an array or a data type."""
@@ -143,10 +156,12 @@ class Resampling:
 
     def _box(self, region: Region) -> tuple[Shape, Shape]:
         whole = self.output_shape
-        if len(region) != len(whole) or any(
-            not isinstance(part, slice) or part.step not in (None, 1) for part in region
+        if (
+            not isinstance(region, Sequence)
+            or len(region) != len(whole)
+            or any(not isinstance(part, slice) or part.step not in (None, 1) for part in region)
         ):
-            raise _core.InvalidArgument(
+            raise _core.InvalidType(
                 f"region is {region}, but must be {len(whole)} slices with no step"
             )
         origin = tuple(part.start or 0 for part in region)
@@ -163,10 +178,16 @@ def join(pieces: Sequence[Any], lengths: Sequence[Sequence[int]]) -> Any:
     if len(pieces) == 1:
         return pieces[0]
     call = Call(pieces[0], "input")
-    block = call.result(call.empty(tuple(map(sum, lengths)), call.input.dtype))
+    return _joined(
+        call, [call.input, *(call.second_input("input", p) for p in pieces[1:])], lengths
+    )
+
+
+def _joined(call: Call, pieces: Sequence[Operand], lengths: Sequence[Sequence[int]]) -> Any:
+    block = call.empty(tuple(map(sum, lengths)), call.input.dtype)
     for piece, index in zip(pieces, itertools.product(*map(slices_of, lengths)), strict=True):
-        block[index] = piece
-    return block
+        call.execute(_core.copy, (piece, subarray(block, index)))
+    return call.result(block)
 
 
 def slices_of(lengths: Sequence[int]) -> list[slice]:
@@ -186,7 +207,10 @@ def _describe(
 ) -> tuple[_Described, int, str, complex, bool, bool, Shape]:
     """Return the arguments of sample_options."""
     array = _Described(
-        checked_shape(input_shape), np.dtype(complex if np.iscomplexobj(cval) else float)
+        checked_shape(input_shape, "input_shape"),
+        np.dtype(
+            complex if np.iscomplexobj(converted("cval", cval, to_numpy, "a number")) else float
+        ),
     )
     return array, order, mode, cval, prefilter, allow_float32, checked_axes(axes, len(array.shape))
 

@@ -1,19 +1,21 @@
 """scipy.interpolate's data on rectilinear grids."""
 
-import functools
 import math
-import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from batten import _core
+from batten._arguments import real_only
 from batten._call import Call
 from batten._executors import CPU
-from batten._libraries import NUMPY, library_of, to_float64, to_numpy
-from batten._operand import DType, restrided
-from batten._points import FLOAT64, as_numbers, own_copy, read_queries
+from batten._libraries import NUMPY, is_usable, library_of, to_numpy
+from batten._objects import Built, Home, cached, keep_copy, on_host
+from batten._operand import DType, Operand, Shape, restrided
+from batten._points import FLOAT64, Units, as_numbers, read_queries
+from batten._scalars import choice, converted, flag, integers
+from batten._times import unit_of
 
 _WITH_SOLVER = ("slinear", "cubic", "quintic")
 
@@ -40,39 +42,75 @@ class RegularGridInterpolator:
         solver: Any = None,
         solver_args: Mapping[str, Any] | None = None,
     ) -> None:
+        method = choice("method", method)
         if method not in _WITH_SOLVER and (solver is not None or solver_args):
             raise _core.InvalidArgument(f"method={method!r} does not accept the 'solver' argument")
-        given = Call(as_numbers(values), "values")
-        self._values = own_copy(given, given.input, given.input.dtype)
-        self._call = Call(self._values, "values")
-        self._axes = [_read_axis(self._call, axis) for axis in points]
-        self._fits = {method: _fit(self._call, self._axes, method)}
+        call = Call(as_numbers("values", values), "values")
+        self._grid = _Grid(call, *_read_axes(call, points), call.input, method)
         self.method = method
         self.bounds_error = bounds_error
         self.fill_value = fill_value
-        _fill(fill_value, given.input.dtype)
+        _fill(fill_value, call.input.dtype)
 
     @property
     def grid(self) -> tuple[Any, ...]:
-        """The axes as NumPy arrays, as they were given."""
-        return tuple(map(to_float64, self._axes))
+        """The axes as NumPy arrays of float64, in the order that they were given."""
+        return self._grid.axes()
 
     @property
+    @cached
     def values(self) -> Any:
         """A copy. Changing it does not change the results."""
-        return self._values
+        return self._grid.home.to_array(self._grid.values)
 
     def __call__(self, xi: Any, method: str | None = None, *, nu: Any = None) -> Any:
         """Return the values at `xi`, or with `nu` the derivatives of those orders."""
-        method = self.method if method is None else method
-        call = self._call.again()
-        if method not in self._fits:
-            self._fits[method] = _fit(call, self._axes, method)
-        return _evaluate(call, self._fits[method], xi, self.bounds_error, self.fill_value, nu)
+        grid, method = self._grid, choice("method", self.method if method is None else method)
+        call = grid.home.call()
+        options = _options(method, self.bounds_error, self.fill_value, grid.values.dtype, nu)
+        queries = _read_grid_queries(call, xi, grid.rank, grid.units)
+        shape, dtype = _result_of(grid.values, grid.rank, queries, method)
+        return call.produce(shape, dtype, _core.evaluate_grid, grid.fit(method), queries, options)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        arguments = (self._axes, self._values, self.method, self.bounds_error, self.fill_value)
-        return type(self), arguments
+
+class _Grid(Built):
+    """Axes and values, with a fit for each method that has been asked for."""
+
+    def __init__(
+        self, call: Call, axes: Sequence[Operand], units: Units, values: Operand, method: str
+    ) -> None:
+        self.home = Home.of(call)
+        self.values = keep_copy(call, values, values.dtype)
+        self.rank = len(axes)
+        self.units = units
+        self._method = method
+        self._fits = {method: call.execute(_core.fit_grid, (axes, self.values, method))}
+        self._axes = [
+            keep_copy(call, axis, FLOAT64) if axis.on_device else np.array(axis.owner, FLOAT64)
+            for axis in axes
+        ]
+
+    def axes(self) -> tuple[Any, ...]:
+        return tuple(
+            axis.copy() if isinstance(axis, np.ndarray) else self.home.to_numpy(axis)
+            for axis in self._axes
+        )
+
+    def fit(self, method: str) -> _core.FittedGrid:
+        if method not in self._fits:
+            axes = [on_host(axis) for axis in self.axes()]
+            self._fits[method] = self.home.call().execute(
+                _core.fit_grid, (axes, self.values, method)
+            )
+        return self._fits[method]
+
+    def stored(self) -> tuple[Any, ...]:
+        return self.home, self.axes(), self.units, self.home.to_numpy(self.values), self._method
+
+    @classmethod
+    def restore(cls, *stored: Any) -> "_Grid":
+        home, axes, units, values, method = stored
+        return cls(home.call(), [on_host(axis) for axis in axes], units, on_host(values), method)
 
 
 def interpn(
@@ -85,68 +123,108 @@ def interpn(
 ) -> Any:
     """Return the values at `xi`, as RegularGridInterpolator does. splinef2d is the cubic method.
 
+    Linear and nearest read only the values around the queries.
+
     >>> interpn(([0, 1, 3],), [0, 10, 20], [2, 4], bounds_error=False, fill_value=None)
     array([15., 25.])
     """
-    call = Call(as_numbers(values), "values")
-    axes = [_read_axis(call, axis) for axis in points]
+    method = choice("method", method)
+    if method in ("linear", "slinear", "nearest") and _needs_conversion(values):
+        points, values, xi = _around_queries(points, values, xi)
+    call = Call(as_numbers("values", values), "values")
+    axes, units = _read_axes(call, points)
+    queries = _read_grid_queries(call, xi, len(axes), units)
     if method == "splinef2d":
         if len(axes) != 2 or len(call.input.shape) != 2:
             raise _core.InvalidArgument("splinef2d can only be used for scalar 2-dimensional data")
         if not bounds_error and fill_value is None:
             raise _core.InvalidArgument("splinef2d does not support extrapolation")
         method = "cubic"
-    return _evaluate(call.again(), _fit(call, axes, method), xi, bounds_error, fill_value, None)
+    elif len(queries.shape) == 1:  # SciPy gives a lone query an axis here, but not in the class.
+        queries = restrided(queries, (1, *queries.shape), (0, *queries.strides))
+    options = _options(method, bounds_error, fill_value, call.input.dtype, None)
+    shape, dtype = _result_of(call.input, len(axes), queries, method)
+    return call.produce(shape, dtype, _core.interpn, axes, call.input, queries, options)
 
 
-def _read_axis(call: Call, axis: Any) -> Any:
-    """Return a copy, which is NumPy's unless the axis is on the values' GPU."""
+def _needs_conversion(values: Any) -> bool:
+    """Tell the NumPy arrays that cannot be read where they lie, such as a big-endian file's."""
+    return isinstance(values, np.ndarray) and (values.dtype.char in "gG" or not is_usable(values))
+
+
+def _around_queries(points: Any, values: Any, xi: Any) -> tuple[Any, Any, Any]:
+    """Return the same problem on only the nodes beside the queries, and the axes' ends."""
+    call = Call(np.empty(0), "values")
+    axes, units = _read_axes(call, points)
+    queries = _read_grid_queries(call, xi, len(axes), units)
+    lines = [axis.owner for axis in axes]
+    has_right_shapes = [line.shape for line in lines] == [
+        (n,) for n in values.shape[: len(axes)]
+    ] and queries.shape[-1] == len(axes)
+    if not (values.size and has_right_shapes and all(map(_is_monotonic, lines))):
+        return points, values, xi  # The compiled library says what is wrong.
+    at = call.produce(queries.shape, FLOAT64, _core.copy, queries)
+    nodes = [_nodes_beside(line, at[..., r].ravel()) for r, line in enumerate(lines)]
+    kept_lines = [line[kept] for line, kept in zip(lines, nodes, strict=True)]
+    return kept_lines, values[np.ix_(*nodes)], at
+
+
+def _is_monotonic(line: Any) -> bool:
+    steps = np.diff(line)
+    return bool(np.isfinite(line).all() and ((steps > 0).all() or (steps < 0).all()))
+
+
+def _nodes_beside(line: Any, queries: Any) -> Any:
+    way = 1 if line[0] <= line[-1] else -1
+    after = np.searchsorted(way * line, way * queries)
+    nodes = np.r_[0, len(line) - 1, after - 2, after - 1, after, after + 1]
+    return np.unique(nodes.clip(0, len(line) - 1))
+
+
+def _read_axes(call: Call, points: Any) -> tuple[list[Operand], Units]:
+    axes = converted("points", points, list, "a sequence of one array for each axis")
+    operands = [_read_axis(call, axis) for axis in axes]
+    units = tuple(map(unit_of, axes))
+    return operands, units if any(units) else ()
+
+
+def _read_axis(call: Call, axis: Any) -> Operand:
+    """Return a NumPy array of float64, unless the axis is on the values' GPU."""
     if call.device != CPU and library_of(axis).device(axis) == call.device:
         operand = call.second_input("points", axis)
-        _require_real(operand.dtype)
-        return own_copy(call, operand, operand.dtype)
-    on_host = to_numpy(axis)
-    _require_real(on_host.dtype)
-    return to_float64(on_host)
+        return real_only("points", operand)
+    numbers = as_numbers("points", converted("points", axis, to_numpy, "arrays of numbers"))
+    real_only("points", numbers)
+    wide = converted("points", numbers, lambda line: np.asarray(line, FLOAT64), "arrays of numbers")
+    return NUMPY.read(wide, CPU, 0)
 
 
-def _require_real(dtype: DType) -> None:
-    if dtype.kind == "c":
-        raise _core.InvalidArgument("points is complex, but must be real")
+def _read_grid_queries(call: Call, xi: Any, rank: int, units: Units) -> Operand:
+    queries = read_queries(call, xi, (0, rank), units)
+    return restrided(queries, (1,), (0,)) if queries.shape == () else queries
 
 
-def _fit(call: Call, axes: Sequence[Any], method: str) -> _core.FittedGrid:
-    operands = [
-        NUMPY.read(axis, CPU, 0)
-        if isinstance(axis, np.ndarray)
-        else call.second_input("points", axis)
-        for axis in axes
-    ]
-    return call.build(_core.fit_grid, operands, call.input, str(method))
+def _result_of(values: _core.View, rank: int, queries: Operand, method: str) -> tuple[Shape, DType]:
+    keeps_type = method == "nearest" and values.dtype.kind in "fc"
+    dtype = values.dtype if keeps_type else np.result_type(values.dtype, FLOAT64)
+    return queries.shape[:-1] + values.shape[rank:], dtype
+
+
+def _options(
+    method: str, bounds_error: Any, fill_value: Any, dtype: DType, nu: Any
+) -> _core.RegularGridOptions:
+    orders = () if nu is None else integers("nu", nu)
+    return _core.RegularGridOptions(
+        method, flag("bounds_error", bounds_error), _fill(fill_value, dtype), orders
+    )
 
 
 def _fill(fill_value: Any, dtype: DType) -> complex | None:
-    if fill_value is None:
-        return None
-    fill = to_numpy(fill_value)
+    if fill_value is None or type(fill_value) is float:
+        return fill_value
+    fill = converted("fill_value", fill_value, to_numpy, "None or one number")
     if fill.size != 1 or fill.dtype.kind not in ("biufc" if dtype.kind == "c" else "biuf"):
-        raise _core.InvalidArgument(
+        raise _core.InvalidType(
             f"fill_value is {fill_value!r}, but must be None or one number that suits {dtype}"
         )
     return complex(fill.item())
-
-
-def _evaluate(
-    call: Call, fitted: _core.FittedGrid, xi: Any, bounds_error: bool, fill_value: Any, nu: Any
-) -> Any:
-    dtype = call.input.dtype
-    queries = read_queries(call, xi, (0, fitted.rank))
-    if queries.shape == ():
-        queries = restrided(queries, (1,), (0,))
-    orders = () if nu is None else tuple(map(operator.index, to_numpy(nu).flat))
-    keeps_type = fitted.is_nearest and dtype.kind in "fc"
-    evaluate = functools.partial(
-        fitted.evaluate, bool(bounds_error), _fill(fill_value, dtype), orders
-    )
-    result = dtype if keeps_type else np.result_type(dtype, FLOAT64)
-    return call.produce(fitted.result_shape(queries), result, evaluate, queries)

@@ -1,6 +1,5 @@
 """Calls that go a block at a time: to another device, within a budget, or with progress."""
 
-import operator
 import re
 import sys
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from batten import _core
 from batten._call import Call
 from batten._core import executor_for
 from batten._executors import CPU
+from batten._scalars import integer
 
 Progress = bool | Callable[[int, int], bool | None] | None
 
@@ -28,10 +28,10 @@ class _StreamedCall(Call):
     ) -> None:
         super().__init__(array)
         self._runs_on = self.device if device is None else _device_number(device, self.device)
-        self._budget = None if memory_budget is None else operator.index(memory_budget)
+        self._budget = None if memory_budget is None else integer("memory_budget", memory_budget)
         self._progress = progress
 
-    def execute(self, function: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+    def execute(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         bar = _Bar() if self._progress and not callable(self._progress) else None
         listener = self._progress if callable(self._progress) else bar
 
@@ -40,9 +40,12 @@ class _StreamedCall(Call):
             verdict = None if listener is None else listener(done, total)
             return verdict is None or bool(verdict)
 
-        executor = executor_for(self._runs_on, self._stream)
+        def stream(_at_home: _core.Executor) -> Any:
+            executor = executor_for(self._runs_on, self._stream)
+            return function(executor.with_streaming(self._budget, report), *arguments)
+
         try:
-            function(executor.with_streaming(self._budget, report), *arguments)
+            return super().execute(stream, ())
         finally:
             if bar is not None:
                 bar.close()

@@ -8,7 +8,6 @@ default has the input's chunk size.
 
 import functools
 import itertools
-import operator
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,6 +22,7 @@ try:
     import dask.array
     from dask.array.core import normalize_chunks
     from dask.base import tokenize
+    from dask.core import flatten
     from dask.highlevelgraph import HighLevelGraph
 except ImportError as error:
     raise ImportError("batten.dask needs Dask: pip install 'batten[dask]'") from error
@@ -125,6 +125,7 @@ def _apply(label: str, plan: Resampling, array: Any, output: Any, chunks: Any) -
     chunks = _chunks_for(plan.output_shape, dtype, array, chunks)
     name = f"{label}-{tokenize(plan.__reduce__(), array, dtype, chunks)}"
     edges = [np.cumsum((0, *lengths)) for lengths in array.chunks]
+    source_name, source_graph = _chunk_tasks(array)
     tasks: dict[Any, Any] = {}
     for numbered in itertools.product(*(enumerate(slices_of(lengths)) for lengths in chunks)):
         index, region = zip(*numbered, strict=True)
@@ -135,19 +136,38 @@ def _apply(label: str, plan: Resampling, array: Any, output: Any, chunks: Any) -
         for cut in itertools.product(*cuts):
             source, within = zip(*cut, strict=True)
             keys.append((f"piece-{name}", *index, len(keys)))
-            tasks[keys[-1]] = (operator.itemgetter(within), (array.name, *source))
+            tasks[keys[-1]] = (functools.partial(_piece, within), (source_name, *source))
         lengths = [[part.stop - part.start for _, part in axis] for axis in cuts]
         tasks[(name, *index)] = (functools.partial(_compute, plan, region, lengths, dtype), keys)
-    graph = HighLevelGraph.from_collections(name, tasks, dependencies=[array])
     meta = np.empty_like(array._meta, dtype, shape=(0,) * len(chunks))
-    return dask.array.Array(graph, name, chunks, meta=meta)
+    if source_graph is None:
+        graph = HighLevelGraph.from_collections(name, tasks, dependencies=[array])
+        return dask.array.Array(graph, name, chunks, meta=meta)
+    # Under query planning an array is an expression, and a persisted one is made from a graph.
+    rebuild, _ = array.__dask_postpersist__()
+    keys = [key for key in tasks if key[0] == name]
+    return rebuild(source_graph | tasks, meta, chunks, keys, name)
+
+
+def _chunk_tasks(array: Any) -> tuple[str, dict[Any, Any] | None]:
+    """Return the name in the keys of an array's chunks, and under query planning its graph."""
+    if not hasattr(array, "expr"):
+        return array.name, None
+    return next(flatten(array.__dask_keys__()))[0], dict(array.__dask_graph__())
+
+
+def _piece(within: tuple[slice, ...], chunk: Any) -> Any:
+    """A view would keep the whole chunk in memory for as long as the piece waits for its task."""
+    piece = chunk[within]
+    return piece.copy() if 2 * piece.size <= chunk.size else piece
 
 
 def _chunks_for(shape: tuple[int, ...], dtype: Any, array: Any, chunks: Any) -> Any:
     if chunks is None and shape == array.shape:
         return array.chunks
     if chunks is None:
-        chunks = tuple(max(1, n) for n in array.chunksize) if len(shape) == array.ndim else "auto"
+        sizes = tuple(max(1, *lengths) for lengths in array.chunks)
+        chunks = sizes if len(shape) == array.ndim else "auto"
     return normalize_chunks(chunks, shape, dtype=dtype)
 
 

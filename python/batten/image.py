@@ -1,9 +1,9 @@
 """Image resizing with Pillow's or OpenCV's exact bytes, and a model's preprocessing in one call.
 
 `images` is an array of shape (H, W), (H, W, C) or (N, H, W, C), a PIL image, or a list of single
-images whose sizes may differ. There are 1 to 4 channels of uint8, uint16 or float32, or for Pillow
-also int32. A list gives one array with a leading axis, unless the size of a result depends on that
-of its image: then it gives a list.
+images whose sizes may differ. With `channels_first` it is (C, H, W) or (N, C, H, W). Samples are
+uint8, uint16 or float32, or for Pillow also int32. A list gives one array with a leading axis,
+unless the size of a result depends on that of its image: then it gives a list.
 """
 
 import operator
@@ -14,9 +14,11 @@ from typing import Any
 import numpy as np
 
 from batten import _core
+from batten._arguments import real_array
 from batten._call import Call, is_array
-from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
+from batten._libraries import NUMBERS, SEQUENCES, to_numpy
 from batten._operand import DType, Operand
+from batten._scalars import choice, flag, real
 
 __all__ = ["preprocess", "resize"]
 
@@ -36,6 +38,7 @@ def resize(
     alpha: bool | None = None,
     box: Sequence[float] | None = None,
     reducing_gap: float | None = None,
+    channels_first: bool | None = None,
     output: Any = None,
 ) -> Any:
     """Resize images to `size`: (height, width), or one number for the shorter edge.
@@ -50,6 +53,9 @@ def resize(
             default it is data, except in PIL images of mode LA or RGBA, as Pillow has it.
         box: the (left, top, right, bottom) of the part to resize, as in Pillow.
         reducing_gap: as in Pillow, for uint8.
+        channels_first: whether the images and the results have their channels before their rows.
+            By default they have not, and more than 4 channels with a height of at most 4 are
+            refused as a likely mistake.
         output: an array to fill and return.
 
     >>> resize(np.uint8([[0, 0, 240, 0, 0, 0]]), (1, 2))
@@ -59,8 +65,17 @@ def resize(
     """
     call, listed, modes = _read(images)
     sides = _sides("size", size)
-    gap = None if reducing_gap is None else float(reducing_gap)
-    recipe = _recipe(sides, max_size, like, filter, _has_alpha(alpha, like, modes), box, gap)
+    gap = None if reducing_gap is None else real("reducing_gap", reducing_gap)
+    recipe = _recipe(
+        sides,
+        max_size,
+        like,
+        filter,
+        _has_alpha(alpha, like, modes),
+        box,
+        gap,
+        _is_planar(channels_first, modes),
+    )
     return _apply(recipe, call, listed, output, call.input.dtype, stacks=len(sides) == 2)
 
 
@@ -79,12 +94,14 @@ def preprocess(
     swap_rb: bool = False,
     crop_rounding: str = "even",
     v2: bool = False,
+    channels_first: bool | None = None,
     output: Any = None,
 ) -> Any:
     """Resize, crop the centre, scale, normalise, and return (C, H, W) or (N, C, H, W).
 
     It equals torchvision's Resize, CenterCrop, ToTensor and Normalize on 8-bit PIL images, and
-    skips what the crop drops. Arguments that `resize` has mean the same here.
+    skips what the crop drops. It takes 1 to 4 channels. Arguments that `resize` has mean the same
+    here, but a result always has its channels first.
 
     Args:
         crop: (height, width), or one number for a square. A smaller image is padded with 0.
@@ -98,19 +115,28 @@ def preprocess(
     >>> preprocess(np.uint8([[0, 51, 255, 0]]), (1, 4), crop=(1, 2), mean=0.5, std=0.5)
     array([[[-0.6,  1. ]]], dtype=float32)
     """
-    if crop_rounding not in ("even", "down"):
+    if choice("crop_rounding", crop_rounding) not in ("even", "down"):
         raise _core.InvalidArgument(f"crop_rounding is {crop_rounding!r}, but must be even or down")
     call, listed, modes = _read(images)
     sides = _sides("size", size)
-    recipe = _recipe(sides, max_size, like, filter, _has_alpha(alpha, like, modes), None, None)
+    recipe = _recipe(
+        sides,
+        max_size,
+        like,
+        filter,
+        _has_alpha(alpha, like, modes),
+        None,
+        None,
+        _is_planar(channels_first, modes),
+    )
     recipe.add_preprocessing(
         None if crop is None else (_sides("crop", crop) * 2)[:2],
         crop_rounding == "down",
-        bool(swap_rb),
-        float(scale),
+        flag("swap_rb", swap_rb),
+        real("scale", scale),
         _per_channel("mean", mean),
         _per_channel("std", std),
-        bool(v2),
+        flag("v2", v2),
     )
     return _apply(
         recipe, call, listed, output, _FLOAT32, stacks=len(sides) == 2 or crop is not None
@@ -134,12 +160,20 @@ def _read(images: Any) -> tuple[Call, list[Operand] | None, set[str | None]]:
 
 def _has_alpha(asked: bool | None, like: str, modes: set[str | None]) -> bool:
     if asked is not None:
-        return bool(asked)
-    if like == "opencv" or modes.isdisjoint(("LA", "RGBA")):
+        return flag("alpha", asked)
+    if choice("like", like) == "opencv" or modes.isdisjoint(("LA", "RGBA")):
         return False
     if len(modes) > 1:
         raise _core.InvalidArgument("only some of the images have a mode with alpha; set alpha")
     return True
+
+
+def _is_planar(asked: bool | None, modes: set[str | None]) -> bool | None:
+    if modes == {None}:
+        return None if asked is None else flag("channels_first", asked)
+    if asked:
+        raise _core.InvalidArgument("channels_first is set, but a PIL image has its channels last")
+    return None
 
 
 def _apply(
@@ -152,7 +186,7 @@ def _apply(
 ) -> Any:
     """`stacks` says that the results for a list have one size, so that one array holds them."""
     if isinstance(output, SEQUENCES):
-        raise _core.InvalidArgument("output is a list, but must be one array or a data type")
+        raise _core.InvalidType("output is a list, but must be one array or a data type")
     if listed is None:
         shape = recipe.result_shape(call.input)
         return call.run(_core.apply_recipe, output, shape, default, (recipe,))
@@ -196,8 +230,8 @@ def _sides(name: str, size: Any) -> list[int]:
     values = size if isinstance(size, SEQUENCES) else (size,) if isinstance(size, int) else None
     try:
         sides = [operator.index(n) for n in (to_numpy(size).flat if values is None else values)]
-    except TypeError:
-        raise TypeError(f"{name} is {size!r}, but must hold integers") from None
+    except (TypeError, ValueError):
+        raise _core.InvalidType(f"{name} is {size!r}, but must hold integers") from None
     if len(sides) not in (1, 2):
         raise _core.InvalidArgument(f"{name} is {size}, but must be one number or (height, width)")
     if abs(sides[0]) > sys.maxsize or abs(sides[-1]) > sys.maxsize:
@@ -206,7 +240,7 @@ def _sides(name: str, size: Any) -> list[int]:
 
 
 def _edges(box: Any) -> list[float]:
-    edges = to_float64(box)
+    edges = real_array("box", box)
     if edges.shape != (4,):
         raise _core.InvalidArgument(f"box is {box}, but must be (left, top, right, bottom)")
     return list(edges)
@@ -216,7 +250,7 @@ def _per_channel(name: str, values: Any) -> Sequence[float]:
     if isinstance(values, NUMBERS):
         return (values,)
     is_plain = isinstance(values, SEQUENCES) and all(isinstance(v, NUMBERS) for v in values)
-    listed: Sequence[float] = values if is_plain else to_float64(values).ravel().tolist()
+    listed: Sequence[float] = values if is_plain else real_array(name, values).ravel().tolist()
     if len(listed) > 4:
         raise _core.InvalidArgument(
             f"{name} has {len(listed)} values, but no image has so many channels"
@@ -232,6 +266,7 @@ def _recipe(
     alpha: bool,
     box: Any,
     reducing_gap: float | None,
+    channels_first: bool | None,
 ) -> _core.ImageRecipe:
     edges = None if box is None else _edges(box)
     if max_size is not None and len(sides) == 2:
@@ -247,4 +282,5 @@ def _recipe(
         alpha,
         edges,
         reducing_gap,
+        channels_first,
     )

@@ -22,29 +22,22 @@ max_distance
     Not in SciPy. A query that is farther than this from every point gets `fill_value`.
 """
 
-import functools
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from batten import _core
+from batten._call import Call
 from batten._libraries import to_numpy
-from batten._operand import DType
-from batten._points import (
-    FLOAT64,
-    INT32,
-    Kept,
-    as_numbers,
-    keep,
-    own_copy,
-    read_points,
-    read_queries,
-    take,
-)
+from batten._objects import Built, Home, cached, derived, keep_copy, on_host
+from batten._operand import DType, Operand, Shape
+from batten._points import FLOAT64, INT32, Geometry, as_numbers, read_points, read_queries, take
 from batten._regular_grid import RegularGridInterpolator, interpn
+from batten._scalars import choice, converted, flag, real
 from batten.spatial import Delaunay
 
 __all__ = [
@@ -67,16 +60,30 @@ class _Options:
     simplex_tolerance: float = 1.0
     p: float = 2.0
 
+    def __post_init__(self) -> None:
+        for name, convert in _CONVERSIONS.items():
+            object.__setattr__(self, name, convert(name, getattr(self, name)))
+
     def compiled(self, fill: complex = math.nan) -> _core.GriddataOptions:
         return _core.GriddataOptions(
-            str(self.method),
+            self.method,
             fill,
-            bool(self.rescale),
-            bool(self.extrapolate),
-            float(self.max_distance),
-            float(self.p),
-            float(self.simplex_tolerance),
+            self.rescale,
+            self.extrapolate,
+            self.max_distance,
+            self.p,
+            self.simplex_tolerance,
         )
+
+
+_CONVERSIONS: dict[str, Callable[[str, Any], Any]] = {
+    "method": choice,
+    "rescale": flag,
+    "extrapolate": flag,
+    "max_distance": real,
+    "simplex_tolerance": real,
+    "p": real,
+}
 
 
 def griddata(
@@ -100,67 +107,80 @@ def griddata(
     """
     options = _Options(method, rescale, extrapolate, max_distance, simplex_tolerance)
     if _is_mesh(points):
-        return _Interpolator(points, values, fill_value, options)._at(xi, options)
-    call, sites = read_points(points)
+        return _Interpolator(points, values, fill_value, options)._at(xi)
+    call, sites, units = read_points(points)
     fields = take(call, "values", values)
-    queries = read_queries(call, xi, sites.shape)
-    compiled = options.compiled(_fill(fill_value, fields.dtype, method))
+    queries = read_queries(call, xi, sites.shape, units)
+    compiled = options.compiled(_fill(fill_value, fields.dtype, options.method))
     shape = _core.griddata_shape(sites.shape, fields.shape, queries.shape)
     arguments = (sites, fields, queries, compiled)
-    return call.produce(shape, _result_type(fields.dtype, method), _core.griddata, *arguments)
+    return call.produce(
+        shape, _result_type(fields.dtype, options.method), _core.griddata, *arguments
+    )
+
+
+class _Interpolant(Built):
+    """Values on a geometry."""
+
+    def __init__(self, call: Call, geometry: Geometry, values: Operand, options: _Options) -> None:
+        self.geometry = geometry
+        self.options = options
+        self.compiled = call.execute(
+            _core.make_interpolant, (geometry.compiled, values, options.compiled())
+        )
+        self.values = keep_copy(call, values, _result_type(values.dtype, options.method))
+
+    def stored(self) -> tuple[Any, ...]:
+        return self.geometry, self.geometry.home.to_numpy(self.values), asdict(self.options)
+
+    @classmethod
+    def restore(cls, *stored: Any) -> "_Interpolant":
+        geometry, values, options = stored
+        return cls(geometry.home.call(), geometry, on_host(values), _Options(**options))
 
 
 class _Interpolator:
     def __init__(self, points: Any, values: Any, fill_value: Any, options: _Options) -> None:
-        self._options = options
-        self._kept = _prepare(points, options)
-        call = self._kept.call.again()
+        geometry = _prepare(points, options)
+        call = geometry.home.call()
         fields = take(call, "values", values)
-        self._dtype = _result_type(fields.dtype, options.method)
-        self._shape = fields.shape
+        _fill(fill_value, fields.dtype, options.method)
+        self._interpolant = _Interpolant(call, geometry, fields, options)
         self.fill_value = fill_value
-        compiled = options.compiled(_fill(fill_value, self._dtype, options.method))
-        self._interpolant = call.build(
-            _core.make_interpolant, self._kept.geometry, fields, compiled
-        )
-        self._values = own_copy(call, fields, self._dtype)
+        if _is_mesh(points):
+            vars(self)["tri"] = points
 
     @property
+    @cached
     def points(self) -> Any:
-        return self._kept.points
+        """A copy."""
+        geometry = self._interpolant.geometry
+        return geometry.home.to_array(geometry.points)
 
     @property
+    @cached
     def values(self) -> Any:
         """A copy. To interpolate other values, share a Delaunay or use Weights."""
-        return self._values
+        return self._interpolant.geometry.home.to_array(self._interpolant.values)
 
-    @functools.cached_property
+    @derived
     def tri(self) -> Delaunay:
-        """The mesh, which other interpolators can share."""
-        if self._options.method == "nearest" or self._options.rescale:
+        """The mesh, which other interpolators can share. One that was given is the very object."""
+        options = self._interpolant.options
+        if options.method == "nearest" or options.rescale:
             raise AttributeError("there is no tri for the nearest method, or with rescale")
-        mesh = Delaunay.__new__(Delaunay)
-        mesh._adopt(self._kept)
-        return mesh
+        return Delaunay._of(self._interpolant.geometry)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        options = self._options
-        extras: dict[str, Any] = {
-            "fill_value": self.fill_value,
-            "rescale": options.rescale,
-            "max_distance": options.max_distance,
-        }
-        if options.method != "nearest":
-            extras["extrapolate"] = options.extrapolate
-        return functools.partial(type(self), **extras), (self.points, self.values)
-
-    def _at(self, xi: Any, options: _Options) -> Any:
-        call = self._kept.call.again()
-        queries = read_queries(call, xi, call.input.shape)
-        compiled = options.compiled(_fill(self.fill_value, self._dtype, options.method))
-        shape = _core.griddata_shape(call.input.shape, self._shape, queries.shape)
-        arguments = (self._interpolant, queries, compiled)
-        return call.produce(shape, self._dtype, _core.evaluate, *arguments)
+    def _at(self, xi: Any, **changes: Any) -> Any:
+        interpolant = self._interpolant
+        geometry, values = interpolant.geometry, interpolant.values
+        options = replace(interpolant.options, **changes)
+        call = geometry.home.call()
+        queries = read_queries(call, xi, geometry.points.shape, geometry.units)
+        compiled = options.compiled(_fill(self.fill_value, values.dtype, options.method))
+        shape = _core.griddata_shape(geometry.points.shape, values.shape, queries.shape)
+        arguments = (interpolant.compiled, queries, compiled)
+        return call.produce(shape, values.dtype, _core.evaluate, *arguments)
 
 
 class LinearNDInterpolator(_Interpolator):
@@ -185,7 +205,7 @@ class LinearNDInterpolator(_Interpolator):
         super().__init__(points, values, fill_value, options)
 
     def __call__(self, *xi: Any, simplex_tolerance: float = 1.0) -> Any:
-        return self._at(xi, replace(self._options, simplex_tolerance=simplex_tolerance))
+        return self._at(xi, simplex_tolerance=simplex_tolerance)
 
 
 class CloughTocher2DInterpolator(_Interpolator):
@@ -213,7 +233,7 @@ class CloughTocher2DInterpolator(_Interpolator):
         super().__init__(points, values, fill_value, options)
 
     def __call__(self, *xi: Any, simplex_tolerance: float = 1.0) -> Any:
-        return self._at(xi, replace(self._options, simplex_tolerance=simplex_tolerance))
+        return self._at(xi, simplex_tolerance=simplex_tolerance)
 
 
 class NearestNDInterpolator(_Interpolator):
@@ -235,7 +255,12 @@ class NearestNDInterpolator(_Interpolator):
         fill_value: complex = math.nan,
         max_distance: float = math.inf,
     ) -> None:
-        _check_tree_options(**(tree_options or {}))
+        converted(
+            "tree_options",
+            tree_options,
+            lambda given: _check_tree_options(**(given or {})),
+            "a dictionary of cKDTree's options",
+        )
         super().__init__(x, y, fill_value, _Options("nearest", rescale, False, max_distance))
 
     def __call__(
@@ -252,16 +277,17 @@ class NearestNDInterpolator(_Interpolator):
         A point must be strictly nearer than `distance_upper_bound`. The search is always exact and
         threaded, so `eps` and `workers` have no effect.
         """
-        if k != 1:
-            raise _core.InvalidArgument(f"k is {k}, but must be 1")
+        if real("k", k) != 1:
+            raise _core.InvalidType(f"k is {k}, but must be 1")
+        distance_upper_bound = real("distance_upper_bound", distance_upper_bound)
         if not distance_upper_bound > 0:
             raise _core.InvalidArgument(
                 f"distance_upper_bound is {distance_upper_bound}, but must be positive"
             )
-        reach = self._options.max_distance
+        reach = self._interpolant.options.max_distance
         if distance_upper_bound < math.inf:
             reach = min(reach, math.nextafter(distance_upper_bound, 0))
-        return self._at(xi, replace(self._options, p=p, max_distance=reach))
+        return self._at(xi, p=p, max_distance=reach)
 
 
 class Weights:
@@ -286,32 +312,34 @@ class Weights:
         max_distance: float = math.inf,
     ) -> None:
         options = _Options(method, rescale, extrapolate, max_distance, simplex_tolerance)
-        kept = _prepare(points, options, allow_line=True)
-        call = self._call = kept.call.again()
-        queries = read_queries(call, xi, call.input.shape)
-        self._method = method
-        self._queries = queries.shape
-        self._table = call.build(_core.make_weights, kept.geometry, queries, options.compiled())
-        self.shape = _core.query_shape(call.input.shape, queries.shape)
+        geometry = _prepare(points, options, allow_line=True)
+        call, sites = geometry.home.call(), geometry.points.shape
+        queries = read_queries(call, xi, sites, geometry.units)
+        compiled = call.execute(
+            _core.make_weights, (geometry.compiled, queries, options.compiled())
+        )
+        self._table = _WeightTable(geometry.home, compiled, sites, queries.shape, options.method)
+        self.shape = _core.query_shape(sites, queries.shape)
 
-    @functools.cached_property
+    @derived
     def indices(self) -> Any:
         """A row for each query, of the points that it draws on, or of -1 if it gets the fill."""
-        return own_copy(self._call.again(), self._table.indices, INT32)
+        return self._table.home.to_array(self._table.compiled.indices)
 
-    @functools.cached_property
+    @derived
     def weights(self) -> Any:
         """The weights of those points."""
-        return own_copy(self._call.again(), self._table.weights, FLOAT64)
+        return self._table.home.to_array(self._table.compiled.weights)
 
     def apply(self, values: Any, *, fill_value: complex = math.nan) -> Any:
         """Return what griddata would for these values."""
-        call = self._call.again()
+        table = self._table
+        call = table.home.call()
         fields = take(call, "values", values)
-        shape = _core.griddata_shape(call.input.shape, fields.shape, self._queries)
-        dtype = _result_type(fields.dtype, self._method)
-        fill = _fill(fill_value, dtype, self._method)
-        return call.produce(shape, dtype, _core.apply_weights, self._table, fields, fill)
+        shape = _core.griddata_shape(table.points, fields.shape, table.queries)
+        dtype = _result_type(fields.dtype, table.method)
+        fill = _fill(fill_value, dtype, table.method)
+        return call.produce(shape, dtype, _core.apply_weights, table.compiled, fields, fill)
 
     def to_sparse(self) -> Any:
         """Return the (queries, points) matrix as a scipy.sparse.csr_array, which needs SciPy.
@@ -320,10 +348,46 @@ class Weights:
         """
         from scipy import sparse
 
-        indices, weights = to_numpy(self.indices), to_numpy(self.weights)
+        indices, weights = self._table.to_numpy()
         rows, columns = np.nonzero(weights)
         entries = (weights[rows, columns], (rows, indices[rows, columns]))
-        return sparse.csr_array(entries, shape=(len(indices), self._call.input.shape[0]))
+        return sparse.csr_array(entries, shape=(len(indices), self._table.points[0]))
+
+
+@dataclass(frozen=True)
+class _WeightTable(Built):
+    """`points` and `queries` are the shapes of those arrays."""
+
+    home: Home
+    compiled: _core.WeightTable
+    points: Shape
+    queries: Shape
+    method: str
+
+    def to_numpy(self) -> tuple[Any, Any]:
+        """Return the indices and the weights."""
+        return self.home.to_numpy(self.compiled.indices), self.home.to_numpy(self.compiled.weights)
+
+    def stored(self) -> tuple[Any, ...]:
+        return self.home, *self.to_numpy(), self.points, self.queries, self.method
+
+    @classmethod
+    def restore(cls, *stored: Any) -> "_WeightTable":
+        home, indices, weights, points, queries, method = stored
+        shape = _core.query_shape(points, queries)
+        is_point = (indices >= 0) & (indices < points[0])
+        is_valid = is_point.all(axis=1) | (indices == -1).all(axis=1)
+        if (
+            indices.dtype != INT32
+            or len(indices) != math.prod(shape)
+            or not indices.shape[1]
+            or not is_valid.all()
+        ):
+            raise _core.InvalidArgument("the stored weights are damaged")
+        arguments = (points[0], shape, on_host(indices), on_host(weights))
+        return cls(
+            home, home.call().execute(_core.restore_weights, arguments), points, queries, method
+        )
 
 
 def _is_mesh(points: Any) -> bool:
@@ -331,17 +395,32 @@ def _is_mesh(points: Any) -> bool:
     return hasattr(points, "find_simplex")
 
 
-def _prepare(points: Any, options: _Options, *, allow_line: bool = False) -> Kept:
-    if _is_mesh(points):
-        if options.rescale:
-            raise _core.InvalidArgument("rescale is set, but a Delaunay cannot be rescaled")
-        if isinstance(points, Delaunay):
-            return points._kept
-        points = points.points
-    call, sites = read_points(points)
-    if len(sites.shape) == 1 and not allow_line:
-        raise _core.InvalidArgument("points must be at least 2-D; griddata takes 1-D ones")
-    return keep(call, sites, call.build(_core.make_geometry, sites, options.compiled()))
+def _prepare(points: Any, options: _Options, *, allow_line: bool = False) -> Geometry:
+    if not _is_mesh(points):
+        call, sites, units = read_points(points)
+        if len(sites.shape) == 1 and not allow_line:
+            raise _core.InvalidArgument("points must be at least 2-D; griddata takes 1-D ones")
+        return Geometry(call, sites, units, options.method, options.rescale)
+    if options.rescale:
+        raise _core.InvalidArgument("rescale is set, but a Delaunay cannot be rescaled")
+    if isinstance(points, Delaunay):
+        return points._geometry
+    geometry = _prepare(points.points, options)
+    if options.method != "nearest" and not _has_same_simplices(points, Delaunay._of(geometry)):
+        warnings.warn(
+            "batten triangulates the points of another library's mesh itself, and its mesh differs "
+            "from the given one, as it may on a lattice; so results between the points differ too",
+            stacklevel=4,
+        )
+    return geometry
+
+
+def _has_same_simplices(a: Any, b: Any) -> bool:
+    def in_order(mesh: Any) -> Any:
+        rows = np.sort(to_numpy(mesh.simplices), axis=1)
+        return rows[np.lexsort(rows.T)]
+
+    return np.array_equal(in_order(a), in_order(b))
 
 
 def _result_type(values: DType, method: str) -> DType:
@@ -351,12 +430,18 @@ def _result_type(values: DType, method: str) -> DType:
 
 
 def _fill(fill_value: Any, dtype: DType, method: str) -> complex:
-    number = to_numpy(as_numbers(math.nan if fill_value is np.ma.masked else fill_value))
+    if type(fill_value) is float:
+        return fill_value
+    if fill_value is None or fill_value is np.ma.masked:
+        return math.nan
+    number = converted("fill_value", as_numbers("fill_value", fill_value), to_numpy, "a number")
     if number.ndim == 0 and number.dtype.kind in ("biufc" if dtype.kind == "c" else "biuf"):
         return complex(number)
     if method == "nearest":
         return math.nan  # SciPy never looks at it.
-    raise TypeError(f"fill_value is {fill_value!r}, but must be one number that fits {dtype}")
+    raise _core.InvalidType(
+        f"fill_value is {fill_value!r}, but must be one number that fits {dtype}"
+    )
 
 
 def _check_tree_options(

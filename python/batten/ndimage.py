@@ -32,7 +32,6 @@ progress
     returning False.
 """
 
-import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -56,6 +55,7 @@ from batten._call import Call
 from batten._libraries import NUMBERS
 from batten._physical import Placement, resample, warp
 from batten._regions import Resampling
+from batten._scalars import converted, flag, integer
 from batten._spline import Spline
 from batten._streaming import Progress, call_for
 
@@ -98,7 +98,7 @@ def spline_filter1d(
     call = Call(input)
     shape = call.input.shape
     options = sample_options(call.input, order, mode, 0.0, True, allow_float32, ())
-    axis = operator.index(axis)
+    axis = integer("axis", axis)
     if not -len(shape) <= axis < len(shape):
         raise AxisError(axis, len(shape))
     return call.run(_core.spline_filter1d, output, shape, call.input.dtype, (options, axis))
@@ -186,7 +186,13 @@ def geometric_transform(
     along = checked_axes(axes, len(call.input.shape))
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
     shape = call.input.shape if output_shape is None else checked_shape(output_shape)
-    bound = _bind_mapping(mapping, extra_arguments, extra_keywords or {})
+    arguments = converted(
+        "extra_arguments", extra_arguments, lambda given: tuple(given or ()), "a tuple"
+    )
+    keywords = converted(
+        "extra_keywords", extra_keywords, lambda given: dict(given or {}), "a dictionary"
+    )
+    bound = _bind_mapping(mapping, arguments, keywords)
     return call.run(_core.geometric_transform, output, shape, call.input.dtype, (options, bound))
 
 
@@ -286,7 +292,11 @@ def zoom(
         zoom, grid_mode, call.input, order, mode, cval, prefilter, allow_float32, along
     )
     return call.run(
-        _core.zoom_to, output, shape, call.input.dtype, (options, bool(grid_mode), bool(keep_edge))
+        _core.zoom_to,
+        output,
+        shape,
+        call.input.dtype,
+        (options, bool(grid_mode), flag("keep_edge", keep_edge)),
     )
 
 
@@ -313,12 +323,12 @@ def rotate(
            [1, 4]])
     """
     call = Call(input)
-    axes = tuple(axes)
-    plane = tuple(map(int, axes))
+    axes = converted("axes", axes, tuple, "two axes")
+    plane = converted("axes", axes, lambda given: tuple(map(int, given)), "two axes")
     if plane != axes or max(map(abs, plane), default=0) > len(call.input.shape):
         raise _core.InvalidArgument(f"axes is {axes}, but must be two axes of the input")
     options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, plane)
-    turn = (*_degrees(angle), bool(reshape))
+    turn = (*_degrees(angle), flag("reshape", reshape))
     shape = _core.rotate_shape(call.input.shape, plane, *turn)
     return call.run(_core.rotate, output, shape, call.input.dtype, (options, *turn))
 
@@ -341,7 +351,7 @@ def _bind_mapping(mapping: Any, arguments: Sequence[Any], keywords: Mapping[str,
             )
         return tuple.__getitem__(mapping, 0)
     if not callable(mapping):
-        raise _core.InvalidArgument(f"mapping is {mapping!r}, which is not callable")
+        raise _core.InvalidType(f"mapping is {mapping!r}, which is not callable")
     if not arguments and not keywords:
         return mapping
     return lambda index: mapping(index, *arguments, **keywords)

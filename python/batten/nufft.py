@@ -11,12 +11,14 @@ type 3
     ``f[l] = sum(c[j] * exp(s * 1j * t[l] @ x[j]))``
 
 An axis of N modes holds -(N // 2) to (N - 1) // 2, in that order, or with ``modeord=1`` in FFT
-order. `x` belongs to axis 0. A leading axis of the data is a batch. The data's type, complex64 or
+order. `x` belongs to axis 0. Leading axes of the data are a batch. The data's type, complex64 or
 complex128, sets the precision, and the points may have any real type. `eps` is the relative l2
 error to aim for.
 """
 
-import operator
+import functools
+import importlib.util
+import math
 import threading
 import warnings
 from collections.abc import Sequence
@@ -25,8 +27,11 @@ from typing import Any
 import numpy as np
 
 from batten import _core
-from batten._call import Call
+from batten._arguments import real_only, real_operand
+from batten._call import Call, is_array
+from batten._executors import CPU
 from batten._operand import DType, Operand, Shape, restrided
+from batten._scalars import converted, flag, integer, integers, real
 
 __all__ = [
     "Plan",
@@ -78,8 +83,8 @@ _TUNING = {
 class Plan:
     """A transform of one type, and its adjoint, on points that are set once.
 
-    `execute` does not wait for a GPU, and given `out` allocates nothing. Calls on different streams
-    share the plan's scratch, so the caller must order them.
+    `execute` does not wait for a GPU, and given `out` allocates nothing. Calls share the plan's
+    scratch, so each follows the one before on the device, whatever their streams.
 
     >>> plan = Plan(2, (4,), eps=1e-12)
     >>> plan.setpts(np.array([0, np.pi / 2]))
@@ -101,27 +106,64 @@ class Plan:
         gpu_stream: Any = None,
         **options: Any,
     ) -> None:
-        if nufft_type not in (1, 2, 3):
-            raise _core.InvalidArgument(f"nufft_type is {nufft_type}, but must be 1, 2 or 3")
-        if operator.index(n_trans) < 1:
+        if not converted("nufft_type", nufft_type, (1, 2, 3).__contains__, "1, 2 or 3"):
+            raise _core.InvalidType(f"nufft_type is {nufft_type}, but must be 1, 2 or 3")
+        if integer("n_trans", n_trans) < 1:
             raise _core.InvalidArgument(f"n_trans is {n_trans}, but must be 1 or more")
         _check_options(options)
         sizes = _sizes(n_modes if n_modes_or_dim is None else n_modes_or_dim)
         if nufft_type == 3 and sizes not in ((1,), (2,), (3,)):
             raise _core.InvalidArgument(f"a type-3 plan takes a dimension of 1 to 3, not {sizes}")
-        self.type = nufft_type
-        self.dim = sizes[0] if nufft_type == 3 else len(sizes)
-        self.n_modes = None if nufft_type == 3 else sizes
-        self.n_trans = n_trans
-        self.dtype = _complex_type(dtype, "dtype")
+        self._type = nufft_type
+        self._dim = sizes[0] if nufft_type == 3 else len(sizes)
+        self._n_modes = None if nufft_type == 3 else sizes
+        self._n_trans = n_trans
+        self._dtype = _complex_type(dtype, "dtype")
 
-        is_positive = nufft_type != 2 if isign is None else isign >= 0
+        is_positive = (
+            nufft_type != 2
+            if isign is None
+            else converted("isign", isign, lambda sign: bool(sign >= 0), "a number")
+        )
         sign = 1 if is_positive == (nufft_type != 2) else -1
-        self._arguments = (self.dtype, self.n_modes, float(eps), sign, bool(modeord))
+        self._arguments = (
+            self.dtype,
+            self.n_modes,
+            real("eps", eps),
+            sign,
+            flag("modeord", modeord),
+        )
         self._compiled = _core.Nufft(*self._arguments)
-        self._stream = None if gpu_stream is None else _stream_handle(gpu_stream)
+        self._stream_owner = gpu_stream  # Its stream would be destroyed with it.
+        self._stream = (
+            None
+            if gpu_stream is None
+            else converted("gpu_stream", gpu_stream, _stream_handle, "a stream")
+        )
         self._device: int | None = None
         self._lock = threading.Lock()
+
+    @property
+    def type(self) -> int:
+        return self._type
+
+    @property
+    def dim(self) -> int:
+        return self._dim
+
+    @property
+    def n_modes(self) -> Shape | None:
+        """None for type 3."""
+        return self._n_modes
+
+    @property
+    def n_trans(self) -> int:
+        """How many vectors the data's leading axes hold."""
+        return self._n_trans
+
+    @property
+    def dtype(self) -> DType:
+        return self._dtype
 
     @property
     def eps(self) -> float:
@@ -141,13 +183,14 @@ class Plan:
         points = self._given("points", (x, y, z), self.dim)
         targets = self._given("targets", (s, t, u), self.dim if self.type == 3 else 0)
         call = Call(x, "x", self._stream)
-        operands = [call.input] + [
-            call.second_input("a coordinate", a) for a in points[1:] + targets
-        ]
+        others = zip("xyz"[1 : self.dim] + "stu", points[1:] + targets, strict=False)
+        operands = [real_only("x", call.input)] + [real_operand(call, *other) for other in others]
+        if call.device != CPU:
+            _find_nvidia_packages()
         with self._lock:
             moves = self._device not in (None, call.device)
             compiled = _core.Nufft(*self._arguments) if moves else self._compiled
-            call.build(compiled.set_points, operands[: self.dim], operands[self.dim :])
+            call.execute(compiled.set_points, (operands[: self.dim], operands[self.dim :]))
             self._compiled, self._device = compiled, call.device
 
     def execute(self, data: Any, out: Any = None) -> Any:
@@ -164,26 +207,28 @@ class Plan:
             raise _core.InvalidArgument(f"this plan takes {count} coordinates of {name}")
         return list(axes[:count])
 
-    def _run(self, adjoint: bool, data: Any, out: Any) -> Any:
+    def _run(self, adjoint: bool, data: Any, out: Any, *, takes_any_batch: bool = False) -> Any:
         call = Call(data, "data", self._stream)
+        if out is not None and not is_array(out):
+            converted("out", out, call._library.dtype, "an array")
         dtype = call.input.dtype
         if dtype != self.dtype:
-            raise TypeError(f"the data is {dtype}, but the plan's dtype is {self.dtype}")
+            raise _core.InvalidType(f"the data is {dtype}, but the plan's dtype is {self.dtype}")
         with self._lock:
             compiled = self._compiled
             shape = compiled.output_shape(adjoint, call.input)
             if call.device != self._device:
                 raise _core.InvalidArgument("the data and the points must be on one device")
             batch = shape[: -self.dim if self.type != 3 and not adjoint else -1]
-            if batch != (self.n_trans,) and (batch or self.n_trans != 1):
+            if not takes_any_batch and math.prod(batch) != self.n_trans:
                 raise _core.InvalidArgument(
                     f"the data has shape {call.input.shape}, but n_trans is {self.n_trans}"
                 )
 
             if (
-                self.n_trans == 1
+                batch in ((), (1,))
                 and hasattr(out, "shape")
-                and abs(len(out.shape) - len(shape)) == 1
+                and len(out.shape) - len(shape) == (-1 if batch else 1)
             ):
                 call.input = _with_batch_axis(call.input, wanted=not batch)
                 shape = compiled.output_shape(adjoint, call.input)
@@ -208,19 +253,26 @@ def _check_options(options: dict[str, Any]) -> None:
 
 def _sizes(sizes: Any) -> Shape:
     if sizes is None:
-        raise _core.InvalidArgument("n_modes is missing")
-    return tuple(operator.index(size) for size in np.atleast_1d(sizes))
+        raise _core.InvalidType("n_modes is missing")
+    return integers("n_modes", sizes)
 
 
 def _complex_type(request: Any, name: str) -> DType:
-    dtype: DType = np.dtype(request)
+    dtype: DType = converted(name, request, np.dtype, "complex64 or complex128")
     if dtype not in (np.complex64, np.complex128):
-        raise TypeError(f"{name} is {dtype}, but must be complex64 or complex128")
+        raise _core.InvalidType(f"{name} is {dtype}, but must be complex64 or complex128")
     return dtype
 
 
 def _stream_handle(stream: Any) -> int:
     return int(getattr(stream, "ptr", getattr(stream, "cuda_stream", stream)))
+
+
+@functools.cache
+def _find_nvidia_packages() -> None:
+    """Tell the compiled library where pip may have put cuFFT."""
+    package = importlib.util.find_spec("nvidia")
+    _core.set_nvidia_packages(list((package and package.submodule_search_locations) or ()))
 
 
 def _once(
@@ -235,19 +287,18 @@ def _once(
 ) -> Any:
     data = options.pop("data", data)  # cufinufft's name.
     rank = sum(axis in coordinates for axis in "xyz")
-    operand = Call(data).input
-    dtype = _complex_type(operand.dtype, "the data")
+    operand = Call(data, "f" if kind == 2 else "c").input
+    dtype = _complex_type(operand.dtype, "the data " + ("f" if kind == 2 else "c"))
     if kind == 1 and modes is None and out is not None:
-        modes = tuple(out.shape[-rank:])
+        modes = Call(out, "out").input.shape[-rank:]
     elif kind != 1:
         modes = operand.shape[-rank:] if kind == 2 else rank
     sizes = _sizes(modes)
     if kind == 1 and np.ndim(modes) == 0:
         sizes *= rank
-    n_trans = operand.shape[0] if len(operand.shape) > (rank if kind == 2 else 1) else 1
-    plan = Plan(kind, sizes, n_trans, eps, isign, dtype, **options)
+    plan = Plan(kind, sizes, 1, eps, isign, dtype, **options)
     plan.setpts(**coordinates)
-    return plan.execute(data, out)
+    return plan._run(kind == 2, data, out, takes_any_batch=True)
 
 
 def nufft1d1(

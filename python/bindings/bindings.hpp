@@ -5,21 +5,19 @@
 #include <nanobind/nanobind.h>
 
 #include <cstdint>
-#include <memory>
 #include <span>
 
 #include <batten/batten.hpp>
+#include <batten/core/detail/lifetimes.hpp>
+
+#include "gil.hpp"
 
 namespace batten::python {
 
-namespace nb = nanobind;
-
-using Released = nb::call_guard<nb::gil_scoped_release>;
-
-/// What Python holds of an object that the library has built.
-template <class T>
-struct Held {
-  std::shared_ptr<const T> shared;
+/// An argument of the wrong kind. In Python it is a TypeError as well.
+class InvalidType : public InvalidArgument {
+ public:
+  using InvalidArgument::InvalidArgument;
 };
 
 using StreamHandle = std::uintptr_t;
@@ -36,16 +34,21 @@ struct Operand : detail::AnyView {
   nb::object dtype;  ///< NumPy's name for the element type.
 };
 
+/// An array in a resident object, which it keeps alive. Only a loan of the residence may read it.
+struct KeptArray : detail::AnyView {
+  detail::SharedResidence residence;
+};
+
 /// Throws InvalidArgument, with the values as Python formats them in place of the text's {}.
 template <class... Values>
 [[noreturn]] void refuse(const char* text, const Values&... values) {
   throw InvalidArgument(nb::str(text).format(values...).c_str());
 }
 
-/// Throws InvalidArgument for a data type of any library.
+/// Throws InvalidType for a data type of any library.
 [[noreturn]] void refuse_type(nb::handle type);
 
-/// Throws InvalidArgument if batten has no type for that NumPy dtype.
+/// Throws InvalidType if batten has no type for that NumPy dtype.
 [[nodiscard]] detail::ElementType element_type_of(nb::handle dtype);
 
 /// Strides count `unit` bytes. An empty tuple means dense and row-major.
@@ -58,11 +61,13 @@ void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_interpolate(nb::module_& module);
+void bind_kept_arrays(nb::module_& module);
 void bind_libraries(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);
 void bind_operands(nb::module_& module);
 void bind_regular_grid(nb::module_& module);
+void bind_spline(nb::module_& module);
 
 // These two use Python's own tuple calls, since an iterator or a list shows in a small call's cost.
 

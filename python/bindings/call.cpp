@@ -1,9 +1,11 @@
 // The steps that every call takes. batten._call.Call derives from this, and has the rarer ones.
 #include <nanobind/stl/optional.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "libraries.hpp"
 
@@ -16,8 +18,19 @@ struct Call {
   const Library* library;
   int device;
   StreamHandle stream;
-  bool waits;
   nb::object input;
+
+  /// Whether some array's library has no current stream, so that a GPU call must wait.
+  bool waits = !library->has_streams();
+
+  /// The current streams of its arrays' libraries, where those are not the call's.
+  std::vector<Stream> other_streams{};
+
+  void add_stream(StreamHandle handle) {
+    auto* const other = reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr)
+    if (handle != stream && std::ranges::count(other_streams, other) == 0)
+      other_streams.push_back(other);
+  }
 };
 
 /// A call, and the Python object whose methods complete it.
@@ -29,16 +42,6 @@ bool is_sequence(nb::handle value) {
 
 std::string place_of(int device) {
   return device == kCpu ? "the CPU" : "CUDA device " + std::to_string(device);
-}
-
-/// Each type of array has a Library of its own, so subclasses of one type have several.
-bool is_same_library(const Library& a, const Library& b) {
-  return &a == &b || nb::find(a).type().is(nb::find(b).type());
-}
-
-void wait_for(const Executor& executor) {
-  const nb::gil_scoped_release released;
-  executor.synchronize();
 }
 
 /// (*first, *rest), which Python's own way makes through a list.
@@ -56,25 +59,45 @@ nb::tuple joined(const nb::tuple& rest, const First&... first) {
   return all;
 }
 
+/// Returns read(), and puts the argument's name to any error that says that it is no array.
+template <class Read>
+Operand named(nb::handle name, Read read) {
+  std::string reason;
+  try {
+    return read();
+  } catch (const InvalidType& error) {
+    reason = error.what();
+  } catch (const nb::python_error& error) {
+    const bool is_wrong_kind = error.matches(PyExc_TypeError) || error.matches(PyExc_ValueError);
+    if (!is_wrong_kind) throw;
+    reason = nb::str(error.value()).c_str();
+  }
+  throw InvalidType(
+      nb::str("{} is not an array that batten takes: {}").format(name, reason.c_str()).c_str());
+}
+
 void construct(Self self, nb::handle given, nb::object name, std::optional<StreamHandle> asked) {
-  const nb::object array = is_sequence(given) ? self.h.attr("_stacked")(given) : nb::borrow(given);
-  const Library& library = library_of(array);
-  const int device = library.device(array);
-  StreamHandle stream = 0;
-  if (device != kCpu) stream = asked ? *asked : library.stream(device);
-  nb::object input = nb::cast(library.read(array, device, stream));
-  new (self.p) Call{std::move(name),        array,           &library, device, stream,
-                    !library.has_streams(), std::move(input)};
+  if (is_sequence(given)) {
+    const nb::object stacked = call_python(self.h.attr("_on_stack"), given, name, asked);
+    if (!stacked.is_none()) {
+      new (self.p) Call(nb::cast<const Call&>(stacked));
+      return;
+    }
+  }
+  const Library& library = library_of(given);
+  const int device = library.device(given);
+  const StreamHandle current = device == kCpu ? 0 : library.stream(device);
+  const StreamHandle stream = device == kCpu ? 0 : asked.value_or(current);
+  nb::object input = nb::cast(named(name, [&] { return library.read(given, device, stream); }));
+  new (self.p) Call{std::move(name), nb::borrow(given), &library, device, stream, std::move(input)};
+  self.p->add_stream(current);
 }
 
 nb::object again(Self self) {
   nb::object copy = nb::inst_alloc(self.h.type());
   nb::inst_copy(copy, self.h);
   Call& call = *nb::inst_ptr<Call>(copy);
-  if (call.device == kCpu) return copy;
-  call.stream = call.library->stream(call.device);
-  // What an earlier call built is freed in the order of stream 0.
-  call.waits = call.stream != 0 || !call.library->has_streams();
+  if (call.device != kCpu) call.stream = call.library->stream(call.device);
   return copy;
 }
 
@@ -85,20 +108,20 @@ Operand take(Call& call, nb::handle name, nb::handle array, bool writable) {
     refuse("{} is on {} and {} is on {}, but they must be on one device", name,
            place_of(device).c_str(), call.name, place_of(call.device).c_str());
   }
-  Operand operand =
-      writable ? nb::cast<Operand>(nb::find(library).attr("write")(array, device, call.stream))
-               : library.read(array, device, call.stream);
-  if (device != kCpu && !is_same_library(library, *call.library)) {
-    // Another library's stream may still be writing the array, and will not wait for ours.
-    if (library.has_streams()) wait_for(executor_for(device, library.stream(device)));
-    call.waits = true;
+  if (device != kCpu && &library != call.library) {
+    if (library.has_streams()) call.add_stream(library.stream(device));
+    call.waits = call.waits || !library.has_streams();
   }
-  return operand;
+  if (!writable) return named(name, [&] { return library.read(array, device, call.stream); });
+  return nb::cast<Operand>(
+      call_python(nb::find(library).attr("write"_name), array, device, call.stream));
 }
 
 Operand second_input(Self self, nb::handle name, nb::handle array) {
-  if (is_sequence(array)) return nb::cast<Operand>(self.h.attr("_take_sequence")(name, array));
-  return take(*self.p, name, array, false);
+  if (!is_sequence(array)) return take(*self.p, name, array, false);
+  return named(name, [&] {
+    return nb::cast<Operand>(call_python(self.h.attr("_take_sequence"), name, array));
+  });
 }
 
 Operand empty(const Call& call, nb::handle shape, nb::handle dtype) {
@@ -109,19 +132,38 @@ nb::object result(const Call& call, const Operand& filled) {
   return call.library->result(call.like, filled.owner);
 }
 
-void execute(const Call& call, nb::handle function, const nb::tuple& arguments) {
+nb::object apply(nb::handle function, const nb::tuple& arguments) {
+  auto returned = nb::steal(
+      or_stop_at_exit([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); }));
+  if (!returned.is_valid()) throw nb::python_error();
+  return returned;
+}
+
+nb::object execute(const Call& call, nb::handle function, const nb::tuple& arguments) {
   const Executor executor = executor_for(call.device, call.stream);
   const nb::tuple all = joined(arguments, nb::cast(executor));
-  if (!nb::steal(PyObject_CallObject(function.ptr(), all.ptr())).is_valid())
-    throw nb::python_error();
-  if (call.waits && call.device != kCpu) wait_for(executor);
+  const bool waits = call.waits && call.device != kCpu;
+  if (!waits && call.other_streams.empty()) return apply(function, all);
+
+  nb::object returned;
+  const WithoutGil released;
+  if (waits)
+    detail::refuse_capture(executor, "a call on an array whose library has no current stream");
+  detail::run_between(executor, call.other_streams, [&] {
+    const WithGil taken;
+    returned = apply(function, all);
+  });
+  if (waits) executor.synchronize();
+  return returned;
 }
 
 nb::object run(Self self, nb::handle function, nb::handle output, nb::handle shape,
                nb::handle dtype, const nb::tuple& arguments) {
-  if (!output.is_none()) return self.h.attr("_run_for"_name)(output, function, shape, arguments);
+  if (!output.is_none())
+    return call_python(self.h.attr("_run_for"_name), output, function, shape, arguments);
   const nb::object target = nb::cast(empty(*self.p, shape, dtype));
-  self.h.attr("execute"_name)(function, joined(arguments, self.p->input, target));
+  const nb::tuple all = joined(arguments, self.p->input, target);
+  call_python(self.h.attr("execute"_name), function, all);
   return result(*self.p, *nb::inst_ptr<Operand>(target));
 }
 
@@ -133,6 +175,7 @@ void bind_call(nb::module_& module) {
       .def("__init__", &construct, any, nb::arg() = "input", nb::arg() = nb::none())
       .def_ro("device", &Call::device)
       .def_rw("input", &Call::input)
+      .def_ro("name", &Call::name)
       .def_ro("_library", &Call::library)
       .def_ro("_stream", &Call::stream)
       .def("again", &again)

@@ -1,13 +1,11 @@
 // Errors and executors.
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
 
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <optional>
 #include <set>
-#include <utility>
 
 #include "bindings.hpp"
 
@@ -35,22 +33,30 @@ void bind_errors(nb::module_& module) {
   const nb::tuple mistakes =
       nb::make_tuple(nb::handle(PyExc_ValueError), nb::handle(PyExc_RuntimeError));
   bind_error<InvalidArgument>(module, "InvalidArgument", mistakes);
+  bind_error<InvalidType>(
+      module, "InvalidType",
+      nb::make_tuple(module.attr("InvalidArgument"), nb::handle(PyExc_TypeError)));
   bind_error<CudaError>(module, "CudaError", PyExc_RuntimeError);
   bind_error<BackendUnavailable>(module, "BackendUnavailable", PyExc_RuntimeError);
   bind_error<Cancelled>(module, "Cancelled", PyExc_RuntimeError);
   bind_error<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
 }
 
+/// The result serves calls that release the GIL, and must not outlive `progress`.
+Executor with_streaming(const Executor& executor, std::optional<Index> budget,
+                        nb::handle progress) {
+  const auto report = [progress](Index done, Index total) {
+    const WithGil taken;
+    return nb::cast<bool>(call_python(progress, done, total));
+  };
+  return executor.with_streaming({budget, report});
+}
+
 void bind_executors(nb::module_& module) {
   nb::class_<Executor>(module, "Executor")
       .def_prop_ro("threads", &Executor::threads)
-      .def(
-          "with_streaming",
-          [](const Executor& executor, std::optional<Index> budget,
-             std::function<bool(Index, Index)> progress) {
-            return executor.with_streaming({budget, std::move(progress)});
-          },
-          nb::arg().none(), nb::arg())
+      .def("with_streaming", &with_streaming, nb::arg().none(), nb::arg(), nb::keep_alive<0, 3>())
+      .def("refuse_capture", &detail::refuse_capture)
       .def("synchronize", &Executor::synchronize, Released())
       .def("trim", &Executor::trim, Released());
   module.def("executor_for", &executor_for);

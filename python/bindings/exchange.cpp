@@ -15,7 +15,6 @@ namespace {
 
 using detail::AnyView;
 using detail::ElementType;
-using detail::Storage;
 
 nb::dlpack::dtype dlpack_type(ElementType type) {
   using nb::dlpack::dtype_code;
@@ -29,8 +28,8 @@ ElementType element_type(nb::dlpack::dtype wanted) {
   for (int i = 0; i <= static_cast<int>(ElementType::complex128); ++i) {
     if (dlpack_type(static_cast<ElementType>(i)) == wanted) return static_cast<ElementType>(i);
   }
-  throw InvalidArgument("an array of DLPack type code " + std::to_string(wanted.code) + " with " +
-                        std::to_string(wanted.bits) + " bits is not supported");
+  throw InvalidType("an array of DLPack type code " + std::to_string(wanted.code) + " with " +
+                    std::to_string(wanted.bits) + " bits is not supported");
 }
 
 /// A view of another library's array, which it keeps alive.
@@ -71,9 +70,9 @@ Operand numpy_operand(nb::handle array) {
   return {view, nb::borrow(array), std::move(dtype)};
 }
 
-/// An object with __dlpack__, which keeps the storage alive.
-nb::ndarray<nb::array_api> export_storage(nb::handle self, int device) {
-  const AnyView& view = nb::cast<const Storage&>(self).view();
+/// An object with __dlpack__, which keeps `self`, a KeptArray, alive.
+nb::ndarray<nb::array_api> export_array(nb::handle self, int device) {
+  const AnyView& view = nb::cast<const KeptArray&>(self);
   std::array<std::size_t, kMaxRank> shape{};
   std::ranges::copy(view.shape, shape.begin());
   return {view.data,
@@ -92,13 +91,7 @@ void bind_exchange(nb::module_& module) {
   nb::class_<Imported>(module, "Imported").def_ro("view", &Imported::view);
   module.def("numpy_operand", &numpy_operand);
   module.def("import_array", &import_array);
-  nb::class_<Storage>(module, "Storage")
-      .def("__init__",
-           [](Storage* storage, const Executor& executor, nb::handle shape, nb::handle dtype) {
-             new (storage) Storage(executor, per_axis<Index>(shape), element_type_of(dtype));
-           })
-      .def_prop_ro("view", &Storage::view)
-      .def("export", &export_storage, nb::rv_policy::reference);
+  module.def("export_array", &export_array, nb::rv_policy::reference);
 }
 
 }  // namespace batten::python

@@ -21,10 +21,12 @@ using detail::ImageRecipe;
 void construct_recipe(ImageRecipe* recipe, Index height, std::optional<Index> width,
                       std::optional<Index> max_size, std::string_view like,
                       std::optional<std::string_view> filter, bool alpha,
-                      std::optional<std::array<double, 4>> box,
-                      std::optional<double> reducing_gap) {
-  ResizeOptions options{
-      .like = parse_resize_like(like), .alpha = alpha, .reducing_gap = reducing_gap};
+                      std::optional<std::array<double, 4>> box, std::optional<double> reducing_gap,
+                      std::optional<bool> channels_first) {
+  ResizeOptions options{.like = parse_resize_like(like),
+                        .alpha = alpha,
+                        .reducing_gap = reducing_gap,
+                        .channels_first = channels_first};
   if (filter) options.filter = parse_resize_filter(options.like, *filter);
   if (box) options.box = ImageBox{(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
   new (recipe)
@@ -61,7 +63,7 @@ void bind_image(nb::module_& module) {
   const auto optional = nb::arg().none();
   nb::class_<ImageRecipe>(module, "ImageRecipe")
       .def("__init__", &construct_recipe, nb::arg(), optional, optional, nb::arg(), optional,
-           nb::arg(), optional, optional)
+           nb::arg(), optional, optional, optional)
       .def("add_preprocessing", &add_preprocessing, optional, nb::arg(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg(), nb::arg())
       .def("result_shape", [](const ImageRecipe& recipe, const AnyView& images) {

@@ -1,10 +1,12 @@
 // Scattered data. Outputs come last.
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
 #include <complex>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "bindings.hpp"
 
@@ -12,11 +14,12 @@ namespace batten::python {
 namespace {
 
 using detail::AnyView;
+using detail::Loan;
 using detail::MeshTable;
 
-using Geometry = Held<detail::Geometry>;
-using Interpolant = Held<detail::Interpolant>;
-using WeightTable = Held<detail::WeightTable>;
+using Geometry = detail::Resident<const detail::Geometry>;
+using Interpolant = detail::Resident<const detail::Interpolant>;
+using WeightTable = detail::Resident<const detail::WeightTable>;
 
 void construct_options(GriddataOptions* options, std::string_view method,
                        std::complex<double> fill_value, bool rescale, bool extrapolate,
@@ -33,32 +36,37 @@ void construct_options(GriddataOptions* options, std::string_view method,
 void bind_mesh(nb::module_& module) {
   module.attr("SIMPLEX_TOLERANCE") = kSimplexTolerance;
   nb::class_<Geometry>(module, "Geometry").def("table_shape", [](const Geometry& mesh, int table) {
-    return to_tuple(detail::table_shape(*mesh.shared, static_cast<MeshTable>(table)));
+    return to_tuple(detail::table_shape(*mesh, static_cast<MeshTable>(table)));
   });
   module.def(
       "triangulate",
       [](const Executor& executor, const AnyView& points) {
-        return Geometry{detail::triangulate(executor, points)};
+        return Geometry(executor, [&](const Executor& builder) {
+          return detail::triangulate(builder, points);
+        });
       },
       Released());
   module.def(
       "write_table",
       [](const Executor& executor, const Geometry& mesh, int table, const AnyView& output) {
-        detail::write_table(executor, *mesh.shared, static_cast<MeshTable>(table), output);
+        const Loan loan = mesh.lend(executor);
+        detail::write_table(executor, *mesh, static_cast<MeshTable>(table), output);
       },
       Released());
   module.def(
       "find_simplex",
       [](const Executor& executor, const Geometry& mesh, const AnyView& queries, double tolerance,
          const AnyView& output) {
-        detail::find_simplex(executor, *mesh.shared, queries, output, tolerance);
+        const Loan loan = mesh.lend(executor);
+        detail::find_simplex(executor, *mesh, queries, output, tolerance);
       },
       Released());
   module.def(
       "closest_simplex",
       [](const Executor& executor, const Geometry& mesh, const AnyView& queries,
          const AnyView& simplices, const AnyView& points, const AnyView& distances) {
-        detail::closest_simplex(executor, *mesh.shared, queries, simplices, points, distances);
+        const Loan loan = mesh.lend(executor);
+        detail::closest_simplex(executor, *mesh, queries, simplices, points, distances);
       },
       Released());
 }
@@ -83,44 +91,70 @@ void bind_griddata(nb::module_& module) {
   module.def(
       "make_geometry",
       [](const Executor& executor, const AnyView& points, const GriddataOptions& options) {
-        return Geometry{detail::make_geometry(executor, points, options)};
+        return Geometry(executor, [&](const Executor& builder) {
+          return detail::make_geometry(builder, points, options);
+        });
       },
       Released());
   module.def(
       "make_interpolant",
       [](const Executor& executor, const Geometry& geometry, const AnyView& values,
          const GriddataOptions& options) {
-        return Interpolant{detail::make_interpolant(executor, geometry.shared, values, options)};
+        const Loan loan = geometry.lend(executor);
+        return Interpolant(executor, [&](const Executor& builder) {
+          return detail::make_interpolant(builder, geometry.share(), values, options);
+        });
       },
       Released());
   module.def(
       "evaluate",
       [](const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
          const GriddataOptions& options, const AnyView& output) {
-        detail::evaluate(executor, *interpolant.shared, queries, output, options);
+        const Loan loan = interpolant.lend(executor);
+        detail::evaluate(executor, *interpolant, queries, output, options);
       },
       Released());
 }
 
+/// The caller has checked the two arrays.
+WeightTable restore_weights(const Executor& executor, Index point_count,
+                            const std::vector<Index>& queries, const AnyView& indices,
+                            const AnyView& weights) {
+  return {executor, [&](const Executor& builder) {
+            auto table = std::make_shared<detail::WeightTable>(detail::WeightTable{
+                point_count, queries, {builder, indices.shape}, {builder, indices.shape}});
+            detail::copy(builder, indices, detail::as_output(table->indices));
+            detail::copy(builder, weights, detail::as_output(table->weights));
+            return table;
+          }};
+}
+
 void bind_weights(nb::module_& module) {
+  module.def("restore_weights", &restore_weights, Released());
   nb::class_<WeightTable>(module, "WeightTable")
       .def_prop_ro("indices",
-                   [](const WeightTable& table) { return detail::as_input(table.shared->indices); })
+                   [](const WeightTable& table) {
+                     return KeptArray{detail::as_input(table->indices), table.residence()};
+                   })
       .def_prop_ro("weights", [](const WeightTable& table) {
-        return detail::as_input(table.shared->weights);
+        return KeptArray{detail::as_input(table->weights), table.residence()};
       });
   module.def(
       "make_weights",
       [](const Executor& executor, const Geometry& geometry, const AnyView& queries,
          const GriddataOptions& options) {
-        return WeightTable{detail::make_weights(executor, *geometry.shared, queries, options)};
+        const Loan loan = geometry.lend(executor);
+        return WeightTable(executor, [&](const Executor& builder) {
+          return detail::make_weights(builder, *geometry, queries, options);
+        });
       },
       Released());
   module.def(
       "apply_weights",
       [](const Executor& executor, const WeightTable& table, const AnyView& values,
          std::complex<double> fill_value, const AnyView& output) {
-        detail::apply(executor, *table.shared, values, output, fill_value);
+        const Loan loan = table.lend(executor);
+        detail::apply(executor, *table, values, output, fill_value);
       },
       Released());
 }

@@ -13,20 +13,21 @@ namespace {
 class PythonLibrary : public Library {
  public:
   [[nodiscard]] int device(nb::handle array) const override {
-    return nb::cast<int>(nb::find(*this).attr("device"_name)(array));
+    return nb::cast<int>(call_python(nb::find(*this).attr("device"_name), array));
   }
 
   [[nodiscard]] Operand read(nb::handle array, int device, StreamHandle stream) const override {
-    return nb::cast<Operand>(nb::find(*this).attr("read"_name)(array, device, stream));
+    return nb::cast<Operand>(call_python(nb::find(*this).attr("read"_name), array, device, stream));
   }
 
   [[nodiscard]] Operand empty(nb::handle like, nb::handle shape, nb::handle dtype,
                               int device) const override {
-    return nb::cast<Operand>(nb::find(*this).attr("empty"_name)(like, shape, dtype, device));
+    return nb::cast<Operand>(
+        call_python(nb::find(*this).attr("empty"_name), like, shape, dtype, device));
   }
 
   [[nodiscard]] nb::object result(nb::handle like, nb::handle filled) const override {
-    return nb::find(*this).attr("result"_name)(like, filled);
+    return call_python(nb::find(*this).attr("result"_name), like, filled);
   }
 };
 
@@ -43,8 +44,6 @@ class CuPy : public Library {
  public:
   explicit CuPy(nb::handle cupy)
       : ndarray_(cupy.attr("ndarray")),
-        current_device_(cupy.attr("cuda").attr("runtime").attr("getDevice")),
-        set_device_(cupy.attr("cuda").attr("runtime").attr("setDevice")),
         current_stream_(cupy.attr("cuda").attr("get_current_stream")) {}
 
   [[nodiscard]] int device(nb::handle array) const override {
@@ -54,7 +53,7 @@ class CuPy : public Library {
   [[nodiscard]] bool has_streams() const override { return true; }
 
   [[nodiscard]] StreamHandle stream(int device) const override {
-    return nb::cast<StreamHandle>(current_stream_(device).attr("ptr"_name));
+    return nb::cast<StreamHandle>(call_python(current_stream_, device).attr("ptr"_name));
   }
 
   [[nodiscard]] Operand read(nb::handle array, int device, StreamHandle /*stream*/) const override {
@@ -65,7 +64,8 @@ class CuPy : public Library {
 
   [[nodiscard]] Operand empty(nb::handle /*like*/, nb::handle shape, nb::handle dtype,
                               int device) const override {
-    const nb::object array = make_on(device, shape, dtype);
+    nb::object array;
+    detail::with_current_device(device, [&] { array = call_python(ndarray_, shape, dtype); });
     return dense_operand(array, address_of(array), dtype, shape, device);
   }
 
@@ -74,31 +74,19 @@ class CuPy : public Library {
     return array.attr("data"_name).attr("ptr"_name);
   }
 
-  [[nodiscard]] nb::object make_on(int device, nb::handle shape, nb::handle dtype) const {
-    const int current = nb::cast<int>(current_device_());
-    if (current == device) return ndarray_(shape, dtype);
-    set_device_(device);
-    try {
-      nb::object array = ndarray_(shape, dtype);
-      set_device_(current);
-      return array;
-    } catch (const nb::python_error&) {
-      set_device_(current);
-      throw;
-    }
-  }
-
   nb::object ndarray_;
-  nb::object current_device_;
-  nb::object set_device_;
   nb::object current_stream_;
 };
 
 class Torch : public Library {
  public:
-  /// `natives` maps NumPy's types to PyTorch's, and `current_stream` a device to a handle.
-  Torch(nb::handle torch, nb::dict natives, nb::object current_stream)
-      : strided_(torch.attr("strided")),
+  /// `natives` maps NumPy's types to PyTorch's, and `current_stream` a device to a handle. Each of
+  /// the `probes` says whether some kind of trace or transform is under way.
+  Torch(nb::handle torch, nb::dict natives, nb::object current_stream, nb::tuple probes)
+      : tensor_(torch.attr("Tensor")),
+        forward_ad_(torch.attr("autograd").attr("forward_ad")),
+        probes_(std::move(probes)),
+        strided_(torch.attr("strided")),
         is_grad_enabled_(torch.attr("is_grad_enabled")),
         current_stream_(std::move(current_stream)),
         natives_(std::move(natives)) {
@@ -106,7 +94,8 @@ class Torch : public Library {
   }
 
   [[nodiscard]] int device(nb::handle array) const override {
-    if (is_true(array.attr("is_cuda"_name))) return nb::cast<int>(array.attr("get_device"_name)());
+    if (is_true(array.attr("is_cuda"_name)))
+      return nb::cast<int>(call_python(array.attr("get_device"_name)));
     if (is_true(array.attr("is_cpu"_name))) return kCpu;
     refuse("a tensor is on {}, not on the CPU or CUDA", array.attr("device"));
   }
@@ -114,17 +103,18 @@ class Torch : public Library {
   [[nodiscard]] bool has_streams() const override { return true; }
 
   [[nodiscard]] StreamHandle stream(int device) const override {
-    return nb::cast<StreamHandle>(current_stream_(device));
+    return nb::cast<StreamHandle>(call_python(current_stream_, device));
   }
 
   [[nodiscard]] Operand read(nb::handle tensor, int device,
                              StreamHandle /*stream*/) const override {
     check(tensor);
     const nb::object array =
-        is_lazy(tensor) ? tensor.attr("resolve_conj")().attr("resolve_neg")() : nb::borrow(tensor);
+        is_lazy(tensor) ? call_python(call_python(tensor.attr("resolve_conj")).attr("resolve_neg"))
+                        : nb::borrow(tensor);
     const nb::object dtype = numpy_type(array.attr("dtype"_name));
-    return make_operand(array, nb::cast<std::uintptr_t>(array.attr("data_ptr"_name)()), dtype,
-                        array.attr("shape"_name), array.attr("stride"_name)(),
+    return make_operand(array, nb::cast<std::uintptr_t>(call_python(array.attr("data_ptr"_name))),
+                        dtype, array.attr("shape"_name), call_python(array.attr("stride"_name)),
                         size_of(element_type_of(dtype)), device != kCpu);
   }
 
@@ -135,8 +125,8 @@ class Torch : public Library {
     nb::dict options;
     options["size"_name] = shape;
     if (!native.is(like.attr("dtype"_name))) options["dtype"_name] = native;
-    const nb::object array = like.attr("new_empty"_name)(**options);
-    return dense_operand(array, array.attr("data_ptr"_name)(), dtype, shape, device);
+    const nb::object array = call_python(like.attr("new_empty"_name), **options);
+    return dense_operand(array, call_python(array.attr("data_ptr"_name)), dtype, shape, device);
   }
 
   [[nodiscard]] nb::object numpy_type(nb::handle native) const { return look_up(dtypes_, native); }
@@ -147,13 +137,25 @@ class Torch : public Library {
           "a tensor requires gradients, which batten does not compute; "
           "pass tensor.detach(), or call under torch.no_grad()");
     }
+    if (!array.type().is(tensor_) || may_be_tracing())
+      call_python(nb::find(*this).attr("check_untraced"_name), array);
     const nb::object layout = array.attr("layout"_name);
     if (!layout.is(strided_)) refuse("a tensor has layout {}, but must be dense", layout);
   }
 
+  /// If not, a plain tensor carries nothing but its values.
+  [[nodiscard]] bool may_be_tracing() const {
+    if (nb::cast<int>(forward_ad_.attr("_current_level"_name)) >= 0) return true;
+    for (const nb::handle probe : probes_) {  // NOLINT(readability-use-anyofallof)
+      if (PyObject_IsTrue(call_python(probe).ptr()) != 0) return true;
+    }
+    return false;
+  }
+
   /// Whether a conjugation or a negation has yet to reach its memory.
   [[nodiscard]] static bool is_lazy(nb::handle array) {
-    return is_true(array.attr("is_conj"_name)()) || is_true(array.attr("is_neg"_name)());
+    return is_true(call_python(array.attr("is_conj"_name))) ||
+           is_true(call_python(array.attr("is_neg"_name)));
   }
 
  private:
@@ -163,6 +165,9 @@ class Torch : public Library {
     return nb::borrow(found);
   }
 
+  nb::object tensor_;
+  nb::object forward_ad_;
+  nb::tuple probes_;
   nb::object strided_;
   nb::object is_grad_enabled_;
   nb::object current_stream_;
@@ -173,7 +178,7 @@ class Torch : public Library {
 /// Never freed, since a static's destructor would run after Python's end.
 struct Registry {
   nb::handle find;
-  nb::handle by_type = nb::dict().release();
+  nb::handle by_type;  ///< A dict, with the types whose every instance is of one library.
 };
 
 Registry& registry() {
@@ -186,8 +191,8 @@ Registry& registry() {
 const Library& library_of(nb::handle array) {
   const auto& [find, by_type] = registry();
   nb::handle library = PyDict_GetItem(by_type.ptr(), array.type().ptr());
-  // An entry is never replaced, even if another thread adds it while `find` runs.
-  if (!library.is_valid()) library = by_type.attr("setdefault")(array.type(), find(array));
+  // `find` keeps each library alive.
+  if (!library.is_valid()) library = call_python(find, array).ptr();
   return nb::cast<const Library&>(library);
 }
 
@@ -195,15 +200,19 @@ void bind_libraries(nb::module_& module) {
   nb::class_<Library>(module, "Library")
       .def_prop_ro("has_streams", &Library::has_streams)
       .def("device", &Library::device)
+      .def("stream", &Library::stream)
       .def("read", &Library::read);
   nb::class_<PythonLibrary, Library>(module, "PythonLibrary").def(nb::init<>());
   nb::class_<CuPy, Library>(module, "CuPy").def(nb::init<nb::handle>());
   nb::class_<Torch, Library>(module, "Torch")
-      .def(nb::init<nb::handle, nb::dict, nb::object>())
+      .def(nb::init<nb::handle, nb::dict, nb::object, nb::tuple>())
       .def("numpy_type", &Torch::numpy_type)
       .def("check", &Torch::check)
+      .def("may_be_tracing", &Torch::may_be_tracing)
       .def_static("is_lazy", &Torch::is_lazy);
-  module.def("find_libraries_with", [](nb::object find) { registry() = {find.release()}; });
+  module.def("find_libraries_with", [](nb::object find, nb::dict by_type) {
+    registry() = {find.release(), by_type.release()};
+  });
   module.def("library_of", &library_of, nb::arg().none(), nb::rv_policy::reference);
 }
 

@@ -7,6 +7,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = BATTEN_VERSION;
   batten::python::bind_core(module);
   batten::python::bind_operands(module);
+  batten::python::bind_kept_arrays(module);
   batten::python::bind_exchange(module);
   batten::python::bind_image(module);
   batten::python::bind_interpolate(module);
@@ -15,4 +16,5 @@ NB_MODULE(_core, module) {
   batten::python::bind_ndimage(module);
   batten::python::bind_nufft(module);
   batten::python::bind_regular_grid(module);
+  batten::python::bind_spline(module);
 }

@@ -67,7 +67,7 @@ void zoom_to(const Executor& executor, const AnyView& input, const AnyView& outp
 void shift(const Executor& executor, const AnyView& input, const AnyView& output,
            const SampleOptions& options, nb::handle shifts) {
   const PerAxis<double> each = per_axis<double>(shifts);
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   detail::shift(executor, input, each, output, options);
 }
 
@@ -120,7 +120,7 @@ void affine_transform(const Executor& executor, const AnyView& input, const AnyV
                       const SampleOptions& options, const AffineMap::Matrix& matrix,
                       nb::handle offset) {
   const AffineMap map{matrix, per_axis<double>(offset)};
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   detail::affine_transform(executor, input, map, output, options);
 }
 
@@ -139,8 +139,10 @@ void rotate(const Executor& executor, const AnyView& input, const AnyView& outpu
                  {o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes});
 }
 
-void call_python(nb::handle mapping, std::span<const Index> index, std::span<double> position) {
-  const nb::object result = mapping(to_tuple(index));
+void call_interpreted(nb::handle mapping, std::span<const Index> index,
+                      std::span<double> position) {
+  const nb::tuple point = to_tuple(index);
+  const nb::object result = call_python(mapping, point);
   if (nb::len(result) < position.size()) {
     throw InvalidArgument("mapping returned " + std::to_string(nb::len(result)) +
                           " coordinates, but must return " + std::to_string(position.size()));
@@ -156,10 +158,11 @@ void call_compiled(nb::handle capsule, std::span<const Index> index, std::span<d
       PyCapsule_GetPointer(capsule.ptr(), PyCapsule_GetName(capsule.ptr())));
   std::array<std::intptr_t, kMaxRank> own{};
   std::ranges::copy(index, own.begin());
-  if (mapping(own.data(), position.data(), static_cast<int>(index.size()),
-              static_cast<int>(position.size()), PyCapsule_GetContext(capsule.ptr())) != 0) {
-    return;
-  }
+  const int succeeded = or_stop_at_exit([&] {
+    return mapping(own.data(), position.data(), static_cast<int>(index.size()),
+                   static_cast<int>(position.size()), PyCapsule_GetContext(capsule.ptr()));
+  });
+  if (succeeded != 0) return;
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
   throw InvalidArgument("mapping reported a failure");
 }
@@ -167,15 +170,15 @@ void call_compiled(nb::handle capsule, std::span<const Index> index, std::span<d
 /// `mapping` is a callable, or a capsule that holds a CompiledMapping.
 void geometric_transform(const Executor& executor, const AnyView& input, const AnyView& output,
                          const SampleOptions& options, nb::handle mapping) {
-  const auto call = nb::isinstance<nb::capsule>(mapping) ? call_compiled : call_python;
+  const auto call = nb::isinstance<nb::capsule>(mapping) ? call_compiled : call_interpreted;
   auto at_point = [&](std::span<const Index> index, std::span<double> position) {
     call(mapping, index, position);
   };
   const auto fill = [&](const CoordinateBlock& block) {
-    const nb::gil_scoped_acquire acquired;
+    const WithGil taken;
     detail::evaluate_mapping(at_point, block);
   };
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   detail::geometric_transform(executor, input, {MemorySpace::host, fill}, output, options);
 }
 
@@ -187,7 +190,9 @@ void bind_shape_rule(nb::module_& module, const char* name) {
   });
 }
 
-using Operation = Held<detail::Operation>;
+struct Operation {
+  detail::SharedOperation shared;
+};
 
 nb::list input_region(const Operation& operation, nb::handle origin, nb::handle shape) {
   const Region region{per_axis<Index>(origin), per_axis<Index>(shape)};
@@ -224,35 +229,9 @@ void bind_regions(nb::module_& module) {
              [](const Operation& operation, nb::handle origin, const Executor& executor,
                 const AnyView& block, const AnyView& output) {
                const Region region{per_axis<Index>(origin), output.shape};
-               const nb::gil_scoped_release released;
+               const WithoutGil released;
                detail::compute_region(executor, *operation.shared, block, region, output);
              });
-}
-
-void bind_splines(nb::module_& module) {
-  using Spline = Held<detail::SplineState>;
-  const nb::class_<Spline> registered(module, "Spline");
-  module.def(
-      "make_spline",
-      [](const Executor& executor, const AnyView& input, const SampleOptions& options) {
-        Spline spline{detail::make_spline(executor, input, options)};
-        executor.synchronize();
-        return spline;
-      },
-      Released());
-  module.def(
-      "sample_spline",
-      [](const Executor& executor, const Spline& spline, const AnyView& coordinates,
-         const AnyView& output) { detail::sample(executor, *spline.shared, coordinates, output); },
-      Released());
-  module.def(
-      "spline_gradient",
-      [](const Executor& executor, const Spline& spline, const AnyView& coordinates,
-         const AnyView& output) {
-        detail::gradient(executor, *spline.shared, coordinates, output);
-      },
-      Released());
-  bind_shape_rule<detail::gradient_shape>(module, "gradient_shape");
 }
 
 void bind_physical_space(nb::module_& module) {
@@ -289,7 +268,6 @@ void bind_ndimage(nb::module_& module) {
       .def("__init__", &construct_matrix)
       .def_prop_ro("shape", [](const AffineMap::Matrix& m) { return to_tuple(m.shape()); });
   bind_regions(module);
-  bind_splines(module);
   bind_physical_space(module);
   module.def("matrix_from_lists", &matrix_from_lists, nb::arg().none());
   module.def("fetch_matrix", &fetch_matrix, Released());
@@ -321,6 +299,7 @@ void bind_ndimage(nb::module_& module) {
   module.def("affine_transform", &affine_transform);
   module.def("geometric_transform", &geometric_transform);
 
+  bind_shape_rule<detail::gradient_shape>(module, "gradient_shape");
   bind_shape_rule<detail::mapped_shape>(module, "mapped_shape");
   bind_shape_rule<detail::warped_shape>(module, "warped_shape");
   module.def("rotate_shape", [](nb::handle input, nb::handle axes, double degrees, bool in_float32,

@@ -1,7 +1,12 @@
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
+
+#include <batten/core/detail/nvidia_packages.hpp>
 
 #include "bindings.hpp"
 
@@ -10,49 +15,47 @@ namespace {
 
 using detail::AnyView;
 using detail::Direction;
+using detail::Loan;
+using detail::Nufft;
 
 Direction direction(bool adjoint) { return adjoint ? Direction::adjoint : Direction::forward; }
 
-/// Its memory is freed in the order of stream 0, so work on any other stream must end first.
+/// Each call writes the plan's scratch, and so follows the one before, on whichever stream.
 class Plan {
  public:
   Plan(nb::handle dtype, nb::handle modes, double eps, int sign, bool fft_order)
-      : nufft_(element_type_of(dtype),
-               modes.is_none() ? std::nullopt : std::optional(per_axis<Index>(modes)),
-               {eps, sign, fft_order ? ModeOrder::fft : ModeOrder::ascending}) {}
+      : without_points_(element_type_of(dtype),
+                        modes.is_none() ? std::nullopt : std::optional(per_axis<Index>(modes)),
+                        {eps, sign, fft_order ? ModeOrder::fft : ModeOrder::ascending}) {}
 
-  ~Plan() {
-    try {
-      wait_for_other_streams();
-    } catch (const CudaError&) {
-      return;  // The device is lost or CUDA has shut down.
-    }
+  [[nodiscard]] const Nufft& nufft() const {
+    return with_points_ ? **with_points_ : without_points_;
   }
 
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
-
-  [[nodiscard]] const detail::Nufft& nufft() const { return nufft_; }
-
+  /// The executor is on the same device each time.
   void set_points(const Executor& executor, const std::vector<AnyView>& points,
                   const std::vector<AnyView>& targets) {
-    wait_for_other_streams();
-    nufft_.set_points(executor, points, targets);
+    detail::refuse_capture(executor, "the setting of a NUFFT's points, which waits");
+    const Loan loan(executor, residences());
+    with_points_ = detail::Resident<Nufft>(executor, [&](const Executor& builder) {
+      return std::make_shared<Nufft>(nufft().with_points(builder, points, targets));
+    });
   }
 
   void run(const Executor& executor, const AnyView& input, const AnyView& output, bool adjoint) {
-    if (executor.stream() != nullptr) other_stream_ = executor;
-    nufft_.run(executor, direction(adjoint), input, output);
+    const Loan loan(executor, residences(), Loan::Access::write);
+    (with_points_ ? **with_points_ : without_points_)
+        .run(executor, direction(adjoint), input, output);
   }
 
  private:
-  void wait_for_other_streams() {
-    if (other_stream_) detail::synchronize_device(*other_stream_);
-    other_stream_.reset();
+  [[nodiscard]] std::vector<detail::SharedResidence> residences() const {
+    if (!with_points_) return {};
+    return {with_points_->residence()};
   }
 
-  detail::Nufft nufft_;
-  std::optional<Executor> other_stream_;
+  Nufft without_points_;
+  std::optional<detail::Resident<Nufft>> with_points_;
 };
 
 }  // namespace
@@ -68,6 +71,7 @@ void bind_nufft(nb::module_& module) {
            })
       .def("set_points", &Plan::set_points, Released())
       .def("run", &Plan::run, Released());
+  module.def("set_nvidia_packages", &detail::set_nvidia_packages);
 }
 
 }  // namespace batten::python

@@ -34,8 +34,10 @@ const Types& types() {
   return made;
 }
 
+nb::object dtype_of(const AnyView& view) { return types().dtypes[static_cast<int>(view.type)]; }
+
 Operand operand_of(const AnyView& view, nb::object owner) {
-  return {view, std::move(owner), types().dtypes[static_cast<int>(view.type)]};
+  return {view, std::move(owner), dtype_of(view)};
 }
 
 }  // namespace
@@ -44,7 +46,7 @@ void refuse_type(nb::handle type) {
   std::string text = "data type {} is not supported; batten takes ";
   for (int code = 0; code < kTypeCount; ++code)
     text.append(code > 0 ? ", " : "").append(name_of(static_cast<ElementType>(code)));
-  refuse(text.c_str(), type);
+  throw InvalidType(nb::str(text.c_str()).format(type).c_str());
 }
 
 ElementType element_type_of(nb::handle dtype) {
@@ -72,7 +74,7 @@ void bind_operands(nb::module_& module) {
   nb::class_<AnyView>(module, "View")
       .def_prop_ro("data",
                    [](const AnyView& view) { return reinterpret_cast<std::uintptr_t>(view.data); })
-      .def_prop_ro("type", [](const AnyView& view) { return static_cast<int>(view.type); })
+      .def_prop_ro("dtype", &dtype_of)
       .def_prop_ro("shape", [](const AnyView& view) { return to_tuple(view.shape); })
       .def_prop_ro("strides", [](const AnyView& view) { return to_tuple(view.strides); })
       .def_prop_ro("on_device",

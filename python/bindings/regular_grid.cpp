@@ -15,41 +15,54 @@ namespace batten::python {
 namespace {
 
 using detail::AnyView;
+using detail::GridValues;
 
-struct Fitted {
+struct GridOnKeptValues {
   std::shared_ptr<const detail::FittedGrid> grid;
-  int rank;
-  bool is_nearest;
+  detail::SharedResidence values;
 };
 
-Fitted fit_grid(const Executor& executor, const std::vector<AnyView>& axes, const AnyView& values,
-                std::string_view name) {
-  const RegularGridMethod method = parse_regular_grid_method(name);
-  return {detail::fit_grid(executor, axes, values, method), static_cast<int>(axes.size()),
-          method == RegularGridMethod::nearest};
+using Grid = detail::Resident<GridOnKeptValues>;
+
+void construct_options(RegularGridOptions* options, std::string_view method, bool bounds_error,
+                       std::optional<std::complex<double>> fill_value,
+                       const std::vector<int>& derivatives) {
+  new (options)
+      RegularGridOptions{parse_regular_grid_method(method), bounds_error, fill_value, derivatives};
 }
 
-void evaluate(const Fitted& fitted, bool bounds_error,
-              std::optional<std::complex<double>> fill_value, const std::vector<int>& derivatives,
-              const Executor& executor, const AnyView& queries, const AnyView& output) {
-  detail::evaluate(
-      executor, *fitted.grid, queries, output,
-      {.bounds_error = bounds_error, .fill_value = fill_value, .derivatives = derivatives});
+Grid fit_grid(const Executor& executor, const std::vector<AnyView>& axes, const KeptArray& values,
+              std::string_view name) {
+  const RegularGridMethod method = parse_regular_grid_method(name);
+  const detail::Loan loan(executor, {values.residence});
+  return {executor, [&](const Executor& builder) {
+            return std::make_shared<GridOnKeptValues>(GridOnKeptValues{
+                detail::fit_grid(builder, axes, values, method, GridValues::borrowed),
+                values.residence});
+          }};
+}
+
+void evaluate_grid(const Executor& executor, const Grid& fitted, const AnyView& queries,
+                   const RegularGridOptions& options, const AnyView& output) {
+  const detail::Loan loan = fitted.lend(executor);
+  detail::evaluate(executor, *fitted->grid, queries, output, options);
+}
+
+void interpn(const Executor& executor, const std::vector<AnyView>& axes, const AnyView& values,
+             const AnyView& queries, const RegularGridOptions& options, const AnyView& output) {
+  const auto grid = detail::fit_grid(executor, axes, values, options.method, GridValues::borrowed);
+  detail::evaluate(executor, *grid, queries, output, options);
 }
 
 }  // namespace
 
 void bind_regular_grid(nb::module_& module) {
-  nb::class_<Fitted>(module, "FittedGrid")
-      .def_ro("rank", &Fitted::rank)
-      .def_ro("is_nearest", &Fitted::is_nearest)
-      .def("result_shape",
-           [](const Fitted& fitted, const AnyView& queries) {
-             return to_tuple(detail::result_shape(*fitted.grid, queries.shape));
-           })
-      .def("evaluate", &evaluate, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg(), Released());
+  nb::class_<RegularGridOptions>(module, "RegularGridOptions")
+      .def("__init__", &construct_options, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  const nb::class_<Grid> registered(module, "FittedGrid");
   module.def("fit_grid", &fit_grid, Released());
+  module.def("evaluate_grid", &evaluate_grid, Released());
+  module.def("interpn", &interpn, Released());
 }
 
 }  // namespace batten::python

@@ -32,13 +32,7 @@ def cupy(monkeypatch):
             self.data = SimpleNamespace(ptr=4096, device_id=state.device)
 
     state.ndarray = Array
-    state.cuda = SimpleNamespace(
-        get_current_stream=lambda device: SimpleNamespace(ptr=10 + device),
-        runtime=SimpleNamespace(
-            getDevice=lambda: state.device,
-            setDevice=lambda device: setattr(state, "device", device),
-        ),
-    )
+    state.cuda = SimpleNamespace(get_current_stream=lambda device: SimpleNamespace(ptr=10 + device))
     monkeypatch.setitem(sys.modules, "cupy", state)
     return state
 
@@ -54,16 +48,13 @@ def test_a_cupy_array_gives_its_layout_and_stream(cupy):
     assert (given._stream, given.again()._stream) == (7, 10)
 
 
-def test_a_cupy_result_is_made_on_the_device_of_the_input(cupy):
-    cupy.device = 1
+def test_a_cupy_result_is_made_by_cupy(cupy):
     call = Call(cupy.ndarray((2,), "float32"))
-    cupy.device = 0
-    assert call.result(call.empty((3,), IMAGE.dtype)).data.device_id == 1
-    assert cupy.device == 0
+    result = call.result(call.empty((3,), IMAGE.dtype))
+    assert (type(result), result.shape, result.dtype) == (cupy.ndarray, (3,), IMAGE.dtype)
     cupy.is_full = True
     with pytest.raises(MemoryError):
         call.empty((3,), IMAGE.dtype)
-    assert cupy.device == 0
 
 
 def test_arrays_on_two_devices_are_refused(cupy):

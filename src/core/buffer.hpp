@@ -2,20 +2,25 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <type_traits>
 #include <utility>
 
+#include <batten/core/detail/lifetimes.hpp>
 #include <batten/core/detail/storage.hpp>
+
+#include "src/core/uploads.hpp"
 
 namespace batten::detail {
 
-/// Copies on the executor's stream, between its memory and itself or the host's. It does not wait,
-/// but is done with a source in pageable host memory when it returns.
+/// Copies on the executor's stream, between its memory and itself or the host's. A copy from or to
+/// the host may wait, and must not be captured: upload_bytes is the one that may.
 void copy_bytes(const Executor& executor, const void* from, void* to, std::size_t bytes);
 
 /// One item from the executor's memory. Waits.
 template <class T>
 [[nodiscard]] T fetch(const Executor& executor, const T* item) {
+  refuse_capture(executor, "a call that waits for a result from the GPU");
   T value{};
   copy_bytes(executor, item, &value, sizeof(T));
   executor.synchronize();
@@ -32,10 +37,15 @@ class Buffer {
   Buffer(const Executor& executor, Index size)
       : storage_(executor, {size * Index{sizeof(T)}}, ElementType::uint8), size_(size) {}
 
+  /// A copy of items on the host. It does not wait.
+  [[nodiscard]] static Buffer uploaded(const Executor& executor, std::span<const T> items) {
+    Buffer buffer(executor, std::ssize(items));
+    upload_bytes(executor, items.data(), buffer.data(), items.size_bytes());
+    return buffer;
+  }
+
   [[nodiscard]] static Buffer holding(const Executor& executor, const T& value) {
-    Buffer one(executor, 1);
-    copy_bytes(executor, &value, one.data(), sizeof(T));
-    return one;
+    return uploaded(executor, {&value, 1});
   }
 
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(storage_.data()); }

@@ -1,29 +1,15 @@
-#include <sched.h>
-
-#include <algorithm>
-#include <thread>
 #include <utility>
 
 #include <batten/core/executor.hpp>
 
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
+#include "src/core/caches.hpp"
+#include "src/core/cores.hpp"
+#include "src/core/lifetimes.hpp"
 #include "src/core/message.hpp"
 
 namespace batten {
-namespace {
-
-constexpr int kMaxThreads = 4096;
-
-int usable_cores() {
-#ifdef __linux__
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
-
-}  // namespace
 
 std::string Executor::name() const {
   if constexpr (detail::kHasCuda) {
@@ -52,20 +38,25 @@ const Streaming& Executor::streaming() const {
 
 void Executor::synchronize() const {
   if constexpr (detail::kHasCuda) {
-    if (is_cuda()) detail::gpu::synchronize(*this);
+    if (!is_cuda()) return;
+    detail::refuse_capture(*this, "a call that waits for the GPU");
+    detail::gpu::synchronize(*this);
   }
 }
 
 void Executor::trim() const {
   synchronize();
+  detail::reclaim_all(*this);  // A dropped object may be what keeps a cached plan in use,
+  detail::run_trimmers(device_);
+  detail::reclaim_all(*this);  // and a cache what keeps an object.
   memory_->trim();
 }
 
 Executor cpu(int threads) {
-  detail::require(threads >= 0 && threads <= kMaxThreads, "threads is ", threads,
-                  ", but must be from 0 to ", kMaxThreads);
+  detail::require(threads >= 0 && threads <= detail::kMaxThreads, "threads is ", threads,
+                  ", but must be from 0 to ", detail::kMaxThreads);
   Executor executor;
-  executor.threads_ = threads > 0 ? threads : usable_cores();
+  executor.threads_ = threads > 0 ? threads : detail::default_threads();
   executor.memory_ = detail::default_host_memory();
   return executor;
 }
@@ -95,17 +86,21 @@ bool cuda_available() {
 }
 
 int detail::device_of([[maybe_unused]] const void* address) {
-  const int current = cuda().device();
   if constexpr (kHasCuda) {
-    if (address != nullptr) return gpu::device_of(address);
+    if (cuda_available())
+      return address != nullptr ? gpu::device_of(address) : gpu::current_device();
   }
-  return current;
+  return cuda().device();  // It throws, with the reason.
 }
 
-void detail::synchronize_device([[maybe_unused]] const Executor& executor) {
+void detail::with_current_device([[maybe_unused]] int device, const std::function<void()>& f) {
   if constexpr (kHasCuda) {
-    if (executor.is_cuda()) gpu::synchronize_device(executor.device());
+    if (cuda_available()) {
+      const gpu::DeviceScope scope(device);
+      return f();
+    }
   }
+  f();
 }
 
 Executor best_executor() { return cuda_available() ? cuda() : cpu(); }

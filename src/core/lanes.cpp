@@ -1,7 +1,10 @@
 #include "src/core/lanes.hpp"
+#include "src/core/cores.hpp"
+#include "src/core/float_mode.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <future>
 #include <vector>
 
@@ -26,12 +29,19 @@ Lane::Lane(const Executor& executor, [[maybe_unused]] bool is_alone) : executor_
   }
 }
 
+Lane::~Lane() {
+  if (stream_ == nullptr) return;
+  try {
+    executor_.synchronize();
+  } catch (const std::exception&) {
+    return;  // The device is lost, and the work with it.
+  }
+}
+
 template <class F>
 void Lane::for_each_part(const AnyView& array, F f) {
   const Index bytes = std::min(kBufferBytes, byte_count(array));
-  if constexpr (kHasCuda) {
-    if (bytes > buffer_bytes_) buffer_ = gpu::locked_memory(executor_.device(), bytes);
-  }
+  if (bytes > buffer_bytes_) buffer_ = locked_block(executor_, bytes);
   buffer_bytes_ = std::max(bytes, buffer_bytes_);
   const int size = size_of(array.type);
   for_each_block(array.shape, row_major_piece(array.shape, bytes / size), [&](const Box& part) {
@@ -79,8 +89,13 @@ void run_in_lanes(const Executor& executor, int lanes, Index count,
       throw;
     }
   };
+  const auto help = [&] {
+    const DefaultFloatMode mode;
+    use_cores_of_process();
+    serve(false);
+  };
   std::vector<std::future<void>> others;  // Each waits for its thread when it is destroyed.
-  for (int i = 1; i < lanes; ++i) others.push_back(std::async(std::launch::async, serve, false));
+  for (int i = 1; i < lanes; ++i) others.push_back(std::async(std::launch::async, help));
   serve(true);
   for (std::future<void>& other : others) other.get();
   report_news();

@@ -21,6 +21,11 @@ class Lane {
   /// One of several lanes has a stream of its own.
   Lane(const Executor& executor, bool is_alone);
 
+  /// Waits for its own stream, which a failed block may have left at work on the caller's arrays.
+  ~Lane();
+  Lane(const Lane&) = delete;
+  Lane& operator=(const Lane&) = delete;
+
   [[nodiscard]] const Executor& executor() const { return executor_; }
 
   // These take a dense array on the device, and wait.

@@ -11,6 +11,9 @@
 #include <batten/core/detail/parallel.hpp>
 #include <batten/core/detail/portable.hpp>
 
+#include "src/core/cores.hpp"
+#include "src/core/float_mode.hpp"
+#include "src/core/heartbeat.hpp"
 #include "src/core/per_process.hpp"
 
 namespace batten::detail {
@@ -18,6 +21,9 @@ namespace {
 
 /// Enough pieces to even out the load, and few enough that taking one costs nothing.
 constexpr Index kPiecesPerThread = 16;
+
+/// Under a heartbeat, which waits for the end of a piece, there are many more.
+constexpr Index kWatchedPiecesPerThread = 2048;
 
 struct Loop {
   const std::function<void(Index, Index)>* body;
@@ -29,11 +35,13 @@ struct Loop {
   std::atomic<bool> failed = false;
   std::exception_ptr error = nullptr;
 
-  void work() noexcept {
+  /// Only the thread that started the loop passes its heartbeat.
+  void work(Heartbeat* heartbeat = nullptr) noexcept {
     try {
       for (Index begin = next.fetch_add(piece); begin < count && !failed;
            begin = next.fetch_add(piece)) {
         (*body)(begin, std::min(begin + piece, count));
+        if (heartbeat != nullptr) heartbeat->beat();
       }
     } catch (...) {
       if (!failed.exchange(true)) error = std::current_exception();
@@ -44,13 +52,13 @@ struct Loop {
 class ThreadPool {
  public:
   /// The caller works too, so a loop ends even if every worker is busy with another.
-  void run(Loop& loop) {
+  void run(Loop& loop, Heartbeat* heartbeat) {
     std::unique_lock lock(mutex_);
     grow(loop.helpers_wanted);
-    open_.push_back(&loop);
+    if (loop.helpers_wanted > 0) open_.push_back(&loop);
     for (int i = 0; i < loop.helpers_wanted; ++i) work_arrived_.notify_one();
     lock.unlock();
-    loop.work();
+    loop.work(heartbeat);
     lock.lock();
     open_.remove(&loop);
     helper_left_.wait(lock, [&] { return loop.helpers_working == 0; });
@@ -66,6 +74,8 @@ class ThreadPool {
   }
 
   [[noreturn]] void serve() {
+    const DefaultFloatMode mode;
+    use_cores_of_process();
     std::unique_lock lock(mutex_);
     while (true) {
       work_arrived_.wait(lock, [&] { return !open_.empty(); });
@@ -92,12 +102,15 @@ void parallel_for(int threads, Index count, Index grain,
                   const std::function<void(Index, Index)>& body) {
   if (count <= 0) return;
   const Index grains = ceil_div(count, grain);
-  if (threads <= 1 || grains == 1) return body(0, count);
+  Heartbeat* const heartbeat = Heartbeat::current();
+  if (heartbeat == nullptr && (threads <= 1 || grains == 1)) return body(0, count);
+  const Index pieces =
+      threads * (heartbeat != nullptr ? kWatchedPiecesPerThread : kPiecesPerThread);
   Loop loop{.body = &body,
             .count = count,
-            .piece = grain * ceil_div(grains, threads * kPiecesPerThread),
+            .piece = grain * ceil_div(grains, pieces),
             .helpers_wanted = static_cast<int>(std::min<Index>(threads, grains)) - 1};
-  per_process<ThreadPool>().run(loop);
+  per_process<ThreadPool>().run(loop, heartbeat);
   if (loop.error) std::rethrow_exception(loop.error);
 }
 

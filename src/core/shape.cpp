@@ -32,9 +32,9 @@ std::string to_string(const Shape& shape) { return detail::message(shape); }
 namespace detail {
 
 const char* name_of(ElementType type) {
-  constexpr std::array kNames = {"bool",    "int8",    "int16",     "int32",     "int64",
-                                 "uint8",   "uint16",  "uint32",    "uint64",    "float16",
-                                 "float32", "float64", "complex64", "complex128"};
+  constexpr std::array kNames = {"bool",    "int8",    "int16",     "int32",      "int64",
+                                 "uint8",   "uint16",  "uint32",    "uint64",     "float16",
+                                 "float32", "float64", "complex64", "complex128", "word_pair"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 

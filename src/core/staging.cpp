@@ -1,4 +1,7 @@
 #include "src/core/staging.hpp"
+#include "src/core/float_mode.hpp"
+#include "src/core/lifetimes.hpp"
+#include "src/core/uploads.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -14,8 +17,11 @@
 namespace batten::detail {
 namespace {
 
+/// Throws InvalidArgument if so during a capture: a replay would not read or write the host again.
 bool needs_staging(const Executor& executor, const AnyView& view) {
-  return view.space != executor.space() && view.size() > 0;
+  if (view.space == executor.space() || view.size() == 0) return false;
+  refuse_capture(executor, "a copy of an array that is on the host");
+  return true;
 }
 
 /// Copies between dense arrays of one type, of which one is on the device, and waits.
@@ -24,6 +30,21 @@ void transfer([[maybe_unused]] const Executor& executor, [[maybe_unused]] const 
   if constexpr (kHasCuda) {
     gpu::copy_bytes(executor, from.data, to.data, static_cast<std::size_t>(byte_count(from)));
     executor.synchronize();
+  }
+}
+
+/// A host input of up to this many bytes is read at once, so that the call need not wait.
+constexpr Index kSmallInputBytes = Index{1} << 20;
+
+/// Brings a dense host array to the device. One that is page-locked may be the target of a copy
+/// that is still on the stream, and so cannot be read at once.
+void send([[maybe_unused]] const Executor& executor, [[maybe_unused]] const AnyView& from,
+          [[maybe_unused]] const AnyView& to) {
+  if constexpr (kHasCuda) {
+    const Index bytes = byte_count(from);
+    if (bytes > kSmallInputBytes || !gpu::is_pageable(from.data))
+      return transfer(executor, from, to);
+    upload_bytes(executor, from.data, to.data, bytes);
   }
 }
 
@@ -77,9 +98,9 @@ StagedInput::StagedInput(const Executor& executor, const AnyView& input) : view_
   copy_ = Storage(executor, input.shape, input.type);
   view_ = copy_.view();
   if (is_dense(input)) {
-    transfer(executor, input, view_);
+    send(executor, input, view_);
   } else {
-    transfer(executor, dense_copy(cpu(), input, input.type).view(), view_);
+    send(executor, dense_copy(cpu(), input, input.type).view(), view_);
   }
 }
 
@@ -108,11 +129,11 @@ void StagedOutput::finish(const Executor& executor) const {
 }
 
 DenseInput::DenseInput(const Executor& executor, const AnyView& input, ElementType type)
-    : view_(input) {
-  if (is_plain(input, type) && !needs_staging(executor, input)) return;
-  copy_ = Storage(executor, input.shape, type);
+    : staged_(executor, input), view_(staged_.view()) {
+  if (is_plain(view_, type)) return;
+  copy_ = dense_copy(executor, view_, type);
   view_ = copy_.view();
-  copy(executor, input, view_);
+  staged_ = StagedInput(executor, view_);  // That frees any copy from the host.
 }
 
 DenseOutput::DenseOutput(const Executor& executor, const AnyView& output, ElementType type,
@@ -130,11 +151,12 @@ void DenseOutput::finish(const Executor& executor) const {
 }
 
 void copy(const Executor& executor, const AnyView& input, const AnyView& output) {
+  const DefaultFloatMode mode;
   check_input(executor, "input", input);
   check_output(executor, output, input.shape, input.type);
   if (output.size() == 0) return;
-  if (input.space != output.space && input.type == output.type && is_dense(input) &&
-      is_dense(output)) {
+  if (needs_staging(executor, input) != needs_staging(executor, output) &&
+      input.type == output.type && is_dense(input) && is_dense(output)) {
     return transfer(executor, input, output);
   }
   const StagedOutput target(executor, output);

@@ -19,7 +19,7 @@ void check_output(const Executor& executor, const AnyView& output, const Shape& 
 /// An input in the executor's memory: the caller's own array if it is there, and else a copy.
 class StagedInput {
  public:
-  /// Waits if it has to copy from the host.
+  /// Waits if it has to copy a large or a page-locked array from the host.
   StagedInput(const Executor& executor, const AnyView& input);
 
   /// Makes sure that writing `output` cannot change view(). Returns the bytes that this took.
@@ -67,6 +67,7 @@ class DenseInput {
   [[nodiscard]] const AnyView& view() const { return view_; }
 
  private:
+  StagedInput staged_;
   Storage copy_;
   AnyView view_;
 };

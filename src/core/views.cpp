@@ -36,7 +36,9 @@ AnyView subview(const AnyView& view, const Box& box) {
 AnyView part_of(const AnyView& view, int part) {
   if (!is_complex(view.type)) return view;
   AnyView real = view;
-  real.type = view.type == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
+  using enum ElementType;
+  real.type = view.type == complex64 ? float32 : float64;
+  if (view.type == word_pair) real.type = uint32;
   real.data += Index{part} * size_of(real.type);
   return real;
 }

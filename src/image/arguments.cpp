@@ -37,6 +37,13 @@ void check_size(std::string_view name, const ImageSize& size) {
           ", but no side may exceed ", kMaxImageSide);
 }
 
+/// An int numbers the samples of a row.
+void check_row(std::string_view name, Index width, Index channels) {
+  constexpr Index kMostSamples = kMaxImageSide * kMaxChannels;
+  require(channels > 0 && channels <= kMostSamples / width, name, " has ", width, " columns of ",
+          channels, " channels, but a row must have from 1 to ", kMostSamples, " samples");
+}
+
 void check_box(const ImageBox& box, const ImageSize& image) {
   const PerAxis<double> edges{box.left, box.top, box.right, box.bottom};
   // Like Pillow, it allows an edge that rounds onto the image's in float.
@@ -68,7 +75,8 @@ void check_resize(const ResizeOptions& options, ElementType type, int channels) 
     require(!is_set || is_pillow, name, " is set, but OpenCV has no such option");
     require(!is_set || type == uint8, name, " needs uint8 images, not ", name_of(type));
   }
-  require(!options.alpha || channels % 2 == 0, "alpha needs 2 or 4 channels, not ", channels);
+  require(!options.alpha || channels == 2 || channels == 4, "alpha needs 2 or 4 channels, not ",
+          channels);
   require(options.reducing_gap.value_or(1) >= 1, "reducing_gap is ",
           options.reducing_gap.value_or(1), ", but must be at least 1");
 }
@@ -77,6 +85,8 @@ void check_resize(const ResizeOptions& options, ElementType type, int channels) 
 bool is_plain(double value) { return std::fabs(value) <= std::numeric_limits<float>::max(); }
 
 void check_preprocess(const PreprocessOptions& options, int channels) {
+  require(channels <= kMaxChannels, "the images have ", channels,
+          " channels, but preprocess takes 1 to 4 channels");
   for (const auto& [name, values] : {std::pair("mean", &options.mean), {"std", &options.std}}) {
     require(values->size() == 1 || values->size() == channels, name, " has ", values->size(),
             " values, but must have 1, or one for each of the ", channels, " channels");
@@ -89,14 +99,16 @@ void check_preprocess(const PreprocessOptions& options, int channels) {
   require(!options.swap_rb || channels >= 3, "swap_rb needs 3 or 4 channels, not ", channels);
 }
 
-void check_list(const Images& images) {
+void check_list(const Images& images, const ResizeOptions& options) {
+  const int channel_axis = options.channels_first == true ? 0 : 2;
   require(!images.arrays.empty(), "the list of images is empty");
   const AnyView& first = images.arrays.front();
   for (std::size_t i = 0; i < images.arrays.size() && images.is_list; ++i) {
     const AnyView& image = images.arrays[i];
     require(image.rank() == 2 || image.rank() == 3, "image ", i, " of the list has shape ",
             image.shape, ", but must have shape (height, width) or (height, width, channels)");
-    require(image.rank() == first.rank() && (image.rank() == 2 || image.shape[2] == first.shape[2]),
+    require(image.rank() == first.rank() &&
+                (image.rank() == 2 || image.shape[channel_axis] == first.shape[channel_axis]),
             "image ", i, " has shape ", image.shape, " and image 0 has shape ", first.shape,
             ", but they must have the same channels");
     require(image.type == first.type, "image ", i, " is ", name_of(image.type), " and image 0 is ",
@@ -134,40 +146,47 @@ ResizeFilter filter_of(const ResizeOptions& options) {
                                                                     : ResizeFilter::bilinear);
 }
 
-BatchShape batch_shape(const Shape& images) {
+BatchShape batch_shape(const Shape& images, const ResizeOptions& options) {
   const int rank = images.size();
+  const bool is_planar = options.channels_first == true && rank > 2;
+  const char* const image = is_planar ? "channels, height, width" : "height, width, channels";
   require(rank >= 2 && rank <= 4, "images has shape ", images,
-          ", but must have shape (height, width), (height, width, channels) or (count, height, "
-          "width, channels)");
-  const int top = rank == 4 ? 1 : 0;
-  const Index channels = rank == 2 ? 1 : images[rank - 1];
+          ", but must have shape (height, width), (", image, ") or (count, ", image, ")");
+  const int first = rank == 4 ? 1 : 0;
+  const int top = is_planar ? first + 1 : first;
+  const Index channels = rank == 2 ? 1 : images[is_planar ? first : rank - 1];
   const ImageSize size{images[top], images[top + 1]};
   require(size.height != 0 && size.width != 0 && channels != 0, "an image of shape ", images,
           " is empty");
-  require(channels > 0 && channels <= kMaxChannels, "images has shape ", images,
-          ", but its last axis must hold 1 to 4 channels");
+  require(options.channels_first || channels <= kMaxChannels || size.height > kMaxChannels,
+          "images has shape ", images,
+          ", which looks like a planar layout and not a last axis of 1 to 4 channels; set "
+          "channels_first to true if the channels come first, and else to false");
   check_size("the size of an image", size);
+  check_row("an image", size.width, channels);
   return {rank == 4 ? images[0] : 1, size, static_cast<int>(channels)};
 }
 
 Shape result_shape(const Shape& images, const ImageRecipe& recipe) {
-  const BatchShape batch = batch_shape(images);
+  const BatchShape batch = batch_shape(images, recipe.resize);
   ImageSize size = recipe.size.of(batch.size);
   if (recipe.preprocess && recipe.preprocess->crop) {
     size = *recipe.preprocess->crop;
     check_size("crop", size);
   }
+  check_row("the result", size.width, batch.channels);
+  const bool is_planar = has_planar_results(recipe);
   Shape shape;
   if (images.size() == 4) shape.push_back(batch.count);
-  if (recipe.preprocess) shape.push_back(batch.channels);
+  if (recipe.preprocess || (is_planar && images.size() > 2)) shape.push_back(batch.channels);
   shape.push_back(size.height);
   shape.push_back(size.width);
-  if (!recipe.preprocess && images.size() > 2) shape.push_back(batch.channels);
+  if (!is_planar && images.size() > 2) shape.push_back(batch.channels);
   return shape;
 }
 
 Shape result_shape(const Images& images, const ImageRecipe& recipe) {
-  check_list(images);
+  check_list(images, recipe.resize);
   const Shape first = result_shape(images.arrays.front().shape, recipe);
   if (!images.is_list) return first;
   for (std::size_t i = 1; i < images.arrays.size(); ++i) {
@@ -182,16 +201,17 @@ Shape result_shape(const Images& images, const ImageRecipe& recipe) {
 
 std::vector<AnyView> checked_outputs(const Executor& executor, const Images& images,
                                      const ImageRecipe& recipe, const Images& outputs) {
-  check_list(images);
+  check_list(images, recipe.resize);
   const ElementType type = images.arrays.front().type;
-  const int channels = batch_shape(images.arrays.front().shape).channels;
+  const int channels = batch_shape(images.arrays.front().shape, recipe.resize).channels;
   check_resize(recipe.resize, type, channels);
   require(!recipe.resize.box || !recipe.size.is_shorter_edge(),
           "box is set, so size must be a height and a width, not a shorter edge");
   if (recipe.preprocess) check_preprocess(*recipe.preprocess, channels);
   for (const AnyView& array : images.arrays) {
     check_input(executor, "images", array);
-    if (recipe.resize.box) check_box(*recipe.resize.box, batch_shape(array.shape).size);
+    if (recipe.resize.box)
+      check_box(*recipe.resize.box, batch_shape(array.shape, recipe.resize).size);
   }
   if (!outputs.is_list) {
     check_result(executor, outputs.arrays.front(), result_shape(images, recipe), type, recipe);

@@ -12,7 +12,12 @@ struct BatchShape {
   int channels;
 };
 
-[[nodiscard]] BatchShape batch_shape(const Shape& images);
+[[nodiscard]] BatchShape batch_shape(const Shape& images, const ResizeOptions& options);
+
+/// Whether a recipe's results have their channels before their rows.
+[[nodiscard]] inline bool has_planar_results(const ImageRecipe& recipe) {
+  return recipe.preprocess || recipe.resize.channels_first == true;
+}
 
 /// Checks the images, the recipe and the outputs. Returns the output for each array of images.
 [[nodiscard]] std::vector<AnyView> checked_outputs(const Executor& executor, const Images& images,

@@ -55,7 +55,7 @@ Stage interpolation_stage(const ResizeRequest& request, Scheme scheme) {
 Stage block_stage(const ResizeRequest& request, int tall, int wide) {
   const bool is_halving = tall == 2 && wide == 2;
   // There OpenCV's mean of integers rounds halves up, which is what linear_exact comes to.
-  if (is_halving && is_integer(request.type) && request.channels != 2)
+  if (is_halving && is_integer(request.type) && request.channels != 2 && request.channels <= 4)
     return linear_exact_stage(request);
   // It adds uint16 in float, which is exact below 2^24.
   const bool is_exact = request.type == ElementType::uint8 ||

@@ -3,12 +3,14 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "kernels/image/launchers.hpp"
 #include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/image/arguments.hpp"
@@ -21,6 +23,7 @@ namespace {
 
 /// The array as (count, height, width, channels). An axis of one has a stride of 0.
 AnyView as_batch(const AnyView& images, bool channels_first) {
+  channels_first = channels_first && images.rank() > 2;
   const int top = images.rank() == 4 ? 1 : 0;
   const Axes order =
       channels_first ? Axes{top - 1, top + 1, top + 2, top} : Axes{top - 1, top, top + 1, top + 2};
@@ -112,6 +115,35 @@ Normalization normalization_of(const PreprocessOptions& options, ElementType out
   return how;
 }
 
+/// Some neighbouring channels of an image, which one job takes.
+struct ChannelRange {
+  int first;
+  int count;
+  int total;  ///< The image's.
+
+  /// Those channels of a batch.
+  [[nodiscard]] AnyView of(const AnyView& batch) const {
+    AnyView part = batch;
+    part.data += first * batch.strides[3];
+    part.shape[3] = count;
+    if (count == 1) part.strides[3] = 0;
+    return part;
+  }
+
+  /// How many of their samples come before that sample of the image's row.
+  [[nodiscard]] int samples_before(int sample) const {
+    if (sample < 0) return 0;
+    return sample / total * count + std::clamp(sample % total - first, 0, count);
+  }
+};
+
+/// How many channels a job takes. Planes that need nothing of each other go one at a time, since
+/// each is then a packed image.
+int channels_per_job(const AnyView& batch, const ImageRecipe& recipe) {
+  const bool has_planes = batch.shape[2] > 1 && batch.strides[2] == size_of(batch.type);
+  return has_planes && !recipe.resize.alpha && !recipe.preprocess ? 1 : kMaxChannels;
+}
+
 /// The jobs of a call, and the memory between them.
 class Schedule {
  public:
@@ -120,33 +152,26 @@ class Schedule {
 
   /// Both are in the executor's memory, and apart.
   void add(const AnyView& images, const AnyView& output) {
-    AnyView from = as_batch(images, false);
-    if (!has_short_rows(from))
-      from = scratch_.emplace_back(dense_copy(executor_, from, type_)).view();
+    const AnyView from = as_batch(images, recipe_.resize.channels_first == true);
+    const AnyView to = as_batch(output, has_planar_results(recipe_));
     const std::vector<Stage> stages = stages_for(from, recipe_);
-    const int last = static_cast<int>(stages.size()) - 1;
-    for (int i = 0; i < last; ++i) {
-      const Shape shape{from.shape[0], stages[i].rows.kept, stages[i].columns.kept, from.shape[3]};
-      const AnyView to = scratch_.emplace_back(executor_, shape, type_).view();
-      add_job(i - last, stages[i], from, to);
-      from = to;
+    const auto total = static_cast<int>(from.shape[3]);
+    const int each = channels_per_job(from, recipe_);
+    for (int first = 0; first < total; first += each) {
+      const ChannelRange channels{first, std::min(each, total - first), total};
+      add_stages(stages, channels, channels.of(from), channels.of(to));
     }
-    ResizeJob& job =
-        add_job(0, stages.back(), from, as_batch(output, recipe_.preprocess.has_value()));
-    if (!recipe_.preprocess) return;
-    job.normalization = normalization_of(*recipe_.preprocess, output.type);
-    job.output.is_packed = false;
   }
 
-  /// Jobs of one turn and scheme run together.
+  /// Jobs of one turn, scheme and number of channels run together.
   void run() {
-    const std::vector<HeldTable> tables = tables_for(executor_, rules_);
+    const Tables tables(executor_, rules_);
     for (auto& [key, group] : groups_) {
       for (std::size_t i = 0; i < group.jobs.size(); ++i) {
-        group.jobs[i].rows = tables[group.first_rules[i]].table;
-        group.jobs[i].columns = tables[group.first_rules[i] + 1].table;
+        group.jobs[i].rows = tables[group.first_rules[i]];
+        group.jobs[i].columns = tables[group.first_rules[i] + 1];
       }
-      run(key.second, group.jobs);
+      run(std::get<Scheme>(key), group.jobs);
     }
   }
 
@@ -156,18 +181,36 @@ class Schedule {
     std::vector<std::size_t> first_rules;
   };
 
-  ResizeJob& add_job(int turn, const Stage& stage, const AnyView& from, const AnyView& to) {
-    Group& group = groups_[{turn, stage.scheme}];
+  void add_stages(const std::vector<Stage>& stages, const ChannelRange& channels, AnyView from,
+                  const AnyView& output) {
+    if (!has_short_rows(from))
+      from = scratch_.emplace_back(dense_copy(executor_, from, type_)).view();
+    const int last = static_cast<int>(stages.size()) - 1;
+    for (int i = 0; i < last; ++i) {
+      const Shape shape{from.shape[0], stages[i].rows.kept, stages[i].columns.kept, from.shape[3]};
+      const AnyView to = scratch_.emplace_back(executor_, shape, type_).view();
+      add_job(i - last, stages[i], channels, from, to);
+      from = to;
+    }
+    ResizeJob& job = add_job(0, stages.back(), channels, from, output);
+    if (!recipe_.preprocess) return;
+    job.normalization = normalization_of(*recipe_.preprocess, output.type);
+    job.output.is_packed = false;
+  }
+
+  ResizeJob& add_job(int turn, const Stage& stage, const ChannelRange& channels,
+                     const AnyView& from, const AnyView& to) {
+    Group& group = groups_[{turn, stage.scheme, channels.count}];
     group.first_rules.push_back(rules_.size());
     rules_.insert(rules_.end(), {stage.rows, stage.columns});
     const auto [begin, end] = address_range(from);
     return group.jobs.emplace_back(ResizeJob{.input = raster_of<int>(from),
                                              .output = raster_of<Index>(to),
                                              .count = from.shape[0],
-                                             .channels = static_cast<int>(from.shape[3]),
+                                             .channels = channels.count,
                                              .rows = {},
                                              .columns = {},
-                                             .tail = stage.tail,
+                                             .tail = channels.samples_before(stage.tail),
                                              .premultiply = stage.premultiply,
                                              .unpremultiply = stage.unpremultiply,
                                              .normalization = {},
@@ -187,7 +230,7 @@ class Schedule {
   ElementType type_;
   std::vector<Storage> scratch_;
   std::vector<AxisRule> rules_;
-  std::map<std::pair<int, Scheme>, Group> groups_;
+  std::map<std::tuple<int, Scheme, int>, Group> groups_;
 };
 
 /// Copies each input that an output could overwrite.
@@ -221,6 +264,7 @@ void separate(const Executor& executor, std::vector<StagedInput>& inputs,
 
 void apply_recipe(const Executor& executor, const Images& images, const ImageRecipe& recipe,
                   const Images& outputs) {
+  const DefaultFloatMode mode;
   const std::vector<AnyView> results = checked_outputs(executor, images, recipe, outputs);
   if (results.front().size() == 0) return;
   std::vector<StagedInput> sources;

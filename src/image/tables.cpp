@@ -10,7 +10,7 @@
 
 #include <batten/image/detail/arithmetic.hpp>
 
-#include "src/core/per_process.hpp"
+#include "src/core/caches.hpp"
 
 namespace batten::detail {
 namespace {
@@ -127,90 +127,101 @@ class TableWriter {
   std::vector<std::byte> bytes_;
 };
 
+/// A table, with the residence of its memory if it is in the cache.
+struct HeldTable {
+  AxisTable table{};
+  SharedResidence memory;
+};
+
+using TablesByRule = std::map<AxisRule, HeldTable>;
+
 class TableCache {
  public:
   /// What an entry costs beside its arrays.
   static constexpr Index kEntryBytes = 256;
 
-  /// Fills in the tables that it has.
-  void find(int device, std::span<const AxisRule> rules, std::span<HeldTable> tables) {
+  /// The table for each rule, with no memory where the cache has none.
+  std::vector<HeldTable> find(int device, std::span<const AxisRule> rules) {
+    std::vector<HeldTable> found(rules.size());
     const std::scoped_lock lock(mutex_);
+    const TablesByRule& tables = devices_[device].tables;
     for (std::size_t i = 0; i < rules.size(); ++i) {
-      const auto found = tables_.find({device, rules[i]});
-      if (found != tables_.end()) tables[i] = found->second;
+      if (const auto entry = tables.find(rules[i]); entry != tables.end()) found[i] = entry->second;
     }
+    return found;
   }
 
-  void add(int device, const std::map<AxisRule, HeldTable>& tables, Index bytes) {
-    Tables dropped;  // Freeing them waits for their devices, so it comes after the lock's end.
+  void add(int device, const TablesByRule& tables, Index bytes) {
     const std::scoped_lock lock(mutex_);
-    if (bytes_ + bytes > kTableCacheBytes) {
-      dropped.swap(tables_);
-      bytes_ = 0;
-    }
-    for (const auto& [rule, table] : tables) tables_.emplace(std::pair(device, rule), table);
-    bytes_ += bytes;
+    Index total = bytes;
+    for (const auto& entry : devices_) total += entry.second.bytes;
+    if (total > kTableCacheBytes) devices_.clear();
+    devices_[device].tables.insert(tables.begin(), tables.end());
+    devices_[device].bytes += bytes;
+  }
+
+  void trim(int device) {
+    const std::scoped_lock lock(mutex_);
+    devices_.erase(device);
   }
 
  private:
-  using Tables = std::map<std::pair<int, AxisRule>, HeldTable>;
+  struct OfDevice {
+    TablesByRule tables;
+    Index bytes = 0;
+  };
 
   std::mutex mutex_;
-  Tables tables_;
-  Index bytes_ = 0;
+  std::map<int, OfDevice> devices_;
 };
 
-/// Memory that outlives the call, its stream and its memory resource, and that any stream may read.
-std::shared_ptr<const Buffer<std::byte>> lasting_memory(const Executor& executor, Index bytes) {
-  if (!executor.is_cuda()) return std::make_shared<Buffer<std::byte>>(cpu(1), bytes);
-  const Executor owner = cuda(nullptr, executor.device());
-  const auto release = [owner](const Buffer<std::byte>* buffer) {
-    const std::unique_ptr<const Buffer<std::byte>> owned(buffer);
-    try {
-      synchronize_device(owner);
-    } catch (const CudaError&) {
-      return;  // The device is lost, and nothing reads the memory.
-    }
-  };
-  std::shared_ptr<const Buffer<std::byte>> memory(new Buffer<std::byte>(owner, bytes), release);
-  if (executor.stream() != owner.stream()) owner.synchronize();
-  return memory;
-}
-
-/// Makes the table for each rule of the map. They join the cache unless they would crowd it.
-void make_tables(const Executor& executor, std::map<AxisRule, HeldTable>& tables) {
+/// Makes the table for each rule of the map. They join the cache, unless they would crowd it or
+/// only a graph is going to write them. Then the result is their memory.
+Buffer<std::byte> make_tables(const Executor& executor, TablesByRule& tables) {
   TableWriter writer;
   std::vector<TableWriter::Place> places;
   places.reserve(tables.size());
   for (const auto& entry : tables) places.push_back(writer.add(entry.first, executor.is_cuda()));
-  const Index bytes = std::ssize(writer.bytes());
-  const Index cost = bytes + std::ssize(tables) * TableCache::kEntryBytes;
-  const bool lasts = cost <= kTableCacheBytes / 2;
-  const auto memory = lasts ? lasting_memory(executor, bytes)
-                            : std::make_shared<const Buffer<std::byte>>(executor, bytes);
-  copy_bytes(executor, writer.bytes().data(), memory->data(), bytes);
-  auto place = places.begin();
-  for (auto& entry : tables) entry.second = {(place++)->in(memory->data()), memory};
-  if (!lasts) return;
-  executor.synchronize();
-  per_process<TableCache>().add(executor.device(), tables, cost);
+  const auto place_in = [&](const std::byte* memory, const SharedResidence& residence) {
+    auto place = places.begin();
+    for (auto& entry : tables) entry.second = {(place++)->in(memory), residence};
+  };
+  const Index cost = std::ssize(writer.bytes()) + std::ssize(tables) * TableCache::kEntryBytes;
+  if (cost > kTableCacheBytes / 2 || is_capturing(executor)) {
+    auto memory = Buffer<std::byte>::uploaded(executor, writer.bytes());
+    place_in(memory.data(), nullptr);
+    return memory;
+  }
+  const Resident<Buffer<std::byte>> memory(executor, [&](const Executor& builder) {
+    return std::make_shared<Buffer<std::byte>>(
+        Buffer<std::byte>::uploaded(builder, writer.bytes()));
+  });
+  place_in(memory->data(), memory.residence());
+  trimmed_cache<TableCache>().add(executor.device(), tables, cost);
+  return {};
 }
 
 }  // namespace
 
-std::vector<HeldTable> tables_for(const Executor& executor, std::span<const AxisRule> rules) {
-  std::vector<HeldTable> tables(rules.size());
-  per_process<TableCache>().find(executor.device(), rules, tables);
-  std::map<AxisRule, HeldTable> missing;
+Tables::Tables(const Executor& executor, std::span<const AxisRule> rules) {
+  const std::vector<HeldTable> found = trimmed_cache<TableCache>().find(executor.device(), rules);
+  TablesByRule missing;
   for (std::size_t i = 0; i < rules.size(); ++i) {
-    if (!tables[i].memory) missing.try_emplace(rules[i]);
+    if (!found[i].memory) missing.try_emplace(rules[i]);
   }
-  if (missing.empty()) return tables;
-  make_tables(executor, missing);
+  if (!missing.empty()) own_ = make_tables(executor, missing);
+  std::vector<SharedResidence> cached;
+  tables_.reserve(rules.size());
+  cached.reserve(rules.size());
   for (std::size_t i = 0; i < rules.size(); ++i) {
-    if (!tables[i].memory) tables[i] = missing.at(rules[i]);
+    const HeldTable& held = found[i].memory ? found[i] : missing.at(rules[i]);
+    tables_.push_back(held.table);
+    if (held.memory) cached.push_back(held.memory);
   }
-  return tables;
+  std::ranges::sort(cached);
+  cached.erase(std::unique(cached.begin(), cached.end()),
+               cached.end());  // NOLINT(modernize-use-ranges): clang 14 cannot.
+  loan_.emplace(executor, std::move(cached));
 }
 
 }  // namespace batten::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <complex>
 
 #include <batten/interpolate/detail/located.hpp>
@@ -8,13 +9,18 @@
 
 namespace batten::detail {
 
+/// As in Fields.
+[[nodiscard]] inline std::array<double, 2> fills_for(ElementType values,
+                                                     std::complex<double> fill_value) {
+  return {fill_value.real(), is_complex(values) ? fill_value.imag() : fill_value.real()};
+}
+
 /// `values` is dense, not empty, and float64 or complex128.
 [[nodiscard]] inline Fields fields_of(const AnyView& values, std::complex<double> fill_value = 0,
                                       double* output = nullptr) {
   return {reinterpret_cast<const double*>(values.data),
           Divisor(values.size() / values.shape[0] * part_count(values)),
-          {fill_value.real(), is_complex(values.type) ? fill_value.imag() : fill_value.real()},
-          output};
+          fills_for(values.type, fill_value), output};
 }
 
 }  // namespace batten::detail

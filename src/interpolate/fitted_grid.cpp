@@ -1,10 +1,13 @@
 // Checks a grid, and solves for its spline's coefficients one axis at a time.
 #include "src/interpolate/fitted_grid.hpp"
+#include "src/core/copy.hpp"
+#include "src/core/float_mode.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <span>
+#include <utility>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/message.hpp"
@@ -30,15 +33,19 @@ void check_axis(const Executor& executor, const AnyView& axis, int r, Index exte
           r, ": ", extent);
 }
 
-/// The points along one axis, in the executor's memory, so that a long axis stays there.
+/// The points along one axis, which are checked where they lie. So a long axis on a device stays
+/// there, and one on the host costs no wait.
 class AxisPoints {
  public:
-  /// Throws InvalidArgument unless they are finite and in order. Waits.
+  /// Throws InvalidArgument unless they are finite and in order. Waits if they are on a device.
   AxisPoints(const Executor& executor, const AnyView& axis, int r)
-      : points_(executor, axis, ElementType::float64), count_(static_cast<int>(axis.size())) {
-    const auto shared = Buffer<AxisSurvey>::holding(executor, {});
-    for_each(executor, count_, SurveyAxis{points_.data<double>(), count_, shared.data()});
-    survey_ = fetch(executor, shared.data());
+      : home_(axis.space == executor.space() ? executor : cpu(1)),
+        points_(home_, axis, ElementType::float64),
+        count_(static_cast<int>(axis.size())) {
+    refuse_capture(home_, "the check of an axis that is on the GPU, which waits");
+    const auto shared = Buffer<AxisSurvey>::holding(home_, {});
+    for_each(home_, count_, SurveyAxis{points_.data<double>(), count_, shared.data()});
+    survey_ = fetch(home_, shared.data());
     require(survey_.is_finite != 0 && std::isfinite(survey_.back - survey_.front),
             "the points in dimension ", r, " must be finite");
     require(survey_.is_monotonic != 0, "the points in dimension ", r,
@@ -50,35 +57,36 @@ class AxisPoints {
   [[nodiscard]] double low() const { return std::min(survey_.front, survey_.back); }
   [[nodiscard]] double high() const { return std::max(survey_.front, survey_.back); }
 
+  /// In the memory of the call's executor.
   [[nodiscard]] Buffer<double> knots(const Executor& executor, int degree) const {
-    PlaceKnots place{points_.data<double>() + (descends() ? count_ - 1 : 0), descends() ? -1 : 1,
-                     count_, degree, nullptr};
-    Buffer<double> knots(executor, place.knot_count());
-    place.knots = knots.data();
-    for_each(executor, knots.size(), place);
-    return knots;
+    Buffer<double> knots = knots_at_home(degree);
+    if (home_.space() == executor.space()) return knots;
+    return Buffer<double>::uploaded(executor, {knots.data(), knots.data() + knots.size()});
+  }
+
+  [[nodiscard]] std::vector<double> knots_on_host(int degree) const {
+    const Buffer<double> knots = knots_at_home(degree);
+    std::vector<double> on_host(knots.size());
+    copy_bytes(home_, knots.data(), on_host.data(), on_host.size() * sizeof(double));
+    home_.synchronize();
+    return on_host;
   }
 
  private:
+  [[nodiscard]] Buffer<double> knots_at_home(int degree) const {
+    PlaceKnots place{points_.data<double>() + (descends() ? count_ - 1 : 0), descends() ? -1 : 1,
+                     count_, degree, nullptr};
+    Buffer<double> knots(home_, place.knot_count());
+    place.knots = knots.data();
+    for_each(home_, knots.size(), place);
+    return knots;
+  }
+
+  Executor home_;
   DenseInput points_;
   int count_;
   AxisSurvey survey_;
 };
-
-/// Waits.
-std::vector<double> downloaded(const Executor& executor, const Buffer<double>& buffer) {
-  std::vector<double> items(buffer.size());
-  copy_bytes(executor, buffer.data(), items.data(), items.size() * sizeof(double));
-  executor.synchronize();
-  return items;
-}
-
-template <class T>
-Buffer<T> uploaded(const Executor& executor, const std::vector<T>& items) {
-  Buffer<T> buffer(executor, std::ssize(items));
-  copy_bytes(executor, items.data(), buffer.data(), items.size() * sizeof(T));
-  return buffer;
-}
 
 /// The matrix of the B-splines at the points is totally positive, so it needs no pivots. `axis` has
 /// its knots on the host.
@@ -106,13 +114,13 @@ auto factor(const KnotAxis& axis, std::span<const double> points) {
 
 /// The host factors the matrix.
 template <int Degree>
-void solve(const Executor& executor, KnotAxis axis, const Buffer<double>& knots,
-           const AxisPoints& points, const AnyView& values) {
-  const std::vector<double> on_host = downloaded(executor, knots);
-  const std::vector<double> linear_knots = downloaded(executor, points.knots(executor, 1));
-  axis.knots = on_host.data();
-  const auto factors =
-      uploaded(executor, factor<Degree>(axis, std::span(linear_knots).subspan(1, axis.count)));
+void solve(const Executor& executor, KnotAxis axis, const AxisPoints& points,
+           const AnyView& values) {
+  const std::vector<double> knots = points.knots_on_host(Degree);
+  const std::vector<double> linear_knots = points.knots_on_host(1);
+  axis.knots = knots.data();
+  const auto factors = Buffer<typename SolveLines<Degree>::Row>::uploaded(
+      executor, factor<Degree>(axis, std::span(linear_knots).subspan(1, axis.count)));
   for_each(executor, values.size() * part_count(values) / axis.count,
            SolveLines<Degree>{factors.data(), axis.count, Divisor(axis.stride),
                               reinterpret_cast<double*>(values.data)},
@@ -120,7 +128,7 @@ void solve(const Executor& executor, KnotAxis axis, const Buffer<double>& knots,
 }
 
 void add_axis(const Executor& executor, FittedGrid& grid, const AxisPoints& points) {
-  const AnyView& values = grid.coefficients.view();
+  const AnyView& values = grid.coefficients;
   const int degree = degree_of(grid.method);
   const Buffer<double>& knots = grid.knots.emplace_back(points.knots(executor, degree));
   const int count = points.count();
@@ -130,16 +138,31 @@ void add_axis(const Executor& executor, FittedGrid& grid, const AxisPoints& poin
       .low = points.low(),
       .high = points.high(),
       .density = count > 1 ? (count - 1) / (points.high() - points.low()) : 0,
-      .stride = count > 1 ? values.strides[grid.axes.size()] / Index{sizeof(double)} : 0};
-  if (degree == 3 && values.size() > 0) solve<3>(executor, axis, knots, points, values);
-  if (degree == 5 && values.size() > 0) solve<5>(executor, axis, knots, points, values);
+      .stride = count > 1 ? values.strides[grid.axes.size()] / real_size(values) : 0};
+  if (degree == 3 && values.size() > 0) solve<3>(executor, axis, points, values);
+  if (degree == 5 && values.size() > 0) solve<5>(executor, axis, points, values);
   grid.axes.push_back(axis);
+}
+
+/// Makes a grid's coefficients from its values, whose axes all ascend.
+void take_values(const Executor& executor, FittedGrid& grid, const AnyView& values,
+                 GridValues use) {
+  const bool needs_doubles =
+      grid.method != RegularGridMethod::linear && grid.method != RegularGridMethod::nearest;
+  grid.coefficients = values;
+  if (!needs_doubles && use == GridValues::borrowed && values.space == executor.space()) return;
+  StagedInput staged(executor, values);
+  grid.storage = needs_doubles ? dense_copy(executor, staged.view(), working_type(values.type))
+                               : std::move(staged).into_storage(executor);
+  grid.coefficients = grid.storage.view();
 }
 
 }  // namespace
 
 std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<const AnyView> axes,
-                                           const AnyView& values, RegularGridMethod method) {
+                                           const AnyView& values, RegularGridMethod method,
+                                           GridValues use) {
+  const DefaultFloatMode mode;
   check_input(executor, "values", values);
   require(method <= RegularGridMethod::pchip, "method is ", static_cast<int>(method),
           ", which is none of the methods");
@@ -158,10 +181,8 @@ std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<c
   }
   auto grid = std::make_shared<FittedGrid>();
   grid->method = method;
-  grid->coefficients = Storage(executor, values.shape, working_type(values.type));
-  copy(executor, ascending, grid->coefficients.view());
+  take_values(executor, *grid, ascending, use);
   for (const AxisPoints& own : points) add_axis(executor, *grid, own);
-  executor.synchronize();
   return grid;
 }
 

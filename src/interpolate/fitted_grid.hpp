@@ -6,6 +6,7 @@
 #include <batten/interpolate/regular_grid.hpp>
 
 #include "src/core/buffer.hpp"
+#include "src/core/views.hpp"
 
 namespace batten::detail {
 
@@ -13,8 +14,17 @@ struct FittedGrid {
   RegularGridMethod method;
   PerAxis<KnotAxis> axes;
   std::vector<Buffer<double>> knots;
-  Storage coefficients;  ///< Dense, with every axis ascending, and float64 or complex128.
+
+  /// With every axis ascending. For linear and nearest they are the values, of any type and layout.
+  /// Else they are dense, and float64 or complex128.
+  AnyView coefficients;
+  Storage storage;  ///< Theirs, unless they are the caller's own array.
 };
+
+/// The bytes of a real element, or of one part of a complex one. A grid's strides count those.
+[[nodiscard]] inline Index real_size(const AnyView& values) {
+  return size_of(values.type) / part_count(values);
+}
 
 /// That of the knots, which nearest and pchip share with linear.
 [[nodiscard]] inline int degree_of(RegularGridMethod method) {

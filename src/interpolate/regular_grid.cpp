@@ -3,6 +3,7 @@
 #include <batten/interpolate/detail/grid_steps.hpp>
 
 #include "src/core/algorithms.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
@@ -26,10 +27,20 @@ void check_derivatives(const FittedGrid& grid, const PerAxis<int>& orders) {
 
 /// Waits.
 void check_bounds(const Executor& executor, const GridQueries& job, Index count) {
+  refuse_capture(executor, "the check that bounds_error asks for, which waits");
   const auto first = Buffer<int>::holding(executor, job.rank);
   for_each(executor, count, FindStrayQueries{job, first.data()});
   const int axis = fetch(executor, first.data());
   require(axis == job.rank, "one of the requested xi is out of bounds in dimension ", axis);
+}
+
+/// The fields are the axes of the values that follow the grid's, and then any two complex parts.
+Indexer<1> field_starts(const AnyView& values, int rank) {
+  Indexer<1> starts;
+  starts.add_outer_axis(part_count(values), {1});
+  for (int axis = values.rank() - 1; axis >= rank; --axis)
+    starts.add_outer_axis(values.shape[axis], {values.strides[axis] / real_size(values)});
+  return starts;
 }
 
 template <int Degree>
@@ -53,14 +64,15 @@ void run(const Executor& executor, RegularGridMethod method, const GridQueries& 
 
 Shape result_shape(const FittedGrid& grid, const Shape& queries) {
   Shape shape = query_shape({0, grid.axes.size()}, queries);
-  const Shape& values = grid.coefficients.view().shape;
+  const Shape& values = grid.coefficients.shape;
   for (int axis = grid.axes.size(); axis < values.size(); ++axis) shape.push_back(values[axis]);
   return shape;
 }
 
 void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
               const AnyView& output, const RegularGridOptions& options) {
-  AnyView values = grid.coefficients.view();
+  const DefaultFloatMode mode;
+  const AnyView& values = grid.coefficients;
   check_real(executor, "queries", queries);
   check_output(executor, output, result_shape(grid, queries.shape), values.type);
   check_fill(options.fill_value.value_or(0), values.type);
@@ -77,11 +89,11 @@ void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& q
   if (options.bounds_error) check_bounds(executor, job, queries.size() / job.rank);
   if (output.size() == 0) return;
 
-  const DenseOutput target(executor, output, values.type, {dense.view()});
-  // To fields_of, the grid's axes are one axis of points.
-  const Index fields = output.size() / (queries.size() / job.rank);
-  values.shape = {values.size() / fields, fields};
-  job.fields = fields_of(values, options.fill_value.value_or(0), target.data<double>());
+  const DenseOutput target(executor, output, working_type(values.type), {dense.view(), values});
+  job.coefficients = source_of(part_of(values, 0));
+  job.starts = field_starts(values, job.rank);
+  job.fields = {nullptr, Divisor(job.starts.count()),
+                fills_for(values.type, options.fill_value.value_or(0)), target.data<double>()};
   run(executor, grid.method, job, output.size() * part_count(values));
   target.finish(executor);
 }

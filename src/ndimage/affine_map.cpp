@@ -5,6 +5,7 @@
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/operation.hpp"
@@ -112,11 +113,13 @@ Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& m
 
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
                       const AnyView& output, const SampleOptions& options) {
+  const DefaultFloatMode mode;
   apply(executor, transform_to(input.shape, map, output.shape, options), input, output);
 }
 
 SharedOperation plan_affine(const Shape& input, const AffineMap& map, const Shape& output,
                             const SampleOptions& options) {
+  const DefaultFloatMode mode;
   return keep(transform_to(input, map, output, options));
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include <batten/ndimage/detail/bspline.hpp>
 
@@ -88,6 +90,19 @@ Settings fitted_to(const Executor& executor, const AnyView& input, Settings sett
 
 Settings check_call(const Executor& executor, const AnyView& input, const SampleOptions& options) {
   return fitted_to(executor, input, settings_for(input.rank(), options));
+}
+
+bool split_into_words(AnyView& input, AnyView& output, Settings& settings) {
+  using enum ElementType;
+  if (settings.order != 0 || input.type != output.type) return false;
+  if (input.type != int64 && input.type != uint64) return false;
+  using Words = std::array<std::uint32_t, 2>;
+  const double cval = settings.cval.real();
+  const auto words = input.type == int64 ? std::bit_cast<Words>(convert<std::int64_t>(cval))
+                                         : std::bit_cast<Words>(convert<std::uint64_t>(cval));
+  settings.cval = {static_cast<double>(words[0]), static_cast<double>(words[1])};
+  input.type = output.type = word_pair;
+  return true;
 }
 
 PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values, int count) {

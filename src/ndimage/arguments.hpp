@@ -66,6 +66,10 @@ struct Settings {
 [[nodiscard]] Settings check_call(const Executor& executor, const AnyView& input,
                                   const SampleOptions& options);
 
+/// Order 0 only moves samples, but a job carries each in a double. So between 64-bit integers of
+/// one type, this turns both arrays into word pairs and cval into its two words, and returns true.
+bool split_into_words(AnyView& input, AnyView& output, Settings& settings);
+
 /// The axes to interpolate along, of which there must be at least one.
 [[nodiscard]] Axes interpolated_axes(const Axes& axes, int rank);
 

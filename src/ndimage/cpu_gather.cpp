@@ -1,8 +1,10 @@
+#include <cmath>
 #include <type_traits>
 
 #include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/cpu_gather.hpp>
 
+#include "src/core/heartbeat.hpp"
 #include "src/ndimage/backends.hpp"
 
 namespace batten::detail::host {
@@ -10,9 +12,14 @@ namespace batten::detail::host {
 void run(const Executor& executor, const Gather& job) {
   constexpr Index kBatchPiece = 64;
   constexpr Index kValuesPerPiece = 4096;
+  constexpr double kTapsPerPiece = 1 << 22;
   const Index points = point_count(job);
   const Index batch = job.batch.count();
-  const Index piece_points = kValuesPerPiece / std::min(batch, kBatchPiece);
+  // Values with very many taps come in shorter pieces, so that a heartbeat is not kept waiting.
+  const double taps = std::pow(job.how.order + 1, job.rank);
+  const auto values = static_cast<Index>(std::min<double>(kValuesPerPiece, kTapsPerPiece / taps));
+  const Index piece_points = ceil_div(values, std::min(batch, kBatchPiece));
+  Heartbeat* const heartbeat = Heartbeat::current();
   const Index point_pieces = ceil_div(points, piece_points);
 
   visit_gather(job, [&](auto order, auto rank, auto real) {
@@ -25,6 +32,9 @@ void run(const Executor& executor, const Gather& job) {
         const GatherPiece piece{first, std::min(first + piece_points, points), batch_first,
                                 std::min(batch_first + kBatchPiece, batch)};
         gather_piece<order, rank, Real>(job, piece);
+        if (heartbeat != nullptr)
+          heartbeat->add_finished((piece.end - piece.begin) *
+                                  (piece.batch_end - piece.batch_begin));
       }
     };
     parallel_for(executor.threads(), point_pieces * ceil_div(batch, kBatchPiece), 1, run_pieces);

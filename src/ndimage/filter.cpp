@@ -1,5 +1,6 @@
 #include <batten/ndimage/detail/api.hpp>
 
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/operation.hpp"
@@ -34,6 +35,7 @@ Operation filter_all(const Shape& input, const SplineFilterOptions& options) {
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
                    const SplineFilterOptions& options) {
+  const DefaultFloatMode mode;
   static_cast<void>(checked_axes(options.axes, input.rank()));
   check_output(executor, output, input.shape, input.type);
   const AnyView line = at_least_rank_1(input);
@@ -42,6 +44,7 @@ void spline_filter(const Executor& executor, const AnyView& input, const AnyView
 
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
                      const AnyView& output, const SplineFilterOptions& options) {
+  const DefaultFloatMode mode;
   require(options.axes.empty(), "axes is ", options.axes,
           ", but spline_filter1d takes its axis as a parameter");
   apply(executor, filter_along(input.shape, {checked_axis(axis, input.rank())}, options), input,

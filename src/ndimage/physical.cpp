@@ -7,6 +7,7 @@
 #include <batten/ndimage/physical.hpp>
 
 #include "src/core/algorithms.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -96,6 +97,7 @@ DisplacePoints relate(const Placement& from, const Placement& to, int rank) {
 
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
               const Placement& to, const AnyView& output, const SampleOptions& options) {
+  const DefaultFloatMode mode;
   require(output.rank() == input.rank(), "output has shape ", output.shape,
           ", but must have the input's rank ", input.rank());
   Shape extents;
@@ -114,6 +116,7 @@ Shape warped_shape(const Shape& input, const Axes& axes, const Shape& displaceme
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
           const SampleOptions& options) {
+  const DefaultFloatMode mode;
   const int rank = check_call(executor, input, options).axes.size();
   check_input(executor, "displacement", displacement);
   require(!is_complex(displacement.type), "displacement is ", name_of(displacement.type),

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "src/core/copy.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -139,6 +140,7 @@ bool carries_over(const Operation& operation, int axis) {
 }
 
 InputRegion input_region(const Operation& operation, const Region& region) {
+  const DefaultFloatMode mode;
   check_region(operation, region);
   InputRegion needed;
   for (int axis = 0; axis < operation.input.size(); ++axis) {
@@ -190,6 +192,7 @@ void take_block(const Executor& executor, const Operation& operation, const AnyV
 
 void compute_region(const Executor& executor, const Operation& operation, const AnyView& block,
                     const Region& region, const AnyView& output) {
+  const DefaultFloatMode mode;
   const Shape needed = input_region(operation, region).shape();
   const Settings settings = fitted_to(executor, block, operation.settings);
   require(block.shape == needed, "block has shape ", block.shape, ", but that region needs shape ",

@@ -6,6 +6,7 @@
 
 #include <batten/ndimage/warp.hpp>
 
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/arguments.hpp"
@@ -30,6 +31,7 @@ double centre_of(Index extent) { return static_cast<double>(extent - 1) / 2; }
 // Whole quarter turns are taken out in degrees, where that is exact. Half of one counts as a whole,
 // as in SciPy: the sine and cosine of 45 degrees differ in their last bit, and that decides ties.
 Turn::Turn(double degrees) {
+  const DefaultFloatMode mode;
   require(std::isfinite(degrees), "angle ", degrees, " is not finite");
   const double within_circle = std::fmod(degrees, 360);
   const auto quarters = static_cast<int>(std::lround(within_circle / 90));
@@ -40,6 +42,7 @@ Turn::Turn(double degrees) {
 }
 
 Shape turned_shape(const Shape& input, const Turn& turn, const RotateOptions& options) {
+  const DefaultFloatMode mode;
   const Axes plane = plane_axes(options.axes, input.size());
   static_cast<void>(element_count(input));
   if (!options.reshape) return input;
@@ -55,6 +58,7 @@ Shape turned_shape(const Shape& input, const Turn& turn, const RotateOptions& op
 
 void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
             const RotateOptions& options) {
+  const DefaultFloatMode mode;
   SampleOptions in_plane = sample_options(options);
   in_plane.axes = plane_axes(options.axes, input.rank());
   const Settings settings = check_call(executor, input, in_plane);

@@ -145,6 +145,10 @@ InputAxis Sampler::axis(int r) const {
 void Sampler::sample(const Executor& executor, const Positions& positions,
                      const OutputLayout& layout, const AnyView& output) const {
   if (element_count(shape_) == 0) return fill_elements(executor, settings_.cval, output);
+  AnyView samples = samples_;
+  AnyView target = output;
+  if (Settings settings = settings_; split_into_words(samples, target, settings))
+    return Sampler(executor, samples, settings, target).sample(executor, positions, layout, target);
   Gather job{};
   job.positions = positions;
   job.rank = settings_.axes.size();

@@ -48,7 +48,7 @@ PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
                          ElementType::float64);
     if (!skipped) steps.push_back({axis, maps[i], settings.origin(axis)});
   }
-  // A plain copy would keep bits of a 64-bit integer that SciPy loses on its way through float64.
+  // A plain copy would keep what SciPy's sum in float64 loses, such as the sign of a zero.
   if (steps.empty() && settings.order <= 1)
     steps.push_back({settings.axes[0], maps[0], settings.origin(settings.axes[0])});
   return steps;
@@ -75,9 +75,9 @@ void choose_first_step(PerAxis<Step>& steps, const AnyView& input, const AnyView
   if (first != steps.end()) std::rotate(steps.begin(), first, first + 1);
 }
 
-Method choose_method(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
-                     const Settings& settings) {
+Method choose_method(const PerAxis<Step>& steps, AnyView input, AnyView output, Settings settings) {
   if (steps.empty()) return Method::copy;
+  split_into_words(input, output, settings);  // A sweep's offsets then count words.
   const int first = steps[0].axis;
   const bool few_lines = output.size() / output.shape[first] < kFewLines;
   if (settings.order >= 2) return steps.size() == 1 && few_lines ? Method::gather : Method::passes;
@@ -162,8 +162,9 @@ double tie_margin(const Sweep& sweep) {
   return exact ? kNone : largest * 0x1p-47;
 }
 
-void run_sweep(const Executor& executor, const AnyView& input, const PerAxis<Step>& steps,
-               const AnyView& output, const Settings& settings) {
+void run_sweep(const Executor& executor, AnyView input, const PerAxis<Step>& steps, AnyView output,
+               Settings settings) {
+  split_into_words(input, output, settings);
   Sweep sweep{};
   sweep.rank = steps.size();
   for (int i = 0; i < sweep.rank; ++i) {

@@ -3,6 +3,7 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/sampler.hpp"
@@ -50,12 +51,14 @@ void find_gradients(const Executor& executor, const Sampler& sampler, const Outp
 
 std::shared_ptr<const SplineState> make_spline(const Executor& executor, const AnyView& input,
                                                const SampleOptions& options) {
+  const DefaultFloatMode mode;
   return std::make_shared<const SplineState>(SplineState{
       input.shape, input.type, Sampler(executor, input, check_call(executor, input, options))});
 }
 
 void sample(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
             const AnyView& output) {
+  const DefaultFloatMode mode;
   const OutputLayout layout = check_table(executor, spline.shape, spline.axes(), coordinates);
   check_output(executor, output, mapped_shape(spline.shape, spline.axes(), coordinates.shape),
                spline.type);
@@ -73,6 +76,7 @@ Shape gradient_shape(const Shape& input, const Axes& axes, const Shape& coordina
 
 void gradient(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
               const AnyView& output) {
+  const DefaultFloatMode mode;
   const OutputLayout layout = check_table(executor, spline.shape, spline.axes(), coordinates);
   check_output(executor, output, gradient_shape(spline.shape, spline.axes(), coordinates.shape),
                spline.type);
@@ -83,6 +87,11 @@ void gradient(const Executor& executor, const SplineState& spline, const AnyView
       find_gradients<constant>(executor, spline.sampler, layout, table, target);
     });
   });
+}
+
+std::optional<AnyView> kept_input(const SplineState& spline) {
+  if (spline.sampler.settings().order >= 2) return std::nullopt;
+  return spline.sampler.samples();
 }
 
 SplineSamples spline_samples(const SplineState& spline, int rank, int order, ElementType stored) {

@@ -1,4 +1,6 @@
 #include "src/ndimage/streaming.hpp"
+#include "src/core/heartbeat.hpp"
+#include "src/core/lifetimes.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -93,6 +95,32 @@ Index block_count(const Shape& shape, const Shape& block) {
   return count;
 }
 
+/// Tells the caller's callback how many of the output's elements are done.
+class Reporter {
+ public:
+  Reporter(const Streaming& streaming, Index total) : streaming_(streaming), total_(total) {}
+
+  void report(Index done) {
+    reported_ = done;
+    if (streaming_.progress && !streaming_.progress(done, total_))
+      throw Cancelled("the call was cancelled");
+  }
+
+  /// A heartbeat's listener for the next block, on a CPU, where a block may take many seconds. The
+  /// prefilter finishes no element, so a beat counts as one, and reports still rise.
+  [[nodiscard]] auto within_block(Index elements) {
+    return [this, before = reported_, elements](Index finished) {
+      const Index done = std::max(reported_ + 1, before + finished);
+      if (done < before + elements) report(done);
+    };
+  }
+
+ private:
+  const Streaming& streaming_;
+  Index total_;
+  Index reported_ = 0;
+};
+
 }  // namespace
 
 bool may_stream(const Executor& executor, const AnyView& input, const AnyView& output) {
@@ -104,10 +132,9 @@ bool may_stream(const Executor& executor, const AnyView& input, const AnyView& o
 
 void stream(const Executor& executor, const Operation& operation, const AnyView& input,
             const AnyView& output, const Settings& settings) {
-  const auto report = [&](Index done) {
-    const auto& progress = executor.streaming().progress;
-    if (progress && !progress(done, output.size())) throw Cancelled("the call was cancelled");
-  };
+  refuse_capture(executor, "a call that goes a block at a time, which waits");
+  Reporter reporter(executor.streaming(), output.size());
+  const auto report = [&](Index done) { reporter.report(done); };
   if (input.size() == 0 || output.size() == 0) {
     report(0);
     run_operation(executor, operation, input, output, settings);
@@ -133,6 +160,9 @@ void stream(const Executor& executor, const Operation& operation, const AnyView&
   report(0);
   const auto run = [&](Lane& lane, Index i) {
     const Region region = block_at(output.shape, plan.block, i);
+    std::optional<Heartbeat> heartbeat;
+    if (executor.streaming().progress && !executor.is_cuda())
+      heartbeat.emplace(reporter.within_block(element_count(region.shape)));
     run_block(lane, operation, input, region, overlaps ? spare.view() : output, limited);
     return element_count(region.shape);
   };

@@ -1,6 +1,8 @@
 // Sampling at positions that the caller supplies.
 #include <batten/ndimage/detail/api.hpp>
 
+#include "src/core/float_mode.hpp"
+#include "src/core/lifetimes.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -37,7 +39,10 @@ class CoordinateFeed {
   [[nodiscard]] Positions positions(const Box& block) const {
     const Index count = element_count(block.shape);
     const Storage& written = on_host_.data() != nullptr ? on_host_ : delivered_;
-    source_.fill({block.origin, block.shape, rank_, reinterpret_cast<double*>(written.data())});
+    const auto fill = [&] {
+      source_.fill({block.origin, block.shape, rank_, reinterpret_cast<double*>(written.data())});
+    };
+    source_.space == MemorySpace::device ? with_current_device(executor_.device(), fill) : fill();
     if (&written != &delivered_) {
       const Box used = whole({rank_ * count});
       copy(executor_, subview(written.view(), used), subview(delivered_.view(), used));
@@ -77,6 +82,7 @@ Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinate
 
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
                      const AnyView& output, const SampleOptions& options) {
+  const DefaultFloatMode mode;
   const Settings settings = check_call(executor, input, options);
   const OutputLayout layout = check_table(executor, input.shape, settings.axes, coordinates);
   check_output(executor, output,
@@ -90,6 +96,7 @@ void map_coordinates(const Executor& executor, const AnyView& input, const AnyVi
 void geometric_transform(const Executor& executor, const AnyView& input,
                          const CoordinateSource& source, const AnyView& output,
                          const SampleOptions& options) {
+  const DefaultFloatMode mode;
   const Settings settings = check_call(executor, input, options);
   check_output(executor, output, shape_for_points_of(output.shape, input.shape, settings.axes),
                input.type);
@@ -97,6 +104,8 @@ void geometric_transform(const Executor& executor, const AnyView& input,
   require(source.space == MemorySpace::host || executor.is_cuda(),
           "mapping runs on the device, but the executor is a CPU one");
   if (output.size() == 0) return;
+  if (source.space == MemorySpace::host)
+    refuse_capture(executor, "a mapping that runs on the host");
 
   const StagedOutput target(executor, output);
   const Sampler sampler(executor, input, settings, target.view());

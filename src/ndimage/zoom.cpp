@@ -3,6 +3,7 @@
 
 #include <batten/ndimage/zoom.hpp>
 
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/ndimage/operation.hpp"
 
@@ -65,36 +66,43 @@ Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents) 
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
           const AnyView& output, const ZoomOptions& options) {
+  const DefaultFloatMode mode;
   apply(executor, zoom_by(input.shape, factors, options), input, output);
 }
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
              const ZoomOptions& options) {
+  const DefaultFloatMode mode;
   apply(executor, zoom_to(input.shape, output.shape, options), input, output);
 }
 
 void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
            const AnyView& output, const SampleOptions& options) {
+  const DefaultFloatMode mode;
   apply(executor, shift_by(input.shape, shifts, options), input, output);
 }
 
 SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,
                           const ZoomOptions& options) {
+  const DefaultFloatMode mode;
   return keep(zoom_by(input, factors, options));
 }
 
 SharedOperation plan_zoom_to(const Shape& input, const Shape& output, const ZoomOptions& options) {
+  const DefaultFloatMode mode;
   return keep(zoom_to(input, output, options));
 }
 
 SharedOperation plan_shift(const Shape& input, const PerAxis<double>& shifts,
                            const SampleOptions& options) {
+  const DefaultFloatMode mode;
   return keep(shift_by(input, shifts, options));
 }
 
 }  // namespace detail
 
 Shape zoom_shape(const Shape& input, const PerAxis<double>& factors, const ZoomOptions& options) {
+  const detail::DefaultFloatMode mode;
   const Axes axes = detail::interpolated_axes(options.axes, input.size());
   const PerAxis<double> each = detail::finite_per_axis("factor", factors, axes.size());
   Shape shape = input;

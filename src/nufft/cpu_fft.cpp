@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include <batten/core/detail/parallel.hpp>
 
+#include "src/core/caches.hpp"
 #include "src/nufft/grid_fft.hpp"
 #include "src/nufft/line_fft.hpp"
 
@@ -50,6 +52,7 @@ class Worker {
 };
 
 /// The passes go from the columns to the planes, or back, so that the strided ones are the pruned.
+/// Several transforms may share it.
 template <class Real>
 class CpuFft final : public GridFft<Real> {
  public:
@@ -118,11 +121,18 @@ class CpuFft final : public GridFft<Real> {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout, const PerSlot<int>& modes) {
-  return std::make_unique<CpuFft<Real>>(layout, modes);
+std::shared_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout, const PerSlot<int>& modes) {
+  // A plan holds some lines of each axis for each thread, so it costs the sum of their lengths.
+  constexpr Index kIdleCells = Index{1} << 21;
+  constexpr Index kLeastCost = kIdleCells / 32;
+  using Key = std::tuple<int, PerSlot<int>, PerSlot<int>>;
+  const Index cells = Index{layout.cells[0]} + layout.cells[1] + layout.cells[2];
+  return trimmed_cache<PlanCache<Key, CpuFft<Real>, kIdleCells>>().get(
+      -1, {layout.rank, layout.cells, modes}, std::max(kLeastCost, cells),
+      [&] { return std::make_shared<CpuFft<Real>>(layout, modes); });
 }
 
-template std::unique_ptr<GridFft<float>> make_cpu_fft(const GridLayout&, const PerSlot<int>&);
-template std::unique_ptr<GridFft<double>> make_cpu_fft(const GridLayout&, const PerSlot<int>&);
+template std::shared_ptr<GridFft<float>> make_cpu_fft(const GridLayout&, const PerSlot<int>&);
+template std::shared_ptr<GridFft<double>> make_cpu_fft(const GridLayout&, const PerSlot<int>&);
 
 }  // namespace batten::detail

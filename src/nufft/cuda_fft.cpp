@@ -5,10 +5,20 @@
 #include "kernels/core/cufft.hpp"
 #include "kernels/nufft/launchers.hpp"
 #include "src/core/buffer.hpp"
+#include "src/core/caches.hpp"
 #include "src/nufft/grid_fft.hpp"
 
 namespace batten::detail {
 namespace {
+
+using SharedFft = std::shared_ptr<const gpu::Fft>;
+
+/// Plans outlive their transforms, since making or destroying one may wait for the device.
+SharedFft plan_for(const Executor& executor, const gpu::FftBatch& batch) {
+  constexpr Index kIdlePlans = 32;
+  return trimmed_cache<PlanCache<gpu::FftBatch, const gpu::Fft, kIdlePlans>>().get(
+      executor.device(), batch, 1, [&] { return std::make_shared<gpu::Fft>(executor, batch); });
+}
 
 /// The whole grid in one plan. In 2-D that beats any pruning of long columns by up to 2.4 times,
 /// and loses at most 8% otherwise.
@@ -16,12 +26,12 @@ template <class Real>
 class WholeFft final : public GridFft<Real> {
  public:
   WholeFft(const Executor& executor, const GridLayout& layout)
-      : fft_(executor, {sizeof(Real) == 8, shape_of(layout), 1, 1, layout.cell_count()}),
-        scratch_(executor, fft_.scratch_bytes()) {}
+      : fft_(plan_for(executor, {sizeof(Real) == 8, shape_of(layout), 1, 1, layout.cell_count()})),
+        scratch_(executor, fft_->scratch_bytes()) {}
 
   void run(const Executor& executor, Direction /*direction*/, int sign,
            Complex<Real>* grid) override {
-    fft_.run(executor, grid, sign, scratch_.data());
+    fft_->run(executor, grid, sign, scratch_.data());
   }
 
  private:
@@ -32,7 +42,7 @@ class WholeFft final : public GridFft<Real> {
     return shape;
   }
 
-  gpu::Fft fft_;
+  SharedFft fft_;
   Buffer<std::byte> scratch_;
 };
 
@@ -45,44 +55,44 @@ class PrunedFft final : public GridFft<Real> {
       : plane_size_(layout.offset(1, 0, 0)),
         planes_(layout.cells[0]),
         planes_at_each_end_(ceil_div(modes[0], 2)),
-        within_(executor, {.is_double = sizeof(Real) == 8,
-                           .shape = {layout.cells[1], layout.cells[2]},
-                           .stride = 1,
-                           .count = planes_at_each_end_,
-                           .distance = plane_size_}),
-        across_(executor, {sizeof(Real) == 8, {planes_}, plane_size_, plane_size_, 1}),
-        scratch_(executor, std::max(within_.scratch_bytes(), across_.scratch_bytes())) {}
+        within_(plan_for(executor, {.is_double = sizeof(Real) == 8,
+                                    .shape = {layout.cells[1], layout.cells[2]},
+                                    .stride = 1,
+                                    .count = planes_at_each_end_,
+                                    .distance = plane_size_})),
+        across_(plan_for(executor, {sizeof(Real) == 8, {planes_}, plane_size_, plane_size_, 1})),
+        scratch_(executor, std::max(within_->scratch_bytes(), across_->scratch_bytes())) {}
 
   void run(const Executor& executor, Direction direction, int sign, Complex<Real>* grid) override {
-    if (direction == Direction::forward) across_.run(executor, grid, sign, scratch_.data());
-    within_.run(executor, grid, sign, scratch_.data());
-    within_.run(executor, grid + (planes_ - planes_at_each_end_) * plane_size_, sign,
-                scratch_.data());
-    if (direction == Direction::adjoint) across_.run(executor, grid, sign, scratch_.data());
+    if (direction == Direction::forward) across_->run(executor, grid, sign, scratch_.data());
+    within_->run(executor, grid, sign, scratch_.data());
+    within_->run(executor, grid + (planes_ - planes_at_each_end_) * plane_size_, sign,
+                 scratch_.data());
+    if (direction == Direction::adjoint) across_->run(executor, grid, sign, scratch_.data());
   }
 
  private:
   Index plane_size_;
   Index planes_;
   Index planes_at_each_end_;
-  gpu::Fft within_;
-  gpu::Fft across_;
+  SharedFft within_;
+  SharedFft across_;
   Buffer<std::byte> scratch_;
 };
 
 }  // namespace
 
 template <class Real>
-std::unique_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor, const GridLayout& layout,
+std::shared_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor, const GridLayout& layout,
                                              const PerSlot<int>& modes) {
   if (layout.rank == 3 && layout.cell_count() > gpu::small_grid_cells(executor))
-    return std::make_unique<PrunedFft<Real>>(executor, layout, modes);
-  return std::make_unique<WholeFft<Real>>(executor, layout);
+    return std::make_shared<PrunedFft<Real>>(executor, layout, modes);
+  return std::make_shared<WholeFft<Real>>(executor, layout);
 }
 
-template std::unique_ptr<GridFft<float>> make_cuda_fft(const Executor&, const GridLayout&,
+template std::shared_ptr<GridFft<float>> make_cuda_fft(const Executor&, const GridLayout&,
                                                        const PerSlot<int>&);
-template std::unique_ptr<GridFft<double>> make_cuda_fft(const Executor&, const GridLayout&,
+template std::shared_ptr<GridFft<double>> make_cuda_fft(const Executor&, const GridLayout&,
                                                         const PerSlot<int>&);
 
 }  // namespace batten::detail

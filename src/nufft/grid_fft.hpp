@@ -19,11 +19,11 @@ class GridFft {
 };
 
 template <class Real>
-[[nodiscard]] std::unique_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout,
+[[nodiscard]] std::shared_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout,
                                                           const PerSlot<int>& modes);
 
 template <class Real>
-[[nodiscard]] std::unique_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor,
+[[nodiscard]] std::shared_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor,
                                                            const GridLayout& layout,
                                                            const PerSlot<int>& modes);
 

@@ -48,7 +48,7 @@ struct FineGrid {
   Buffer<Complex<Real>> cells;
   PerSlot<Buffer<Real>> corrections;
   ModeMap<Real> map;
-  std::unique_ptr<GridFft<Real>> fft;
+  std::shared_ptr<GridFft<Real>> fft;
 };
 
 template <class Real>

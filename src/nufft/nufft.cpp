@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <limits>
 
+#include "src/core/float_mode.hpp"
+#include "src/core/lifetimes.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/nufft/engine.hpp"
@@ -60,6 +62,13 @@ Nufft::Nufft(Nufft&& other) noexcept = default;
 Nufft& Nufft::operator=(Nufft&& other) noexcept = default;
 
 void Nufft::set_points(const Executor& executor, CoordinateViews points, CoordinateViews targets) {
+  *this = with_points(executor, points, targets);
+}
+
+Nufft Nufft::with_points(const Executor& executor, CoordinateViews points,
+                         CoordinateViews targets) const {
+  const DefaultFloatMode mode;
+  refuse_capture(executor, "the setting of a NUFFT's points, which waits");
   const Index count = check_coordinates(executor, "points", points);
   const Shape results = modes_ ? *modes_ : Shape{check_coordinates(executor, "targets", targets)};
   const Index rank = modes_ ? modes_->size() : std::ssize(targets);
@@ -74,10 +83,13 @@ void Nufft::set_points(const Executor& executor, CoordinateViews points, Coordin
     return make_type3_engine<Real>(executor, staged, StagedPoints(executor, "targets", targets),
                                    options_);
   };
-  engine_ = type_ == ElementType::complex64 ? make.operator()<float>() : make.operator()<double>();
-  points_ = {count};
-  results_ = results;
+  Nufft made(type_, modes_, options_);
+  made.engine_ =
+      type_ == ElementType::complex64 ? make.operator()<float>() : make.operator()<double>();
+  made.points_ = {count};
+  made.results_ = results;
   executor.synchronize();
+  return made;
 }
 
 Shape Nufft::output_shape(Direction direction, const Shape& input) const {
@@ -94,6 +106,7 @@ Shape Nufft::output_shape(Direction direction, const Shape& input) const {
 
 void Nufft::run(const Executor& executor, Direction direction, const AnyView& input,
                 const AnyView& output) {
+  const DefaultFloatMode mode;
   check_input(executor, "data", input);
   require(is_complex(input.type), "the data is ", name_of(input.type), ", but must be complex");
   check_output(executor, output, output_shape(direction, input.shape), input.type);

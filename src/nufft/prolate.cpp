@@ -1,7 +1,9 @@
 #include "src/nufft/prolate.hpp"
+#include "src/core/caches.hpp"
 
 #include <array>
 #include <cmath>
+#include <memory>
 #include <numbers>
 #include <utility>
 #include <vector>
@@ -99,10 +101,8 @@ std::vector<Long> powers_of(const std::vector<Long>& series) {
   return powers;
 }
 
-}  // namespace
-
 template <class Real>
-Kernel<Real> make_kernel(int width, double oversampling) {
+Kernel<Real> fit_kernel(int width, double oversampling) {
   // The band ends just short of the first alias of the highest mode.
   const Long bandwidth = kPi * width * (1 - 0.5L / oversampling) - 0.05L;
   const Prolate prolate(bandwidth);
@@ -127,6 +127,17 @@ Kernel<Real> make_kernel(int width, double oversampling) {
   for (int k = 0; k < KernelSpectrum::kTerms; ++k)
     kernel.spectrum.series.at(k) = static_cast<double>(series[k]);
   return kernel;
+}
+
+}  // namespace
+
+template <class Real>
+Kernel<Real> make_kernel(int width, double oversampling) {
+  constexpr Index kIdleKernels = 32;  // More than there are designs.
+  using Cache = PlanCache<std::pair<int, double>, const Kernel<Real>, kIdleKernels>;
+  return *trimmed_cache<Cache>().get(-1, {width, oversampling}, 1, [&] {
+    return std::make_shared<Kernel<Real>>(fit_kernel<Real>(width, oversampling));
+  });
 }
 
 template Kernel<float> make_kernel(int, double);

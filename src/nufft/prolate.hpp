@@ -12,7 +12,7 @@ struct Kernel {
   KernelSpectrum spectrum;
 };
 
-/// For a grid with at least `oversampling` cells a mode.
+/// For a grid with at least `oversampling` cells a mode. A fit is kept for later calls.
 template <class Real>
 [[nodiscard]] Kernel<Real> make_kernel(int width, double oversampling);
 

@@ -17,6 +17,8 @@ list(APPEND sources
     examples/demo/io/npy_header.cpp
     examples/demo/io/png.cpp
     examples/grid_csv/cells.cpp
+    examples/grid_csv/columns.cpp
+    examples/grid_csv/names.cpp
     examples/grid_csv/csv.cpp
     examples/grid_csv/rows.cpp
     examples/grid_csv/table.cpp)

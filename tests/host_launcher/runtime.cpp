@@ -72,8 +72,32 @@ void zero_bytes(const Executor& /*executor*/, void* memory, std::size_t bytes) {
   std::memset(memory, 0, bytes);
 }
 
-void synchronize_device(int /*device*/) {}
+bool is_pageable(const void* /*address*/) { return true; }
+
+// Work ends before its launch returns, so every event has happened and nothing is captured.
 
 void synchronize(const Executor& /*executor*/) {}
+
+SharedEvent record_event(const Executor& /*executor*/) { return nullptr; }
+
+SharedEvent record_device_event(const Executor& /*executor*/) { return nullptr; }
+
+bool has_happened(int /*device*/, const SharedEvent& /*event*/) { return true; }
+
+void follow_event(const Executor& /*executor*/, const SharedEvent& /*event*/,
+                  bool /*is_external*/) {}
+
+bool is_capturing(const Executor& /*executor*/) { return false; }
+
+bool may_use_default_stream(int /*device*/) { return true; }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps the object.
+void share_with_graph(const Executor& /*executor*/, std::shared_ptr<const void> /*object*/) {
+  throw CudaError("the host launcher has no graphs");
+}
+
+DeviceScope::DeviceScope(int /*device*/) {}
+
+DeviceScope::~DeviceScope() { has_switched_ = false; }
 
 }  // namespace batten::detail::gpu

@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <complex>
+#include <cstdint>
+#include <memory>
+#include <numeric>
 #include <vector>
 
+#include "tests/support/counting_memory.hpp"
 #include "tests/support/scattered.hpp"
 
 namespace batten::testing {
@@ -131,6 +135,52 @@ TEST_P(RegularGrid, RefusesBadInput) {
   BATTEN_EXPECT_REFUSED(at({x}, four, query, {.method = pchip, .derivatives = {1}}),
                         "derivatives are only");
   BATTEN_EXPECT_REFUSED(at({x}, four, query, {.derivatives = {-1}}), "none of them negative");
+}
+
+TEST_P(RegularGrid, LinearAndNearestReadAGridOfAnySizeInPlace) {
+  constexpr Index kSide = 2000;
+  Doubles axis(kSide);
+  std::iota(axis.begin(), axis.end(), 0);
+  std::vector<std::int16_t> line(kSide);
+  std::iota(line.begin(), line.end(), 0);
+  const auto stored = upload(executor(), line);
+  const View cube(stored.data(), {kSide, kSide, kSide}, {0, 1, 0}, stored.space());
+  const auto memory = std::make_shared<CountingMemory>(executor().memory());
+  const auto at = [&](RegularGridMethod method) {
+    return values_of(interpn(executor().with_memory(memory), {axis, axis, axis}, cube,
+                             rows_of(3, {5, 7.25, 9}), {method}));
+  };
+  EXPECT_EQ(at(linear), Doubles{7.25});
+  EXPECT_EQ(at(nearest), Doubles{7});
+  EXPECT_LT(memory->peak, 100'000U);
+}
+
+TEST_P(RegularGrid, ValuesMayHaveAnyTypeAndLayout) {
+  const Doubles x{3, 1, 0};
+  const Doubles y{0, 1, 2, 4};
+  const Grid queries = rows_of(2, {0.5, 3, 2.75, 0.25, 1, 4});
+  const auto check = [&]<class T>(T /*type*/) {
+    const auto stored = upload(executor(), view(noise<T>({2, 4, 5, 3}), {2, 4, 5, 3}));
+    const auto values = stored.view().transpose({3, 1, 0, 2}).flip(3);
+    Array<detail::Widened<T>> dense(executor(), values.shape());
+    copy(executor(), values, dense);
+    for (const RegularGridMethod method : {linear, nearest}) {
+      const auto want = values_of(interpn(executor(), {x, y}, dense, queries, {method}));
+      EXPECT_EQ(values_of(interpn(executor(), {x, y}, values, queries, {method})), want);
+      EXPECT_EQ(values_of(RegularGridInterpolator(executor(), {x, y}, values, {method})(queries)),
+                want);
+    }
+  };
+  check(std::uint8_t{});
+  check(std::int64_t{});
+  check(float{});
+  check(std::complex<float>{});
+}
+
+TEST_P(RegularGrid, TheOutputMayBeTheValues) {
+  Array<double> values = upload(executor(), Doubles{0, 10, 20});
+  interpn(executor(), {Doubles{0, 1, 2}}, values, rows_of(1, {2, 0.5, 0}), values);
+  EXPECT_EQ(values_of(values), (Doubles{20, 5, 0}));
 }
 
 BATTEN_ON_EVERY_BACKEND(RegularGrid);

@@ -263,8 +263,8 @@ void expect_stray_queries_settled(const GridCase& grid, const Doubles& got) {
 void try_regular_grid(const Executor& executor, Random& random) {
   const GridCase grid = random_grid_case(random);
   const auto call = [&](const Views& in, const AnyView& out) {
-    const auto fitted =
-        detail::fit_grid(executor, {in.begin() + 2, in.end()}, in[0], grid.options.method);
+    const auto fitted = detail::fit_grid(executor, {in.begin() + 2, in.end()}, in[0],
+                                         grid.options.method, detail::GridValues::borrowed);
     detail::evaluate(executor, *fitted, in[1], out, grid.options);
   };
   const Doubles got = call_scrambled(executor, random, grid.inputs(0), grid.output, call);

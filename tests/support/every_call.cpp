@@ -1,8 +1,10 @@
 #include "tests/support/every_call.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include "tests/support/random.hpp"
 
@@ -20,12 +22,6 @@ Array<T> random_array(const Executor& home, const Shape& shape, double low, doub
   std::vector<T> values(element_count(shape));
   for (T& value : values) value = static_cast<T>(random.real(low, high));
   return upload(home, view(values, shape));
-}
-
-void append(const Executor& executor, const View<const std::uint8_t>& array,
-            Outputs::Bytes& bytes) {
-  const Array<std::uint8_t> host = download(executor, array);
-  bytes.insert(bytes.end(), host.data(), host.data() + host.size());
 }
 
 View<const double> columns(const Array<double>& rows, Index count) {
@@ -102,6 +98,9 @@ void add_separable_calls(Table& table) {
   });
   add(table, "shift", [](const Executor& on, const Inputs& in, Outputs& out) {
     shift(on, in.waves, 0.4, out.make<Complex>(in.waves.shape()), {.mode = Mode::nearest});
+  });
+  add(table, "zoom of 64-bit labels", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(zoom(on, zoom<std::int64_t>(on, in.volume, 1), 1.3, {.order = 0, .cval = 7}));
   });
   add(table, "resample", [](const Executor& on, const Inputs& in, Outputs& out) {
     resample(on, in.volume, {}, {.spacing = 0.7}, out.make<float>(in.volume.shape()));
@@ -255,6 +254,12 @@ void add_regular_grid(Table& table, const std::string& method) {
                grid(columns(in.queries, 2),
                     out.make<float>({in.queries.shape()[0], in.volume.shape()[2]}));
              });
+  add(table, method + " interpn", [method](const Executor& on, const Inputs& in, Outputs& out) {
+    const Shape& shape = in.volume.shape();
+    interpn(on, {even_axis(shape[0]), even_axis(shape[1])}, in.volume.view().flip(1),
+            columns(in.queries, 2), out.make<float>({in.queries.shape()[0], shape[2]}),
+            {.method = parse_regular_grid_method(method), .bounds_error = false});
+  });
 }
 
 void add_images(Table& table) {
@@ -267,6 +272,9 @@ void add_images(Table& table) {
   });
   add(table, "OpenCV's resize", [](const Executor& on, const Inputs& in, Outputs& out) {
     out.keep(resize(on, in.image, ShorterEdge{30}, {ResizeLike::opencv, ResizeFilter::cubic}));
+  });
+  add(table, "resize of many planes", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(resize(on, in.volume, {5, 4}, {.channels_first = true}));
   });
   add(table, "preprocess", [](const Executor& on, const Inputs& in, Outputs& out) {
     const std::vector list{in.image.view(), in.image.view().transpose({1, 0, 2})};
@@ -331,6 +339,18 @@ void add_type3_plans(Table& table) {
   add_method(table, "NufftType3Plan::set_points", make, move_points, kPlan);
 }
 
+/// The operations that do not wait, by their names or a part of them.
+bool is_asynchronous(std::string_view name) {
+  constexpr std::array kWhole{"upload",   "copy",       "copy in place",         "shift",
+                              "resample", "rotate",     "affine_transform",      "map_coordinates",
+                              "warp",     "preprocess", "GriddataWeights::apply"};
+  constexpr std::array kParts{
+      "spline_filter", "zoom", "Spline::", "Resampling::", "interpn", "resize", "Plan::type"};
+  return std::ranges::count(kWhole, name) > 0 || std::ranges::any_of(kParts, [&](const char* part) {
+           return name.find(part) != std::string_view::npos;
+         });
+}
+
 Table list_operations() {
   Table table;
   add_copies(table);
@@ -352,6 +372,7 @@ Table list_operations() {
   add_transforms(table);
   add_plans(table);
   add_type3_plans(table);
+  for (Operation& operation : table) operation.waits = !is_asynchronous(operation.name);
   return table;
 }
 
@@ -370,28 +391,32 @@ Inputs::Inputs(const Executor& home, Index size)
   home.synchronize();
 }
 
-std::uint8_t* Outputs::add_marked(Index bytes) {
-  return made_.emplace_back(upload(home_, Bytes(bytes, kMark))).data();
+Array<std::uint8_t>& Outputs::add_marked(Arrays& arrays, Index bytes) const {
+  return arrays.emplace_back(upload(home_, Bytes(bytes, kMark)));
 }
 
 void Outputs::add_returned(const View<const std::uint8_t>& array) {
-  append(executor_, array, returned_);
+  copy(executor_, array, add_marked(returned_, array.size()));
 }
 
-Outputs::Bytes Outputs::made_bytes() const {
+Outputs::Bytes Outputs::bytes_of(const Arrays& arrays) const {
   Bytes bytes;
-  for (const Array<std::uint8_t>& array : made_) append(executor_, array.view(), bytes);
+  for (const Array<std::uint8_t>& array : arrays) {
+    const Array<std::uint8_t> host = download(executor_, array);
+    bytes.insert(bytes.end(), host.data(), host.data() + host.size());
+  }
   return bytes;
 }
 
 Outputs::Bytes Outputs::bytes() const {
-  Bytes bytes = made_bytes();
-  bytes.insert(bytes.end(), returned_.begin(), returned_.end());
+  Bytes bytes = bytes_of(made_);
+  const Bytes returned = bytes_of(returned_);
+  bytes.insert(bytes.end(), returned.begin(), returned.end());
   return bytes;
 }
 
 bool Outputs::are_untouched() const {
-  return std::ranges::all_of(made_bytes(), [](std::uint8_t byte) { return byte == kMark; });
+  return std::ranges::all_of(bytes_of(made_), [](std::uint8_t byte) { return byte == kMark; });
 }
 
 const std::vector<Operation>& every_operation() {

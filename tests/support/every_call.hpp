@@ -38,11 +38,11 @@ class Outputs {
   /// An array for the call to write.
   template <class T>
   [[nodiscard]] View<T> make(const Shape& shape) {
-    return {reinterpret_cast<T*>(add_marked(element_count(shape) * Index{sizeof(T)})), shape,
-            home_.space()};
+    return {reinterpret_cast<T*>(add_marked(made_, element_count(shape) * Index{sizeof(T)}).data()),
+            shape, home_.space()};
   }
 
-  /// Records an array that the call returned.
+  /// Copies an array that the call returned, in the order of the call's stream.
   template <class T>
   void keep(const Array<T>& array) {
     add_returned(View(reinterpret_cast<const std::uint8_t*>(array.data()),
@@ -56,14 +56,16 @@ class Outputs {
   [[nodiscard]] bool are_untouched() const;
 
  private:
-  [[nodiscard]] std::uint8_t* add_marked(Index bytes);
+  using Arrays = std::vector<Array<std::uint8_t>>;
+
+  [[nodiscard]] Array<std::uint8_t>& add_marked(Arrays& arrays, Index bytes) const;
   void add_returned(const View<const std::uint8_t>& array);
-  [[nodiscard]] Bytes made_bytes() const;
+  [[nodiscard]] Bytes bytes_of(const Arrays& arrays) const;
 
   Executor executor_;
   Executor home_;
-  std::vector<Array<std::uint8_t>> made_;
-  Bytes returned_;
+  Arrays made_;
+  Arrays returned_;
 };
 
 /// It owns any object that it calls, and refers to its Inputs.
@@ -82,6 +84,10 @@ struct Operation {
   std::function<Call(const Executor&, const Inputs&)> prepare;
 
   Kind kind = Kind::plain;
+
+  /// Whether its Call waits for a GPU on which its arrays lie. Then it must refuse a graph's
+  /// capture, and else replay in one.
+  bool waits = true;
 };
 
 [[nodiscard]] const std::vector<Operation>& every_operation();

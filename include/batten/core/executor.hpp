@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,7 +14,7 @@ namespace batten {
 ///
 /// A CPU executor returns when the work is done, and refuses device views. A CUDA executor puts
 /// the work on its stream and returns at once, unless it is given a host view: then it stages that
-/// view through device memory and waits.
+/// view through device memory, and may wait. A call that waits refuses a graph's capture.
 class Executor {
  public:
   [[nodiscard]] bool is_cuda() const { return device_ >= 0; }
@@ -43,7 +44,8 @@ class Executor {
   /// Waits for all work on the stream.
   void synchronize() const;
 
-  /// Waits, and then gives the pool's unused memory back to the system.
+  /// Waits, and then gives back to the system the pool's unused memory, and the tables and plans
+  /// that were kept for later calls. On a GPU it may wait for every stream.
   void trim() const;
 
  private:
@@ -59,8 +61,9 @@ class Executor {
   std::shared_ptr<const Streaming> streaming_;
 };
 
-/// Runs on `threads` CPU threads, the caller's among them. 0 means every core that the process may
-/// use. Results do not depend on the count.
+/// Runs on `threads` CPU threads, the caller's among them. 0 means BATTEN_NUM_THREADS, or else
+/// OMP_NUM_THREADS, or else every core that the process may use within its control group's quota.
+/// Results do not depend on the count.
 [[nodiscard]] Executor cpu(int threads = 0);
 
 /// Runs on `stream`, which belongs to `device` (-1: the current one) and must outlive the executor
@@ -78,8 +81,8 @@ namespace detail {
 /// The CUDA device that owns `address`, or the current one for null. Throws as cuda() does.
 [[nodiscard]] int device_of(const void* address);
 
-/// Waits for every stream of the executor's device.
-void synchronize_device(const Executor& executor);
+/// Calls f() with a CUDA device current, and makes no context on the one that was.
+void with_current_device(int device, const std::function<void()>& f);
 
 }  // namespace detail
 }  // namespace batten

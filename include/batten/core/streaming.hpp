@@ -14,8 +14,8 @@ struct Streaming {
   std::optional<Index> memory_budget{};
 
   /// Called on the calling thread with how many of the output's elements are done, and their total:
-  /// at the start, and as blocks end. If it returns false the call throws Cancelled, and if it
-  /// throws, so does the call.
+  /// at the start, as blocks end, and on a CPU about ten times a second in between. If it returns
+  /// false the call throws Cancelled, and if it throws, so does the call.
   std::function<bool(Index done, Index total)> progress{};
 };
 

@@ -96,6 +96,11 @@ struct ResizeOptions {
   /// If set, whole blocks of pixels are averaged first, until the filter has at least this factor
   /// left to shrink by. It is at least 1. For Pillow and uint8.
   std::optional<double> reducing_gap{};
+
+  /// Whether the images and the results have the shape (channels, height, width), after any count.
+  /// If it is not set they have not, and more than 4 channels with a height of at most 4 are
+  /// refused as a likely mistake.
+  std::optional<bool> channels_first{};
 };
 
 /// How a crop is centred when an odd number of pixels must go.
@@ -126,6 +131,9 @@ struct PreprocessOptions {
   /// Whether to multiply by `scale`, as torchvision's v2 ToDtype does. Else pixels are divided by
   /// its reciprocal, as in ToTensor. The two can differ in the last bit.
   bool v2 = false;
+
+  /// Whether the images have their channels first, as the results always do.
+  std::optional<bool> channels_first{};
 };
 
 }  // namespace batten

@@ -23,6 +23,11 @@ template <class T>
   return detail::result_shape(images, {size, ResizeOptions{}});
 }
 
+[[nodiscard]] inline Shape resize_shape(const Shape& images, const TargetSize& size,
+                                        const ResizeOptions& options) {
+  return detail::result_shape(images, {size, options});
+}
+
 /// The output has the images' type.
 template <detail::ImagesLike Images, detail::ImagesLike Output>
 void resize(const Executor& executor, const Images& images, const TargetSize& size, Output&& output,

@@ -48,10 +48,14 @@ namespace detail {
 
 struct FittedGrid;
 
+/// Whether a linear or nearest grid may read the values where they lie, for as long as it is used.
+enum class GridValues : std::uint8_t { copied, borrowed };
+
+/// It waits only to check axes that are on a device.
 [[nodiscard]] std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor,
                                                          std::span<const AnyView> axes,
                                                          const AnyView& values,
-                                                         RegularGridMethod method);
+                                                         RegularGridMethod method, GridValues use);
 
 [[nodiscard]] Shape result_shape(const FittedGrid& grid, const Shape& queries);
 
@@ -59,10 +63,25 @@ struct FittedGrid;
 void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
               const AnyView& output, const RegularGridOptions& options);
 
+/// The same into a new array, for values of type T.
+template <class Result, class T>
+[[nodiscard]] auto evaluated(const Executor& executor, const FittedGrid& grid,
+                             const AnyView& queries, const RegularGridOptions& options) {
+  ResultArray<Result, Widened<T>> output(executor, result_shape(grid, queries.shape));
+  evaluate(executor, grid, queries, as_output(output), options);
+  return output;
+}
+
+[[nodiscard]] inline auto borrow_grid(const Executor& executor, const CoordinateArrays& axes,
+                                      const AnyView& values, const RegularGridOptions& options) {
+  return fit_grid(executor, views_of(axes), values, options.method, GridValues::borrowed);
+}
+
 }  // namespace detail
 
-/// Values of type T on a grid, fitted once to be evaluated many times. Building it waits. It owns
-/// what it keeps, which its copies share, and its calls are thread-safe.
+/// Values of type T on a grid, fitted once to be evaluated many times. Building it waits only to
+/// check axes that are on a device. It owns what it keeps, which its copies share, and its calls
+/// are thread-safe.
 template <detail::Element T>
 class RegularGridInterpolator {
  public:
@@ -73,7 +92,7 @@ class RegularGridInterpolator {
       : executor_(executor),
         options_(options),
         grid_(detail::fit_grid(executor, detail::views_of(axes), detail::as_input(values),
-                               options.method)) {}
+                               options.method, detail::GridValues::copied)) {}
 
   /// The output may overlap the queries.
   template <ArrayLike Queries, ArrayLike Output>
@@ -85,10 +104,7 @@ class RegularGridInterpolator {
   /// Returns double or std::complex<double>, unless Result is given.
   template <class Result = void, ArrayLike Queries>
   [[nodiscard]] auto operator()(const Queries& queries) const {
-    detail::ResultArray<Result, detail::Widened<T>> output(
-        executor_, detail::result_shape(*grid_, batten::view(queries).shape()));
-    (*this)(queries, output);
-    return output;
+    return detail::evaluated<Result, T>(executor_, *grid_, detail::as_input(queries), options_);
   }
 
  private:
@@ -102,19 +118,22 @@ RegularGridInterpolator(const Executor&, const CoordinateArrays&, const Values&,
                         const RegularGridOptions& = {})
     -> RegularGridInterpolator<ElementOf<Values>>;
 
-/// Fits and evaluates in one call.
+/// Fits and evaluates in one call. Linear and nearest read the values where they lie, so their cost
+/// follows the queries and the axes, and not the grid's volume.
 template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
 void interpn(const Executor& executor, const CoordinateArrays& axes, const Values& values,
              const Queries& queries, Output&& output, const RegularGridOptions& options = {}) {
-  RegularGridInterpolator(executor, axes, values, options)(queries, output);
+  const auto grid = detail::borrow_grid(executor, axes, detail::as_input(values), options);
+  detail::evaluate(executor, *grid, detail::as_input(queries), detail::as_output(output), options);
 }
 
 template <class Result = void, ArrayLike Values, ArrayLike Queries>
 [[nodiscard]] auto interpn(const Executor& executor, const CoordinateArrays& axes,
                            const Values& values, const Queries& queries,
                            const RegularGridOptions& options = {}) {
-  const RegularGridInterpolator interpolator(executor, axes, values, options);
-  return interpolator.template operator()<Result>(queries);
+  const auto grid = detail::borrow_grid(executor, axes, detail::as_input(values), options);
+  return detail::evaluated<Result, ElementOf<Values>>(executor, *grid, detail::as_input(queries),
+                                                      options);
 }
 
 }  // namespace batten

@@ -37,9 +37,9 @@ namespace detail {
 
 }  // namespace detail
 
-/// T is uint8, uint16, int32 or float, with 1 to 4 channels. For Pillow, each channel of a wide
-/// type is an image of mode I;16, I or F, and int32 saturates where Pillow overflows. OpenCV has no
-/// int32, for which this throws InvalidArgument. The other arguments must be valid.
+/// T is uint8, uint16, int32 or float, with any number of channels. For Pillow, each channel of a
+/// wide type is an image of mode I;16, I or F, and int32 saturates where Pillow overflows. OpenCV
+/// has no int32, for which this throws InvalidArgument. The other arguments must be valid.
 template <class T>
 [[nodiscard]] Image<T> resize(const Image<T>& image, const ImageSize& size,
                               const ResizeOptions& options = {}) {

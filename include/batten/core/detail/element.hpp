@@ -25,6 +25,10 @@ enum class ElementType : std::uint8_t {
   float64,
   complex64,
   complex128,
+
+  /// No caller's type: a 64-bit integer as two uint32 parts, each of which a double holds exactly.
+  /// Code that works a part at a time takes it for a complex type.
+  word_pair,
 };
 
 template <class T>

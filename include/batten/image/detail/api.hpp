@@ -62,7 +62,12 @@ struct ImageRecipe {
   ImageRecipe(const TargetSize& target, const ResizeOptions& options)
       : size(target), resize(options) {}
   ImageRecipe(const TargetSize& target, const PreprocessOptions& options)
-      : size(target), resize{options.like, options.filter, options.alpha}, preprocess(options) {}
+      : size(target),
+        resize{.like = options.like,
+               .filter = options.filter,
+               .alpha = options.alpha,
+               .channels_first = options.channels_first},
+        preprocess(options) {}
 
   TargetSize size;
   ResizeOptions resize;

@@ -11,6 +11,7 @@
 
 namespace batten::detail {
 
+/// Of one job. An image with more takes several.
 inline constexpr int kMaxChannels = 4;
 
 /// So that an int holds an offset into a dense row.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <batten/core/detail/atomic.hpp>
+#include <batten/core/detail/convert.hpp>
 #include <batten/interpolate/detail/knots.hpp>
 #include <batten/interpolate/detail/located.hpp>
 
@@ -15,11 +16,14 @@ struct GridQueries {
   int rank;
   std::array<KnotAxis, kMaxRank> axes;
   const double* queries;
-  Fields fields;  ///< Its values are the coefficients.
-  bool fills;     ///< Else the end pieces continue.
+  Source coefficients;  ///< At degree 3 or 5, and for pchip, they are doubles.
+  Indexer<1> starts;    ///< For each field, the index of its first coefficient.
+  Fields fields;        ///< Without values.
+  bool fills;           ///< Else the end pieces continue.
   std::array<int, kMaxRank> derivatives;
 
-  /// Stores evaluate(query, the field's first coefficient), unless the query settles the result.
+  /// Stores evaluate(query, the index of the field's first coefficient), unless the query settles
+  /// the result.
   template <class Evaluate>
   BATTEN_INLINE void answer(Index i, Evaluate evaluate) const {
     Index query = i;
@@ -34,9 +38,13 @@ struct GridQueries {
     if (is_nan) {
       fields.output[i] = kNan;
     } else {
-      fields.output[i] =
-          is_outside && fills ? fields.fill(field) : evaluate(x, fields.values + field);
+      fields.output[i] = is_outside && fills ? fields.fill(field) : evaluate(x, starts(field)[0]);
     }
+  }
+
+  template <class T>
+  [[nodiscard]] BATTEN_INLINE double coefficient(Index index) const {
+    return load<T, double>(coefficients.data, index);
   }
 };
 
@@ -58,27 +66,28 @@ struct PickFromGrid {
   GridQueries grid;
 
   BATTEN_INLINE void operator()(Index i) const {
-    grid.answer(i, [&](const double* x, const double* value) {
+    grid.answer(i, [&](const double* x, Index node) {
       for (int r = 0; r < grid.rank; ++r) {
         const KnotAxis& axis = grid.axes[r];
         const int piece = axis.piece_of<1>(x[r]);
-        value += (piece + (axis.weights<1>(piece, x[r], 0)[1] > 0.5 ? 1 : 0)) * axis.stride;
+        node += (piece + (axis.weights<1>(piece, x[r], 0)[1] > 0.5 ? 1 : 0)) * axis.stride;
       }
-      return *value;
+      return grid.coefficients.read<double, 1>([](int) { return 0; }, [&](int) { return node; })[0];
     });
   }
 };
 
 /// Reduces Taps^rank values to one, along the last axis first. combine(r, taps) gives the value
 /// between those along axis r. It visits the rows of the last axis in order, with no recursion.
-template <int Taps, class Combine>
-BATTEN_INLINE double reduce_axes(const GridQueries& grid, const double* first, Combine combine) {
+template <int Taps, class T, class Combine>
+BATTEN_INLINE double reduce_axes(const GridQueries& grid, Index first, Combine combine) {
   std::array<std::array<double, Taps>, kMaxRank> taps;
   std::array<int, kMaxRank> filled{};
   const int last = grid.rank - 1;
   while (true) {
     BATTEN_UNROLL
-    for (int k = 0; k < Taps; ++k) taps[last][k] = first[k * grid.axes[last].stride];
+    for (int k = 0; k < Taps; ++k)
+      taps[last][k] = grid.coefficient<T>(first + k * grid.axes[last].stride);
     for (int r = last;; --r) {
       const double value = combine(r, taps[r]);
       if (r == 0) return value;
@@ -97,7 +106,7 @@ struct SumOverGrid {
   GridQueries grid;
 
   BATTEN_INLINE void operator()(Index i) const {
-    grid.answer(i, [&](const double* x, const double* first) {
+    grid.answer(i, [&](const double* x, Index first) {
       Weights weights;
       BATTEN_UNROLL_BY(std::max(Rank, 1))
       for (int r = 0; r < (Rank > 0 ? Rank : grid.rank); ++r) {
@@ -105,11 +114,13 @@ struct SumOverGrid {
         weights[r] = grid.axes[r].template weights<Degree>(piece, x[r], grid.derivatives[r]);
         first += piece * grid.axes[r].stride;
       }
-      if constexpr (Rank > 0) {
-        return sum_from<0>(weights, first);
+      if constexpr (Degree > 1) {
+        return sum<double>(weights, first);
       } else {
-        return reduce_axes<kTaps>(grid, first,
-                                  [&](int r, const Row& taps) { return dot_of(weights[r], taps); });
+        double value = 0;
+        visit_real_type(grid.coefficients.type,
+                        [&](auto element) { value = sum<decltype(element)>(weights, first); });
+        return value;
       }
     });
   }
@@ -127,15 +138,25 @@ struct SumOverGrid {
     return sum;
   }
 
-  template <int Axis>
-  [[nodiscard]] BATTEN_INLINE double sum_from(const Weights& weights, const double* first) const {
+  template <class T>
+  [[nodiscard]] BATTEN_INLINE double sum(const Weights& weights, Index first) const {
+    if constexpr (Rank > 0) {
+      return sum_from<T, 0>(weights, first);
+    } else {
+      return reduce_axes<kTaps, T>(
+          grid, first, [&](int r, const Row& taps) { return dot_of(weights[r], taps); });
+    }
+  }
+
+  template <class T, int Axis>
+  [[nodiscard]] BATTEN_INLINE double sum_from(const Weights& weights, Index first) const {
     if constexpr (Axis == Rank) {
-      return *first;
+      return grid.coefficient<T>(first);
     } else {
       Row taps;
       BATTEN_UNROLL
       for (int k = 0; k < kTaps; ++k)
-        taps[k] = sum_from<Axis + 1>(weights, first + k * grid.axes[Axis].stride);
+        taps[k] = sum_from<T, Axis + 1>(weights, first + k * grid.axes[Axis].stride);
       return dot_of(weights[Axis], taps);
     }
   }
@@ -147,13 +168,13 @@ struct PchipOverGrid {
   GridQueries grid;
 
   BATTEN_INLINE void operator()(Index i) const {
-    grid.answer(i, [&](const double* x, const double* first) {
+    grid.answer(i, [&](const double* x, Index first) {
       std::array<int, kMaxRank> pieces;
       for (int r = 0; r < grid.rank; ++r) {
         pieces[r] = grid.axes[r].piece_of<1>(x[r]);
         first += start_of(grid.axes[r], pieces[r]) * grid.axes[r].stride;
       }
-      return reduce_axes<4>(grid, first, [&](int r, const std::array<double, 4>& y) {
+      return reduce_axes<4, double>(grid, first, [&](int r, const std::array<double, 4>& y) {
         const int start = start_of(grid.axes[r], pieces[r]);
         return interpolate(grid.axes[r].knots + 1 + start, y, pieces[r] - start, x[r]);
       });

@@ -19,7 +19,7 @@ struct KnotAxis {
   double low;
   double high;
   double density;  ///< Points to a unit of length, were they even.
-  Index stride;    ///< Between coefficients.
+  Index stride;    ///< Between coefficients, in real numbers.
 
   /// The last piece that starts at or before x, or else the first. It is named by its first
   /// coefficient.

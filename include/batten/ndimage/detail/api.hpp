@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include <batten/core/detail/any_view.hpp>
 #include <batten/core/executor.hpp>
@@ -82,6 +83,9 @@ void sample(const Executor& executor, const SplineState& spline, const AnyView& 
             const AnyView& output);
 void gradient(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
               const AnyView& output);
+
+/// The spline's own copy of its input, which it has at orders 0 and 1.
+[[nodiscard]] std::optional<AnyView> kept_input(const SplineState& spline);
 
 /// Throws InvalidArgument unless a view with these parameters can read the spline.
 [[nodiscard]] SplineSamples spline_samples(const SplineState& spline, int rank, int order,

@@ -33,6 +33,10 @@ class Nufft {
   /// `targets` is for type 3. If it throws, the earlier points stay.
   void set_points(const Executor& executor, CoordinateViews points, CoordinateViews targets = {});
 
+  /// The same, in a new transform that may share this one's grid. This one stays as it is.
+  [[nodiscard]] Nufft with_points(const Executor& executor, CoordinateViews points,
+                                  CoordinateViews targets) const;
+
   [[nodiscard]] Shape output_shape(Direction direction, const Shape& input) const;
 
   void run(const Executor& executor, Direction direction, const AnyView& input,

@@ -45,7 +45,7 @@ template <class T>
 [[nodiscard]] T quad_mean(const std::vector<T>& block, Index channels, bool in_vector) {
   const auto sum = (block[0] + block[1]) + (block[2] + block[3]);
   if constexpr (std::is_integral_v<T>) {
-    return channels == 2 ? block_mean(block) : static_cast<T>((sum + 2) >> 2);
+    return channels == 2 || channels > 4 ? block_mean(block) : static_cast<T>((sum + 2) >> 2);
   } else {
     return in_vector && (channels == 1 || channels == 4) ? sum * 0.25F : block_mean(block);
   }

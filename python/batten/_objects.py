@@ -1,0 +1,112 @@
+"""What objects keep, and how they are copied and pickled.
+
+A public object is a plain instance, so Python's own copying and pickling keep a subclass's state.
+What the compiled library has built for it is in a `Built`, which pickles as NumPy arrays and
+options, and is built again from those. Pickles name these classes and their `restore` methods.
+"""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from batten import _core
+from batten._call import Call
+from batten._executors import CPU
+from batten._libraries import NUMPY
+from batten._operand import DType, Operand
+
+Value = TypeVar("Value")
+
+
+class Built(ABC):
+    """The part of an object that never changes, and that its copies therefore share."""
+
+    @abstractmethod
+    def stored(self) -> tuple[Any, ...]:
+        """Return the arguments of the class method `restore`."""
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, *stored: Any) -> "Built": ...
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).restore, self.stored()
+
+    def __deepcopy__(self, memo: object) -> "Built":
+        return self
+
+
+class Home:
+    """An object's device and kind of array. An empty array of its type stands for them."""
+
+    def __init__(self, empty: Any, name: str) -> None:
+        self._empty = empty
+        self._call = Call(empty, name)
+
+    @classmethod
+    def of(cls, call: Call) -> "Home":
+        return cls(call.result(call.empty((0,), call.input.dtype)), call.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Home, (self._empty, self._call.name)
+
+    def call(self) -> Call:
+        """Return a call there, on what is now the current stream."""
+        return self._call.again()
+
+    def to_array(self, kept: _core.KeptArray) -> Any:
+        """Return a copy of the home's kind. NumPy's is read-only, as no result would follow it."""
+        array = self.call().produce(kept.shape, kept.dtype, _core.copy_kept, kept)
+        if isinstance(array, np.ndarray):
+            array.flags.writeable = False
+        return array
+
+    def to_numpy(self, kept: _core.KeptArray) -> Any:
+        """Return a copy in its own type, which not every library has."""
+        target = NUMPY.empty(None, kept.shape, kept.dtype, CPU)
+        self.call().execute(_core.copy_kept, (kept, target))
+        return target.owner
+
+
+def keep_copy(call: Call, source: _core.View, dtype: DType) -> _core.KeptArray:
+    return call.execute(_core.keep_copy, (source, dtype))
+
+
+def on_host(array: Any) -> Operand:
+    """Return a NumPy array as an operand, which a call on any device takes."""
+    return NUMPY.read(array, CPU, 0)
+
+
+class _Cache(dict[str, Any]):
+    """It is empty in a pickle or a deep copy."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Cache, ()
+
+
+def cached(compute: Callable[[Any], Value]) -> Callable[[Any], Value]:
+    """Make a method with no arguments run once for each object. Its result is never pickled."""
+
+    @functools.wraps(compute)
+    def get(self: Any) -> Value:
+        cache = vars(self).setdefault("_cache", _Cache())
+        if compute.__name__ not in cache:
+            cache[compute.__name__] = compute(self)
+        value: Value = cache[compute.__name__]
+        return value
+
+    return get
+
+
+class derived(Generic[Value]):
+    """As functools.cached_property, but only a value that is assigned to it is pickled."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._get = cached(compute)
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, instance: Any, owner: object = None) -> Value:
+        return self if instance is None else self._get(instance)  # type: ignore[return-value]
