@@ -46,7 +46,7 @@ Shape table_shape(const Geometry& mesh, MeshTable table) {
   Shape shape{mesh.points.firsts().size(), 3};
   mesh.visit_mesh([&]<int D>(const MeshStorage<D>& storage) {
     if (table == MeshTable::convex_hull) {
-      shape = {storage.hull_face_count(), D};
+      shape = {storage.view().hull.count, D};
     } else if (table != MeshTable::duplicates) {
       shape = {storage.view().cell_count, D + 1};
     }

@@ -1,5 +1,6 @@
 #include "src/interpolate/geometry.hpp"
 
+#include <limits>
 #include <memory>
 
 #include <batten/interpolate/detail/line.hpp>
@@ -12,6 +13,17 @@
 #include "src/interpolate/growth.hpp"
 
 namespace batten::detail {
+namespace {
+
+/// The relative rounding error that coordinates of a type bring with them.
+double epsilon_of(ElementType type) {
+  constexpr double kHalfEpsilon = 0x1p-10;
+  if (type == ElementType::float16) return kHalfEpsilon;
+  if (type == ElementType::float32) return std::numeric_limits<float>::epsilon();
+  return std::numeric_limits<double>::epsilon();
+}
+
+}  // namespace
 
 std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const AnyView& points,
                                               const GriddataOptions& options) {
@@ -23,8 +35,9 @@ std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const An
   if (options.method == GriddataMethod::linear && geometry->dimensions() == 1) {
     require(tree.count > 1, "too few distinct points: 1, where a line needs 2");
   } else if (options.method != GriddataMethod::nearest) {
-    if (geometry->dimensions() == 2) geometry->triangles.emplace(executor, tree);
-    if (geometry->dimensions() == 3) geometry->tetrahedra.emplace(executor, tree);
+    const double epsilon = epsilon_of(points.type);
+    if (geometry->dimensions() == 2) geometry->triangles.emplace(executor, tree, epsilon);
+    if (geometry->dimensions() == 3) geometry->tetrahedra.emplace(executor, tree, epsilon);
   }
   executor.synchronize();
   return geometry;
@@ -34,6 +47,13 @@ void Geometry::check_serves(const GriddataOptions& options) const {
   check_options(options, shape);
   require(!options.rescale || tree().frame.rescale || dimensions() == 1,
           "rescale is set, but a mesh that is already built cannot be rescaled");
+  if (options.method == GriddataMethod::nearest) return;
+  visit_mesh([]<int D>(const MeshStorage<D>& mesh) {
+    require(mesh.spanned_dimensions() == D, "points are ",
+            mesh.spanned_dimensions() == 1 ? "collinear" : "coplanar",
+            " to within rounding, so they span no ", D == 2 ? "area" : "volume",
+            " to interpolate in. Use fewer coordinates, or the nearest method");
+  });
 }
 
 const Shape& points_shape(const Geometry& geometry) { return geometry.shape; }

@@ -19,7 +19,8 @@ struct Geometry {
   [[nodiscard]] const PointTree& tree() const { return points.tree(); }
   [[nodiscard]] int dimensions() const { return tree().frame.dimensions; }
 
-  /// Checks the options, and that they ask for no other frame than this one.
+  /// Checks the options, that they ask for no other frame than this one, and that the points leave
+  /// their method room to interpolate in.
   void check_serves(const GriddataOptions& options) const;
 
   /// Calls f(storage) with whichever mesh there is.

@@ -44,23 +44,23 @@ Buffer<int> sort_cells(const Executor& executor, const Cell<D>* cells, int used,
 }  // namespace
 
 template <int D>
-MeshStorage<D>::MeshStorage(const Executor& executor, const PointTree& tree) {
+MeshStorage<D>::MeshStorage(const Executor& executor, const PointTree& tree, double epsilon) {
   view_.tree = tree;
   {
     const auto [grown, used] = grow<D>(executor, tree);
-    take_cells(executor, grown, used);
+    take_cells(executor, grown, used, epsilon);
   }
   cell_boxes_ = {executor, D, view_.cell_count, Mesh<D>::kLeafSize};
-  hull_boxes_ = {executor, D, view_.cell_count, Mesh<D>::kLeafSize};
   view_.cell_boxes = cell_boxes_.view();
-  view_.hull_boxes = hull_boxes_.view();
   for_each(executor, view_.cell_boxes.first_leaf, BoundCells<D>{view_}, 512);
   cell_boxes_.merge(executor);
-  hull_boxes_.merge(executor);
+  list_hull(executor);
+  bound_hull(executor);
 }
 
 template <int D>
-void MeshStorage<D>::take_cells(const Executor& executor, const Buffer<Cell<D>>& grown, int used) {
+void MeshStorage<D>::take_cells(const Executor& executor, const Buffer<Cell<D>>& grown, int used,
+                                double epsilon) {
   const auto counts = Buffer<MeshCounts>::holding(executor, {});
   const Buffer<int> order =
       sort_cells(executor, grown.data(), used, view_.tree.count, counts.data());
@@ -72,8 +72,43 @@ void MeshStorage<D>::take_cells(const Executor& executor, const Buffer<Cell<D>>&
   view_.flat = flat_.data();
   view_.homes = homes_.data();
   for_each(executor, used, MoveCells<D>{grown.data(), order.data(), view_});
-  for_each(executor, view_.cell_count, RelinkCells<D>{grown.data(), view_, counts.data()});
-  hull_face_count_ = fetch(executor, counts.data()).hull_faces;
+  for_each(executor, view_.cell_count, RelinkCells<D>{grown.data(), view_, epsilon, counts.data()});
+  for (int known = 0; known < D; ++known) {
+    for_each(executor, view_.tree.count,
+             FindFarthest<D>{view_.tree, epsilon, known, &counts.data()->span});
+  }
+  const MeshCounts found = fetch(executor, counts.data());
+  view_.hull.count = found.hull_faces;
+  spanned_dimensions_ = detail::spanned_dimensions(found.span, D);
+}
+
+template <int D>
+void MeshStorage<D>::list_hull(const Executor& executor) {
+  const int bits = bits_below(view_.tree.count);
+  const Buffer<int> listed = filled(executor, 1, 0);
+  Buffer<std::uint64_t> keys(executor, view_.hull.count);
+  hull_faces_ = {executor, view_.hull.count};
+  for_each(executor, view_.cell_count,
+           KeyHull<D>{view_, bits, listed.data(), hull_faces_.data(), keys.data()});
+  sort_by_key(executor, keys, hull_faces_, 2 * bits);
+  view_.hull.faces = hull_faces_.data();
+}
+
+template <int D>
+void MeshStorage<D>::bound_hull(const Executor& executor) {
+  Hull& hull = view_.hull;
+  const auto allocate = [&](BoxTreeStorage& storage) {
+    storage = {executor, D, hull.count, Hull::kLeafSize};
+    return storage.view();
+  };
+  hull.boxes = allocate(hull_boxes_);
+  if constexpr (D == 3) {
+    hull.tips = allocate(hull_tips_);
+    hull.bases = allocate(hull_bases_);
+  }
+  for_each(executor, hull.boxes.first_leaf, BoundHull<D>{view_}, 512);
+  for (const BoxTreeStorage* tree : {&hull_boxes_, &hull_tips_, &hull_bases_})
+    tree->merge(executor);
 }
 
 template class MeshStorage<2>;

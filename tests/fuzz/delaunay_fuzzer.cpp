@@ -166,7 +166,13 @@ void check_griddata(const Proved& proved, const GriddataOptions& options, double
   const auto& [points, queries] = proved.geometry;
   reference::Grid values{{points.shape[0]}, {}};
   for (Index i = 0; i < points.shape[0]; ++i) values.values.push_back(std::cos(i * i));
-  const auto got = values_of(griddata(cpu(1), points, values, queries, options));
+  std::vector<double> got;
+  try {
+    got = values_of(griddata(cpu(1), points, values, queries, options));
+  } catch (const InvalidArgument&) {
+    require(!is_well_shaped(proved), "griddata refused points that are far from any line or plane");
+    return;
+  }
   if (!magnitudes_are_within(kBitsForDistances, proved.geometry) || !is_well_shaped(proved)) return;
   // The reference's cubic needs coordinates near 1.
   const int shift = -std::ilogb(largest_magnitude(points.values));

@@ -1,6 +1,8 @@
 // The values that griddata gives.
 #include <algorithm>
 #include <cmath>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/support/scattered.hpp"
@@ -264,9 +266,66 @@ TEST_P(Griddata, ThinMeshesAndOutliersAreNotTakenForHairlines) {
   for (Index i = 0; i < 200; ++i) EXPECT_FALSE(std::abs(got[i] - queries.values[2 * i]) > 1e-11);
 }
 
+/// The points are a few ulps apart, so rounding could account for any cell, but they fill a square.
 TEST_P(Griddata, AMeshOfOnlyHairlinesStillInterpolates) {
-  const Grid points = rows_of(2, {0, 0, 2, 2, 1, std::nextafter(1.0, 2.0)});
-  EXPECT_TRUE(near(run(points, list_of({0, 4, 9}), rows_of(2, {0.5, 0.5})), {1}));
+  constexpr double kFar = 0x1p52;
+  const Grid points = rows_of(2, {kFar, kFar, kFar + 4, kFar, kFar, kFar + 4});
+  EXPECT_TRUE(near(run(points, list_of({0, 4, 8}), rows_of(2, {kFar + 1, kFar + 1})), {3}));
+}
+
+/// Random points that fill the first `span` axes, turned and then moved by `offset`.
+Grid slanting_points(int dimensions, int span, Index count, double offset) {
+  Grid points = random_grid({count, dimensions}, count, -1, 1);
+  for (Index i = 0; i < count * dimensions; ++i) {
+    if (i % dimensions >= span) points.values[i] = 0;
+  }
+  points = turned(points, 0.7);
+  for (double& x : points.values) x += offset;
+  return points;
+}
+
+TEST_P(Griddata, RefusesPointsThatSpanNothingButForRounding) {
+  for (const auto& [dimensions, span] : {std::pair{2, 1}, std::pair{3, 1}, std::pair{3, 2}}) {
+    const std::string cause =
+        std::string(span == 1 ? "collinear" : "coplanar") + " to within rounding";
+    for (const double offset : {0.0, 3.0, 5e6}) {
+      SCOPED_TRACE(::testing::Message() << dimensions << "-D, " << cause << ", at " << offset);
+      const Grid points = slanting_points(dimensions, span, 40, offset);
+      const Grid values = random_grid({40}, 1);
+      const Delaunay mesh(executor(), points);
+      EXPECT_EQ(reference::check_delaunay(points, reference_mesh(mesh)), "");
+      EXPECT_GE(std::ranges::min(values_of(mesh.find_simplex(points))), 0);
+      EXPECT_EQ(run(points, values, points, {GriddataMethod::nearest}), values.values);
+      BATTEN_EXPECT_REFUSED(run(points, values, points), cause);
+      BATTEN_EXPECT_REFUSED(run(points, values, points, {.rescale = true}), cause);
+      BATTEN_EXPECT_REFUSED(GriddataInterpolator(mesh, values), cause);
+      BATTEN_EXPECT_REFUSED(GriddataWeights(executor(), points, points), cause);
+      BATTEN_EXPECT_REFUSED(mesh.linear_weights(points), cause);
+      if (dimensions == 3) continue;
+      BATTEN_EXPECT_REFUSED(run(points, values, points, {GriddataMethod::cubic}), cause);
+    }
+  }
+}
+
+TEST_P(Griddata, RefusesALineThatWasCentredOrRoundedToFloat) {
+  Grid points = slanting_points(2, 1, point_count(2), 1000);
+  const Grid values = random_grid({points.shape[0]}, 1);
+  for (double& x : points.values) x -= 1000;
+  BATTEN_EXPECT_REFUSED(run(points, values, points), "collinear to within rounding");
+
+  const std::vector<float> narrow(points.values.begin(), points.values.end());
+  BATTEN_EXPECT_REFUSED(griddata(executor(), view(narrow, points.shape), values, points),
+                        "collinear to within rounding");
+}
+
+TEST_P(Griddata, ASlantingStripIsNotTakenForALine) {
+  for (const int dimensions : {2, 3}) {
+    Grid points = random_grid({40, dimensions}, 1);
+    for (Index i = 0; i < 40; ++i) points.values[i * dimensions] *= 1e-9;
+    points = turned(points, 0.7);
+    const Grid values = random_grid({40}, 2);
+    EXPECT_EQ(run(points, values, points), values.values);
+  }
 }
 
 BATTEN_ON_EVERY_BACKEND(Griddata);

@@ -1,6 +1,9 @@
 // find_simplex and closest_simplex.
 #include <algorithm>
 #include <cmath>
+#include <ctime>
+#include <numbers>
+#include <string>
 #include <vector>
 
 #include "tests/support/scattered.hpp"
@@ -142,6 +145,130 @@ TEST_P(MeshSearch, HostileQueriesStayInBounds) {
       for (const int simplex : values_of(mesh.find_simplex(queries, 1e300)))
         EXPECT_TRUE(simplex >= -1 && simplex < mesh.simplex_count());
     }
+  }
+}
+
+/// A dense track and a few far stations, whose mesh is fans of long thin cells.
+struct Fan {
+  std::string name;
+  int dimensions;
+  bool is_circle;  ///< Else the track is the unit segment along the first axis.
+  std::vector<double> stations;
+  double angle;
+
+  [[nodiscard]] Grid points(int count) const {
+    std::vector<double> all;
+    for (int i = 0; i < count; ++i) {
+      const double t = static_cast<double>(i) / count;
+      all.push_back(is_circle ? std::cos(2 * std::numbers::pi * t) : t);
+      all.push_back(is_circle ? std::sin(2 * std::numbers::pi * t) : 0);
+      if (dimensions == 3) all.push_back(0);
+    }
+    all.insert(all.end(), stations.begin(), stations.end());
+    return turned(rows_of(dimensions, std::move(all)), angle);
+  }
+};
+
+std::vector<Fan> every_fan() {
+  return {{"one station", 2, false, {0.5, 1}, 0},
+          {"slanting", 2, false, {0.5, 1}, 0.5},
+          {"stations on both sides", 2, false, {0.5, 1, 0.3, -1, 0.9, 0.6}, 2},
+          {"wheel", 2, true, {0.1, 0}, 0},
+          {"track on the hull", 3, false, {0.5, 1, 0, 0.4, 0, 1}, 0},
+          {"track inside", 3, false, {0.5, 1, 0, 0.4, -0.5, 1, 0.6, -0.5, -1}, 0.5}};
+}
+
+/// Points on the faces of the hull, which rounding leaves on either side of it.
+Grid queries_on_hull(const Grid& points, const Delaunay& mesh, Index count) {
+  const int dimensions = mesh.dimensions();
+  const std::vector<int> faces = values_of(mesh.convex_hull());
+  Random random(5);
+  std::vector<double> queries;
+  for (Index i = 0; i < count; ++i) {
+    // Every other query is on a face at the last point, however few faces those are.
+    Index face = i * 7919 % (std::ssize(faces) / dimensions);
+    const auto at_last = std::ranges::find(faces, points.shape[0] - 1);
+    if (i % 2 == 0 && at_last != faces.end()) face = (at_last - faces.begin()) / dimensions;
+    const double s = random.real(0, 1);
+    const double t = dimensions == 3 ? random.real(0, 1) : 0;
+    for (int axis = 0; axis < dimensions; ++axis) {
+      const auto at = [&](int k) { return points.view()(faces[face * dimensions + k], axis); };
+      queries.push_back(std::lerp(std::lerp(at(0), at(1), s), at(dimensions - 1), t));
+    }
+  }
+  return rows_of(dimensions, std::move(queries));
+}
+
+TEST_P(MeshSearch, AgreesWithBruteForceInFans) {
+  for (const Fan& fan : every_fan()) {
+    SCOPED_TRACE(fan.name);
+    const Grid points = fan.points(fan.dimensions == 3 && is_emulated() ? 120 : 500);
+    const Grid values = random_grid({points.shape[0]}, 1);
+    const Grid queries = queries_around(points, 60);
+    const Delaunay mesh(executor(), points);
+    const reference::Mesh tables = reference_mesh(mesh);
+    const auto want = reference::closest_point(points, tables, queries);
+    const ClosestSimplex got = mesh.closest_simplex(queries);
+    EXPECT_TRUE(near(values_of(got.distances), want.distances.values, 1e-13));
+    EXPECT_TRUE(near(values_of(got.points), want.points.values, 1e-12));
+    EXPECT_TRUE(near(values_of(GriddataInterpolator(mesh, values)(queries)),
+                     reference::griddata(points, tables, values, queries, {}).values, 1e-11));
+    EXPECT_EQ(values_of(mesh.find_simplex(queries)),
+              values_of(Delaunay(cpu(1), points).find_simplex(queries)));
+  }
+}
+
+TEST_P(MeshSearch, FindsTheBestCellWithinToleranceOfAFan) {
+  for (const Fan& fan : every_fan()) {
+    if (fan.angle != 0) continue;  // The reference is no oracle beside hairline cells.
+    SCOPED_TRACE(fan.name);
+    const Grid points = fan.points(fan.dimensions == 3 && is_emulated() ? 120 : 300);
+    const Grid values = random_grid({points.shape[0]}, 1);
+    const Delaunay mesh(executor(), points);
+    for (const double tolerance : {1e-9, 1e-3, 0.05}) {
+      Grid queries = queries_on_hull(points, mesh, 40);
+      Random random(2);
+      for (double& x : queries.values)
+        x += tolerance * random.real(-1, 1) * random.pick({1e-3, 2.0});
+      const GriddataOptions options{.simplex_tolerance = tolerance / kSimplexTolerance};
+      const Grid want = reference::griddata(points, reference_mesh(mesh), values, queries, options);
+      EXPECT_TRUE(
+          near(values_of(GriddataInterpolator(mesh, values, options)(queries)), want.values, 1e-11))
+          << tolerance;
+    }
+  }
+}
+
+/// The least processor time of a few calls.
+template <class Call>
+double processor_time(Call call) {
+  double least = kInf;
+  for (int repeat = 0; repeat < 3; ++repeat) {
+    const std::clock_t start = std::clock();
+    static_cast<void>(call());
+    least = std::min(least, static_cast<double>(std::clock() - start));
+  }
+  return least;
+}
+
+/// With 100 times the points, a search that went through a fan cell by cell would take 100 times as
+/// long. These take up to about 5 times, most of it in misses of the cache.
+TEST(MeshSearchCost, GrowsSlowlyInFans) {
+  for (const Fan& fan : every_fan()) {
+    const auto times = [&](int count) {
+      const Grid points = fan.points(count);
+      const Delaunay mesh(cpu(1), points);
+      const GriddataInterpolator surface(mesh, random_grid({points.shape[0]}, 1),
+                                         {.extrapolate = true});
+      const Grid around = queries_around(points, 2000);
+      const Grid on_hull = queries_on_hull(points, mesh, 2000);
+      return std::pair{processor_time([&] { return surface(around); }),
+                       processor_time([&] { return mesh.find_simplex(on_hull); })};
+    };
+    const auto small = times(400);
+    const auto large = times(40'000);
+    EXPECT_LT(large.first, 25 * small.first) << fan.name;
+    EXPECT_LT(large.second, 25 * small.second) << fan.name;
   }
 }
 

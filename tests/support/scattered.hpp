@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -71,6 +73,19 @@ inline Grid queries_around(const Grid& points, Index count, double margin = 0.1)
 inline Grid scaled(Grid grid, double factor) {
   for (double& value : grid.values) value *= factor;
   return grid;
+}
+
+/// Turns points by an angle in the plane of each pair of neighbouring axes.
+inline Grid turned(Grid points, double angle) {
+  const Index dimensions = points.shape[1];
+  for (Index i = 0; i + 1 < std::ssize(points.values); ++i) {
+    if ((i + 1) % dimensions == 0) continue;
+    double& x = points.values[i];
+    double& y = points.values[i + 1];
+    std::tie(x, y) = std::pair{std::cos(angle) * x - std::sin(angle) * y,
+                               std::sin(angle) * x + std::cos(angle) * y};
+  }
+  return points;
 }
 
 inline reference::Mesh reference_mesh(const Delaunay& mesh) {

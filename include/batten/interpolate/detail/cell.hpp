@@ -102,9 +102,12 @@ BATTEN_INLINE int exit_towards(const Corners<D>& corners, const Point<D>& q, int
   return kNone;
 }
 
+/// The exit of a walk that ran out of steps.
+inline constexpr int kUnfinished = -2;
+
 struct WalkEnd {
-  int cell;  ///< kNone if the walk ran out of steps.
-  int exit;  ///< The slot opposite a face of the hull that has q beyond it, or kNone.
+  int cell;
+  int exit;  ///< The slot opposite a face of the hull that has q beyond it, kNone or kUnfinished.
 };
 
 /// Walks from `start` to a cell that holds q, to a cell at infinity, or out of the mesh. In a
@@ -114,14 +117,15 @@ template <int D>
 BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int most_steps, const Point<D>* points, int start,
                            const Point<D>& q) {
   int entry = kNone;
-  for (int cell = start, steps = 0; steps <= most_steps; ++steps) {
+  int cell = start;
+  for (int steps = 0; steps <= most_steps; ++steps) {
     if (slot_holding(cells[cell], kAtInfinity) != kNone) return {cell, kNone};
     const int exit = exit_towards(corners_of(cells[cell], points), q, entry);
     if (exit == kNone || cells[cell].links[exit] == kNone) return {cell, exit};
     entry = slot_of(cells[cell].links[exit]);
     cell = cell_of(cells[cell].links[exit]);
   }
-  return {kNone, kNone};
+  return {cell, kUnfinished};
 }
 
 }  // namespace batten::detail

@@ -6,6 +6,7 @@
 
 #include <batten/core/detail/atomic.hpp>
 #include <batten/interpolate/detail/mesh.hpp>
+#include <batten/interpolate/detail/span.hpp>
 
 namespace batten::detail {
 
@@ -59,6 +60,7 @@ struct KeyCells {
 struct MeshCounts {
   int cells;
   int hull_faces;
+  Span span;
 };
 
 /// Finds where the sorted keys of finite cells end.
@@ -98,11 +100,12 @@ struct MoveCells {
   }
 };
 
-/// Follows each link to its new place, and finds the homes and the flat cells.
+/// Follows each link to its new place, and finds the homes, the flat cells and any stout one.
 template <int D>
 struct RelinkCells {
   const Cell<D>* old_cells;
   Mesh<D> mesh;
+  double epsilon;  ///< Of the type that the points came in.
   MeshCounts* counts;
 
   BATTEN_INLINE void operator()(Index i) const {
@@ -115,29 +118,97 @@ struct RelinkCells {
       atomic_min(&mesh.homes[cell.vertices[slot]], static_cast<int>(i));
     }
     mesh.cells[i] = cell;
-    mesh.flat[i] = is_flat(corners_of(cell, mesh.points()), mesh.tree.frame) ? 1 : 0;
+    const CellVolume<D> volume(corners_of(cell, mesh.points()), mesh.tree.frame);
+    mesh.flat[i] = volume.is_flat() ? 1 : 0;
+    // Reading first spares the threads from all writing to one place.
+    int* const found = &counts->span.has_stout_cell;
+    if (volume.is_stout(epsilon) && atomic_load(found) == 0) atomic_store(found, 1);
   }
 };
 
-/// A call takes a leaf of both trees.
+/// A call takes a leaf.
 template <int D>
 struct BoundCells {
   Mesh<D> mesh;
 
   BATTEN_INLINE void operator()(Index i) const {
     const auto leaf = static_cast<int>(i);
-    Bounds<D> cells;
-    Bounds<D> hull;
+    Bounds<D> bounds;
     for (int cell = leaf * Mesh<D>::kLeafSize; cell < mesh.leaf_end(leaf); ++cell) {
-      const Corners<D> corners = mesh.corners(cell);
-      if (mesh.flat[cell] == 0) cells.add(corners);
+      if (mesh.flat[cell] == 0) bounds.add(mesh.corners(cell));
+    }
+    bounds.write(mesh.cell_boxes, mesh.cell_boxes.first_leaf + leaf);
+  }
+};
+
+/// The vertices of a face of the hull, in 3-D from its tip. All faces turn the same way, so the
+/// first two vertices tell any two faces apart.
+template <int D>
+BATTEN_INLINE std::array<int, D> hull_vertices(const Mesh<D>& mesh, int link) {
+  const auto& vertices = mesh.cells[cell_of(link)].vertices;
+  const int s = slot_of(link);
+  if constexpr (D == 2) {
+    return {vertices[next_slot(s)], vertices[previous_slot(s)]};
+  } else {
+    const auto vertex = [&](int turn) { return vertices[s ^ (turn + 1)]; };
+    const auto base = [&](int tip) {
+      const Point<3> edge =
+          mesh.points()[vertex(next_slot(tip))] - mesh.points()[vertex(previous_slot(tip))];
+      return dot(edge, edge);
+    };
+    const int tip = least_of(std::array{base(0), base(1), base(2)}).slot;
+    return {vertex(tip), vertex(next_slot(tip)), vertex(previous_slot(tip))};
+  }
+}
+
+/// Lists the hull's faces in no fixed order, with keys of two vertices of `bits` bits that sort
+/// them. A call takes a cell.
+template <int D>
+struct KeyHull {
+  Mesh<D> mesh;
+  int bits;
+  int* listed;  ///< How many so far.
+  int* faces;
+  std::uint64_t* keys;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    for (int slot = 0; slot <= D; ++slot) {
+      if (mesh.cells[i].links[slot] != kNone) continue;
+      const int place = atomic_add(listed, 1);
+      faces[place] = link_to(static_cast<int>(i), slot);
+      const std::array<int, D> vertices = hull_vertices(mesh, faces[place]);
+      const auto vertex = [&](int k) { return static_cast<std::uint64_t>(vertices[k]); };
+      keys[place] = (vertex(0) << bits) | vertex(1);
+    }
+  }
+};
+
+/// A call takes a leaf of the hull's trees.
+template <int D>
+struct BoundHull {
+  Mesh<D> mesh;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const Hull& hull = mesh.hull;
+    const auto leaf = static_cast<int>(i);
+    Bounds<D> whole;
+    Bounds<D> tips;
+    Bounds<D> bases;
+    for (int face = leaf * Hull::kLeafSize; face < hull.leaf_end(leaf); ++face) {
+      const std::array<int, D> vertices = hull_vertices(mesh, hull.faces[face]);
       BATTEN_UNROLL
-      for (int slot = 0; slot <= D; ++slot) {
-        if (mesh.cells[cell].links[slot] == kNone) hull.add(face_opposite(corners, slot));
+      for (int k = 0; k < D; ++k) {
+        const std::array point{mesh.points()[vertices[k]]};
+        whole.add(point);
+        (k == 0 ? tips : bases).add(point);
       }
     }
-    cells.write(mesh.cell_boxes, mesh.cell_boxes.first_leaf + leaf);
-    hull.write(mesh.hull_boxes, mesh.hull_boxes.first_leaf + leaf);
+    const int node = hull.boxes.first_leaf + leaf;
+    whole.write(hull.boxes, node);
+    if constexpr (D == 3) {
+      tips.write(hull.tips, node);
+      bases.write(hull.bases, node);
+    }
   }
 };
 

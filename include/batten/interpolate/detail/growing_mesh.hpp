@@ -41,7 +41,8 @@ struct GrowingMesh {
     int start = homes[near];
     const int far = slot_holding(cells[start], kAtInfinity);
     if (far != kNone) start = cell_of(cells[start].links[far]);
-    return walk(cells, capacity, points, start, points[point]).cell;
+    const WalkEnd end = walk(cells, capacity, points, start, points[point]);
+    return end.exit == kUnfinished ? kNone : end.cell;
   }
 
   /// Points that are inserted at the same time may share a vertex. Either cell will do.

@@ -6,8 +6,8 @@
 
 #include <batten/core/detail/atomic.hpp>
 #include <batten/interpolate/detail/located.hpp>
+#include <batten/interpolate/detail/long_walk.hpp>
 #include <batten/interpolate/detail/mesh_search.hpp>
-#include <batten/interpolate/detail/nearest.hpp>
 
 namespace batten::detail {
 
@@ -26,31 +26,39 @@ struct Locator {
     return mesh.tree.frame.read(queries + i * D, D, q);
   }
 
-  /// A cell that holds q exactly, or kNone. In that case, `near` tells whether q could be within
-  /// the tolerance of one. `hint`, if not null, keeps the cell of the query before.
-  BATTEN_INLINE int holder(const Point<D>& q, bool& near, int* hint) const {
-    int cell = hint == nullptr || *hint == kNone ? kNone : surrounding_cell_near(*hint, q);
-    if (cell == kNone) cell = holder_from_tree(q, near);
-    if (hint != nullptr) *hint = cell;
-    return cell;
+  /// A short walk, which settles most queries. With an exit of kNone, the cell holds q exactly, or
+  /// is kNone for a q beyond the tolerance. `hint`, if not null, holds kNone or any cell.
+  [[nodiscard]] BATTEN_INLINE WalkEnd start_walk(const Point<D>& q, const int* hint) const {
+    const int cell = hint == nullptr || *hint == kNone ? kNone : surrounding_cell_near(*hint, q);
+    if (cell != kNone || !is_near_box(q)) return {cell, kNone};
+    const int start = mesh.homes[nearest_in_leaf(q)];
+    return judged(walk(mesh.cells, kShortWalk, mesh.points(), start, q), q);
   }
 
-  [[nodiscard]] BATTEN_INLINE Place<D> best_cell(const Point<D>& q, double within) const {
-    CellSearcher<D> searcher(mesh, q, within);
-    search(mesh.cell_boxes, searcher);
-    return searcher.result();
+  /// Takes start_walk's result to the end. An exit then means that q may be within the tolerance.
+  [[nodiscard]] BATTEN_INLINE WalkEnd finish_walk(const Point<D>& q, WalkEnd end) const {
+    if (end.exit != kUnfinished) return end;
+    end = long_walk(mesh, end.cell, q);
+    if (end.exit != kUnfinished) return judged(end, q);
+    atomic_add(strays, 1);
+    return {kNone, kNone};
+  }
+
+  /// The best cell within the tolerance of a q whose walk has an exit.
+  [[nodiscard]] BATTEN_INLINE Place<D> best_outside(const Point<D>& q, WalkEnd end) const {
+    HullSearcher<D> face(mesh, q);
+    face.try_face(link_to(end.cell, end.exit));
+    return best_cell(mesh, q, tolerance, end.cell, face.point());
   }
 
   BATTEN_INLINE Place<D> closest(const Point<D>& q, Point<D>& point) const {
     HullSearcher<D> searcher(mesh, q);
-    search(mesh.hull_boxes, searcher);
+    search(mesh.hull.boxes, searcher);
     point = searcher.point();
     return searcher.result();
   }
 
  private:
-  static constexpr int kShortWalk = 32;
-
   /// A cell a short walk from `cell` that has q clearly inside it, or kNone. No other cell holds
   /// such a q, so where the walk starts cannot matter.
   [[nodiscard]] BATTEN_INLINE int surrounding_cell_near(int cell, const Point<D>& q) const {
@@ -67,31 +75,15 @@ struct Locator {
     return kNone;
   }
 
-  BATTEN_INLINE int holder_from_tree(const Point<D>& q, bool& near) const {
-    const PointTree& tree = mesh.tree;
-    near = true;
-    BATTEN_UNROLL
-    for (int axis = 0; axis < D; ++axis) {
-      if (tree.boxes.gap(1, axis, q[axis]) > 0) return kNone;
-    }
-    // Between survey tracks, q's own leaf may lie thousands of thin cells away.
-    WalkEnd end{kNone, kNone};
-    BATTEN_NO_UNROLL
-    for (int attempt = 0; attempt < 2 && end.cell == kNone; ++attempt) {
-      const int seed = attempt == 0 ? nearest_in_leaf(q) : nearest_of_all(q);
-      end = walk(mesh.cells, attempt == 0 ? kShortWalk : mesh.cell_count, mesh.points(),
-                 mesh.homes[seed], q);
-    }
-    if (end.cell == kNone) atomic_add(strays, 1);
-    if (end.exit == kNone) return end.cell;
-    near = is_near_plane(face_opposite(mesh.corners(end.cell), end.exit), q);
-    return kNone;
+  /// Drops the cell of a walk that left the mesh for a q beyond the tolerance.
+  [[nodiscard]] BATTEN_INLINE WalkEnd judged(WalkEnd end, const Point<D>& q) const {
+    const bool is_beyond =
+        end.exit >= 0 && !is_near_plane(face_opposite(mesh.corners(end.cell), end.exit), q);
+    return is_beyond ? WalkEnd{kNone, kNone} : end;
   }
 
-  [[nodiscard]] BATTEN_INLINE int nearest_of_all(const Point<D>& q) const {
-    NearestSearcher searcher(mesh.tree, Euclidean<D>(mesh.tree.boxes, q), kInfinity);
-    search(mesh.tree.boxes, searcher);
-    return std::max(0, searcher.result());
+  [[nodiscard]] BATTEN_INLINE bool is_near_box(const Point<D>& q) const {
+    return could_hold(mesh.tree.boxes.low(1), mesh.tree.boxes.high(1), q, tolerance);
   }
 
   [[nodiscard]] BATTEN_INLINE int nearest_in_leaf(const Point<D>& q) const {
@@ -122,7 +114,34 @@ struct Locator {
   }
 };
 
-// In the steps below, a call takes a query.
+// In the steps below, a call takes a query, and the hint is the cell of the query before. Each step
+// leaves its few hard queries to one cold function, so that they cost the rest no registers. That
+// function takes a copy of the locator, since a reference would make every thread of a kernel copy
+// the locator to local memory. The query is read again, and so is not kept across the call.
+
+BATTEN_INLINE void keep_hint(int* hint, int cell) {
+  if (hint != nullptr) *hint = cell;
+}
+
+template <int D>
+BATTEN_COLD int find_hard_simplex(const Locator<D> copy, Index i, WalkEnd end) {
+  Point<D> q;
+  copy.read(i, q);
+  end = copy.finish_walk(q, end);
+  if (end.exit == kNone) return end.cell;
+  // With no tolerance the exact walk has decided, and a weight that underflows must not count.
+  return copy.tolerance > 0 ? copy.best_outside(q, end).cell : kNone;
+}
+
+/// A cell that holds query i exactly, else the best within the tolerance, else kNone.
+template <int D>
+BATTEN_INLINE int find_simplex_of(const Locator<D>& locator, Index i, int* hint) {
+  Point<D> q;
+  const WalkEnd end = locator.read(i, q) ? locator.start_walk(q, hint) : WalkEnd{kNone, kNone};
+  const int cell = end.exit == kNone ? end.cell : find_hard_simplex(locator, i, end);
+  keep_hint(hint, cell);
+  return cell;
+}
 
 template <int D>
 struct FindSimplices {
@@ -130,17 +149,11 @@ struct FindSimplices {
   int* simplices;
 
   BATTEN_INLINE void operator()(Index i, int* hint = nullptr) const {
-    Point<D> q;
-    bool near = false;
-    int cell = locator.read(i, q) ? locator.holder(q, near, hint) : kNone;
-    // With no tolerance the exact walk has decided, and a weight that underflows must not count.
-    if (cell == kNone && near && locator.tolerance > 0)
-      cell = locator.best_cell(q, locator.tolerance).cell;
-    simplices[i] = cell;
+    simplices[i] = find_simplex_of(locator, i, hint);
   }
 };
 
-/// For a frame without `rescale`.
+/// For a frame without `rescale`, and a locator with no tolerance.
 template <int D>
 struct FindClosest {
   Locator<D> locator;
@@ -149,11 +162,10 @@ struct FindClosest {
   double* distances;
 
   BATTEN_INLINE void operator()(Index i, int* hint = nullptr) const {
+    const int holder = find_simplex_of(locator, i, hint);
     Point<D> q;
     Point<D> point;
-    bool near = false;
     const bool finite = locator.read(i, q);
-    const int holder = finite ? locator.holder(q, near, hint) : kNone;
     const bool outside = finite && holder == kNone;
     simplices[i] = outside ? locator.closest(q, point).cell : holder;
     double distance = 0;
@@ -177,7 +189,8 @@ struct LocateInMesh {
   BATTEN_INLINE void operator()(Index i, int* hint = nullptr) const {
     Point<D> q;
     const bool wanted = locator.read(i, q) && (nearest == nullptr || nearest[i] != kNone);
-    const Place<D> place = wanted ? locate(q, hint) : Place<D>{};
+    const Place<D> place = wanted ? locate(i, q, hint) : Place<D>{};
+    keep_hint(hint, place.cell);
     if (located.pieces != nullptr) located.pieces[i] = place.cell;
     BATTEN_UNROLL
     for (int slot = 0; slot <= D; ++slot) {
@@ -188,18 +201,30 @@ struct LocateInMesh {
   }
 
  private:
-  [[nodiscard]] BATTEN_INLINE Place<D> locate(Point<D> q, int* hint) const {
-    bool near = false;
-    Place<D> place{locator.holder(q, near, hint)};
-    if (place.cell != kNone) {
-      place.weights = barycentric(locator.mesh.corners(place.cell), q);
+  [[nodiscard]] BATTEN_INLINE Place<D> locate(Index i, const Point<D>& q, const int* hint) const {
+    const WalkEnd end = locator.start_walk(q, hint);
+    const bool is_easy =
+        end.exit == kNone && (end.cell == kNone ? !extrapolate : locator.mesh.flat[end.cell] == 0);
+    if (!is_easy) return locate_hard(locator, extrapolate, i, end);
+    if (end.cell == kNone) return {};
+    return {end.cell, barycentric(locator.mesh.corners(end.cell), q)};
+  }
+
+  BATTEN_COLD static Place<D> locate_hard(const Locator<D> copy, bool extrapolates, Index i,
+                                          WalkEnd end) {
+    Point<D> q;
+    copy.read(i, q);
+    end = copy.finish_walk(q, end);
+    Place<D> place;
+    if (end.exit == kNone && end.cell != kNone) {
+      place = {end.cell, barycentric(copy.mesh.corners(end.cell), q)};
     } else {
-      if (near) place = locator.best_cell(q, locator.tolerance);
-      if (place.cell != kNone || !extrapolate) return place;
-      place = locator.closest(Point<D>(q), q);
+      if (end.exit != kNone) place = copy.best_outside(q, end);
+      if (place.cell != kNone || !extrapolates) return place;
+      place = copy.closest(Point<D>(q), q);
     }
-    if (locator.mesh.flat[place.cell] == 0 || is_at_vertex(place)) return place;
-    const Place<D> beside = locator.best_cell(q, Locator<D>::kOverFlatCells);
+    if (copy.mesh.flat[place.cell] == 0 || is_at_vertex(place)) return place;
+    const Place<D> beside = best_cell(copy.mesh, q, Locator<D>::kOverFlatCells, place.cell, q);
     return beside.cell != kNone ? beside : place;
   }
 

@@ -23,8 +23,13 @@ class Euclidean {
     BATTEN_UNROLL
     for (int axis = 0; axis < D; ++axis) {
       anchor_[axis] = std::max(tree.low(1)[axis], std::min(q[axis], tree.high(1)[axis]));
-      outside_[axis] = std::min(std::fabs(q[axis] - anchor_[axis]), 0x1p900);
+      outside_[axis] = limited(std::fabs(q[axis] - anchor_[axis]));
     }
+  }
+
+  /// An offset to the query as the cost takes it, which keeps products within range.
+  [[nodiscard]] BATTEN_INLINE static double limited(double offset) {
+    return std::copysign(std::fabs(offset) < kFarthest ? offset : kFarthest, offset);
   }
 
   [[nodiscard]] BATTEN_INLINE const Point<D>& anchor() const { return anchor_; }
@@ -54,6 +59,8 @@ class Euclidean {
   }
 
  private:
+  static constexpr double kFarthest = 0x1p900;
+
   Point<D> anchor_;
   Point<D> outside_;
 };
