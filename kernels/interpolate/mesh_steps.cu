@@ -41,5 +41,11 @@ template void for_each(const Executor&, Index, const ListHull<2>&);
 template void for_each(const Executor&, Index, const ListHull<3>&);
 template void for_each(const Executor&, Index, const IndexHomes&);
 template void for_each(const Executor&, Index, const ListDuplicates&);
+template void for_each(const Executor&, Index, const ShareHomes&);
+template void for_each(const Executor&, Index, const ListVertexNeighbors<2>&);
+template void for_each(const Executor&, Index, const ListVertexNeighbors<3>&);
+template void for_each(const Executor&, Index, const ListTransforms<2>&);
+template void for_each(const Executor&, Index, const ListTransforms<3>&);
+template void for_each(const Executor&, Index, const ListBound&);
 
 }  // namespace batten::detail::gpu

@@ -6,11 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from batten import _core
+from batten._operand import DType
 from batten._points import FLOAT64, INT32, Kept, keep, read_points, take
 
 __all__ = ["ClosestSimplex", "Delaunay"]
 
 _SIMPLICES, _NEIGHBORS, _CONVEX_HULL, _DUPLICATES = range(4)
+_VERTEX_TO_SIMPLEX, _VERTEX_NEIGHBOR_STARTS, _VERTEX_NEIGHBORS = range(4, 7)
+_TRANSFORM, _MIN_BOUND, _MAX_BOUND = range(7, 10)
 
 
 class ClosestSimplex(NamedTuple):
@@ -67,6 +70,40 @@ class Delaunay:
         """A row for each repeated point: its index, a simplex at it, and the index of the first."""
         return self._table(_DUPLICATES)
 
+    @functools.cached_property
+    def vertex_to_simplex(self) -> Any:
+        """For each point, the first simplex that has it. A repeated point gets that of the first."""
+        return self._table(_VERTEX_TO_SIMPLEX)
+
+    @functools.cached_property
+    def vertex_neighbor_vertices(self) -> tuple[Any, Any]:
+        """The pair (indptr, indices). Point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
+
+        They ascend. A repeated point has none.
+
+        >>> Delaunay([[0, 0], [2, 0], [0, 2]]).vertex_neighbor_vertices
+        (array([0, 2, 4, 6], dtype=int32), array([1, 2, 0, 2, 0, 1], dtype=int32))
+        """
+        return self._table(_VERTEX_NEIGHBOR_STARTS), self._table(_VERTEX_NEIGHBORS)
+
+    @functools.cached_property
+    def transform(self) -> Any:
+        """For each simplex, the affine map to barycentric weights, or NaNs if it is nearly flat.
+
+        With ``t = transform[i]``, the weights of x but the last are ``t[:-1] @ (x - t[-1])``.
+        """
+        return self._table(_TRANSFORM, FLOAT64)
+
+    @functools.cached_property
+    def min_bound(self) -> Any:
+        """The points' least coordinate along each axis."""
+        return self._table(_MIN_BOUND, FLOAT64)
+
+    @functools.cached_property
+    def max_bound(self) -> Any:
+        """The points' greatest coordinate along each axis."""
+        return self._table(_MAX_BOUND, FLOAT64)
+
     def find_simplex(self, xi: Any, bruteforce: bool = False, tol: float | None = None) -> Any:
         """Return a simplex that holds each query, or -1.
 
@@ -103,6 +140,6 @@ class Delaunay:
         call.execute(_core.closest_simplex, (self._kept.geometry, queries, *outputs))
         return ClosestSimplex(*map(call.result, outputs))
 
-    def _table(self, table: int) -> Any:
+    def _table(self, table: int, dtype: DType = INT32) -> Any:
         mesh, call = self._kept.geometry, self._kept.call.again()
-        return call.produce(mesh.table_shape(table), INT32, _core.write_table, mesh, table)
+        return call.produce(mesh.table_shape(table), dtype, _core.write_table, mesh, table)

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "src/interpolate/growth.hpp"
@@ -185,6 +186,94 @@ TEST_P(DelaunayMesh, ReportsRepeatedPointsAndKeepsNearOnes) {
     const auto cell = simplices.begin() + Index{3} * rows[row + 1];
     EXPECT_EQ(std::count(cell, cell + 3, rows[row + 2]), 1);
   }
+}
+
+/// A layout's points, and then the first two again.
+Grid with_repeats(Layout layout, int dimensions, Index count) {
+  std::vector<double> all = make_points(layout, dimensions, count).values;
+  const std::vector<double> repeats(all.begin(), all.begin() + Index{2} * dimensions);
+  all.insert(all.end(), repeats.begin(), repeats.end());
+  return rows_of(dimensions, std::move(all));
+}
+
+TEST_P(DelaunayMesh, VertexNeighborsAreTheEdgesOfTheSimplices) {
+  for (const int dimensions : {2, 3}) {
+    for (const Layout layout : kEveryLayout) {
+      SCOPED_TRACE(::testing::Message() << dimensions << "-D " << layout);
+      const Delaunay mesh(executor(),
+                          with_repeats(layout, dimensions, point_count(dimensions) / 3));
+      std::vector<std::set<int>> around(mesh.point_count());
+      for (const std::vector<int>& row : row_set(values_of(mesh.simplices()), dimensions + 1)) {
+        for (const int vertex : row) around[vertex].insert(row.begin(), row.end());
+      }
+      std::vector<int> starts{0};
+      std::vector<int> indices;
+      for (int vertex = 0; vertex < mesh.point_count(); ++vertex) {
+        around[vertex].erase(vertex);
+        indices.insert(indices.end(), around[vertex].begin(), around[vertex].end());
+        starts.push_back(static_cast<int>(indices.size()));
+      }
+      const VertexNeighbors got = mesh.vertex_neighbor_vertices();
+      EXPECT_EQ(values_of(got.starts), starts);
+      EXPECT_EQ(values_of(got.indices), indices);
+    }
+  }
+}
+
+TEST_P(DelaunayMesh, VertexToSimplexIsTheFirstThatHasThePoint) {
+  for (const int dimensions : {2, 3}) {
+    const Delaunay mesh(executor(), with_repeats(Layout::uniform, dimensions, 40));
+    const std::vector<int> simplices = values_of(mesh.simplices());
+    std::vector<int> want(42);
+    for (int point = 0; point < 42; ++point) {
+      const Index entry = std::ranges::find(simplices, point % 40) - simplices.begin();
+      want[point] = static_cast<int>(entry / (dimensions + 1));
+    }
+    EXPECT_EQ(values_of(mesh.vertex_to_simplex()), want);
+  }
+}
+
+TEST_P(DelaunayMesh, TransformGivesEachVertexItsOwnWeight) {
+  for (const int dimensions : {2, 3}) {
+    for (const double scale : {1e-200, 1.0, 1e200}) {
+      const Grid points = scaled(make_points(Layout::map_offset, dimensions, 40), scale);
+      const Delaunay mesh(executor(), points);
+      const std::vector<int> simplices = values_of(mesh.simplices());
+      const Grid maps{mesh.transform().shape(), values_of(mesh.transform())};
+      ASSERT_EQ(maps.shape, (Shape{mesh.simplex_count(), dimensions + 1, dimensions}));
+      EXPECT_EQ(maps.values, values_of(Delaunay(cpu(1), points).transform()));
+      for (Index entry = 0; entry < std::ssize(simplices); ++entry) {
+        const Index cell = entry / (dimensions + 1);
+        for (int row = 0; row < dimensions; ++row) {
+          double weight = 0;
+          for (int axis = 0; axis < dimensions; ++axis) {
+            weight += maps.view()(cell, row, axis) *
+                      (points.view()(simplices[entry], axis) - maps.view()(cell, dimensions, axis));
+          }
+          ASSERT_NEAR(weight, row == entry % (dimensions + 1) ? 1 : 0, 1e-11);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(DelaunayMesh, TransformOfANearlyFlatSimplexIsNan) {
+  const auto nans = [&](double height) {
+    const Delaunay mesh(executor(), rows_of(2, {0, 0, 1, 0, 0.5, height}));
+    return std::ranges::count_if(values_of(mesh.transform()),
+                                 [](double x) { return std::isnan(x); });
+  };
+  EXPECT_EQ(nans(1e-11), 0);
+  EXPECT_EQ(nans(1e-14), 6);
+}
+
+TEST_P(DelaunayMesh, BoundsAreThePointsOwnCoordinates) {
+  const Delaunay flat(executor(), rows_of(2, {3e9, -0.1, 7e9, 0.3, 5e9, 1e-7}));
+  EXPECT_EQ(values_of(flat.min_bound()), (std::vector{3e9, -0.1}));
+  EXPECT_EQ(values_of(flat.max_bound()), (std::vector{7e9, 0.3}));
+  const Delaunay solid(executor(), rows_of(3, {0, 0, 0, -1, 0, 0, 0, 2, 0, 0, 0, 1e-310}));
+  EXPECT_EQ(values_of(solid.min_bound()), (std::vector<double>{-1, 0, 0}));
+  EXPECT_EQ(values_of(solid.max_bound()), (std::vector<double>{0, 2, 1e-310}));
 }
 
 TEST_P(DelaunayMesh, EveryFailedAllocationIsACleanError) {

@@ -17,6 +17,12 @@ struct ClosestSimplex {
   Array<double> distances;
 };
 
+/// The points that share an edge with point k are indices[starts[k]] up to indices[starts[k + 1]].
+struct VertexNeighbors {
+  Array<std::int32_t> starts;
+  Array<std::int32_t> indices;
+};
+
 /// The exact Delaunay mesh of points in 2-D or 3-D. Where several are possible, the coordinates
 /// alone choose one, and every executor gives the same arrays. It owns what it keeps, which its
 /// copies share. Its calls are thread-safe.
@@ -54,6 +60,34 @@ class Delaunay {
     return table(detail::MeshTable::duplicates);
   }
 
+  /// For each point, the first simplex that has it. A repeated point gets that of the first.
+  [[nodiscard]] Array<std::int32_t> vertex_to_simplex() const {
+    return table(detail::MeshTable::vertex_to_simplex);
+  }
+
+  /// Each point's neighbours, in ascending order. A repeated point has none.
+  [[nodiscard]] VertexNeighbors vertex_neighbor_vertices() const {
+    return {table(detail::MeshTable::vertex_neighbor_starts),
+            table(detail::MeshTable::vertex_neighbors)};
+  }
+
+  /// For each simplex, a square matrix M and then a row r, its last vertex. M (x - r) gives the
+  /// barycentric weights of x for the other vertices. If M's condition number is above
+  /// 1 / (1000 eps), the simplex has only NaNs.
+  [[nodiscard]] Array<double> transform() const {
+    return table<double>(detail::MeshTable::transform);
+  }
+
+  /// The points' least coordinate along each axis.
+  [[nodiscard]] Array<double> min_bound() const {
+    return table<double>(detail::MeshTable::min_bound);
+  }
+
+  /// The points' greatest coordinate along each axis.
+  [[nodiscard]] Array<double> max_bound() const {
+    return table<double>(detail::MeshTable::max_bound);
+  }
+
   /// For each query, a simplex that holds it exactly. If there is none, one in which no barycentric
   /// weight is below -tolerance, and else -1.
   template <ArrayLike Queries, ArrayLike Output>
@@ -82,7 +116,8 @@ class Delaunay {
     return closest;
   }
 
-  /// The weights of GriddataMethod::linear, whatever options.method is. options.rescale is refused.
+  /// The weights of GriddataMethod::linear, whatever options.method is. options.rescale is refused,
+  /// and so are points that are collinear or coplanar to within rounding.
   template <ArrayLike Queries>
   [[nodiscard]] GriddataWeights linear_weights(const Queries& queries,
                                                GriddataOptions options = {}) const {
@@ -101,8 +136,9 @@ class Delaunay {
     return detail::query_shape(points_shape(), batten::view(queries).shape());
   }
 
-  [[nodiscard]] Array<std::int32_t> table(detail::MeshTable which) const {
-    Array<std::int32_t> output(executor_, detail::table_shape(*geometry_, which));
+  template <class T = std::int32_t>
+  [[nodiscard]] Array<T> table(detail::MeshTable which) const {
+    Array<T> output(executor_, detail::table_shape(*geometry_, which));
     detail::write_table(executor_, *geometry_, which, detail::as_output(output));
     return output;
   }

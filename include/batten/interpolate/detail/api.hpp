@@ -34,7 +34,19 @@ struct Interpolant;
 
 [[nodiscard]] const Shape& points_shape(const Geometry& geometry);
 
-enum class MeshTable : std::uint8_t { simplices, neighbors, convex_hull, duplicates };
+/// The Python package knows these by their numbers. The last three are float64, and the rest int32.
+enum class MeshTable : std::uint8_t {
+  simplices,
+  neighbors,
+  convex_hull,
+  duplicates,
+  vertex_to_simplex,
+  vertex_neighbor_starts,
+  vertex_neighbors,
+  transform,
+  min_bound,
+  max_bound,
+};
 
 [[nodiscard]] Shape table_shape(const Geometry& mesh, MeshTable table);
 void write_table(const Executor& executor, const Geometry& mesh, MeshTable table,
