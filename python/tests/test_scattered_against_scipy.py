@@ -102,6 +102,87 @@ def test_delaunay(place, dimensions):
         )
 
 
+def neighbour_lists(starts, indices):
+    return [row.tolist() for row in np.split(indices, starts[1:-1])]
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_delaunay_attributes(place, dimensions):
+    points = unit_points(np.random.default_rng(1), 200, dimensions)
+    want, got = scipy.spatial.Delaunay(points), spatial.Delaunay(place.put(points))
+    for name in ("vertex_to_simplex", "transform", "min_bound", "max_bound"):
+        assert isinstance(getattr(got, name), place.kind)
+        assert getattr(got, name) is getattr(got, name)
+        ours, theirs = place.get(getattr(got, name)), getattr(want, name)
+        assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+    assert_array_equal(place.get(got.min_bound), want.min_bound)
+    assert_array_equal(place.get(got.max_bound), want.max_bound)
+
+    homes = place.get(got.simplices)[place.get(got.vertex_to_simplex)]
+    assert (homes == np.arange(len(points))[:, None]).any(axis=1).all()
+
+    ours, theirs = [*map(place.get, got.vertex_neighbor_vertices)], want.vertex_neighbor_vertices
+    assert [array.dtype for array in ours] == [array.dtype for array in theirs]
+    assert neighbour_lists(*ours) == [*map(sorted, neighbour_lists(*theirs))]
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_transform_is_scipys_for_the_same_simplices(place, dimensions):
+    rng = np.random.default_rng(0)
+    points = rng.random((300, dimensions))
+    points[:100, 0] = -1e-13 * rng.random(100)  # Slivers on both sides of the limit.
+    got = spatial.Delaunay(place.put(points))
+    want = scipy.spatial.Delaunay(points)
+    want.simplices = place.get(got.simplices)  # SciPy computes its transform when first asked.
+    is_nan = np.isnan(want.transform[:, 0, 0])
+    assert is_nan.any() and not is_nan.all()
+    size = np.abs(want.transform).max(axis=(1, 2), keepdims=True)
+    assert_array_equal(np.isnan(place.get(got.transform)), np.isnan(want.transform))
+    assert_allclose(place.get(got.transform) / size, want.transform / size, 0, 1e-11)
+
+
+def test_a_repeated_point_has_no_neighbours_and_the_simplex_of_the_first(place):
+    points = np.array([[0, 0], [1, 0], [0, 1], [1, 1.2], [1, 0], [0.4, 0.4], [0, 0]])
+    want, got = scipy.spatial.Delaunay(points), spatial.Delaunay(place.put(points))
+    ours = neighbour_lists(*map(place.get, got.vertex_neighbor_vertices))
+    assert ours == [*map(sorted, neighbour_lists(*want.vertex_neighbor_vertices))]
+    homes = place.get(got.vertex_to_simplex)
+    assert_array_equal(homes[[4, 6]], homes[[1, 0]])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("cause", ["collinear", "coplanar"])
+def test_points_that_span_nothing_but_for_rounding_are_refused(place, cause, dtype):
+    s, t = np.random.default_rng(0).random((2, 50))
+    exact = np.c_[t, 0.1 * t + 0.3] if cause == "collinear" else np.c_[s, t, 0.1 * t - 0.7 * s]
+    with pytest.raises(scipy.spatial.QhullError):
+        scipy.interpolate.griddata(exact, s, exact)
+    points, values = place.put(exact.astype(dtype)), place.put(s)
+    mesh = spatial.Delaunay(points)
+    for call in (
+        lambda: interpolate.griddata(points, values, points),
+        lambda: interpolate.LinearNDInterpolator(mesh, values),
+        lambda: interpolate.Weights(points, points),
+    ):
+        with pytest.raises(RuntimeError, match=f"{cause} to within rounding"):
+            call()
+    assert_array_equal(place.get(interpolate.griddata(points, values, points, "nearest")), s)
+
+
+@pytest.mark.parametrize("method", ["linear", "cubic"])
+def test_a_track_between_far_stations(place, method):
+    rng = np.random.default_rng(0)
+    t = np.linspace(-0.5, 0.5, 400)
+    points = np.r_[np.c_[t, 0 * t], [[0.1, 0.5], [-0.2, -0.5]]]
+    values, queries = np.sin(points @ [3, 2]), rng.uniform(-0.5, 0.5, (500, 2))
+    if method == "cubic":
+        want = scipy.interpolate.CloughTocher2DInterpolator(points, values, tol=1e-13)(queries)
+    else:
+        want = scipy.interpolate.griddata(points, values, queries)
+    got = interpolate.griddata(*map(place.put, (points, values, queries)), method)
+    assert_allclose(place.get(got), want, 0, 1e-9 if method == "cubic" else 1e-11)
+
+
 @pytest.mark.parametrize("p", [1, 2, 3, np.inf])
 def test_nearest_norms_and_bounds(place, p):
     rng = np.random.default_rng(0)

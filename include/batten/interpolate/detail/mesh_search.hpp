@@ -134,10 +134,11 @@ class CellSearcher {
     return is_settled();
   }
 
-  /// Whether the tolerance reaches too many cells to list, even if they are evenly spread.
+  /// Whether the tolerance reaches farther than an evenly spread cell is wide. The tree is then
+  /// quicker than a search from cell to cell.
   [[nodiscard]] BATTEN_INLINE bool reaches_far() const {
     const double side = 2 * widths_within<D>(-least_weight_);
-    return side * side * (D == 3 ? side : 1) * mesh_.cell_count > kMostAround;
+    return side * side * (D == 3 ? side : 1) * mesh_.cell_count > 1;
   }
 
   [[nodiscard]] BATTEN_INLINE const Place<D>& result() const { return best_; }
@@ -200,8 +201,10 @@ class HullSearcher {
 
   BATTEN_INLINE void visit(int leaf) {
     BATTEN_NO_UNROLL
-    for (int face = leaf * Hull::kLeafSize; face < mesh_.hull.leaf_end(leaf); ++face)
-      try_face(mesh_.hull.faces[face]);
+    for (int face = leaf * Hull::kLeafSize; face < mesh_.hull.leaf_end(leaf); ++face) {
+      const int link = mesh_.hull.faces[face];
+      if (D == 2 || best_.cell == kNone || cost_of_face_box(link) < cost_) try_face(link);
+    }
   }
 
   BATTEN_INLINE void try_face(int link) {
@@ -231,11 +234,35 @@ class HullSearcher {
     return metric_.cost([&](int axis) { return std::fabs(point[axis] - metric_.anchor()[axis]); });
   }
 
+  /// At most the cost of any point of a face, and far quicker to find than the least.
+  [[nodiscard]] BATTEN_INLINE double cost_of_face_box(int link) const {
+    Face<D> face;
+    BATTEN_UNROLL
+    for (int k = 0; k < D; ++k) face[k] = vertex(cell_of(link), (slot_of(link) + 1 + k) % (D + 1));
+    const Bounds<D> box = Bounds<D>().add(face);
+    return metric_.cost([&](int axis) {
+      const double x = metric_.anchor()[axis];
+      return std::max(0.0, std::max(box.low[axis] - x, x - box.high[axis]));
+    });
+  }
+
   /// At most the cost of any point of a node's faces.
   [[nodiscard]] BATTEN_INLINE double cost_of(int node) const {
     const double of_box = metric_.cost(
         [&](int axis) { return mesh_.hull.boxes.gap(node, axis, metric_.anchor()[axis]); });
-    return D == 3 && of_box < cost_ ? std::max(of_box, cost_of_fan(node)) : of_box;
+    return D == 3 && of_box < cost_ && is_fan(node) ? std::max(of_box, cost_of_fan(node)) : of_box;
+  }
+
+  /// Whether a node's tips and bases are small beside its box. If not, cost_of_fan gains little.
+  [[nodiscard]] BATTEN_INLINE bool is_fan(int node) const {
+    const auto size = [&](const BoxTree& tree) {
+      double sum = 0;
+      BATTEN_UNROLL
+      for (int axis = 0; axis < D; ++axis) sum += tree.high(node)[axis] - tree.low(node)[axis];
+      return sum;
+    };
+    const double half = size(mesh_.hull.boxes) / 2;
+    return size(mesh_.hull.bases) < half && size(mesh_.hull.tips) < half;
   }
 
   /// A bound that is tight for thin faces. For any s, no x costs less than s by more than
