@@ -27,13 +27,25 @@ template void for_each(const Executor&, Index, const MoveCells<2>&);
 template void for_each(const Executor&, Index, const MoveCells<3>&);
 template void for_each(const Executor&, Index, const RelinkCells<2>&);
 template void for_each(const Executor&, Index, const RelinkCells<3>&);
+template void for_each(const Executor&, Index, const FindFarthest<2>&);
+template void for_each(const Executor&, Index, const FindFarthest<3>&);
 template void for_each(const Executor&, Index, const BoundCells<2>&);
 template void for_each(const Executor&, Index, const BoundCells<3>&);
+template void for_each(const Executor&, Index, const KeyHull<2>&);
+template void for_each(const Executor&, Index, const KeyHull<3>&);
+template void for_each(const Executor&, Index, const BoundHull<2>&);
+template void for_each(const Executor&, Index, const BoundHull<3>&);
 template void for_each(const Executor&, Index, const ListCells<2>&);
 template void for_each(const Executor&, Index, const ListCells<3>&);
 template void for_each(const Executor&, Index, const ListHull<2>&);
 template void for_each(const Executor&, Index, const ListHull<3>&);
 template void for_each(const Executor&, Index, const IndexHomes&);
 template void for_each(const Executor&, Index, const ListDuplicates&);
+template void for_each(const Executor&, Index, const ShareHomes&);
+template void for_each(const Executor&, Index, const ListVertexNeighbors<2>&);
+template void for_each(const Executor&, Index, const ListVertexNeighbors<3>&);
+template void for_each(const Executor&, Index, const ListTransforms<2>&);
+template void for_each(const Executor&, Index, const ListTransforms<3>&);
+template void for_each(const Executor&, Index, const ListBound&);
 
 }  // namespace batten::detail::gpu
