@@ -70,6 +70,7 @@ void add_preprocess(const std::string& name, const Workload& work, const TargetS
 }  // namespace
 
 void add_image() {
+  add_resize({8, {1024, 1024}, {448, 448}, 13}, "pillow", "bilinear");
   const Workload shrink{64, {1080, 1920}, {224, 224}};
   const Workload grow{256, {375, 500}, {768, 512}};
   const Workload halve{8, {2160, 3840}, {1080, 1920}};

@@ -70,6 +70,32 @@ void add_apply(const Job& job) {
   });
 }
 
+/// A dense track and one far station, which make a fan of long thin triangles.
+void add_fan(Index count) {
+  add(name_of("find_simplex/fan/", count), [=](benchmark::State& state) {
+    std::vector<double> points{0.5, 1};
+    for (Index i = 0; i < count; ++i)
+      points.insert(points.end(), {static_cast<double>(i) / static_cast<double>(count), 0});
+    const Delaunay mesh(executor(), view(points, {count + 1, 2}));
+    const Array<double> queries = make_queries(2, count, true);
+    measure(state, [&] { benchmark::DoNotOptimize(mesh.find_simplex(queries)); });
+  });
+}
+
+void add_interpn(Index side, Index count) {
+  add(name_of("interpn/", side, "^3/", count), [=](benchmark::State& state) {
+    std::vector<double> axis(side);
+    for (Index i = 0; i < side; ++i)
+      axis[i] = static_cast<double>(i) / static_cast<double>(side - 1);
+    const Array<float> values = noise<float>({side, side, side});
+    const Array<double> queries = make_queries(3, count, true);
+    measure(state, [&] {
+      benchmark::DoNotOptimize(
+          interpn(executor(), {axis, axis, axis}, values, queries, {.bounds_error = false}));
+    });
+  });
+}
+
 }  // namespace
 
 void add_interpolate() {
@@ -88,6 +114,8 @@ void add_interpolate() {
   }
   add_griddata({"linear", 2, in_2d, queries}, Layout::turned_lattice, false, true);
   add_apply({"linear", 2, in_2d, queries});
+  add_fan(in_2d / 10);
+  for (const Index count : {Index{10}, in_2d}) add_interpn(256, count);
 }
 
 }  // namespace batten::bench

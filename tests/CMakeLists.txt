@@ -10,6 +10,7 @@ add_library(batten_suite OBJECT
     core/cores_test.cpp
     core/executor_test.cpp
     core/numbers_test.cpp
+    core/shared_library_test.cpp
     core/view_test.cpp
     image/api_test.cpp
     image/channels_test.cpp
@@ -52,7 +53,7 @@ target_include_directories(batten_suite PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_features(batten_suite PUBLIC cxx_std_20)
 target_compile_definitions(batten_suite PRIVATE BATTEN_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(batten_suite PRIVATE -O1)
-target_link_libraries(batten_suite PUBLIC Eigen3::Eigen GTest::gtest_main)
+target_link_libraries(batten_suite PUBLIC Eigen3::Eigen GTest::gtest_main ${CMAKE_DL_LIBS})
 batten_set_flags(batten_suite)
 
 add_executable(batten_tests)

@@ -79,6 +79,8 @@ bool show_scattered(const batten::Executor& executor) {
 
   const batten::Delaunay mesh(executor, points);
   right &= show("find_simplex", mesh.find_simplex(queries), {0, -1});
+  right &=
+      show("vertex_neighbor_vertices", mesh.vertex_neighbor_vertices().indices, {1, 2, 0, 2, 0, 1});
   right &= show("closest_simplex", mesh.closest_simplex(queries).points, {0.5, 0.5, 1, 1});
 
   const batten::GriddataWeights weights = mesh.linear_weights(queries, {.extrapolate = true});
@@ -147,6 +149,10 @@ bool show_pictures(const batten::Executor& executor) {
   const batten::ResizeOptions area{.like = batten::ResizeLike::opencv,
                                    .filter = batten::ResizeFilter::area};
   right &= show("resize like OpenCV", batten::resize(executor, image, {1, 2}, area), {80, 0});
+  right &= show(
+      "resize of planes",
+      batten::resize(executor, batten::view(pixels, {2, 1, 3}), {1, 1}, {.channels_first = true}),
+      {69, 0});
   const std::vector list{image, image.slice(1, 0, 2)};
   right &= show("preprocess",
                 batten::preprocess(executor, list, {1, 2}, {.scale = 1, .mean = 20, .std = 10}),

@@ -57,9 +57,11 @@ class Home:
         """Return a call there, on what is now the current stream."""
         return self._call.again()
 
-    def to_array(self, kept: _core.KeptArray) -> Any:
+    def to_array(self, kept: _core.KeptArray, dtype: DType | None = None) -> Any:
         """Return a copy of the home's kind. NumPy's is read-only, as no result would follow it."""
-        array = self.call().produce(kept.shape, kept.dtype, _core.copy_kept, kept)
+        array = self.call().produce(
+            kept.shape, kept.dtype if dtype is None else dtype, _core.copy_kept, kept
+        )
         if isinstance(array, np.ndarray):
             array.flags.writeable = False
         return array

@@ -33,10 +33,14 @@ class Geometry(Built):
             options = _core.GriddataOptions(method, 0, rescale, False, np.inf, 2, 1)
             self.compiled = call.execute(_core.make_geometry, (points, options))
         self.home = Home.of(call)
-        self.points = keep_copy(call, points, FLOAT64)
+        self.points = keep_copy(call, points, points.dtype)
         self.units = units
         self._method = method
         self._rescale = rescale
+
+    def points_array(self) -> Any:
+        """Return a copy of the points, in float64."""
+        return self.home.to_array(self.points, FLOAT64)
 
     def stored(self) -> tuple[Any, ...]:
         return self.home, self.home.to_numpy(self.points), self.units, self._method, self._rescale
@@ -80,7 +84,9 @@ def read_points(points: Any) -> tuple[Call, Operand, Units]:
     if isinstance(points, tuple) and points:
         leader = next((axis for axis in points if library_of(axis) is not NUMPY), points[0])
         call = Call(as_numbers("points", leader), "points")
-        array = _interleaved(call, "points", points, ())
+        array = _interleaved(
+            call, "points", [take(call, "points", axis) for axis in points], keeps_type=True
+        )
         units = tuple(map(unit_of, points))
     else:
         call = Call(as_numbers("points", points), "points")
@@ -103,7 +109,10 @@ def read_queries(call: Call, xi: Any, points: Shape, units: Units) -> Operand:
     if units and not isinstance(xi, tuple):
         xi = _columns_with_times(xi, dimensions)
     if isinstance(xi, tuple):
-        return _interleaved(call, "xi", xi, units)
+        each = units if len(units) == len(xi) else (None,) * len(xi)
+        return _interleaved(
+            call, "xi", [take(call, "xi", *given) for given in zip(xi, each, strict=True)]
+        )
     array = real_only("xi", take(call, "xi", xi))
     if len(array.shape) != 1 or dimensions == 0 or array.shape[0] % dimensions != 0:
         return array
@@ -124,10 +133,17 @@ def _columns_with_times(xi: Any, dimensions: int) -> Any:
     return tuple(column.tolist() if rows.dtype.kind == "O" else column for column in columns)
 
 
-def _interleaved(call: Call, name: str, axes: tuple[Any, ...], units: Units) -> Operand:
-    """Broadcast one array for each coordinate, and interleave them in float64."""
-    units = units if len(units) == len(axes) else (None,) * len(axes)
-    columns = [take(call, name, axis, unit) for axis, unit in zip(axes, units, strict=True)]
+def _interleaved(
+    call: Call, name: str, columns: list[Operand], *, keeps_type: bool = False
+) -> Operand:
+    """Broadcast one array for each coordinate, and interleave them in float64.
+
+    With `keeps_type`, a narrower float that they share stays, as it tells how they were rounded.
+    """
+    types = {real_only(name, column).dtype for column in columns}
+    dtype = (
+        types.pop() if keeps_type and len(types) == 1 and columns[0].dtype.kind == "f" else FLOAT64
+    )
     try:
         shape = np.broadcast_shapes(*(column.shape for column in columns))
     except ValueError:
@@ -135,10 +151,9 @@ def _interleaved(call: Call, name: str, axes: tuple[Any, ...], units: Units) -> 
         raise _core.InvalidArgument(
             f"{name} has coordinates of the shapes {shapes}, which do not broadcast"
         ) from None
-    stacked = call.scratch((*shape, len(columns)), FLOAT64)
+    stacked = call.scratch((*shape, len(columns)), dtype)
     strides = stacked.strides
     for axis, column in enumerate(columns):
-        real_only(name, column)
         steps = [0 if n == 1 else s for n, s in zip(column.shape, column.strides, strict=True)]
         source = restrided(column, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
         target = restrided(stacked, shape, strides[:-1], axis * strides[-1])

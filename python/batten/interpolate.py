@@ -154,8 +154,7 @@ class _Interpolator:
     @cached
     def points(self) -> Any:
         """A copy."""
-        geometry = self._interpolant.geometry
-        return geometry.home.to_array(geometry.points)
+        return self._interpolant.geometry.points_array()
 
     @property
     @cached

@@ -68,7 +68,7 @@ class Delaunay:
     @derived
     def points(self) -> Any:
         """A copy."""
-        return self._geometry.home.to_array(self._geometry.points)
+        return self._geometry.points_array()
 
     @derived
     def simplices(self) -> Any:
@@ -92,12 +92,12 @@ class Delaunay:
 
     @derived
     def vertex_to_simplex(self) -> Any:
-        """For each point, the first simplex that has it. A repeated point gets that of the first."""
+        """For each point, the first simplex that has it. A repeated point gets its original's."""
         return self._table(_VERTEX_TO_SIMPLEX)
 
     @derived
     def vertex_neighbor_vertices(self) -> tuple[Any, Any]:
-        """The pair (indptr, indices). Point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
+        """A pair (indptr, indices): point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
 
         They ascend. A repeated point has none.
 

@@ -172,3 +172,22 @@ def test_pil_images(mode):
 def test_a_palette_is_refused():
     with pytest.raises(ValueError, match=r"mode P.*convert"):
         resize(Image.new("P", (4, 4)), 2)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+@pytest.mark.parametrize("channels", [5, 8, 13])
+def test_more_than_four_channels_give_opencvs_bytes(place, dtype, channels):
+    cv2 = pytest.importorskip("cv2")
+    cv2.ipp.setUseIPP(False)
+    bands = (255 * np.random.default_rng(channels).random((18, 30, channels))).astype(dtype)
+    planes = np.ascontiguousarray(np.moveaxis(bands, 2, 0))
+    for name in ("nearest", "linear", "linear_exact", "cubic", "area", "lanczos4"):
+        for size in [(9, 15), (6, 10), (25, 41), *([] if name == "area" else [(11, 17)])]:
+            want = cv2.resize(
+                bands, size[::-1], interpolation=getattr(cv2, f"INTER_{name.upper()}")
+            )
+            options = {"like": "opencv", "filter": name}
+            got = place.get(resize(place.put(bands), size, **options))
+            assert got.tobytes() == want.tobytes(), (name, size)
+            got = place.get(resize(place.put(planes), size, channels_first=True, **options))
+            assert np.moveaxis(got, 0, 2).tobytes() == want.tobytes(), (name, size)

@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include <batten/core/detail/lifetimes.hpp>
 #include <batten/interpolate/detail/api.hpp>
 
 namespace batten::detail {
@@ -19,6 +20,11 @@ void check_fill(std::complex<double> fill_value, ElementType values);
 
 /// Returns the shape of the queries without their axis of coordinates.
 Shape check_queries(const Executor& executor, const Shape& points, const AnyView& queries);
+
+/// Every call on scattered data but the applying of weights waits for a count or a check.
+inline void refuse_scattered_capture(const Executor& executor) {
+  refuse_capture(executor, "this call on scattered data, which waits");
+}
 
 /// float64 or complex128.
 [[nodiscard]] inline ElementType working_type(ElementType values) {

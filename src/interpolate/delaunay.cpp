@@ -6,6 +6,7 @@
 #include <batten/interpolate/detail/mesh_tables.hpp>
 
 #include "src/core/algorithms.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
@@ -133,6 +134,8 @@ Shape table_shape(const Geometry& mesh, MeshTable table) {
 
 void write_table(const Executor& executor, const Geometry& mesh, MeshTable table,
                  const AnyView& output) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   const ElementType type = table < MeshTable::transform ? ElementType::int32 : ElementType::float64;
   check_output(executor, output, table_shape(mesh, table), type);
   const DenseOutput target(executor, output, type);
@@ -144,6 +147,8 @@ void write_table(const Executor& executor, const Geometry& mesh, MeshTable table
 
 void find_simplex(const Executor& executor, const Geometry& mesh, const AnyView& queries,
                   const AnyView& output, double tolerance) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   check_output(executor, output, check_queries(executor, mesh.shape, queries), ElementType::int32);
   require(tolerance >= 0 && std::isfinite(tolerance), "tolerance is ", tolerance,
           ", but must be finite and 0 or more");
@@ -160,6 +165,8 @@ void find_simplex(const Executor& executor, const Geometry& mesh, const AnyView&
 
 void closest_simplex(const Executor& executor, const Geometry& mesh, const AnyView& queries,
                      const AnyView& simplices, const AnyView& points, const AnyView& distances) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   const Shape shape = check_queries(executor, mesh.shape, queries);
   check_output(executor, simplices, shape, ElementType::int32);
   check_output(executor, points, queries.shape, ElementType::float64);

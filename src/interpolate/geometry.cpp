@@ -1,4 +1,5 @@
 #include "src/interpolate/geometry.hpp"
+#include "src/core/float_mode.hpp"
 
 #include <limits>
 #include <memory>
@@ -27,6 +28,8 @@ double epsilon_of(ElementType type) {
 
 std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const AnyView& points,
                                               const GriddataOptions& options) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   check_points(executor, points);
   check_options(options, points.shape);
   auto geometry = std::make_shared<Geometry>(

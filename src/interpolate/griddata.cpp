@@ -7,6 +7,7 @@
 #include <batten/interpolate/griddata.hpp>
 
 #include "src/core/algorithms.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
@@ -74,6 +75,8 @@ std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
                                                     std::shared_ptr<const Geometry> geometry,
                                                     const AnyView& values,
                                                     const GriddataOptions& options) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   geometry->check_serves(options);
   check_input(executor, "values", values);
   check_fill(options.fill_value, values.type);
@@ -89,6 +92,8 @@ std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
 
 void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
               const AnyView& output, const GriddataOptions& options) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   const Geometry& geometry = *interpolant.geometry;
   const AnyView& values = interpolant.values.view();
   geometry.check_serves(options);

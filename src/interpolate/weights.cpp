@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "src/core/algorithms.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
@@ -12,6 +13,8 @@ namespace batten::detail {
 std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const Geometry& geometry,
                                                 const AnyView& queries,
                                                 const GriddataOptions& options) {
+  const DefaultFloatMode mode;
+  refuse_scattered_capture(executor);
   geometry.check_serves(options);
   require(options.method != GriddataMethod::cubic,
           "method is cubic, but only linear and nearest have weights");
@@ -31,6 +34,7 @@ std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const 
 
 void apply(const Executor& executor, const WeightTable& table, const AnyView& values,
            const AnyView& output, std::complex<double> fill_value) {
+  const DefaultFloatMode mode;
   check_input(executor, "values", values);
   check_output(executor, output, result_shape(table.point_count, values.shape, table.queries),
                values.type);

@@ -32,6 +32,10 @@ def blocks():
     return {"ndimage": ndimage, "store": store}
 
 
+def embedding():
+    return {"video": _bytes(2, 36, 64, 3)}
+
+
 def image():
     photo = _bytes(300, 400, 3)
     return {"photo": photo, "photos": [photo, photo[:, :200]], "video": _bytes(2, 36, 64, 3)}

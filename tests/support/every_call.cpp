@@ -173,6 +173,13 @@ void add_meshes(Table& table, Index dimensions) {
     out.keep(mesh.neighbors());
     out.keep(mesh.convex_hull());
     out.keep(mesh.duplicates());
+    out.keep(mesh.vertex_to_simplex());
+    out.keep(mesh.transform());
+    out.keep(mesh.min_bound());
+    out.keep(mesh.max_bound());
+    const auto [starts, neighbors] = mesh.vertex_neighbor_vertices();
+    out.keep(starts);
+    out.keep(neighbors);
   });
   add_method(table, name + "find_simplex", make,
              [](const Delaunay& mesh, const Inputs& in, Outputs& out) {
