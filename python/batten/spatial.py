@@ -72,12 +72,12 @@ class Delaunay:
 
     @functools.cached_property
     def vertex_to_simplex(self) -> Any:
-        """For each point, the first simplex that has it. A repeated point gets that of the first."""
+        """For each point, the first simplex with a vertex there."""
         return self._table(_VERTEX_TO_SIMPLEX)
 
     @functools.cached_property
     def vertex_neighbor_vertices(self) -> tuple[Any, Any]:
-        """The pair (indptr, indices). Point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
+        """(indptr, indices), where point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
 
         They ascend. A repeated point has none.
 

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include <batten/core/detail/atomic.hpp>
+#include <batten/core/detail/bits.hpp>
 #include <batten/interpolate/detail/mesh.hpp>
 
 namespace batten::detail {
@@ -117,7 +118,7 @@ struct ListVertexNeighbors {
       return link == kNone || cell_of(link) > cell;
     } else {
       // Turning both ways at once keeps the work for a ring of n cells within n log n.
-      const int c = a > 0 ? 0 : (b > 1 ? 1 : 2);
+      const int c = trailing_zeros(~((1U << a) | (1U << b)));  // The first other slot.
       std::array<int, 2> links{own.links[c], own.links[6 - a - b - c]};
       while (links[0] != kNone || links[1] != kNone) {
         BATTEN_UNROLL
