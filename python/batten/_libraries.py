@@ -244,6 +244,9 @@ def _check_fetch(library: CuPy | Torch, array: Any) -> None:
 class Jax(Library):
     _device_array = AwaitedDeviceArray
 
+    takes_host_arrays = True
+    """JAX's own calls take NumPy arrays on any device, and may have no other form of float64."""
+
     def __init__(self) -> None:
         super().__init__()
         self._jax = sys.modules["jax"]

@@ -104,7 +104,10 @@ nb::object again(Self self) {
 Operand take(Call& call, nb::handle name, nb::handle array, bool writable) {
   const Library& library = library_of(array);
   const int device = library.device(array);
-  if (device != call.device) {
+  const auto may_be_staged = [&] {
+    return device == kCpu && !writable && nb::hasattr(nb::find(*call.library), "takes_host_arrays");
+  };
+  if (device != call.device && !may_be_staged()) {
     refuse("{} is on {} and {} is on {}, but they must be on one device", name,
            place_of(device).c_str(), call.name, place_of(call.device).c_str());
   }

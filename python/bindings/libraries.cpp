@@ -65,6 +65,7 @@ class CuPy : public Library {
   [[nodiscard]] Operand empty(nb::handle /*like*/, nb::handle shape, nb::handle dtype,
                               int device) const override {
     nb::object array;
+    // In that scope CuPy's pool may also grow during a capture, which CUDA otherwise forbids.
     detail::with_current_device(device, [&] { array = call_python(ndarray_, shape, dtype); });
     return dense_operand(array, address_of(array), dtype, shape, device);
   }

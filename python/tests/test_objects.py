@@ -236,3 +236,11 @@ def test_the_nufft_takes_any_leading_axes(place, batch):
             assert_array_equal(got[index], place.get(call(place.put(data[index]))))
     if 0 not in batch:
         assert plan.execute(place.put(np.ones((*batch, 9), complex))).shape == (*batch, 4, 5)
+
+
+def test_float32_points_along_a_line_are_refused_in_every_form():
+    x = np.linspace(0, 1, 50, dtype=np.float32)
+    y = np.float32(0.1) * x + np.float32(0.3)
+    for points in ((x, y), np.c_[x, y], COPIERS["pickle"](spatial.Delaunay(np.c_[x, y]))):
+        with pytest.raises(batten.InvalidArgument, match="collinear to within rounding"):
+            interpolate.LinearNDInterpolator(points, x)

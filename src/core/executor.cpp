@@ -96,7 +96,7 @@ int detail::device_of([[maybe_unused]] const void* address) {
 void detail::with_current_device([[maybe_unused]] int device, const std::function<void()>& f) {
   if constexpr (kHasCuda) {
     if (cuda_available()) {
-      const gpu::DeviceScope scope(device);
+      const gpu::HostCallScope scope(device);
       return f();
     }
   }

@@ -100,4 +100,8 @@ DeviceScope::DeviceScope(int /*device*/) {}
 
 DeviceScope::~DeviceScope() { has_switched_ = false; }
 
+HostCallScope::HostCallScope(int device) : device_(device) {}
+
+HostCallScope::~HostCallScope() { capture_mode_ = 0; }
+
 }  // namespace batten::detail::gpu

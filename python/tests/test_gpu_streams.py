@@ -231,7 +231,7 @@ def test_a_one_call_nufft_waits_for_no_other_stream(cp):
 
 def test_dropping_objects_does_not_deadlock_with_a_host_callback(cp):
     script = """if True:
-        import cupy as cp, faulthandler, test_streams as t
+        import cupy as cp, faulthandler, test_gpu_streams as t
         for stream in (cp.cuda.Stream(non_blocking=True), cp.cuda.Stream.null):
             with stream:
                 calls = t.calls_that_do_not_wait(t.Arrays(cp.asarray))
