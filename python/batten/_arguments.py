@@ -109,15 +109,20 @@ def sample_options(
     allow_float32: bool,
     axes: Shape,
 ) -> _core.SampleOptions:
-    order = integer("order", order)
+    # The usual types need no conversion, whose calls would show in the cost of a small one.
+    if not (type(order) is int and type(prefilter) is type(allow_float32) is bool):
+        order = integer("order", order)
+        prefilter, allow_float32 = (
+            flag("prefilter", prefilter),
+            flag("allow_float32", allow_float32),
+        )
     if not 0 <= order <= 5:
         raise _core.InvalidArgument(f"order is {order}, but must be from 0 to 5")
     if not isinstance(mode, str):
         raise wrong_kind("mode", mode, "the name of one mode")
-    fill = real_or_complex("cval", cval) if array.dtype.kind == "c" else real("cval", cval)
-    return _core.SampleOptions(
-        order, mode, fill, flag("prefilter", prefilter), flag("allow_float32", allow_float32), axes
-    )
+    if type(cval) is not float:
+        cval = real_or_complex("cval", cval) if array.dtype.kind == "c" else real("cval", cval)
+    return _core.SampleOptions(order, mode, cval, prefilter, allow_float32, axes)
 
 
 def real_only(name: str, array: Array) -> Array:

@@ -13,6 +13,8 @@ from batten._libraries import NUMPY, SEQUENCES, AnyLibrary, is_usable, library_o
 from batten._operand import DType, Operand, Shape, restrided
 from batten._scalars import converted
 
+_SUPPORTED = frozenset(dtype.newbyteorder(order) for dtype in _core.DTYPES for order in "<>")
+
 
 def starts_with_foreign_array(value: object) -> bool:
     """Tell a list of arrays that NumPy should not or cannot read."""
@@ -93,7 +95,7 @@ class Call(_core.Call):
         if is_array(output):
             return self._run_into(function, output, shape, arguments)
         dtype = self.requested_type(output)
-        if dtype.newbyteorder("=") not in _core.DTYPES:
+        if dtype not in _SUPPORTED:
             raise _core.InvalidType(f"output is the data type {dtype}, which is not supported")
         if not dtype.isnative and self._library is NUMPY:
             return self._run_into(function, np.empty(shape, dtype), shape, arguments)

@@ -79,10 +79,13 @@ Stage opencv_stage(const ResizeRequest& request) {
   if (filter == nearest_exact) return stage_for(request, Scheme::pick, TapRule::stepped_nearest);
   if (filter == cubic) return interpolation_stage(request, Scheme::cubic);
   if (filter == lanczos4) return interpolation_stage(request, Scheme::lanczos4);
-  if (filter == linear_exact && is_integer(request.type)) return linear_exact_stage(request);
 
   const int tall = whole_ratio(request.from.height, request.to.height);
   const int wide = whole_ratio(request.from.width, request.to.width);
+  // OpenCV halves an image by its mean of blocks, but not for linear_exact with two channels.
+  const bool is_halved_by_blocks = tall == 2 && wide == 2 && request.channels != 2;
+  if (filter == linear_exact && is_integer(request.type) && !is_halved_by_blocks)
+    return linear_exact_stage(request);
   if (filter == area ? tall > 0 && wide > 0 : tall == 2 && wide == 2)
     return block_stage(request, tall, wide);
   if (filter == area && request.to.height <= request.from.height &&

@@ -137,13 +137,6 @@ struct ChannelRange {
   }
 };
 
-/// How many channels a job takes. Planes that need nothing of each other go one at a time, since
-/// each is then a packed image.
-int channels_per_job(const AnyView& batch, const ImageRecipe& recipe) {
-  const bool has_planes = batch.shape[2] > 1 && batch.strides[2] == size_of(batch.type);
-  return has_planes && !recipe.resize.alpha && !recipe.preprocess ? 1 : kMaxChannels;
-}
-
 /// The jobs of a call, and the memory between them.
 class Schedule {
  public:
@@ -156,9 +149,8 @@ class Schedule {
     const AnyView to = as_batch(output, has_planar_results(recipe_));
     const std::vector<Stage> stages = stages_for(from, recipe_);
     const auto total = static_cast<int>(from.shape[3]);
-    const int each = channels_per_job(from, recipe_);
-    for (int first = 0; first < total; first += each) {
-      const ChannelRange channels{first, std::min(each, total - first), total};
+    for (int first = 0; first < total; first += kMaxChannels) {
+      const ChannelRange channels{first, std::min(kMaxChannels, total - first), total};
       add_stages(stages, channels, channels.of(from), channels.of(to));
     }
   }

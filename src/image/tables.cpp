@@ -216,7 +216,8 @@ Tables::Tables(const Executor& executor, std::span<const AxisRule> rules) {
   for (std::size_t i = 0; i < rules.size(); ++i) {
     const HeldTable& held = found[i].memory ? found[i] : missing.at(rules[i]);
     tables_.push_back(held.table);
-    if (held.memory) cached.push_back(held.memory);
+    if (held.memory && (cached.empty() || cached.back() != held.memory))
+      cached.push_back(held.memory);
   }
   std::ranges::sort(cached);
   cached.erase(std::unique(cached.begin(), cached.end()),

@@ -73,13 +73,13 @@ void MeshStorage<D>::take_cells(const Executor& executor, const Buffer<Cell<D>>&
   view_.homes = homes_.data();
   for_each(executor, used, MoveCells<D>{grown.data(), order.data(), view_});
   for_each(executor, view_.cell_count, RelinkCells<D>{grown.data(), view_, epsilon, counts.data()});
-  for (int known = 0; known < D; ++known) {
-    for_each(executor, view_.tree.count,
-             FindFarthest<D>{view_.tree, epsilon, known, &counts.data()->span});
-  }
   const MeshCounts found = fetch(executor, counts.data());
   view_.hull.count = found.hull_faces;
-  spanned_dimensions_ = detail::spanned_dimensions(found.span, D);
+  if (found.span.has_stout_cell != 0) return;
+  Span* const span = &counts.data()->span;
+  for (int known = 0; known < D; ++known)
+    for_each(executor, view_.tree.count, FindFarthest<D>{view_.tree, epsilon, known, span});
+  spanned_dimensions_ = detail::spanned_dimensions(fetch(executor, span), D);
 }
 
 template <int D>

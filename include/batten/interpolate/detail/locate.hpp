@@ -203,11 +203,15 @@ struct LocateInMesh {
  private:
   [[nodiscard]] BATTEN_INLINE Place<D> locate(Index i, const Point<D>& q, const int* hint) const {
     const WalkEnd end = locator.start_walk(q, hint);
-    const bool is_easy =
-        end.exit == kNone && (end.cell == kNone ? !extrapolate : locator.mesh.flat[end.cell] == 0);
-    if (!is_easy) return locate_hard(locator, extrapolate, i, end);
-    if (end.cell == kNone) return {};
-    return {end.cell, barycentric(locator.mesh.corners(end.cell), q)};
+    if (end.exit == kNone) {
+      if (end.cell == kNone && !extrapolate) return {};
+      Point<D> on_hull;
+      const Place<D> place =
+          end.cell == kNone ? locator.closest(q, on_hull)
+                            : Place<D>{end.cell, barycentric(locator.mesh.corners(end.cell), q)};
+      if (locator.mesh.flat[place.cell] == 0) return place;
+    }
+    return locate_hard(locator, extrapolate, i, end);
   }
 
   BATTEN_COLD static Place<D> locate_hard(const Locator<D> copy, bool extrapolates, Index i,

@@ -38,7 +38,6 @@ struct FindFarthest {
   Span* span;
 
   BATTEN_INLINE void operator()(Index i) const {
-    if (span->has_stout_cell != 0) return;
     const auto point = static_cast<int>(i);
     const Atomic64 rank = rank_by_distance(distance_from_known(position(point)), point);
     if (rank > atomic_load(&span->farthest[known])) atomic_max(&span->farthest[known], rank);
@@ -80,12 +79,13 @@ struct FindFarthest {
   }
 };
 
-/// How many dimensions the points span by more than rounding. Points that are only a few errors
-/// apart in every direction are coarse, but lie along no line or plane, and so span them all.
+/// How many dimensions points with no stout cell span by more than rounding. Points that are only a
+/// few errors apart in every direction are coarse, but lie along no line or plane, and so span them
+/// all.
 inline int spanned_dimensions(const Span& span, int dimensions) {
   constexpr double kThin = 4;
   constexpr double kLong = 64 * kThin;
-  if (span.has_stout_cell != 0 || distance_of(span.farthest[0]) < kLong) return dimensions;
+  if (distance_of(span.farthest[0]) < kLong) return dimensions;
   int spanned = 1;
   while (spanned < dimensions && distance_of(span.farthest.at(spanned)) > kThin) ++spanned;
   return spanned;

@@ -150,8 +150,10 @@ template <class T>
     case ResizeFilter::nearest_exact:
       return pick_pixels(image, nearest_exact_pixels(rows), nearest_exact_pixels(columns));
     case ResizeFilter::linear_exact:
-      // At exactly half the size OpenCV may take its area code, which gives the same integers.
-      if constexpr (std::is_integral_v<T>) return linear_exact(image, rows, columns);
+      // At exactly half the size OpenCV takes its area code, except for two channels.
+      if constexpr (std::is_integral_v<T>) {
+        if (!halves || image.channels == 2) return linear_exact(image, rows, columns);
+      }
       [[fallthrough]];
     case ResizeFilter::linear:
       if (halves) return whole_area(image, rows, columns);
