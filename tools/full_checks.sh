@@ -64,6 +64,8 @@ if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
     BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
       "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*:-*DoNotFit*'
   done
+  say "compute-sanitizer's memcheck on graphs, which need the pool"
+  compute-sanitizer --tool memcheck --error-exitcode 1 "$suite" --gtest_brief=1 --gtest_filter='DeviceGraph*'
 else
   say "skipping other cards' limits and compute-sanitizer, which need a GPU"
 fi

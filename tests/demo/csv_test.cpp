@@ -48,7 +48,8 @@ std::string columns_under(const std::string& header, const ColumnChoice& choice 
   }
   std::string numbers;
   for (const std::string& label : parse_csv(text, choice).columns) {
-    numbers += (numbers.empty() ? "" : " ") + label.substr(0, label.find(' '));
+    if (!numbers.empty()) numbers += ' ';
+    numbers += label.substr(0, label.find(' '));
   }
   return numbers;
 }
