@@ -13,7 +13,7 @@ from batten._libraries import NUMPY, SEQUENCES, AnyLibrary, is_usable, library_o
 from batten._operand import DType, Operand, Shape, restrided
 from batten._scalars import converted
 
-_SUPPORTED = frozenset(dtype.newbyteorder(order) for dtype in _core.DTYPES for order in "<>")
+_SUPPORTED = frozenset(_core.DTYPES) | {dtype.newbyteorder() for dtype in _core.DTYPES}
 
 
 def starts_with_foreign_array(value: object) -> bool:
@@ -41,6 +41,11 @@ class Call(_core.Call):
 
     def executor(self) -> _core.Executor:
         return executor_for(self.device, self._stream)
+
+    def refuse_capture(self, what: str) -> None:
+        """Refuse early, for a call that would else leave its scratch in a graph when it fails."""
+        if self.device != CPU:
+            self.executor().refuse_capture(what)
 
     def produce(
         self, shape: Shape, dtype: DType, function: Callable[..., None], *arguments: Any

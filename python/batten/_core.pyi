@@ -263,6 +263,7 @@ def geometric_transform(
     output: View,
     options: SampleOptions,
     mapping: Callable[[tuple[int, ...]], Any] | object,
+    to_floats: Callable[[Any, int], tuple[float, ...]],
     /,
 ) -> None: ...
 def zoomed_shape(

@@ -1,8 +1,9 @@
 """What objects keep, and how they are copied and pickled.
 
 A public object is a plain instance, so Python's own copying and pickling keep a subclass's state.
-What the compiled library has built for it is in a `Built`, which pickles as NumPy arrays and
-options, and is built again from those. Pickles name these classes and their `restore` methods.
+What the compiled library has built for it is a `Built`, in the attribute `_batten_state`, whose
+name no subclass will want. That pickles as NumPy arrays and options, and is built again from those.
+Pickles name the attribute, these classes and their `restore` methods.
 """
 
 import functools
@@ -59,7 +60,9 @@ class Home:
 
     def to_array(self, kept: _core.KeptArray, dtype: DType | None = None) -> Any:
         """Return a copy of the home's kind. NumPy's is read-only, as no result would follow it."""
-        array = self.call().produce(
+        call = self.call()
+        call.refuse_capture("the first reading of an object's array")
+        array = call.produce(
             kept.shape, kept.dtype if dtype is None else dtype, _core.copy_kept, kept
         )
         if isinstance(array, np.ndarray):
@@ -94,7 +97,7 @@ def cached(compute: Callable[[Any], Value]) -> Callable[[Any], Value]:
 
     @functools.wraps(compute)
     def get(self: Any) -> Value:
-        cache = vars(self).setdefault("_cache", _Cache())
+        cache = vars(self).setdefault("_batten_cache", _Cache())
         if compute.__name__ not in cache:
             cache[compute.__name__] = compute(self)
         value: Value = cache[compute.__name__]

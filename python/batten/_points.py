@@ -38,6 +38,9 @@ class Geometry(Built):
         self._method = method
         self._rescale = rescale
 
+    def call(self) -> Call:
+        return _waiting(self.home.call())
+
     def points_array(self) -> Any:
         """Return a copy of the points, in float64."""
         return self.home.to_array(self.points, FLOAT64)
@@ -49,6 +52,11 @@ class Geometry(Built):
     def restore(cls, *stored: Any) -> "Geometry":
         home, points, units, method, rescale = stored
         return cls(home.call(), on_host(points), units, method, rescale)
+
+
+def _waiting(call: Call) -> Call:
+    call.refuse_capture("this call on scattered data, which waits")
+    return call
 
 
 def as_numbers(name: str, array: Any, unit: Unit = None) -> Any:
@@ -83,7 +91,7 @@ def read_points(points: Any) -> tuple[Call, Operand, Units]:
         points = points[0]
     if isinstance(points, tuple) and points:
         leader = next((axis for axis in points if library_of(axis) is not NUMPY), points[0])
-        call = Call(as_numbers("points", leader), "points")
+        call = _waiting(Call(as_numbers("points", leader), "points"))
         array = _interleaved(
             call, "points", [take(call, "points", axis) for axis in points], keeps_type=True
         )

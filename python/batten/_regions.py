@@ -3,7 +3,7 @@
 import copy
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from batten._arguments import (
 )
 from batten._call import Call
 from batten._libraries import to_numpy
+from batten._objects import Built
 from batten._operand import DType, Operand, Shape, subarray
 from batten._scalars import converted
 
@@ -32,6 +33,22 @@ class _Described(NamedTuple):
 
     shape: Shape
     dtype: DType
+
+
+class _Plan(Built):
+    """`widens` says that the result is float64 or complex128 by default."""
+
+    def __init__(self, plan: Callable[[], _core.Operation], widens: bool) -> None:
+        self._plan = copy.deepcopy(plan)  # A pickle plans again, after the caller's lists change.
+        self.widens = widens
+        self.operation = plan()
+
+    def stored(self) -> tuple[Any, ...]:
+        return self._plan, self.widens
+
+    @classmethod
+    def restore(cls, *stored: Any) -> "_Plan":
+        return cls(*stored)
 
 
 class Resampling:
@@ -49,27 +66,19 @@ class Resampling:
 
     input_shape: Shape
     output_shape: Shape
-    _plan: Callable[[], _core.Operation]
-    _operation: _core.Operation
-    _widens: bool
+    _batten_state: _Plan
 
     def __init__(self) -> None:
         raise TypeError("use Resampling.zoom, shift, affine_transform or spline_filter")
 
     @classmethod
     def _of(cls, plan: Callable[[], _core.Operation], widens: bool = False) -> "Resampling":
+        """Pickles of the first release call this."""
         self = cls.__new__(cls)
-        self._plan = copy.deepcopy(plan)  # A pickle plans again, after the caller's lists change.
-        self._widens = widens
-        self._operation = plan()
-        self.input_shape = self._operation.input_shape
-        self.output_shape = self._operation.output_shape
+        self._batten_state = _Plan(plan, widens)
+        self.input_shape = self._batten_state.operation.input_shape
+        self.output_shape = self._batten_state.operation.output_shape
         return self
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        own = ("_plan", "_widens", "_operation", "input_shape", "output_shape")
-        state = {name: value for name, value in vars(self).items() if name not in own}
-        return type(self)._of, (self._plan, self._widens), state or None
 
     @classmethod
     def zoom(
@@ -121,7 +130,9 @@ class Resampling:
         """
         return tuple(
             (slice(begin, end),) if gap == past else (slice(begin, gap), slice(past, end))
-            for begin, gap, past, end in self._operation.input_region(*self._box(region))
+            for begin, gap, past, end in self._batten_state.operation.input_region(
+                *self._box(region)
+            )
         )
 
     def take(self, input: Any, region: Region) -> Any:
@@ -129,7 +140,7 @@ class Resampling:
 
         One that takes slices, such as a Zarr array, is asked for no more than that.
         """
-        is_sliced = hasattr(input, "__getitem__") and hasattr(input, "shape")
+        is_sliced = all(hasattr(input, name) for name in ("__getitem__", "shape", "dtype"))
         call = None if is_sliced else Call(input)
         shape = tuple(input.shape) if call is None else call.input.shape
         if shape != self.input_shape:
@@ -147,17 +158,17 @@ class Resampling:
         """Return a region, from the block that it needs. `output` is an array or a data type."""
         call = Call(block, "block")
         origin, shape = self._box(region)
-        compute = functools.partial(_core.compute_region, self._operation, origin)
+        compute = functools.partial(_core.compute_region, self._batten_state.operation, origin)
         return call.run(compute, output, shape, self.result_type(call.input.dtype), ())
 
     def result_type(self, dtype: DType) -> DType:
         """Return the default type of a result, for an input of that type."""
-        return np.result_type(dtype, np.float64) if self._widens else dtype
+        return np.result_type(dtype, np.float64) if self._batten_state.widens else dtype
 
     def _box(self, region: Region) -> tuple[Shape, Shape]:
         whole = self.output_shape
         if (
-            not isinstance(region, Sequence)
+            not isinstance(region, Sized)
             or len(region) != len(whole)
             or any(not isinstance(part, slice) or part.step not in (None, 1) for part in region)
         ):
@@ -169,7 +180,7 @@ class Resampling:
             n if part.stop is None else part.stop for part, n in zip(region, whole, strict=True)
         )
         shape = tuple(end - begin for begin, end in zip(origin, ends, strict=True))
-        self._operation.input_region(origin, shape)  # It checks them.
+        self._batten_state.operation.input_region(origin, shape)  # It checks them.
         return origin, shape
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from batten import _core
-from batten._arguments import real_only
+from batten._arguments import real_only, real_operand
 from batten._call import Call
 from batten._executors import CPU
 from batten._libraries import NUMPY, is_usable, library_of, to_numpy
@@ -18,6 +18,7 @@ from batten._scalars import choice, converted, flag, integers
 from batten._times import unit_of
 
 _WITH_SOLVER = ("slinear", "cubic", "quintic")
+_BOUNDS_CHECK = "the check that bounds_error asks for, which waits"
 
 
 class RegularGridInterpolator:
@@ -43,10 +44,10 @@ class RegularGridInterpolator:
         solver_args: Mapping[str, Any] | None = None,
     ) -> None:
         method = choice("method", method)
-        if method not in _WITH_SOLVER and (solver is not None or solver_args):
+        if method not in _WITH_SOLVER and (solver is not None or flag("solver_args", solver_args)):
             raise _core.InvalidArgument(f"method={method!r} does not accept the 'solver' argument")
         call = Call(as_numbers("values", values), "values")
-        self._grid = _Grid(call, *_read_axes(call, points), call.input, method)
+        self._batten_state = _Grid(call, *_read_axes(call, points), call.input, method)
         self.method = method
         self.bounds_error = bounds_error
         self.fill_value = fill_value
@@ -55,19 +56,24 @@ class RegularGridInterpolator:
     @property
     def grid(self) -> tuple[Any, ...]:
         """The axes as NumPy arrays of float64, in the order that they were given."""
-        return self._grid.axes()
+        return self._batten_state.axes()
 
     @property
     @cached
     def values(self) -> Any:
         """A copy. Changing it does not change the results."""
-        return self._grid.home.to_array(self._grid.values)
+        return self._batten_state.home.to_array(self._batten_state.values)
 
     def __call__(self, xi: Any, method: str | None = None, *, nu: Any = None) -> Any:
         """Return the values at `xi`, or with `nu` the derivatives of those orders."""
-        grid, method = self._grid, choice("method", self.method if method is None else method)
+        grid, method = (
+            self._batten_state,
+            choice("method", self.method if method is None else method),
+        )
         call = grid.home.call()
         options = _options(method, self.bounds_error, self.fill_value, grid.values.dtype, nu)
+        if self.bounds_error:
+            call.refuse_capture(_BOUNDS_CHECK)
         queries = _read_grid_queries(call, xi, grid.rank, grid.units)
         shape, dtype = _result_of(grid.values, grid.rank, queries, method)
         return call.produce(shape, dtype, _core.evaluate_grid, grid.fit(method), queries, options)
@@ -129,10 +135,14 @@ def interpn(
     array([15., 25.])
     """
     method = choice("method", method)
+    if library_of(values) is NUMPY and hasattr(values, "__array__"):
+        values = converted("values", values, np.asarray, "an array of numbers")
     if method in ("linear", "slinear", "nearest") and _needs_conversion(values):
         points, values, xi = _around_queries(points, values, xi)
     call = Call(as_numbers("values", values), "values")
     axes, units = _read_axes(call, points)
+    if flag("bounds_error", bounds_error):
+        call.refuse_capture(_BOUNDS_CHECK)
     queries = _read_grid_queries(call, xi, len(axes), units)
     if method == "splinef2d":
         if len(axes) != 2 or len(call.input.shape) != 2:
@@ -191,8 +201,8 @@ def _read_axes(call: Call, points: Any) -> tuple[list[Operand], Units]:
 def _read_axis(call: Call, axis: Any) -> Operand:
     """Return a NumPy array of float64, unless the axis is on the values' GPU."""
     if call.device != CPU and library_of(axis).device(axis) == call.device:
-        operand = call.second_input("points", axis)
-        return real_only("points", operand)
+        call.refuse_capture("the check of an axis that is on the GPU, which waits")
+        return real_operand(call, "points", axis)
     numbers = as_numbers("points", converted("points", axis, to_numpy, "arrays of numbers"))
     real_only("points", numbers)
     wide = converted("points", numbers, lambda line: np.asarray(line, FLOAT64), "arrays of numbers")

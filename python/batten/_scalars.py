@@ -7,6 +7,7 @@ raise all three for such mistakes.
 import operator
 import reprlib
 from collections.abc import Callable, Hashable
+from numbers import Number
 from typing import Any, TypeVar
 
 import numpy as np
@@ -53,7 +54,7 @@ def flag(name: str, value: Any) -> bool:
 
 def choice(name: str, value: Any) -> str:
     """Return the name of a method or the like, which the compiled library looks up."""
-    if not isinstance(value, Hashable):
+    if isinstance(value, Number) or not isinstance(value, Hashable):
         raise wrong_kind(name, value, "a string")
     return str(value)
 

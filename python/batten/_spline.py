@@ -36,7 +36,7 @@ class Spline:
     ) -> None:
         call = Call(input)
         self.shape = call.input.shape
-        self._spline = _Spline(
+        self._batten_state = _Spline(
             call,
             call.input,
             checked_axes(axes, len(self.shape)),
@@ -52,7 +52,7 @@ class Spline:
     def sample(self, coordinates: Any, output: Any = None) -> Any:
         """Return the same bits as `map_coordinates` would."""
         return self._at(
-            _core.sample_spline, _core.mapped_shape, coordinates, output, self._spline.dtype
+            _core.sample_spline, _core.mapped_shape, coordinates, output, self._batten_state.dtype
         )
 
     def gradient(self, coordinates: Any, output: Any = None) -> Any:
@@ -60,11 +60,11 @@ class Spline:
 
         They are float64 or complex128 by default, and 0 outside under "constant".
         """
-        wide = np.result_type(self._spline.dtype, np.float64)
+        wide = np.result_type(self._batten_state.dtype, np.float64)
         return self._at(_core.spline_gradient, _core.gradient_shape, coordinates, output, wide)
 
     def _at(self, function: Any, shape_of: Any, coordinates: Any, output: Any, default: Any) -> Any:
-        spline = self._spline
+        spline = self._batten_state
         call = spline.home.call()
         table = real_operand(call, "coordinates", coordinates)
 

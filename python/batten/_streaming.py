@@ -9,13 +9,14 @@ from batten import _core
 from batten._call import Call
 from batten._core import executor_for
 from batten._executors import CPU
-from batten._scalars import integer
+from batten._scalars import flag, integer
 
 Progress = bool | Callable[[int, int], bool | None] | None
 
 
 def call_for(array: Any, device: str | None, memory_budget: int | None, progress: Progress) -> Call:
-    if device is None and memory_budget is None and not progress:
+    reports = progress is not None and flag("progress", progress)
+    if device is None and memory_budget is None and not reports:
         return Call(array)
     return _StreamedCall(array, device, memory_budget, progress)
 

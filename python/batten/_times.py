@@ -54,7 +54,7 @@ def _count_coarser_units(times: Any, unit: DType) -> Any:
 
 def _step_of(unit: DType) -> Any:
     name, count = np.datetime_data(unit)
-    return np.timedelta64(count, name)
+    return np.array(count, f"timedelta64[{name}]")
 
 
 def _is_calendar(unit: DType) -> bool:

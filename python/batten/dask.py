@@ -123,7 +123,7 @@ def _apply(label: str, plan: Resampling, array: Any, output: Any, chunks: Any) -
     if array.dtype.kind == "c":
         dtype = np.promote_types(dtype, np.complex64)
     chunks = _chunks_for(plan.output_shape, dtype, array, chunks)
-    name = f"{label}-{tokenize(plan.__reduce__(), array, dtype, chunks)}"
+    name = f"{label}-{tokenize(plan._batten_state.stored(), array, dtype, chunks)}"
     edges = [np.cumsum((0, *lengths)) for lengths in array.chunks]
     source_name, source_graph = _chunk_tasks(array)
     tasks: dict[Any, Any] = {}

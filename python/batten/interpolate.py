@@ -136,16 +136,16 @@ class _Interpolant(Built):
     @classmethod
     def restore(cls, *stored: Any) -> "_Interpolant":
         geometry, values, options = stored
-        return cls(geometry.home.call(), geometry, on_host(values), _Options(**options))
+        return cls(geometry.call(), geometry, on_host(values), _Options(**options))
 
 
 class _Interpolator:
     def __init__(self, points: Any, values: Any, fill_value: Any, options: _Options) -> None:
         geometry = _prepare(points, options)
-        call = geometry.home.call()
+        call = geometry.call()
         fields = take(call, "values", values)
         _fill(fill_value, fields.dtype, options.method)
-        self._interpolant = _Interpolant(call, geometry, fields, options)
+        self._batten_state = _Interpolant(call, geometry, fields, options)
         self.fill_value = fill_value
         if _is_mesh(points):
             vars(self)["tri"] = points
@@ -154,27 +154,27 @@ class _Interpolator:
     @cached
     def points(self) -> Any:
         """A copy."""
-        return self._interpolant.geometry.points_array()
+        return self._batten_state.geometry.points_array()
 
     @property
     @cached
     def values(self) -> Any:
         """A copy. To interpolate other values, share a Delaunay or use Weights."""
-        return self._interpolant.geometry.home.to_array(self._interpolant.values)
+        return self._batten_state.geometry.home.to_array(self._batten_state.values)
 
     @derived
     def tri(self) -> Delaunay:
         """The mesh, which other interpolators can share. One that was given is the very object."""
-        options = self._interpolant.options
+        options = self._batten_state.options
         if options.method == "nearest" or options.rescale:
             raise AttributeError("there is no tri for the nearest method, or with rescale")
-        return Delaunay._of(self._interpolant.geometry)
+        return Delaunay._of(self._batten_state.geometry)
 
     def _at(self, xi: Any, **changes: Any) -> Any:
-        interpolant = self._interpolant
+        interpolant = self._batten_state
         geometry, values = interpolant.geometry, interpolant.values
         options = replace(interpolant.options, **changes)
-        call = geometry.home.call()
+        call = geometry.call()
         queries = read_queries(call, xi, geometry.points.shape, geometry.units)
         compiled = options.compiled(_fill(self.fill_value, values.dtype, options.method))
         shape = _core.griddata_shape(geometry.points.shape, values.shape, queries.shape)
@@ -283,7 +283,7 @@ class NearestNDInterpolator(_Interpolator):
             raise _core.InvalidArgument(
                 f"distance_upper_bound is {distance_upper_bound}, but must be positive"
             )
-        reach = self._interpolant.options.max_distance
+        reach = self._batten_state.options.max_distance
         if distance_upper_bound < math.inf:
             reach = min(reach, math.nextafter(distance_upper_bound, 0))
         return self._at(xi, p=p, max_distance=reach)
@@ -312,27 +312,29 @@ class Weights:
     ) -> None:
         options = _Options(method, rescale, extrapolate, max_distance, simplex_tolerance)
         geometry = _prepare(points, options, allow_line=True)
-        call, sites = geometry.home.call(), geometry.points.shape
+        call, sites = geometry.call(), geometry.points.shape
         queries = read_queries(call, xi, sites, geometry.units)
         compiled = call.execute(
             _core.make_weights, (geometry.compiled, queries, options.compiled())
         )
-        self._table = _WeightTable(geometry.home, compiled, sites, queries.shape, options.method)
+        self._batten_state = _WeightTable(
+            geometry.home, compiled, sites, queries.shape, options.method
+        )
         self.shape = _core.query_shape(sites, queries.shape)
 
     @derived
     def indices(self) -> Any:
         """A row for each query, of the points that it draws on, or of -1 if it gets the fill."""
-        return self._table.home.to_array(self._table.compiled.indices)
+        return self._batten_state.home.to_array(self._batten_state.compiled.indices)
 
     @derived
     def weights(self) -> Any:
         """The weights of those points."""
-        return self._table.home.to_array(self._table.compiled.weights)
+        return self._batten_state.home.to_array(self._batten_state.compiled.weights)
 
     def apply(self, values: Any, *, fill_value: complex = math.nan) -> Any:
         """Return what griddata would for these values."""
-        table = self._table
+        table = self._batten_state
         call = table.home.call()
         fields = take(call, "values", values)
         shape = _core.griddata_shape(table.points, fields.shape, table.queries)
@@ -347,10 +349,10 @@ class Weights:
         """
         from scipy import sparse
 
-        indices, weights = self._table.to_numpy()
+        indices, weights = self._batten_state.to_numpy()
         rows, columns = np.nonzero(weights)
         entries = (weights[rows, columns], (rows, indices[rows, columns]))
-        return sparse.csr_array(entries, shape=(len(indices), self._table.points[0]))
+        return sparse.csr_array(entries, shape=(len(indices), self._batten_state.points[0]))
 
 
 @dataclass(frozen=True)
@@ -403,7 +405,7 @@ def _prepare(points: Any, options: _Options, *, allow_line: bool = False) -> Geo
     if options.rescale:
         raise _core.InvalidArgument("rescale is set, but a Delaunay cannot be rescaled")
     if isinstance(points, Delaunay):
-        return points._geometry
+        return points._batten_state
     geometry = _prepare(points.points, options)
     if options.method != "nearest" and not _has_same_simplices(points, Delaunay._of(geometry)):
         warnings.warn(

@@ -193,7 +193,13 @@ def geometric_transform(
         "extra_keywords", extra_keywords, lambda given: dict(given or {}), "a dictionary"
     )
     bound = _bind_mapping(mapping, arguments, keywords)
-    return call.run(_core.geometric_transform, output, shape, call.input.dtype, (options, bound))
+    return call.run(
+        _core.geometric_transform,
+        output,
+        shape,
+        call.input.dtype,
+        (options, bound, _coordinates_of),
+    )
 
 
 def affine_transform(
@@ -339,6 +345,16 @@ def _degrees(angle: Any) -> tuple[float, bool]:
         return float(angle), False
     number = real_number("angle", angle)
     return float(number), bool(np.can_cast(np.asarray(number).dtype, np.float32))
+
+
+def _coordinates_of(result: Any, count: int) -> tuple[float, ...]:
+    """Return the first `count` numbers of what a mapping has returned."""
+    name = "the result of mapping"
+    if (length := converted(name, result, len, "a sequence of coordinates")) < count:
+        raise _core.InvalidArgument(
+            f"mapping returned {length} coordinates, but must return {count}"
+        )
+    return tuple(float(real_number(name, result[axis])) for axis in range(count))
 
 
 def _bind_mapping(mapping: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:

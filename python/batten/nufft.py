@@ -114,11 +114,11 @@ class Plan:
         sizes = _sizes(n_modes if n_modes_or_dim is None else n_modes_or_dim)
         if nufft_type == 3 and sizes not in ((1,), (2,), (3,)):
             raise _core.InvalidArgument(f"a type-3 plan takes a dimension of 1 to 3, not {sizes}")
-        self._type = nufft_type
-        self._dim = sizes[0] if nufft_type == 3 else len(sizes)
-        self._n_modes = None if nufft_type == 3 else sizes
-        self._n_trans = n_trans
-        self._dtype = _complex_type(dtype, "dtype")
+        self.type = nufft_type
+        self.dim = sizes[0] if nufft_type == 3 else len(sizes)
+        self.n_modes = None if nufft_type == 3 else sizes
+        self.n_trans = n_trans
+        self.dtype = _complex_type(dtype, "dtype")
 
         is_positive = (
             nufft_type != 2
@@ -142,28 +142,6 @@ class Plan:
         )
         self._device: int | None = None
         self._lock = threading.Lock()
-
-    @property
-    def type(self) -> int:
-        return self._type
-
-    @property
-    def dim(self) -> int:
-        return self._dim
-
-    @property
-    def n_modes(self) -> Shape | None:
-        """None for type 3."""
-        return self._n_modes
-
-    @property
-    def n_trans(self) -> int:
-        """How many vectors the data's leading axes hold."""
-        return self._n_trans
-
-    @property
-    def dtype(self) -> DType:
-        return self._dtype
 
     @property
     def eps(self) -> float:
@@ -227,6 +205,7 @@ class Plan:
 
             if (
                 batch in ((), (1,))
+                and is_array(out)
                 and hasattr(out, "shape")
                 and len(out.shape) - len(shape) == (-1 if batch else 1)
             ):

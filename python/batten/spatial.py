@@ -59,7 +59,7 @@ class Delaunay:
         return mesh
 
     def _adopt(self, geometry: Geometry) -> None:
-        self._geometry = geometry
+        self._batten_state = geometry
         self.npoints, self.ndim = geometry.points.shape
         self.nsimplex = geometry.compiled.table_shape(_SIMPLICES)[0]
         # Every use of a mesh reads these, perhaps on a stream or in a graph that must not wait.
@@ -68,7 +68,7 @@ class Delaunay:
     @derived
     def points(self) -> Any:
         """A copy."""
-        return self._geometry.points_array()
+        return self._batten_state.points_array()
 
     @derived
     def simplices(self) -> Any:
@@ -133,11 +133,11 @@ class Delaunay:
         >>> Delaunay([[0, 0], [2, 0], [0, 2], [3, 3]]).find_simplex([[2, 2], [3, 0]])
         array([ 1, -1], dtype=int32)
         """
-        call = self._geometry.home.call()
+        call = self._batten_state.call()
         queries = self._queries(call, xi)
-        shape = _core.query_shape(self._geometry.points.shape, queries.shape)
+        shape = _core.query_shape(self._batten_state.points.shape, queries.shape)
         tolerance = _core.SIMPLEX_TOLERANCE if tol is None else real("tol", tol)
-        mesh = self._geometry.compiled
+        mesh = self._batten_state.compiled
         return call.produce(shape, INT32, _core.find_simplex, mesh, queries, tolerance)
 
     def closest_simplex(self, xi: Any) -> ClosestSimplex:
@@ -149,20 +149,20 @@ class Delaunay:
         >>> Delaunay([[0, 0], [2, 0], [0, 2]]).closest_simplex([1, -3]).points
         array([1., 0.])
         """
-        call = self._geometry.home.call()
+        call = self._batten_state.call()
         queries = self._queries(call, xi)
-        shape = _core.query_shape(self._geometry.points.shape, queries.shape)
+        shape = _core.query_shape(self._batten_state.points.shape, queries.shape)
         outputs = (
             call.empty(shape, INT32),
             call.empty(queries.shape, FLOAT64),
             call.empty(shape, FLOAT64),
         )
-        call.execute(_core.closest_simplex, (self._geometry.compiled, queries, *outputs))
+        call.execute(_core.closest_simplex, (self._batten_state.compiled, queries, *outputs))
         return ClosestSimplex(*map(call.result, outputs))
 
     def _queries(self, call: Call, xi: Any) -> Operand:
-        return real_only("xi", take(call, "xi", xi, *self._geometry.units[:1]))
+        return real_only("xi", take(call, "xi", xi, *self._batten_state.units[:1]))
 
     def _table(self, table: int, dtype: DType = INT32) -> Any:
-        mesh, call = self._geometry.compiled, self._geometry.home.call()
+        mesh, call = self._batten_state.compiled, self._batten_state.call()
         return call.produce(mesh.table_shape(table), dtype, _core.write_table, mesh, table)

@@ -76,6 +76,13 @@ Operand named(nb::handle name, Read read) {
       nb::str("{} is not an array that batten takes: {}").format(name, reason.c_str()).c_str());
 }
 
+/// Even reading an array of a library with no current stream makes one stream wait for another.
+void check_capture(const Library& library, int device, StreamHandle stream) {
+  if (device == kCpu || library.has_streams()) return;
+  detail::refuse_capture(executor_for(device, stream),
+                         "a call on an array whose library has no current stream");
+}
+
 void construct(Self self, nb::handle given, nb::object name, std::optional<StreamHandle> asked) {
   if (is_sequence(given)) {
     const nb::object stacked = call_python(self.h.attr("_on_stack"), given, name, asked);
@@ -88,6 +95,7 @@ void construct(Self self, nb::handle given, nb::object name, std::optional<Strea
   const int device = library.device(given);
   const StreamHandle current = device == kCpu ? 0 : library.stream(device);
   const StreamHandle stream = device == kCpu ? 0 : asked.value_or(current);
+  check_capture(library, device, stream);
   nb::object input = nb::cast(named(name, [&] { return library.read(given, device, stream); }));
   new (self.p) Call{std::move(name), nb::borrow(given), &library, device, stream, std::move(input)};
   self.p->add_stream(current);
@@ -98,6 +106,7 @@ nb::object again(Self self) {
   nb::inst_copy(copy, self.h);
   Call& call = *nb::inst_ptr<Call>(copy);
   if (call.device != kCpu) call.stream = call.library->stream(call.device);
+  check_capture(*call.library, call.device, call.stream);
   return copy;
 }
 
@@ -111,6 +120,7 @@ Operand take(Call& call, nb::handle name, nb::handle array, bool writable) {
     refuse("{} is on {} and {} is on {}, but they must be on one device", name,
            place_of(device).c_str(), call.name, place_of(call.device).c_str());
   }
+  check_capture(library, device, call.stream);
   if (device != kCpu && &library != call.library) {
     if (library.has_streams()) call.add_stream(library.stream(device));
     call.waits = call.waits || !library.has_streams();
@@ -150,8 +160,6 @@ nb::object execute(const Call& call, nb::handle function, const nb::tuple& argum
 
   nb::object returned;
   const WithoutGil released;
-  if (waits)
-    detail::refuse_capture(executor, "a call on an array whose library has no current stream");
   detail::run_between(executor, call.other_streams, [&] {
     const WithGil taken;
     returned = apply(function, all);

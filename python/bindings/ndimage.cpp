@@ -48,13 +48,14 @@ nb::tuple zoomed_shape(const nb::tuple& input, nb::handle axes, nb::handle facto
   const Axes zoomed = per_axis<int>(axes);
   for (int i = 0; i < zoomed.size(); ++i) {
     const nb::object factor = factors[i];
-    const nb::object extent = input[zoomed[i]] * factor;
-    const double value = PyFloat_AsDouble(extent.ptr());
+    const nb::object length = input[zoomed[i]];
+    const nb::object extent = or_stop_at_exit([&] { return length * factor; });
+    const double value = or_stop_at_exit([&] { return PyFloat_AsDouble(extent.ptr()); });
     if (PyErr_Occurred() != nullptr) throw nb::python_error();
     const bool fits = value >= 0 && value < 0x1p56;
     if (!fits) refuse("zoom holds {}, which is negative, too large or not finite", factor);
     shape[zoomed[i]] = nb::isinstance<nb::float_>(extent) ? nb::int_(std::llrint(value))
-                                                          : extent.attr("__round__")();
+                                                          : call_python(extent.attr("__round__"));
   }
   return nb::tuple(shape);
 }
@@ -139,18 +140,26 @@ void rotate(const Executor& executor, const AnyView& input, const AnyView& outpu
                  {o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes});
 }
 
-void call_interpreted(nb::handle mapping, std::span<const Index> index,
+/// Copies the first items of a tuple, if they are plain numbers, whose reading runs no Python code.
+bool read_plain(nb::handle coordinates, std::span<double> position) {
+  if (!PyTuple_CheckExact(coordinates.ptr()) || nb::len(coordinates) < position.size())
+    return false;
+  for (std::size_t axis = 0; axis < position.size(); ++axis) {
+    PyObject* const item = PyTuple_GetItem(coordinates.ptr(), static_cast<Py_ssize_t>(axis));
+    const bool is_plain = nb::isinstance<nb::float_>(item) || PyLong_CheckExact(item);
+    if (!is_plain) return false;
+    position[axis] = PyFloat_AsDouble(item);
+    if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  }
+  return true;
+}
+
+void call_interpreted(nb::handle mapping, nb::handle to_floats, std::span<const Index> index,
                       std::span<double> position) {
   const nb::tuple point = to_tuple(index);
   const nb::object result = call_python(mapping, point);
-  if (nb::len(result) < position.size()) {
-    throw InvalidArgument("mapping returned " + std::to_string(nb::len(result)) +
-                          " coordinates, but must return " + std::to_string(position.size()));
-  }
-  for (std::size_t axis = 0; axis < position.size(); ++axis) {
-    position[axis] = PyFloat_AsDouble(nb::object(result[axis]).ptr());
-    if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  }
+  if (!read_plain(result, position))
+    read_plain(call_python(to_floats, result, position.size()), position);
 }
 
 void call_compiled(nb::handle capsule, std::span<const Index> index, std::span<double> position) {
@@ -167,12 +176,14 @@ void call_compiled(nb::handle capsule, std::span<const Index> index, std::span<d
   throw InvalidArgument("mapping reported a failure");
 }
 
-/// `mapping` is a callable, or a capsule that holds a CompiledMapping.
+/// `mapping` is a callable, or a capsule that holds a CompiledMapping. to_floats(result, count)
+/// gives a tuple of that many floats from any other result of the callable.
 void geometric_transform(const Executor& executor, const AnyView& input, const AnyView& output,
-                         const SampleOptions& options, nb::handle mapping) {
-  const auto call = nb::isinstance<nb::capsule>(mapping) ? call_compiled : call_interpreted;
+                         const SampleOptions& options, nb::handle mapping, nb::handle to_floats) {
+  const bool is_compiled = nb::isinstance<nb::capsule>(mapping);
   auto at_point = [&](std::span<const Index> index, std::span<double> position) {
-    call(mapping, index, position);
+    if (is_compiled) return call_compiled(mapping, index, position);
+    call_interpreted(mapping, to_floats, index, position);
   };
   const auto fill = [&](const CoordinateBlock& block) {
     const WithGil taken;

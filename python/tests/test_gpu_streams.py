@@ -72,7 +72,7 @@ def calls_that_do_not_wait(a):
 
 
 def calls_that_wait(a):
-    mesh = spatial.Delaunay(a.points)
+    mesh, foreign = spatial.Delaunay(a.points), Foreign(a.at)
     surface = interpolate.LinearNDInterpolator(mesh, a.values)
     grid = interpolate.RegularGridInterpolator(AXES, a.values)
     return {
@@ -86,7 +86,9 @@ def calls_that_wait(a):
         "find_simplex": lambda: mesh.find_simplex(a.at.T),
         "griddata": lambda: interpolate.griddata(a.points, a.values, a.at.T),
         "an interpolator": lambda: surface(a.at.T),
-        "bounds_error": lambda: grid(a.at.T),
+        "bounds_error": lambda: grid(tuple(a.at)),
+        "an attribute": lambda: grid.values,
+        "an unknown library": lambda: ndimage.map_coordinates(a.values, foreign),
         "nufft1d1": lambda: nufft.nufft1d1(a.at[0], a.strengths, 8),
     }
 
@@ -134,12 +136,23 @@ def test_a_call_that_waits_refuses_a_capture_and_leaves_it_good(cp):
         for name, call in calls.items():
             stream.begin_capture(cp.cuda.runtime.streamCaptureModeGlobal)
             try:
-                with pytest.raises(batten.InvalidArgument, match="capturing a CUDA graph"):
+                with pytest.raises(batten.InvalidArgument, match="capturing a CUDA graph") as kept:
                     call()
             finally:
                 graph = stream.end_capture()
-            graph.launch(stream)
+            for _ in range(2):  # The second fails if the error keeps scratch of the graph's.
+                graph.launch(stream)
+            del kept
             assert call() is not None, name
+
+
+def test_the_default_stream_refuses_during_the_capture_of_a_blocking_one(cp):
+    foreign = Foreign(cp.ones(4))
+    with cp.cuda.Stream() as stream:
+        stream.begin_capture()
+        with pytest.raises(batten.InvalidArgument, match="capturing a CUDA graph"):
+            ndimage.shift(foreign, 1)
+        stream.end_capture()
 
 
 def test_calls_and_their_objects_do_not_wait_for_a_side_stream(cp):

@@ -34,6 +34,7 @@ def run(script, **variables):
         "ndimage.rotate(picture, 10)",
         "ndimage.zoom(picture, 2, progress=lambda done, total: time.sleep(0.001))",
         "ndimage.geometric_transform(picture, lambda index: index)",
+        "ndimage.geometric_transform(picture, lambda index: (SlowNumber(), 0))",
         "ndimage.shift(Slow(), 1, np.float32)",
         "ndimage.map_coordinates(picture, [Slow(), Slow()])",
         "interpolate.LinearNDInterpolator(picture[:, :2], picture[:, 0])(picture[:, 2:4])",
@@ -48,6 +49,10 @@ def test_the_process_exits_while_daemon_threads_are_in_calls(call):
             def __array__(self, dtype=None, copy=None):
                 time.sleep(0.001)
                 return picture
+        class SlowNumber:
+            def __float__(self):
+                time.sleep(0.001)
+                return 0.5
         class Lingers:  # It lets the threads run while the interpreter is being finalised.
             def __del__(self, sleep=time.sleep):
                 sleep(0.1)

@@ -52,6 +52,7 @@ def uses_of(torch):
         lambda t: ndimage.map_coordinates(picture, [t[None], t[None]]),
         lambda t: ndimage.map_coordinates(picture, [[1.0], [t]]),
         lambda t: ndimage.resample(picture, ndimage.Placement(t), ndimage.Placement()),
+        lambda t: ndimage.geometric_transform(eye, lambda index: (index[0] + t, index[1])),
         lambda t: ndimage.Spline(picture, cval=t),
         lambda t: interpolate.griddata(corners, [1, 2, 3], [[2, 2]], fill_value=t),
         lambda t: interpolate.griddata(corners, [1, 2, 3], [[2, 2]], max_distance=t),
@@ -113,7 +114,8 @@ def test_jax_results_keep_their_device_and_a_sharded_array_is_refused():
         devices = jax.devices("cpu")
         ones = jax.device_put(np.ones((4, 4)), devices[1])
         grid = interpolate.RegularGridInterpolator([range(4)] * 2, ones)
-        for result in (ndimage.zoom(ones, 2), ndimage.Spline(ones).sample([[1], [1]]), grid([1, 1])):
+        spline = ndimage.Spline(ones)
+        for result in (ndimage.zoom(ones, 2), spline.sample([[1], [1]]), grid([1, 1])):
             assert result.devices() == {devices[1]}
         for spec in (PartitionSpec("x"), PartitionSpec()):
             with pytest.raises(ValueError, match="sharded over 2 devices"):
@@ -177,7 +179,13 @@ def test_take_works_on_any_array(place):
         plan.compute(want, corner), ndimage.shift(whole, 1.5, order=1, mode="grid-wrap")[corner]
     )
     assert_array_equal(place.get(plan.take(place.put(whole), corner)), want)
-    for array in (whole.tolist(), whole.astype(">f4"), zarr.array(whole), DlpackOnly(whole)):
+    for array in (
+        whole.tolist(),
+        memoryview(whole),
+        whole.astype(">f4"),
+        zarr.array(whole),
+        DlpackOnly(whole),
+    ):
         assert_array_equal(plan.take(array, corner), want)
     assert_array_equal(plan.take(pytest.importorskip("jax.numpy").asarray(whole), corner), want)
 

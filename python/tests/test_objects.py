@@ -58,6 +58,7 @@ class Labelled:
         super().__init__(*arguments)
         self.label = label
         self.history = [label]
+        self._grid = self._cache = self._spline = self._geometry = None  # Names that are its own.
 
 
 class LabelledMesh(Labelled, spatial.Delaunay):
@@ -105,7 +106,7 @@ class Locked(interpolate.LinearNDInterpolator):
 
 
 class NamedPlan(ndimage.Resampling):
-    pass
+    __slots__ = ("name",)
 
 
 def test_a_subclass_may_choose_its_own_state():
@@ -119,7 +120,7 @@ def test_a_subclass_may_choose_its_own_state():
 
 
 def test_damaged_weights_are_refused():
-    restore, (home, indices, *rest) = make()["Weights"]._table.__reduce__()
+    restore, (home, indices, *rest) = make()["Weights"]._batten_state.__reduce__()
     for wrong in (indices + 25, indices[1:], np.where(indices == indices.max(), -1, indices)):
         with pytest.raises(batten.InvalidArgument, match="damaged"):
             restore(home, wrong, *rest)

@@ -125,6 +125,15 @@ class DroppedResidences {
   }
 }
 
+/// The default stream waits for every blocking stream, and so reaches into the capture of one.
+bool would_spoil_capture([[maybe_unused]] const Executor& executor) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda() && executor.stream() == nullptr)
+      return !gpu::may_use_default_stream(executor.device());
+  }
+  return false;
+}
+
 /// Makes `later`'s stream wait for what is now on `earlier`'s.
 void order([[maybe_unused]] const Executor& earlier, [[maybe_unused]] const Executor& later) {
   if constexpr (kHasCuda) gpu::follow_event(later, gpu::record_event(earlier));
@@ -140,7 +149,8 @@ bool is_capturing([[maybe_unused]] const Executor& executor) {
 }
 
 void refuse_capture(const Executor& executor, std::string_view what) {
-  require(!is_capturing(executor), "the stream is capturing a CUDA graph, which cannot hold ", what,
+  require(!is_capturing(executor) && !would_spoil_capture(executor),
+          "the stream is capturing a CUDA graph, which cannot hold ", what,
           "; do that before the capture");
 }
 

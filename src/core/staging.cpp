@@ -36,16 +36,18 @@ void transfer([[maybe_unused]] const Executor& executor, [[maybe_unused]] const 
 /// A host input of up to this many bytes is read at once, so that the call need not wait.
 constexpr Index kSmallInputBytes = Index{1} << 20;
 
-/// Brings a dense host array to the device. One that is page-locked may be the target of a copy
-/// that is still on the stream, and so cannot be read at once.
-void send([[maybe_unused]] const Executor& executor, [[maybe_unused]] const AnyView& from,
-          [[maybe_unused]] const AnyView& to) {
-  if constexpr (kHasCuda) {
-    const Index bytes = byte_count(from);
-    if (bytes > kSmallInputBytes || !gpu::is_pageable(from.data))
-      return transfer(executor, from, to);
-    upload_bytes(executor, from.data, to.data, bytes);
-  }
+/// A page-locked array may be the target of a copy that is still on a stream.
+bool may_be_written_by_stream([[maybe_unused]] const AnyView& on_host) {
+  if constexpr (kHasCuda) return !gpu::is_pageable(on_host.data);
+  return false;
+}
+
+/// Brings a dense host array to the device.
+void send(const Executor& executor, const AnyView& from, const AnyView& to) {
+  const Index bytes = byte_count(from);
+  if (bytes > kSmallInputBytes || may_be_written_by_stream(from))
+    return transfer(executor, from, to);
+  upload_bytes(executor, from.data, to.data, bytes);
 }
 
 bool is_aligned(const AnyView& view) {
@@ -93,6 +95,11 @@ void check_output(const Executor& executor, const AnyView& output, const Shape& 
           output.strides, ", which make its elements overlap");
 }
 
+void await_writes(const Executor& executor, const AnyView& view) {
+  if (view.space == executor.space() || view.size() == 0) return;
+  if (may_be_written_by_stream(view)) executor.synchronize();
+}
+
 StagedInput::StagedInput(const Executor& executor, const AnyView& input) : view_(input) {
   if (!needs_staging(executor, input)) return;
   copy_ = Storage(executor, input.shape, input.type);
@@ -100,6 +107,7 @@ StagedInput::StagedInput(const Executor& executor, const AnyView& input) : view_
   if (is_dense(input)) {
     send(executor, input, view_);
   } else {
+    await_writes(executor, input);
     send(executor, dense_copy(cpu(), input, input.type).view(), view_);
   }
 }

@@ -16,6 +16,10 @@ void check_input(const Executor& executor, std::string_view name, const AnyView&
 void check_output(const Executor& executor, const AnyView& output, const Shape& shape,
                   ElementType input_type);
 
+/// Makes a host array ready for the host to read, by waiting if the executor's stream may still
+/// write it. It does nothing for an array in the executor's memory.
+void await_writes(const Executor& executor, const AnyView& view);
+
 /// An input in the executor's memory: the caller's own array if it is there, and else a copy.
 class StagedInput {
  public:

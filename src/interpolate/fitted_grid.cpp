@@ -175,6 +175,7 @@ std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<c
   points.reserve(axes.size());
   for (int r = 0; r < std::ssize(axes); ++r) {
     check_axis(executor, axes[r], r, values.shape[r], method);
+    await_writes(executor, axes[r]);
     if (!points.emplace_back(executor, axes[r], r).descends()) continue;
     if (values.size() > 0) ascending.data += (values.shape[r] - 1) * values.strides[r];
     ascending.strides[r] = -values.strides[r];

@@ -218,23 +218,47 @@ TEST_P(MeshSearch, AgreesWithBruteForceInFans) {
   }
 }
 
+/// Checks find_simplex, and the interpolant in the cell that it finds. Beside a straight track many
+/// cells tie, since the far station weighs the same in each, so any of the best cells will do.
+void expect_best_cells(const Grid& points, const Delaunay& mesh, const Grid& queries,
+                       double tolerance) {
+  namespace oracle = reference::detail;
+  const Grid values = random_grid({points.shape[0]}, 1);
+  const GriddataOptions options{.simplex_tolerance = tolerance / kSimplexTolerance};
+  const std::vector<double> got = values_of(GriddataInterpolator(mesh, values, options)(queries));
+  const std::vector<int> found = values_of(mesh.find_simplex(queries, tolerance));
+
+  const oracle::Points vertices = oracle::read_points(points);
+  const oracle::Points wanted = oracle::read_points(queries);
+  const reference::Mesh tables = reference_mesh(mesh);
+  const oracle::SimplexScan scan(vertices, tables);
+  for (Index i = 0; i < std::ssize(wanted); ++i) {
+    const auto best = scan.find(wanted[i], tolerance);
+    ASSERT_EQ(found[i] >= 0, best.has_value()) << i;
+    ASSERT_EQ(std::isnan(got[i]), !best) << i;
+    if (!best) continue;
+    const auto weights =
+        oracle::barycentric(oracle::corners_of(vertices, tables, found[i]), wanted[i]);
+    EXPECT_NEAR(std::ranges::min(weights), std::ranges::min(best->weights), 1e-14) << i;
+    EXPECT_NEAR(got[i], oracle::linear_in_simplex(tables, values.values, {found[i], weights}),
+                1e-11)
+        << i;
+  }
+}
+
 TEST_P(MeshSearch, FindsTheBestCellWithinToleranceOfAFan) {
   for (const Fan& fan : every_fan()) {
     if (fan.angle != 0) continue;  // The reference is no oracle beside hairline cells.
     SCOPED_TRACE(fan.name);
     const Grid points = fan.points(fan.dimensions == 3 && is_emulated() ? 120 : 300);
-    const Grid values = random_grid({points.shape[0]}, 1);
     const Delaunay mesh(executor(), points);
     for (const double tolerance : {1e-9, 1e-3, 0.05}) {
       Grid queries = queries_on_hull(points, mesh, 40);
       Random random(2);
       for (double& x : queries.values)
         x += tolerance * random.real(-1, 1) * random.pick({1e-3, 2.0});
-      const GriddataOptions options{.simplex_tolerance = tolerance / kSimplexTolerance};
-      const Grid want = reference::griddata(points, reference_mesh(mesh), values, queries, options);
-      EXPECT_TRUE(
-          near(values_of(GriddataInterpolator(mesh, values, options)(queries)), want.values, 1e-11))
-          << tolerance;
+      SCOPED_TRACE(tolerance);
+      expect_best_cells(points, mesh, queries, tolerance);
     }
   }
 }

@@ -1,6 +1,8 @@
 // What a call waits for, and what it keeps alive for the work that it leaves on a stream.
 #include <dlfcn.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -106,6 +108,31 @@ TEST_F(DeviceStreams, ALongListOfImagesDoesNotWait) {
     EXPECT_TRUE(gate.is_shut());
   }
   for (const auto& result : results) EXPECT_EQ(values_of(result), want);
+}
+
+TEST_F(DeviceStreams, PageLockedInputsAreReadInTheOrderOfTheStream) {
+  const std::vector<double> nodes{0, 1, 2, 4};
+  const auto on_device = upload(first(), nodes);
+  const auto query = upload(first(), view(std::vector{3.0}, {1, 1}));
+  void* memory = nullptr;
+  BATTEN_EXPECT_CUDA(cudaMallocHost(&memory, 4 * sizeof(double)));
+  const auto locked = view(static_cast<double*>(memory), {4});
+  const auto write_late = [&] {
+    std::fill_n(locked.data(), 4, 0);
+    const auto pause = [](void* /*nothing*/) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    };
+    BATTEN_EXPECT_CUDA(cudaLaunchHostFunc(first().stream(), pause, nullptr));
+    BATTEN_EXPECT_CUDA(cudaMemcpyAsync(memory, on_device.data(), 4 * sizeof(double),
+                                       cudaMemcpyDefault, first().stream()));
+  };
+  write_late();
+  EXPECT_EQ(values_of(shift(first(), locked, 0, {.order = 0})), nodes);
+  write_late();
+  EXPECT_EQ(values_of(shift(first(), locked.flip(0), 0, {.order = 0})).front(), 4);
+  write_late();
+  EXPECT_EQ(values_of(interpn(first(), {locked}, on_device, query)).front(), 3);
+  BATTEN_EXPECT_CUDA(cudaFreeHost(memory));
 }
 
 class DeviceResident : public DeviceStreams {
