@@ -1,8 +1,11 @@
 // What needs the driver's own interface. The runtime's cudaSetDevice makes a context, which costs
 // hundreds of MiB, even on a device that the caller has only ever had as its default.
+//
+// No question here is asked by a call that fails, since compute-sanitizer reports every failure.
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <mutex>
 #include <vector>
 
@@ -21,7 +24,7 @@ struct Driver {
   decltype(cuCtxGetDevice)* current_device = BATTEN_FIND(library, cuCtxGetDevice);
   decltype(cuCtxPushCurrent_v2)* push = BATTEN_FIND(library, cuCtxPushCurrent_v2);
   decltype(cuCtxPopCurrent_v2)* pop = BATTEN_FIND(library, cuCtxPopCurrent_v2);
-  decltype(cuPointerGetAttribute)* pointer_attribute = BATTEN_FIND(library, cuPointerGetAttribute);
+  decltype(cuPointerGetAttributes)* describe = BATTEN_FIND(library, cuPointerGetAttributes);
 
   using RecordEvent = CUresult(CUcontext, CUevent);
   RecordEvent* record_event = library.find_optional<RecordEvent>("cuCtxRecordEvent");
@@ -54,12 +57,27 @@ CUcontext primary_context(int device) {
 
 /// The number of the device that allocated or registered an address, or -1 if none has.
 int owner_of(const void* address) {
+  unsigned memory_type = 0;
   int device = -1;
-  const CUresult result = driver().pointer_attribute(&device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                                                     reinterpret_cast<CUdeviceptr>(address));
-  if (result == CUDA_ERROR_INVALID_VALUE) return -1;
-  check_driver(result, "cuPointerGetAttribute");
-  return device;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 2> answers{&memory_type, &device};
+  check_driver(driver().describe(attributes.size(), attributes.data(), answers.data(),
+                                 reinterpret_cast<CUdeviceptr>(address)),
+               "cuPointerGetAttributes");
+  return memory_type == 0 ? -1 : device;
+}
+
+/// Null in a thread that has not used CUDA.
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  check_driver(driver().current_context(&context), "cuCtxGetCurrent");
+  return context;
+}
+
+bool is_current(int device) {
+  CUdevice current = -1;
+  return current_context() != nullptr && driver().current_device(&current) == CUDA_SUCCESS &&
+         current == device;
 }
 
 }  // namespace
@@ -79,19 +97,17 @@ SharedEvent record_device_event(const Executor& executor) {
     check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
     return event;
   }
-  CUcontext context = nullptr;
-  check_driver(driver().current_context(&context), "cuCtxGetCurrent");
-  check_driver(driver().record_event(context, event.get()), "cuCtxRecordEvent");
+  check_driver(driver().record_event(current_context(), event.get()), "cuCtxRecordEvent");
   return event;
 }
 
 DeviceScope::DeviceScope(int device) {
-  CUdevice current = -1;
-  if (driver().current_device(&current) == CUDA_SUCCESS && current == device) return;
+  if (is_current(device)) return;
   check_driver(driver().push(primary_context(device)), "cuCtxPushCurrent");
   has_switched_ = true;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver.
 DeviceScope::~DeviceScope() {
   CUcontext popped = nullptr;
   if (has_switched_) driver().pop(&popped);

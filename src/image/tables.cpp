@@ -220,8 +220,8 @@ Tables::Tables(const Executor& executor, std::span<const AxisRule> rules) {
       cached.push_back(held.memory);
   }
   std::ranges::sort(cached);
-  cached.erase(std::unique(cached.begin(), cached.end()),
-               cached.end());  // NOLINT(modernize-use-ranges): clang 14 cannot.
+  // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot.
+  cached.erase(std::unique(cached.begin(), cached.end()), cached.end());
   loan_.emplace(executor, std::move(cached));
 }
 

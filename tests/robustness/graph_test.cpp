@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <list>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,7 +24,7 @@ struct Captured {
            const Inputs& inputs)
       : call(operation.prepare(executor, inputs)), outputs(executor, home) {
     executor.synchronize();
-    graph.emplace(executor.stream(), [&] {
+    graph = std::make_unique<Graph>(executor.stream(), [&] {
       if (!operation.waits) return call(outputs);
       EXPECT_TRUE(throws([&] { call(outputs); }, kRefusal));
     });
@@ -33,7 +33,7 @@ struct Captured {
 
   Call call;
   Outputs outputs;
-  std::optional<Graph> graph;
+  std::unique_ptr<Graph> graph;
 };
 
 /// Between the captures and the replays, other calls run and every cache is emptied.
