@@ -65,7 +65,9 @@ if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
       "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*:-*DoNotFit*'
   done
   say "compute-sanitizer's memcheck on graphs, which need the pool"
-  compute-sanitizer --tool memcheck --error-exitcode 1 "$suite" --gtest_brief=1 --gtest_filter='DeviceGraph*'
+  # Two tests start a new process, which the sanitizer follows only through fork.
+  compute-sanitizer --tool memcheck --error-exitcode 1 \
+    "$suite" --gtest_brief=1 --gtest_filter='DeviceGraph*' --gtest_death_test_use_fork
 else
   say "skipping other cards' limits and compute-sanitizer, which need a GPU"
 fi

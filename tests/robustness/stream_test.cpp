@@ -26,16 +26,16 @@ class DeviceStreams : public DeviceTest {
   void SetUp() override {
     DeviceTest::SetUp();
     if (IsSkipped()) return;
-    first_.emplace();
-    second_.emplace();
+    first_ = std::make_unique<OwnStream>();
+    second_ = std::make_unique<OwnStream>();
   }
 
   [[nodiscard]] Executor first() const { return cuda(first_->get()); }
   [[nodiscard]] Executor second() const { return cuda(second_->get()); }
 
  private:
-  std::optional<OwnStream> first_;
-  std::optional<OwnStream> second_;
+  std::unique_ptr<OwnStream> first_;
+  std::unique_ptr<OwnStream> second_;
 };
 
 TEST_F(DeviceStreams, ACallThatAGraphCanHoldDoesNotWaitForItsStream) {
