@@ -34,7 +34,6 @@ set(batten_host_sources
     src/core/executor.cpp
     src/core/heartbeat.cpp
     src/core/host_memory.cpp
-    src/core/lanes.cpp
     src/core/lifetimes.cpp
     src/core/nvidia_packages.cpp
     src/core/parallel.cpp
@@ -43,6 +42,7 @@ set(batten_host_sources
     src/core/storage.cpp
     src/core/uploads.cpp
     src/core/views.cpp
+    src/core/workers.cpp
     src/image/arguments.cpp
     src/image/cpu_resize.cpp
     src/image/opencv_stages.cpp
@@ -104,14 +104,15 @@ set(batten_kernel_sources
     ${batten_unfused_kernels}
     kernels/core/copy.cu
     kernels/interpolate/grid_steps.cu
+    kernels/interpolate/rounds.cpp
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
     kernels/ndimage/nearest_gather.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/point_sort.cu
-    kernels/ndimage/scatter.cu
-    kernels/ndimage/slab_gather.cu
+    kernels/ndimage/reordering.cu
+    kernels/ndimage/partitioned_gather.cu
     kernels/ndimage/sorted_gather.cu
     kernels/ndimage/steps.cu
     kernels/ndimage/sweep.cu

@@ -70,6 +70,22 @@ if(BATTEN_HOST_LAUNCHER)
   add_subdirectory(host_launcher)
 endif()
 
+# Every header in one file, so that no two subjects can claim one name. The host launcher's
+# primitives let a plain C++ compiler read the kernels too.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/src/*.hpp
+     ${PROJECT_SOURCE_DIR}/kernels/*.hpp ${PROJECT_SOURCE_DIR}/kernels/*.cuh)
+list(TRANSFORM headers REPLACE "(.+)" "#include <\\1>\n")
+list(JOIN headers "" includes)
+file(CONFIGURE OUTPUT every_header.cpp CONTENT "${includes}")
+add_library(batten_every_header OBJECT ${CMAKE_CURRENT_BINARY_DIR}/every_header.cpp)
+target_include_directories(batten_every_header PRIVATE host_launcher ${PROJECT_SOURCE_DIR})
+target_compile_definitions(batten_every_header PRIVATE BATTEN_HAS_CUDA=1)
+target_link_libraries(batten_every_header PRIVATE batten::batten Eigen3::Eigen)
+batten_set_flags(batten_every_header)
+
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers)
+
 add_subdirectory(manual)
 
 if(BATTEN_INSTALL)

@@ -10,7 +10,7 @@
 // Device code can use std::array only with a compiler flag, which users should not need.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 namespace batten {
-namespace detail {
+namespace detail::ndimage {
 
 /// CoordinateBlock, in a form that device code can read.
 struct DeviceCoordinateBlock {
@@ -60,7 +60,7 @@ void launch_mapping(const F& mapping, const CoordinateBlock& block, Stream strea
   }
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 // NOLINTEND(modernize-avoid-c-arrays)
 
 namespace device {
@@ -71,11 +71,12 @@ template <ArrayLike Input, class F, ArrayLike Output>
   requires(!detail::ContiguousRange<Output>)
 void geometric_transform(const Executor& executor, const Input& input, F mapping, Output&& output,
                          const SampleOptions& options = {}) {
-  const auto fill = [&](const detail::CoordinateBlock& block) {
-    detail::launch_mapping(mapping, block, executor.stream());
+  const auto fill = [&](const detail::ndimage::CoordinateBlock& block) {
+    detail::ndimage::launch_mapping(mapping, block, executor.stream());
   };
-  detail::geometric_transform(executor, detail::as_input(input), {MemorySpace::device, fill},
-                              detail::as_output(output), options);
+  detail::ndimage::geometric_transform(executor, detail::as_input(input),
+                                       {MemorySpace::device, fill}, detail::as_output(output),
+                                       options);
 }
 
 /// `points` is the shape that `mapping` is evaluated over.
@@ -83,7 +84,7 @@ template <class T = void, ArrayLike Input, class F>
 [[nodiscard]] auto geometric_transform(const Executor& executor, const Input& input, F mapping,
                                        const Shape& points, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::sampled_shape(batten::view(input).shape(), options.axes, points));
+      executor, detail::ndimage::sampled_shape(batten::view(input).shape(), options.axes, points));
   device::geometric_transform(executor, input, mapping, output, options);
   return output;
 }

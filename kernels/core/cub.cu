@@ -3,9 +3,10 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
+#include <batten/core/detail/buffer.hpp>
+
 #include "kernels/core/cub.hpp"
 #include "kernels/core/runtime.hpp"
-#include "src/core/buffer.hpp"
 
 namespace batten::detail::gpu {
 namespace {

@@ -1,8 +1,3 @@
-#include <batten/core/detail/nvidia_packages.hpp>
-
-#include "kernels/core/cufft.hpp"
-#include "kernels/core/shared_library.hpp"
-
 #include <cuda_runtime_api.h>
 #include <cufft.h>
 
@@ -10,8 +5,12 @@
 #include <string>
 #include <vector>
 
+#include <batten/core/detail/message.hpp>
+#include <batten/core/detail/nvidia_packages.hpp>
+
+#include "kernels/core/cufft.hpp"
 #include "kernels/core/runtime.hpp"
-#include "src/core/message.hpp"
+#include "kernels/core/shared_library.hpp"
 
 namespace batten::detail::gpu {
 namespace {

@@ -1,5 +1,4 @@
 #include "kernels/core/runtime.hpp"
-#include "kernels/core/destroyer.hpp"
 
 #include <cuda_runtime_api.h>
 
@@ -9,9 +8,10 @@
 #include <vector>
 
 #include <batten/core/detail/lifetimes.hpp>
+#include <batten/core/detail/message.hpp>
+#include <batten/core/detail/storage.hpp>
 
-#include "src/core/backends.hpp"
-#include "src/core/message.hpp"
+#include "kernels/core/destroyer.hpp"
 
 namespace batten::detail::gpu {
 namespace {

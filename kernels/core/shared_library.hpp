@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "src/core/message.hpp"
+#include <batten/core/detail/message.hpp>
 
 namespace batten::detail::gpu {
 

@@ -8,12 +8,13 @@
 #include <span>
 #include <vector>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/image/detail/job.hpp>
 
 #include "kernels/core/primitives.cuh"
-#include "src/core/buffer.hpp"
+#include "kernels/image/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 
 /// A block's work: one tile of one image.
 template <class Tiling>
@@ -57,7 +58,7 @@ list_kernel(const TiledJob<typename Body::Tiling>* __restrict jobs, int count) {
 
 /// The rough cost of an image, in pixels read and written.
 inline double pixels_of(const ResizeJob& job) {
-  return (1 + job.rows.step * job.columns.step) * job.output.height * job.output.width;
+  return (1 + job.rows.scale * job.columns.scale) * job.output.height * job.output.width;
 }
 
 /// tile(job, blocks) gives a job's Tiling, with about that many blocks to an image if it can.
@@ -83,4 +84,4 @@ void launch_jobs(const Executor& executor, std::span<const ResizeJob> jobs,
   launch(executor, list_kernel<Body>, shape, list.data(), static_cast<int>(tiled.size()));
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

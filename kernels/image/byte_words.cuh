@@ -7,7 +7,7 @@
 
 #include "kernels/image/quads.cuh"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 
 /// Four lines of an image, with four consecutive inputs of each in a word.
 using ByteSquare = Quad<std::uint32_t>;
@@ -101,4 +101,4 @@ BATTEN_DEVICE void apply_alpha(PixelWords<C>& channels, F f) {
   }
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

@@ -1,12 +1,11 @@
-#include "kernels/image/bytes.cuh"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
+#include "kernels/image/bytes.cuh"
 #include "kernels/image/launchers.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 namespace {
 
 namespace knobs = tuning::bytes;
@@ -16,14 +15,14 @@ int overlap_of(const AxisTable& table) { return table.taps + 8; }
 
 /// The most quads of inputs that so many outputs read.
 int quads_for(const AxisTable& table, int outputs) {
-  return (static_cast<int>(std::ceil((outputs - 1) * table.step)) + overlap_of(table)) / 4;
+  return (static_cast<int>(std::ceil((outputs - 1) * table.scale)) + overlap_of(table)) / 4;
 }
 
 /// The most outputs that read no more than that, which may be none.
 int outputs_for(const AxisTable& table, int quads) {
   const int spare = 4 * quads + 3 - overlap_of(table);
   if (spare < 0) return 0;
-  return 1 + static_cast<int>(std::min<double>(spare / std::max(table.step, 1e-9), kMaxImageSide));
+  return 1 + static_cast<int>(std::min<double>(spare / std::max(table.scale, 1e-9), kMaxImageSide));
 }
 
 /// The shared memory of strips that are `width` wide.
@@ -69,7 +68,7 @@ StripTiling strip_layout(const ResizeJob& job, int shared_bytes) {
   StripTiling tiling = layout_for(job, width);
   while (true) {
     const int chunks = tiling.ring_room / kChunkQuads;
-    if (chunks * kChunkQuads * width >= knobs::kThreads * job.rows.step) break;
+    if (chunks * kChunkQuads * width >= knobs::kThreads * job.rows.scale) break;
     const StripTiling deeper = layout_for(job, width, chunks + 1);
     if (deeper.shared_bytes > std::min(shared_bytes, knobs::kUsualSharedBytes)) break;
     tiling = deeper;
@@ -110,4 +109,4 @@ void filter_bytes(const Executor& executor, std::span<const ResizeJob> jobs) {
   }
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

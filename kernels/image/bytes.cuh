@@ -15,7 +15,7 @@
 #include "kernels/image/byte_words.cuh"
 #include "kernels/image/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 
 /// A chunk has four rows for each warp.
 inline constexpr int kChunkQuads = tuning::bytes::kThreads / kWarpSize;
@@ -175,9 +175,9 @@ class StripFilter {
 
   BATTEN_DEVICE void run() const {
     const StripReader<C> reader(job_, tiling_, image_, left_, right_);
-    const int step = kThreads / quads();
+    const int spacing = kThreads / quads();
     const int quad = thread_index() % quads();
-    int y = thread_index() < step * quads() ? top_ + thread_index() / quads() : bottom_;
+    int y = thread_index() < spacing * quads() ? top_ + thread_index() / quads() : bottom_;
     const int last = read_only(job_.rows.quads_of(bottom_ - 1)).last_quad();
     const int end = std::min(4 * last + 4, job_.input.height);
     int filled = 0;
@@ -189,7 +189,7 @@ class StripFilter {
       sync_block();
       filled += kChunkQuads;
       if (filled + kChunkQuads <= tiling_.ring_room && chunk + kChunkQuads <= last) continue;
-      y = filter_down(y, step, quad, chunk + kChunkQuads);
+      y = filter_down(y, spacing, quad, chunk + kChunkQuads);
       filled = 0;
     }
   }
@@ -225,10 +225,11 @@ class StripFilter {
     }
   }
 
-  /// Makes rows y, y + step and so on, until one needs the quad of rows `ready`. Returns that one.
-  [[nodiscard]] BATTEN_DEVICE int filter_down(int y, int step, int column, int ready) const {
+  /// Makes rows y, y + spacing and so on, until one needs the quad of rows `ready`. Returns that
+  /// one.
+  [[nodiscard]] BATTEN_DEVICE int filter_down(int y, int spacing, int column, int ready) const {
     if (is_planar()) {
-      return make_rows(y, step, column, ready, [&](std::byte* row, const ByteSums<C>& sums) {
+      return make_rows(y, spacing, column, ready, [&](std::byte* row, const ByteSums<C>& sums) {
         store_pixels(row, left_ + 4 * column, sums);
       });
     }
@@ -236,7 +237,7 @@ class StripFilter {
     const bool is_whole =
         right_ - left_ == tiling_.width &&
         is_aligned_column<std::uint8_t>(job_.output.row(image_, 0), job_.output.row_stride);
-    return make_rows(y, step, column, ready, [&](std::byte* row, const ByteSums<C>& sums) {
+    return make_rows(y, spacing, column, ready, [&](std::byte* row, const ByteSums<C>& sums) {
       std::array<Quad<std::uint8_t>, C> words;
       BATTEN_UNROLL
       for (int n = 0; n < C; ++n) words[n] = sums.bytes(n);
@@ -254,11 +255,11 @@ class StripFilter {
   }
 
   template <class Store>
-  [[nodiscard]] BATTEN_DEVICE int make_rows(int y, int step, int column, int ready,
+  [[nodiscard]] BATTEN_DEVICE int make_rows(int y, int spacing, int column, int ready,
                                             Store store) const {
     std::byte* row = job_.output.row(image_, std::min(y, bottom_ - 1));
     BATTEN_NO_UNROLL
-    for (; y < bottom_; y += step, row += step * job_.output.row_stride) {
+    for (; y < bottom_; y += spacing, row += spacing * job_.output.row_stride) {
       const WeightQuad* const weights = job_.rows.quads_of(y);
       const WeightQuad first = read_only(weights);
       if (first.last_quad() >= ready) break;
@@ -303,4 +304,4 @@ struct ByteKernel {
   BATTEN_DEVICE static void run(const Share<Tiling>& share) { StripFilter<C>(share).run(); }
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

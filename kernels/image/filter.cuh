@@ -12,7 +12,7 @@
 #include "kernels/image/batch.cuh"
 #include "kernels/image/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 
 struct FilterTiling {
   static constexpr int kChunkSamples = tuning::filter::kThreads * tuning::filter::kInputRows;
@@ -66,8 +66,8 @@ class TileFilter {
     return thread_index() & ((1 << width_bits_) - 1);
   }
   [[nodiscard]] BATTEN_DEVICE int first_row() const { return thread_index() >> width_bits_; }
-  [[nodiscard]] BATTEN_DEVICE int row_step() const { return kThreads >> width_bits_; }
-  [[nodiscard]] BATTEN_DEVICE int y(int j) const { return top_ + first_row() + j * row_step(); }
+  [[nodiscard]] BATTEN_DEVICE int row_spacing() const { return kThreads >> width_bits_; }
+  [[nodiscard]] BATTEN_DEVICE int y(int j) const { return top_ + first_row() + j * row_spacing(); }
   [[nodiscard]] BATTEN_DEVICE bool owns(int j) const {
     return x_ < job_.output.width && y(j) < bottom_;
   }
@@ -81,14 +81,14 @@ class TileFilter {
     if (x_ >= job_.output.width) return;
     constexpr int kAtOnce = tuning::filter::kRowsAtOnce;
     BATTEN_NO_UNROLL
-    for (int row = first_row(); row < count; row += kAtOnce * row_step()) {
+    for (int row = first_row(); row < count; row += kAtOnce * row_spacing()) {
       std::array<const std::byte*, kAtOnce> rows;
       BATTEN_UNROLL
       for (int j = 0; j < kAtOnce; ++j)
-        rows[j] = job_.input.row(image_, first + std::min(row + j * row_step(), count - 1));
+        rows[j] = job_.input.row(image_, first + std::min(row + j * row_spacing(), count - 1));
       const auto results = samples_across<Kind>(job_, rows, x_, channel_);
       BATTEN_UNROLL
-      for (int j = 0; j < kAtOnce; ++j) between(row + j * row_step()) = results[j];
+      for (int j = 0; j < kAtOnce; ++j) between(row + j * row_spacing()) = results[j];
     }
   }
 
@@ -132,4 +132,4 @@ struct FilterKernel {
   BATTEN_DEVICE static void run(const Share<Tiling>& share) { TileFilter<Kind>(share).run(); }
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

@@ -9,7 +9,7 @@
 #include "kernels/image/quads.cuh"
 #include "kernels/image/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 
 struct RunTiling {
   Index blocks;
@@ -145,7 +145,7 @@ struct CellWalker {
              job.input.offset(span.first, channel), span.count, 0};
   }
 
-  /// The four go in step, so that their loads overlap.
+  /// The four go together, so that their loads overlap.
   BATTEN_DEVICE static void take(const ResizeJob& job, const std::byte* row,
                                  std::array<CellWalker, 4>& walkers) {
     BATTEN_UNROLL
@@ -265,4 +265,4 @@ struct RunKernel {
   }
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

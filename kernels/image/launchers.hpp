@@ -5,7 +5,9 @@
 #include <batten/core/executor.hpp>
 #include <batten/image/detail/job.hpp>
 
-namespace batten::detail::gpu {
+#include "kernels/image/gpu.hpp"
+
+namespace batten::detail::image::gpu {
 
 /// Runs jobs that have one number of channels. Each kernel below takes all of its own in one
 /// launch.
@@ -17,4 +19,4 @@ void resize(const Executor& executor, Scheme scheme, ElementType type,
 
 void filter_bytes(const Executor& executor, std::span<const ResizeJob> jobs);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

@@ -7,8 +7,9 @@
 #include <batten/image/detail/samples.hpp>
 
 #include "kernels/core/primitives.cuh"
+#include "kernels/image/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 
 template <class T>
 struct alignas(4 * sizeof(T)) Quad {
@@ -58,7 +59,7 @@ BATTEN_DEVICE void store_channel(const ResizeJob& job, std::byte* row, int x, in
                                  const Quad<T> quad) {
   const Normalization& how = job.normalization;
   const int count = job.output.width - x;
-  if (!how.enabled || job.output.column_stride != (how.to_half ? 2 : 4)) {
+  if (!how.enabled || job.output.column_stride != (how.type == ElementType::float32 ? 4 : 2)) {
     BATTEN_UNROLL
     for (int i = 0; i < 4; ++i) {
       if (i < count) store_sample(job, row, x + i, channel, quad[i]);
@@ -69,8 +70,11 @@ BATTEN_DEVICE void store_channel(const ResizeJob& job, std::byte* row, int x, in
   const auto wide = make_quad<float>(
       [&](int i) { return normalized(how, static_cast<float>(quad[i]), channel); });
   std::byte* const address = row + job.output.offset(x, channel);
-  if (!how.to_half) return store_quad(address, wide, count);
-  store_quad(address, make_quad<Half>([&](int i) { return Half(wide[i]); }), count);
+  if (how.type == ElementType::float32) return store_quad(address, wide, count);
+  const auto store_as = [&]<class Narrow>(Narrow) {
+    store_quad(address, make_quad<Narrow>([&](int i) { return Narrow(wide[i]); }), count);
+  };
+  how.type == ElementType::float16 ? store_as(Half{}) : store_as(BFloat16{});
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

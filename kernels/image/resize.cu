@@ -6,7 +6,7 @@
 #include "kernels/image/interpolate.cuh"
 #include "kernels/image/launchers.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::image::gpu {
 namespace {
 
 /// Starts from a warp's width, and gives up height and then width for more blocks.
@@ -41,15 +41,15 @@ RunTiling run_tiling(const ResizeJob& job, int wanted) {
                                          : ceil_div(job.output.width, 4) * job.channels;
   const int across = ceil_div(quads, kWarpSize);
   const int run = run_length(Index{across} * job.output.height / kWarps, wanted);
-  const bool skips_rows = job.rows.step > job.rows.taps;
+  const bool skips_rows = job.rows.scale > job.rows.taps;
   return {.blocks = ceil_div<Index>(Index{across} * ceil_div(job.output.height, run), kWarps),
           .shared_bytes = 0,
           .quads = quads,
           .across = across,
           .run = run,
-          .rows_ahead = skips_rows || job.rows.step < 1
+          .rows_ahead = skips_rows || job.rows.scale < 1
                             ? 0
-                            : static_cast<int>(knobs::kRowsAhead * job.rows.step)};
+                            : static_cast<int>(knobs::kRowsAhead * job.rows.scale)};
 }
 
 template <class Kind>
@@ -98,4 +98,4 @@ void resize(const Executor& executor, Scheme scheme, ElementType type,
   visit_kind(scheme, type, [&](auto kind) { run_jobs<decltype(kind)>(executor, jobs); });
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::image::gpu

@@ -1,7 +1,7 @@
 // The tuning numbers of the image kernels, chosen on an H200 with bench/image.cpp.
 #pragma once
 
-namespace batten::detail::gpu::tuning {
+namespace batten::detail::image::gpu::tuning {
 
 namespace bytes {
 
@@ -68,4 +68,4 @@ inline constexpr int kBlocksGivenUp = 12;
 
 }  // namespace interpolate
 
-}  // namespace batten::detail::gpu::tuning
+}  // namespace batten::detail::image::gpu::tuning

@@ -5,6 +5,8 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::interpolate;
+
 /// Registers for many loads at once hide more latency than more threads would.
 template <int Degree, int Rank>
 inline constexpr int kStepBlocks<SumOverGrid<Degree, Rank>> = Degree == 1 ? 8 : 4;

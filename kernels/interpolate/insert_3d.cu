@@ -6,7 +6,7 @@
 #include "kernels/interpolate/launchers.hpp"
 #include "kernels/interpolate/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::interpolate::gpu {
 namespace {
 
 constexpr int kThreads = tuning::kInserterWarps * kWarpSize;
@@ -82,4 +82,4 @@ void run(const Executor& executor, const TetrahedronRound& job) {
   launch(executor, fill_kernel, shape, job);
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::interpolate::gpu

@@ -8,6 +8,8 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::interpolate;
+
 template void for_each(const Executor&, Index, const Fill<Cell<2>>&);
 template void for_each(const Executor&, Index, const Fill<Cell<3>>&);
 template void for_each(const Executor&, Index, const RankInsertions&);

@@ -6,6 +6,8 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::interpolate;
+
 template void for_each(const Executor&, Index, const Fill<int>&);
 template void for_each(const Executor&, Index, const Fill<std::uint32_t>&);
 template void for_each(const Executor&, Index, const SurveyPoints&);

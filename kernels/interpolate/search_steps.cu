@@ -7,6 +7,8 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::interpolate;
+
 // Tetrahedra need twice the usual registers.
 template <>
 inline constexpr int kStepBlocks<FindSimplices<3>> = 4;

@@ -2,7 +2,7 @@
 // bench/interpolate.cpp.
 #pragma once
 
-namespace batten::detail::gpu::tuning {
+namespace batten::detail::interpolate::gpu::tuning {
 
 /// A spacing is the number of inserted points for each candidate of a round.
 struct Rounds {
@@ -21,4 +21,4 @@ constexpr Rounds rounds(int dimensions) {
 inline constexpr int kInserterWarps = 4;
 inline constexpr int kInserterBlocks = 4;
 
-}  // namespace batten::detail::gpu::tuning
+}  // namespace batten::detail::interpolate::gpu::tuning

@@ -8,6 +8,8 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::interpolate;
+
 template void for_each(const Executor&, Index, const Fill<Point<2>>&);
 template void for_each(const Executor&, Index, const WeighNearest&);
 template void for_each(const Executor&, Index, const ApplyWeights&);

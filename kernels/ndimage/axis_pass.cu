@@ -3,7 +3,7 @@
 #include "kernels/ndimage/axis_pass.cuh"
 #include "kernels/ndimage/launchers.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 /// `array` is 0 for the input and 1 for the output.
@@ -69,4 +69,4 @@ void run(const Executor& executor, const AxisPass& pass) {
   });
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

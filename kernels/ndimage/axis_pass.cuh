@@ -9,7 +9,7 @@
 #include "kernels/ndimage/line_tile.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 /// In place of an order: the pass does not resample.
 inline constexpr int kNoResampling = 0;
@@ -230,8 +230,8 @@ class AxisPassBlock {
       plan_.weights[thread_index()] = taps.weights;
       sync_block();
       if (Own::line() >= lines_) continue;
-      const int step = block_size() / kRun * kAtOnce;
-      for (int entry = thread_index() / kRun * kAtOnce; entry < count; entry += step) {
+      const int stride = block_size() / kRun * kAtOnce;
+      for (int entry = thread_index() / kRun * kAtOnce; entry < count; entry += stride) {
         store_across(done + entry, entry);
       }
     }
@@ -272,4 +272,4 @@ axis_pass_kernel(const AxisPass pass, const AxisPassPlan<Order, Real> plan) {
   }
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -7,7 +7,7 @@
 #include "kernels/ndimage/bricks.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 namespace tuned = tuning::bricks;
@@ -198,4 +198,4 @@ BrickPlan plan_bricks(const Gather& job, int multiprocessors) {
   return BrickPlanner(job, multiprocessors).plan();
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

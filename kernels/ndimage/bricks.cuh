@@ -8,8 +8,9 @@
 #include <batten/ndimage/detail/gather.hpp>
 
 #include "kernels/core/primitives.cuh"
+#include "kernels/ndimage/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 /// Under an oblique matrix, a warp whose points lie along a row of the output would read across
 /// many rows of the input. Leaning the brick, by moving each lane back along the slower axes, makes
@@ -73,4 +74,4 @@ struct BrickPlan {
 
 [[nodiscard]] BrickPlan plan_bricks(const Gather& job, int multiprocessors);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

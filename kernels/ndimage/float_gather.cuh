@@ -13,8 +13,9 @@
 #include <batten/ndimage/detail/sweep.hpp>
 
 #include "kernels/core/primitives.cuh"
+#include "kernels/ndimage/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 /// A position's knot and the rest, by sums alone. Conversions run at a quarter of their rate.
 template <class Real>
@@ -60,8 +61,9 @@ struct FloatGather : Gather {
              (kMendsLastSamples || axis.length >= kLong);
     };
     return job.kind() == Kind && job.input.type == kType && job.output.type == kType &&
-           (Kind != Positions::Kind::table || job.table().type == kType) && axes.back().step == 1 &&
-           job.batch.count() == 1 && std::ranges::all_of(axes, suits) && fits_narrow(axes);
+           (Kind != Positions::Kind::table || job.table().type == kType) &&
+           axes.back().pitch == 1 && job.batch.count() == 1 && std::ranges::all_of(axes, suits) &&
+           fits_narrow(axes);
   }
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
@@ -112,7 +114,7 @@ class FloatInteriorStencil {
 
  private:
   BATTEN_DEVICE static std::uint32_t step(const Gather& job, int r) {
-    return r + 1 == Rank ? 1 : static_cast<std::uint32_t>(job.from[r].step);
+    return r + 1 == Rank ? 1 : static_cast<std::uint32_t>(job.from[r].pitch);
   }
 
   template <int Axis>
@@ -168,4 +170,4 @@ class FloatStencil {
   std::array<Taps<1, Real, Narrow>, Rank> taps_;
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -1,19 +1,20 @@
+#include <batten/core/detail/buffer.hpp>
+
 #include "kernels/ndimage/gather.cuh"
 #include "kernels/ndimage/launchers.hpp"
-#include "src/core/buffer.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 template <int Order, int Rank, class Real>
 void launch_gather(const Executor& executor, const Gather& job, const BrickPlan& plan,
-                   const Scatter& scatter) {
+                   const Reordering& reordering) {
   SharedLayout layout;
   const auto edges = layout.add<int>(plan.shape.threads / kWarpSize * kEdgeCapacity);
   const Launch shape{plan.shape.blocks, plan.shape.threads, layout.bytes()};
   const auto launch_as = [&]<class Job>(const Job& typed) {
     launch(executor, gather_kernel<Order, Rank, Real, Job>, shape, typed, Interior(job),
-           plan.bricks, scatter, edges);
+           plan.bricks, reordering, edges);
   };
   if constexpr (Order == 1 && Rank > 1) {
     using FromTable = FloatGather<Positions::Kind::table>;
@@ -43,24 +44,25 @@ void run(const Executor& executor, const Gather& job) {
   if (try_nearest_gather(executor, job)) return;
   const DeviceLimits limits = device_limits(executor.device());
   const BrickPlan plan = plan_bricks(job, limits.multiprocessors);
-  Scatter scatter = plan_scatter(job, limits.cache_bytes);
+  Reordering reordering = plan_reordering(job, limits.cache_bytes);
   Buffer<int> is_crowded;
-  if (scatter.remedy == Remedy::sorting) {
+  if (reordering.remedy == Remedy::sorting) {
     is_crowded = {executor, 1};
-    scatter.is_crowded = is_crowded.data();
-    if (!try_sorted_gather(executor, job, scatter)) scatter = {};
+    reordering.is_crowded = is_crowded.data();
+    if (!try_sorted_gather(executor, job, reordering)) reordering = {};
   }
   visit_kernel(job, [&](auto order, auto rank, auto real) {
     launch_gather<decltype(order)::value, decltype(rank)::value, decltype(real)>(executor, job,
-                                                                                 plan, scatter);
+                                                                                 plan, reordering);
   });
-  if (scatter.remedy == Remedy::slabs) launch_slab_gather(executor, job, scatter);
+  if (reordering.remedy == Remedy::partitions) launch_partitioned_gather(executor, job, reordering);
 }
 
-bool prefers_one_launch(const Executor& executor, int rank, Index points) {
+bool prefers_one_launch(const Executor& executor, int order, int rank, Index elements) {
+  if (order >= 2) return rank <= kMaxFixedRank && elements <= tuning::gather::kLaunchBoundElements;
   const Index multiprocessors = device_limits(executor.device()).multiprocessors;
   return rank <= tuning::gather::kMostLinearRank &&
-         points <= multiprocessors * tuning::gather::kLaunchBoundPoints;
+         elements <= multiprocessors * tuning::gather::kLaunchBoundPoints;
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

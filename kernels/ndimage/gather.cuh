@@ -8,10 +8,10 @@
 #include "kernels/core/warp_stack.cuh"
 #include "kernels/ndimage/bricks.cuh"
 #include "kernels/ndimage/float_gather.cuh"
-#include "kernels/ndimage/scatter.cuh"
+#include "kernels/ndimage/reordering.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 /// One thread's part of its block's brick: a few points, in a few arrays of the batch.
 template <int Order, int Rank, class Real, class Job>
@@ -30,7 +30,7 @@ class BrickPart {
     if (job_.kind() != Positions::Kind::table || turns_ == 0) return;
     BATTEN_UNROLL
     for (int r = 0; r < Rank; ++r)
-      prefetch(job_.table().data + point_.table_offset() + r * job_.positions.table_step);
+      prefetch(job_.table().data + point_.table_offset() + r * job_.positions.coordinate_stride);
   }
 
   /// Takes every turn but those at an edge, for each of which it returns a bit. That of the last
@@ -147,8 +147,8 @@ BATTEN_DEVICE void share_out_bits(unsigned bits, const SharedArray<int>& storage
 template <int Order, int Rank, class Real, class Job>
 BATTEN_KERNEL(1 << tuning::bricks::kThreadBits,
               (tuning::gather::blocks<Order, Rank, Real>(!std::is_same_v<Job, Gather>)))
-gather_kernel(const Job job, const Interior interior, const Bricks bricks, const Scatter scatter,
-              const SharedArray<int> edges) {
+gather_kernel(const Job job, const Interior interior, const Bricks bricks,
+              const Reordering reordering, const SharedArray<int> edges) {
   using Part = BrickPart<Order, Rank, Real, Job>;
   Part own(job, bricks, thread_index());
   if constexpr (Rank == kAnyRank) {
@@ -156,7 +156,7 @@ gather_kernel(const Job job, const Interior interior, const Bricks bricks, const
     for (int turn = 0; turn < own.turns(); ++turn) own.take(turn);
   } else {
     own.prefetch_position();
-    if (job.kind() == Positions::Kind::table && scatter.is_remedied(job.table())) return;
+    if (job.kind() == Positions::Kind::table && reordering.is_remedied(job.table())) return;
     share_out_bits(own.take_interior(interior), edges, [&](int thread, int turns_from_last) {
       const Part part(job, bricks, thread);
       part.take(part.turns() - 1 - turns_from_last);
@@ -164,4 +164,4 @@ gather_kernel(const Job job, const Interior interior, const Bricks bricks, const
   }
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -10,8 +10,9 @@
 #include <batten/ndimage/detail/axis_pass.hpp>
 
 #include "kernels/core/shared.cuh"
+#include "kernels/ndimage/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 /// The run that this thread holds. Neighbouring threads take the same cells of neighbouring lines.
 template <int Run>
@@ -154,4 +155,4 @@ class SampleTable {
   SharedArray<bool> filled_;
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -9,7 +9,7 @@
 #include "kernels/ndimage/launchers.hpp"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 namespace tuned = tuning::nearest_gather;
@@ -46,7 +46,7 @@ nearest_gather_kernel(const Gather job, const Interior interior, const PointLine
     const auto x = table.read<double, kCount * Axes>([&](int j) {
       const int i = j % kCount;
       return (exists(i) ? later(i) * line.table_stride : 0) +
-             (r + j / kCount) * job.positions.table_step;
+             (r + j / kCount) * job.positions.coordinate_stride;
     });
     BATTEN_UNROLL
     for (int j = 0; j < kCount * Axes; ++j)
@@ -82,4 +82,4 @@ bool try_nearest_gather(const Executor& executor, const Gather& job) {
   return true;
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

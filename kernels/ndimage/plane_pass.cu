@@ -1,7 +1,7 @@
 #include "kernels/ndimage/launchers.hpp"
 #include "kernels/ndimage/plane_pass.cuh"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 template <int Order, class Real>
@@ -55,4 +55,4 @@ bool prefers_plane_pass(Index rows, Index columns, Index elements) {
   return rows >= tuning::plane_pass::kFewestRows && columns >= tuning::plane_pass::kFewestColumns;
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

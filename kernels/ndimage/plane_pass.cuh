@@ -8,7 +8,7 @@
 #include "kernels/ndimage/line_tile.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 template <int Order, class Real>
 struct PlanePassPlan {
@@ -158,4 +158,4 @@ plane_pass_kernel(const PlanePass pass, const PlanePassPlan<Order, Real> plan) {
   }
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -6,7 +6,7 @@
 #include "kernels/ndimage/point_sort.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 namespace tuned = tuning::point_sort;
@@ -20,8 +20,8 @@ BATTEN_DEVICE void count_some(const PointSort& sort, int first, int end, F f) {
   constexpr int kCount = tuned::kPointsAtOnce;
   const auto point = [&](int i) { return first + i * tuned::kThreads; };
   const auto x = sort.table.read<double, kCount * kSortedRank>([&](int j) {
-    return std::min(point(j / kSortedRank), end - 1) * sort.scatter.table_stride +
-           j % kSortedRank * sort.table_step;
+    return std::min(point(j / kSortedRank), end - 1) * sort.reordering.table_stride +
+           j % kSortedRank * sort.coordinate_stride;
   });
   std::array<std::uint32_t, kCount> found{};
   BATTEN_UNROLL
@@ -44,24 +44,24 @@ BATTEN_DEVICE int first_point() {
 /// Additions to one counter take turns, so it gives up once a bin has more than `most` points.
 /// Whether that happens does not depend on the order of the threads.
 BATTEN_KERNEL(tuned::kThreads, tuned::kBlocks)
-count_kernel(const PointSort sort, const int step, const int most) {
-  const Scatter& scatter = sort.scatter;
-  if (!scatter.is_found_in(sort.table)) return;
+count_kernel(const PointSort sort, const int stride, const int most) {
+  const Reordering& reordering = sort.reordering;
+  if (!reordering.is_found_in(sort.table)) return;
   BATTEN_NO_UNROLL
-  for (int first = first_point(); first < scatter.points; first += step) {
-    const bool is_crowded = atomic_load(scatter.is_crowded) != 0;
-    count_some(sort, first, scatter.points, [&](int, const SortedPosition&, int found) {
-      if (found == most) atomic_store(scatter.is_crowded, 1);
+  for (int first = first_point(); first < reordering.points; first += stride) {
+    const bool is_crowded = atomic_load(reordering.is_crowded) != 0;
+    count_some(sort, first, reordering.points, [&](int, const SortedPosition&, int found) {
+      if (found == most) atomic_store(reordering.is_crowded, 1);
     });
     if (is_crowded) return;
   }
 }
 
 BATTEN_KERNEL(tuned::kThreads, tuned::kBlocks)
-place_kernel(const PointSort sort, const int step, const int begin, const int end) {
-  if (!sort.scatter.is_remedied(sort.table)) return;
+place_kernel(const PointSort sort, const int stride, const int begin, const int end) {
+  if (!sort.reordering.is_remedied(sort.table)) return;
   BATTEN_NO_UNROLL
-  for (int first = begin + first_point(); first < end; first += step) {
+  for (int first = begin + first_point(); first < end; first += stride) {
     count_some(sort, first, end, [&](int point, const SortedPosition& x, int place) {
       sort.sorted.write(place - begin, x, point);
     });
@@ -88,11 +88,11 @@ Bins::Bins(const Gather& job) {
 
 void count_points(const Executor& executor, const PointSort& sort) {
   const Index chunk = sort.chunk.value();
-  const Index counters = ceil_div<Index>(sort.scatter.points, chunk) * sort.bins.count;
+  const Index counters = ceil_div<Index>(sort.reordering.points, chunk) * sort.bins.count;
   const auto most = static_cast<int>(
       std::max(chunk / tuned::kFewestBins, chunk / sort.bins.count * tuned::kMostMeans));
   const int blocks = blocks_for(executor);
-  zero_bytes(executor, sort.scatter.is_crowded, sizeof(int));
+  zero_bytes(executor, sort.reordering.is_crowded, sizeof(int));
   zero_bytes(executor, sort.counters, counters * sizeof(std::uint32_t));
   launch(executor, count_kernel, {blocks, tuned::kThreads}, sort, blocks * kPerBlock, most);
   exclusive_sum(executor, sort.counters, counters);
@@ -104,4 +104,4 @@ void place_points(const Executor& executor, const PointSort& sort, int begin) {
          sort.chunk_end(begin));
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/ndimage/scatter.cuh"
-#include "kernels/ndimage/scatter_warp.cuh"
+#include "kernels/ndimage/reordered_warp.cuh"
+#include "kernels/ndimage/reordering.cuh"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 inline constexpr int kSortedRank = 3;
 using SortedPosition = std::array<double, kSortedRank>;
@@ -96,9 +96,9 @@ struct Bins {
 };
 
 struct PointSort {
-  Scatter scatter;
+  Reordering reordering;
   Source table;
-  Index table_step;
+  Index coordinate_stride;
   Bins bins;
   Divisor chunk;  ///< Its number of points.
 
@@ -107,14 +107,14 @@ struct PointSort {
   SortedPoints sorted;
 
   [[nodiscard]] int chunk_end(int begin) const {
-    return std::min(begin + static_cast<int>(chunk.value()), scatter.points);
+    return std::min(begin + static_cast<int>(chunk.value()), reordering.points);
   }
 };
 
-/// Finds where each bin of each chunk starts, and writes Scatter::is_crowded.
+/// Finds where each bin of each chunk starts, and writes Reordering::is_crowded.
 void count_points(const Executor& executor, const PointSort& sort);
 
 /// After that, fills `sorted` with the chunk that starts at the point `begin`.
 void place_points(const Executor& executor, const PointSort& sort, int begin);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -1,19 +1,21 @@
-// A Gather of scattered points, which are first sorted so that a block's taps stay in its cache.
+// A Gather of points that lie far apart, which are first sorted so that a block's taps stay in its
+// cache.
 #include <algorithm>
+
+#include <batten/core/detail/buffer.hpp>
 
 #include "kernels/ndimage/point_sort.cuh"
 #include "kernels/ndimage/tuning.hpp"
-#include "src/core/buffer.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
-namespace tuned = tuning::scatter;
+namespace tuned = tuning::reordering;
 
 constexpr int kWarps = tuned::kThreads / kWarpSize;
 
 struct SortedPlan {
-  Scatter scatter;
+  Reordering reordering;
   SortedPoints sorted;
   int count;
   int blocks;
@@ -24,16 +26,16 @@ struct SortedPlan {
 template <int Order, class Real>
 BATTEN_KERNEL(tuned::kThreads, (tuned::kBlocks<Order, Real>))
 sorted_gather_kernel(const Gather job, const Interior interior, const SortedPlan plan) {
-  if (!plan.scatter.is_remedied(job.positions.table)) return;
-  const auto point_at = [&](int at) { return plan.sorted.read(at, plan.scatter.output_stride); };
-  using Warp = ScatterWarp<Order, kSortedRank, Real, decltype(point_at)>;
+  if (!plan.reordering.is_remedied(job.positions.table)) return;
+  const auto point_at = [&](int at) { return plan.sorted.read(at, plan.reordering.output_stride); };
+  using Warp = ReorderedWarp<Order, kSortedRank, Real, decltype(point_at)>;
   Warp warp(job, interior, point_at, plan.edges);
 
   const int team = lane_index() / Warp::kTeam;
-  const int step = plan.blocks * tuned::kRun;
+  const int stride = plan.blocks * tuned::kRun;
   BATTEN_NO_UNROLL
   for (int begin = static_cast<int>(block_index()) * tuned::kRun; begin < plan.count;
-       begin += step) {
+       begin += stride) {
     const int end = std::min(begin + tuned::kRun, plan.count);
     int first = begin + thread_index() / kWarpSize * Warp::kTeams;
     const auto next = [&] {
@@ -42,7 +44,7 @@ sorted_gather_kernel(const Gather job, const Interior interior, const SortedPlan
       if (first + team < end) plan.sorted.prefetch_record(first + team);
       return team < Warp::kTeams && place < end ? place : WarpStack::kNothing;
     };
-    warp.take([&] { return first < end; }, next, begin + step >= plan.count);
+    warp.take([&] { return first < end; }, next, begin + stride >= plan.count);
   }
 }
 
@@ -50,12 +52,12 @@ template <int Order, class Real>
 void gather_chunks(const Executor& executor, const Gather& job, const PointSort& sort) {
   const int blocks = device_limits(executor.device()).multiprocessors * tuned::kBlocks<Order, Real>;
   SharedLayout layout;
-  const auto edges = layout.add<int>(kWarps * kScatterEdgeCapacity);
-  for (int begin = 0; begin < sort.scatter.points; begin = sort.chunk_end(begin)) {
+  const auto edges = layout.add<int>(kWarps * kReorderedEdgeCapacity);
+  for (int begin = 0; begin < sort.reordering.points; begin = sort.chunk_end(begin)) {
     place_points(executor, sort, begin);
     launch(executor, sorted_gather_kernel<Order, Real>, {blocks, tuned::kThreads, layout.bytes()},
            job, Interior(job),
-           SortedPlan{sort.scatter, sort.sorted, sort.chunk_end(begin) - begin, blocks, edges});
+           SortedPlan{sort.reordering, sort.sorted, sort.chunk_end(begin) - begin, blocks, edges});
   }
 }
 
@@ -67,12 +69,12 @@ Index sample_count(const Gather& job) {
 
 }  // namespace
 
-bool try_sorted_gather(const Executor& executor, const Gather& job, const Scatter& scatter) {
+bool try_sorted_gather(const Executor& executor, const Gather& job, const Reordering& reordering) {
   const Bins bins(job);
   if (bins.count > Bins::kMost) return false;
   const Source table = job.positions.table;
   const Index samples = sample_count(job);
-  const Index points = scatter.points;
+  const Index points = reordering.points;
   const int record_bytes = SortedPoints::record_bytes(table.type);
 
   // Of the scratch, one share is for the counters and one for their sum. The records get the rest.
@@ -86,7 +88,7 @@ bool try_sorted_gather(const Executor& executor, const Gather& job, const Scatte
   const Index chunk = ceil_div(points, chunks);
   const Buffer<std::byte> records(executor, chunk * record_bytes);
   const Buffer<std::uint32_t> counters(executor, chunks * bins.count);
-  const PointSort sort{scatter,        table,           job.positions.table_step,    bins,
+  const PointSort sort{reordering,     table,           job.positions.coordinate_stride, bins,
                        Divisor(chunk), counters.data(), {records.data(), table.type}};
   count_points(executor, sort);
   visit_gather(job, [&]<class Real>(auto order, auto rank, Real) {
@@ -97,4 +99,4 @@ bool try_sorted_gather(const Executor& executor, const Gather& job, const Scatte
   return true;
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -4,6 +4,8 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::ndimage;
+
 template void for_each(const Executor&, Index, const DisplacePoints&);
 template void for_each(const Executor&, Index, const FindGradients<1>&);
 template void for_each(const Executor&, Index, const FindGradients<2>&);

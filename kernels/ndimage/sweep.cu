@@ -1,7 +1,7 @@
 #include "kernels/ndimage/launchers.hpp"
 #include "kernels/ndimage/sweep.cuh"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
 namespace tuned = tuning::sweep;
@@ -45,4 +45,4 @@ void run(const Executor& executor, const Sweep& sweep) {
   });
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

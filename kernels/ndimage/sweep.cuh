@@ -9,9 +9,10 @@
 #include <batten/ndimage/detail/sweep.hpp>
 
 #include "kernels/core/shared.cuh"
+#include "kernels/ndimage/gpu.hpp"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 /// A strip is the rows of one block. Memory is fastest where the device writes few rows at once, so
 /// the strips that run together make a band, in which they take runs of rows in turn.
@@ -68,7 +69,7 @@ class SweepThread {
     }
   }
 
-  BATTEN_DEVICE void step(const Row& row, Index i) {
+  BATTEN_DEVICE void take_row(const Row& row, Index i) {
     if (low_.name != row.planes[0])
       low_ = high_.name == row.planes[0] ? high_ : load(row.planes[0]);
     Values values = low_.values;
@@ -161,12 +162,12 @@ sweep_kernel(const Sweep sweep, const SweepPlan<Order, Real> plan) {
   sync_block();
   BATTEN_NO_UNROLL
   for (int i = 0; exists(i); ++i) {
-    const int ahead = i + tuning::sweep::kStepsAhead;
+    const int ahead = i + tuning::sweep::kRowsAhead;
     if (CrossRank <= 1 && plan.prefetches && exists(ahead))
       thread.prefetch_plane(plan.rows[ahead].planes[Order], plan.element_bytes);
     const auto row = plan.rows[i];
-    thread.step(row, first_row + strips.offset(i));
+    thread.take_row(row, first_row + strips.offset(i));
   }
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -2,7 +2,7 @@
 // the number of blocks that must share a multiprocessor, and so caps a thread's registers.
 #pragma once
 
-namespace batten::detail::gpu::tuning {
+namespace batten::detail::ndimage::gpu::tuning {
 
 namespace axis_pass {
 
@@ -48,7 +48,7 @@ namespace sweep {
 
 inline constexpr int kThreads = 128;
 
-/// Columns that a thread walks together. Their loads overlap, and they share each step's choices.
+/// Columns that a thread walks together. Their loads overlap, and they share each row's choices.
 template <int Corners>
 inline constexpr int kColumns = Corners == 1 ? 4 : 8 / Corners;
 
@@ -56,9 +56,9 @@ inline constexpr int kColumns = Corners == 1 ? 4 : 8 / Corners;
 template <int Corners>
 inline constexpr int kBlocks = Corners == 4 ? 8 : 6;
 
-/// How many steps ahead a plane is prefetched, where it serves several steps. That gains 8% in a
+/// How many rows ahead a plane is prefetched, where it serves several rows. That gains 8% in a
 /// zoom of two axes by 2, but loses 20% in a zoom by 0.5.
-inline constexpr int kStepsAhead = 3;
+inline constexpr int kRowsAhead = 3;
 
 /// A long walk repays setting up its columns, but there must be blocks enough to fill the device.
 inline constexpr int kFewestRows = 8;
@@ -117,6 +117,9 @@ inline constexpr int kMostLinearRank = 5;
 /// Up to this many points for each multiprocessor, a gather at those orders costs about a launch.
 inline constexpr int kLaunchBoundPoints = 3072;
 
+/// From order 2 up, the same holds for a whole input and output of up to this many elements.
+inline constexpr int kLaunchBoundElements = 1024;
+
 /// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
 template <int Order, int Rank, class Real>
 constexpr int blocks(bool all_float) {
@@ -143,7 +146,7 @@ inline constexpr int kMostArrays = 4;
 
 }  // namespace nearest_gather
 
-namespace scatter {
+namespace reordering {
 
 inline constexpr int kThreads = 256;
 
@@ -151,16 +154,17 @@ inline constexpr int kThreads = 256;
 template <int Order, class Real>
 inline constexpr int kBlocks = (Order == 1 ? 4 : 3) - (Order > 3 && sizeof(Real) == 8 ? 1 : 0);
 
-/// Slabs that would fill the second-level cache, whose two halves each keep their own copy of one.
-inline constexpr int kSlabsPerCache = 3;
+/// Partitions that would fill the second-level cache, whose two halves each keep their own copy of
+/// one.
+inline constexpr int kPartitionsPerCache = 3;
 
-/// Each slab costs a visit to every point, which must be repaid by hits on its rows of taps.
-inline constexpr int kSlabsPerRow = 2;
+/// Each partition costs a visit to every point, which must be repaid by hits on its rows of taps.
+inline constexpr int kPartitionsPerRow = 2;
 
-/// Points whose slab a thread finds at once.
+/// Points whose partition a thread finds at once.
 inline constexpr int kScannedAtOnce = 4;
 
-/// Each chunk of sorted points reads the whole input, but scatters its results over less memory the
+/// Each chunk of sorted points reads the whole input, but spreads its results over less memory the
 /// smaller it is.
 inline constexpr int kSamplesPerPoint = 4;
 inline constexpr int kLargestChunk = 1 << 24;
@@ -168,7 +172,7 @@ inline constexpr int kLargestChunk = 1 << 24;
 /// Sorted points that a block takes before it skips those of the others.
 inline constexpr int kRun = 1024;
 
-}  // namespace scatter
+}  // namespace reordering
 
 namespace point_sort {
 
@@ -185,4 +189,4 @@ inline constexpr int kFewestBins = 128;
 inline constexpr int kMostMeans = 4;
 
 }  // namespace point_sort
-}  // namespace batten::detail::gpu::tuning
+}  // namespace batten::detail::ndimage::gpu::tuning

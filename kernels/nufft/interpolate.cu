@@ -4,7 +4,7 @@
 #include "kernels/nufft/interpolate.cuh"
 #include "kernels/nufft/launchers.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::nufft::gpu {
 namespace {
 
 namespace tuned = tuning::interpolation;
@@ -61,4 +61,4 @@ void run(const Executor& executor, const InterpolationJob<Real>& job) {
 template void run(const Executor&, const InterpolationJob<float>&);
 template void run(const Executor&, const InterpolationJob<double>&);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::nufft::gpu

@@ -12,7 +12,7 @@
 #include "kernels/core/shared.cuh"
 #include "kernels/nufft/jobs.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::nufft::gpu {
 
 template <class Real>
 struct InterpolationShared {
@@ -151,7 +151,7 @@ class ChunkInterpolator {
   }
 
   /// Lists one point of each bank, then another of each, and so on. Every tap of a point is the
-  /// same step from its first, so neighbouring lanes then seldom meet in a bank.
+  /// same offset from its first, so neighbouring lanes then seldom meet in a bank.
   BATTEN_DEVICE void order_by_bank() const {
     constexpr int kEach = tuning::interpolation::kChunk / kThreads;
     if (thread_index() < kBanks) shared_.bank_counts[thread_index()] = 0;
@@ -225,4 +225,4 @@ struct InterpolateOnLine {
   }
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::nufft::gpu

@@ -7,9 +7,10 @@
 
 #include <batten/nufft/detail/layout.hpp>
 
+#include "kernels/nufft/gpu.hpp"
 #include "kernels/nufft/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::nufft::gpu {
 
 /// A list in which each owner has a run of shares.
 struct Shares {
@@ -150,4 +151,4 @@ struct InterpolationJob {
   Complex<Real>* values;
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::nufft::gpu

@@ -4,10 +4,16 @@
 
 #include "kernels/nufft/jobs.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::nufft::gpu {
 
-/// The most cells of a grid whose FFT costs little but its launches.
-[[nodiscard]] Index small_grid_cells(const Executor& executor);
+/// The cost of a grid's FFT, in taps of spreading.
+[[nodiscard]] double fft_cost(const Executor& executor, double cells);
+
+/// Whether skipping the lines that hold no modes repays the further launches.
+[[nodiscard]] bool prefers_pruned_fft(const Executor& executor, const GridLayout& layout);
+
+/// How many vectors of a batch one interpolation should take.
+[[nodiscard]] int vectors_at_once(const Executor& executor, const GridLayout& layout);
 
 /// The layout's tile_bits, for cells of that size.
 [[nodiscard]] PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_bytes);
@@ -22,4 +28,4 @@ void run(const Executor& executor, const SpreadJob<Real>& job);
 template <class Real>
 void run(const Executor& executor, const InterpolationJob<Real>& job);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::nufft::gpu

@@ -4,10 +4,27 @@
 #include "kernels/nufft/launchers.hpp"
 #include "kernels/nufft/spread.cuh"
 
-namespace batten::detail::gpu {
+namespace batten::detail::nufft::gpu {
+namespace {
 
+/// The most cells of a grid whose FFT costs little but its launches.
 Index small_grid_cells(const Executor& executor) {
   return Index{device_limits(executor.device()).multiprocessors} * tuning::kSmallGridCells;
+}
+
+}  // namespace
+
+// Small grids all cost the same, so the finest wins, which spreads the points over the most warps.
+double fft_cost(const Executor& executor, double cells) {
+  return tuning::kTapsPerCell * std::max(cells, static_cast<double>(small_grid_cells(executor)));
+}
+
+bool prefers_pruned_fft(const Executor& executor, const GridLayout& layout) {
+  return layout.rank == 3 && layout.cell_count() > small_grid_cells(executor);
+}
+
+int vectors_at_once(const Executor& executor, const GridLayout& layout) {
+  return layout.cell_count() <= small_grid_cells(executor) ? tuning::kSmallGridVectors : 1;
 }
 
 Segments choose_segments(const Executor& executor, const GridLayout& layout, Index points,
@@ -43,4 +60,4 @@ void run(const Executor& executor, const SpreadJob<Real>& job) {
 template void run(const Executor&, const SpreadJob<float>&);
 template void run(const Executor&, const SpreadJob<double>&);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::nufft::gpu

@@ -15,7 +15,7 @@
 #include "kernels/core/warp_stack.cuh"
 #include "kernels/nufft/jobs.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::nufft::gpu {
 
 template <class T, int N>
 struct alignas(std::min<std::size_t>(16, std::bit_ceil(sizeof(T) * N))) Packed {
@@ -157,9 +157,9 @@ class Spreader {
     }
     int end = count;
     BATTEN_UNROLL
-    for (int step = 1; step < Shape::kSources; step *= 2) {
-      const int before = shuffle(end, source + kWarpSize - step);
-      end += source >= step ? before : 0;
+    for (int distance = 1; distance < Shape::kSources; distance *= 2) {
+      const int before = shuffle(end, source + kWarpSize - distance);
+      end += source >= distance ? before : 0;
     }
     sync_warp();
     if (source < Shape::kSources) {
@@ -367,4 +367,4 @@ struct AddParts {
   }
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::nufft::gpu

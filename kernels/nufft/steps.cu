@@ -8,6 +8,9 @@
 
 namespace batten::detail::gpu {
 
+using namespace detail::nufft;
+using namespace detail::nufft::gpu;
+
 template void for_each(const Executor&, Index, const FindStarts&);
 template void for_each(const Executor&, Index, const FindRange&);
 template void for_each(const Executor&, Index, const CountExtraParts&);

@@ -1,7 +1,7 @@
 // The tuning numbers of the NUFFT's kernels, chosen on an H100 with bench/nufft.cpp.
 #pragma once
 
-namespace batten::detail::gpu::tuning {
+namespace batten::detail::nufft::gpu::tuning {
 
 /// How many taps of spreading cost as much as one cell of the grid's FFT.
 inline constexpr int kTapsPerCell = 24;
@@ -57,4 +57,4 @@ inline constexpr int kCellsPerGlobalTap = 4;
 inline constexpr int kLeastTapsToOrder = 32;
 
 }  // namespace interpolation
-}  // namespace batten::detail::gpu::tuning
+}  // namespace batten::detail::nufft::gpu::tuning

@@ -15,7 +15,7 @@ namespace batten::python {
 namespace {
 
 using detail::AnyView;
-using detail::ImageRecipe;
+using detail::image::ImageRecipe;
 
 /// A shorter edge has no width.
 void construct_recipe(ImageRecipe* recipe, Index height, std::optional<Index> width,
@@ -48,13 +48,14 @@ void add_preprocessing(ImageRecipe& recipe, std::optional<std::array<Index, 2>> 
 
 void apply_recipe(const Executor& executor, const AnyView& images, const AnyView& output,
                   const ImageRecipe& recipe) {
-  detail::apply_recipe(executor, {{images}, false}, recipe, {{output}, false});
+  detail::image::apply_recipe(executor, {{images}, false}, recipe, {{output}, false});
 }
 
 /// There is an output for each image if `to_list`, and otherwise one that holds them all.
 void apply_recipe_to_list(const Executor& executor, std::vector<AnyView> images,
                           std::vector<AnyView> outputs, bool to_list, const ImageRecipe& recipe) {
-  detail::apply_recipe(executor, {std::move(images), true}, recipe, {std::move(outputs), to_list});
+  detail::image::apply_recipe(executor, {std::move(images), true}, recipe,
+                              {std::move(outputs), to_list});
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ void bind_image(nb::module_& module) {
       .def("add_preprocessing", &add_preprocessing, optional, nb::arg(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg(), nb::arg())
       .def("result_shape", [](const ImageRecipe& recipe, const AnyView& images) {
-        return to_tuple(detail::result_shape(images.shape, recipe));
+        return to_tuple(detail::image::result_shape(images.shape, recipe));
       });
   module.def("apply_recipe", &apply_recipe, Released());
   module.def("apply_recipe_to_list", &apply_recipe_to_list, Released());

@@ -15,11 +15,11 @@ namespace {
 
 using detail::AnyView;
 using detail::Loan;
-using detail::MeshTable;
+using detail::interpolate::MeshTable;
 
-using Geometry = detail::Resident<const detail::Geometry>;
-using Interpolant = detail::Resident<const detail::Interpolant>;
-using WeightTable = detail::Resident<const detail::WeightTable>;
+using Geometry = detail::Resident<const detail::interpolate::Geometry>;
+using Interpolant = detail::Resident<const detail::interpolate::Interpolant>;
+using WeightTable = detail::Resident<const detail::interpolate::WeightTable>;
 
 void construct_options(GriddataOptions* options, std::string_view method,
                        std::complex<double> fill_value, bool rescale, bool extrapolate,
@@ -36,13 +36,13 @@ void construct_options(GriddataOptions* options, std::string_view method,
 void bind_mesh(nb::module_& module) {
   module.attr("SIMPLEX_TOLERANCE") = kSimplexTolerance;
   nb::class_<Geometry>(module, "Geometry").def("table_shape", [](const Geometry& mesh, int table) {
-    return to_tuple(detail::table_shape(*mesh, static_cast<MeshTable>(table)));
+    return to_tuple(detail::interpolate::table_shape(*mesh, static_cast<MeshTable>(table)));
   });
   module.def(
       "triangulate",
       [](const Executor& executor, const AnyView& points) {
         return Geometry(executor, [&](const Executor& builder) {
-          return detail::triangulate(builder, points);
+          return detail::interpolate::triangulate(builder, points);
         });
       },
       Released());
@@ -50,7 +50,7 @@ void bind_mesh(nb::module_& module) {
       "write_table",
       [](const Executor& executor, const Geometry& mesh, int table, const AnyView& output) {
         const Loan loan = mesh.lend(executor);
-        detail::write_table(executor, *mesh, static_cast<MeshTable>(table), output);
+        detail::interpolate::write_table(executor, *mesh, static_cast<MeshTable>(table), output);
       },
       Released());
   module.def(
@@ -58,7 +58,7 @@ void bind_mesh(nb::module_& module) {
       [](const Executor& executor, const Geometry& mesh, const AnyView& queries, double tolerance,
          const AnyView& output) {
         const Loan loan = mesh.lend(executor);
-        detail::find_simplex(executor, *mesh, queries, output, tolerance);
+        detail::interpolate::find_simplex(executor, *mesh, queries, output, tolerance);
       },
       Released());
   module.def(
@@ -66,7 +66,8 @@ void bind_mesh(nb::module_& module) {
       [](const Executor& executor, const Geometry& mesh, const AnyView& queries,
          const AnyView& simplices, const AnyView& points, const AnyView& distances) {
         const Loan loan = mesh.lend(executor);
-        detail::closest_simplex(executor, *mesh, queries, simplices, points, distances);
+        detail::interpolate::closest_simplex(executor, *mesh, queries, simplices, points,
+                                             distances);
       },
       Released());
 }
@@ -75,7 +76,8 @@ void bind_griddata(nb::module_& module) {
   nb::class_<GriddataOptions>(module, "GriddataOptions").def("__init__", &construct_options);
   const nb::class_<Interpolant> registered(module, "Interpolant");
   module.def("query_shape", [](nb::handle points, nb::handle queries) {
-    return to_tuple(detail::query_shape(per_axis<Index>(points), per_axis<Index>(queries)));
+    return to_tuple(
+        detail::interpolate::query_shape(per_axis<Index>(points), per_axis<Index>(queries)));
   });
   module.def("griddata_shape", [](nb::handle points, nb::handle values, nb::handle queries) {
     return to_tuple(
@@ -85,14 +87,14 @@ void bind_griddata(nb::module_& module) {
       "griddata",
       [](const Executor& executor, const AnyView& points, const AnyView& values,
          const AnyView& queries, const GriddataOptions& options, const AnyView& output) {
-        detail::griddata(executor, points, values, queries, output, options);
+        detail::interpolate::griddata(executor, points, values, queries, output, options);
       },
       Released());
   module.def(
       "make_geometry",
       [](const Executor& executor, const AnyView& points, const GriddataOptions& options) {
         return Geometry(executor, [&](const Executor& builder) {
-          return detail::make_geometry(builder, points, options);
+          return detail::interpolate::make_geometry(builder, points, options);
         });
       },
       Released());
@@ -102,7 +104,7 @@ void bind_griddata(nb::module_& module) {
          const GriddataOptions& options) {
         const Loan loan = geometry.lend(executor);
         return Interpolant(executor, [&](const Executor& builder) {
-          return detail::make_interpolant(builder, geometry.share(), values, options);
+          return detail::interpolate::make_interpolant(builder, geometry.share(), values, options);
         });
       },
       Released());
@@ -111,7 +113,7 @@ void bind_griddata(nb::module_& module) {
       [](const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
          const GriddataOptions& options, const AnyView& output) {
         const Loan loan = interpolant.lend(executor);
-        detail::evaluate(executor, *interpolant, queries, output, options);
+        detail::interpolate::evaluate(executor, *interpolant, queries, output, options);
       },
       Released());
 }
@@ -121,8 +123,9 @@ WeightTable restore_weights(const Executor& executor, Index point_count,
                             const std::vector<Index>& queries, const AnyView& indices,
                             const AnyView& weights) {
   return {executor, [&](const Executor& builder) {
-            auto table = std::make_shared<detail::WeightTable>(detail::WeightTable{
-                point_count, queries, {builder, indices.shape}, {builder, indices.shape}});
+            auto table =
+                std::make_shared<detail::interpolate::WeightTable>(detail::interpolate::WeightTable{
+                    point_count, queries, {builder, indices.shape}, {builder, indices.shape}});
             detail::copy(builder, indices, detail::as_output(table->indices));
             detail::copy(builder, weights, detail::as_output(table->weights));
             return table;
@@ -145,7 +148,7 @@ void bind_weights(nb::module_& module) {
          const GriddataOptions& options) {
         const Loan loan = geometry.lend(executor);
         return WeightTable(executor, [&](const Executor& builder) {
-          return detail::make_weights(builder, *geometry, queries, options);
+          return detail::interpolate::make_weights(builder, *geometry, queries, options);
         });
       },
       Released());
@@ -154,7 +157,7 @@ void bind_weights(nb::module_& module) {
       [](const Executor& executor, const WeightTable& table, const AnyView& values,
          std::complex<double> fill_value, const AnyView& output) {
         const Loan loan = table.lend(executor);
-        detail::apply(executor, *table, values, output, fill_value);
+        detail::interpolate::apply(executor, *table, values, output, fill_value);
       },
       Released());
 }

@@ -19,7 +19,7 @@ namespace batten::python {
 namespace {
 
 using detail::AnyView;
-using detail::CoordinateBlock;
+using detail::ndimage::CoordinateBlock;
 
 /// That of a homogeneous matrix for the greatest rank.
 constexpr Index kMatrixSide = kMaxRank + 1;
@@ -62,14 +62,14 @@ nb::tuple zoomed_shape(const nb::tuple& input, nb::handle axes, nb::handle facto
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
              const SampleOptions& options, bool grid_mode, bool keep_edge) {
-  detail::zoom_to(executor, input, output, zoom_options(options, grid_mode, keep_edge));
+  detail::ndimage::zoom_to(executor, input, output, zoom_options(options, grid_mode, keep_edge));
 }
 
 void shift(const Executor& executor, const AnyView& input, const AnyView& output,
            const SampleOptions& options, nb::handle shifts) {
   const PerAxis<double> each = per_axis<double>(shifts);
   const WithoutGil released;
-  detail::shift(executor, input, each, output, options);
+  detail::ndimage::shift(executor, input, each, output, options);
 }
 
 /// `array` is a dense NumPy array of float64.
@@ -122,11 +122,11 @@ void affine_transform(const Executor& executor, const AnyView& input, const AnyV
                       nb::handle offset) {
   const AffineMap map{matrix, per_axis<double>(offset)};
   const WithoutGil released;
-  detail::affine_transform(executor, input, map, output, options);
+  detail::ndimage::affine_transform(executor, input, map, output, options);
 }
 
-detail::Turn turn_by(double degrees, bool in_float32) {
-  detail::Turn turn(degrees);
+detail::ndimage::Turn turn_by(double degrees, bool in_float32) {
+  detail::ndimage::Turn turn(degrees);
   if (in_float32) {
     turn.cos = detail::rounded_to_float(turn.cos);
     turn.sin = detail::rounded_to_float(turn.sin);
@@ -136,8 +136,8 @@ detail::Turn turn_by(double degrees, bool in_float32) {
 
 void rotate(const Executor& executor, const AnyView& input, const AnyView& output,
             const SampleOptions& o, double degrees, bool in_float32, bool reshape) {
-  detail::rotate(executor, input, turn_by(degrees, in_float32), output,
-                 {o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes});
+  detail::ndimage::rotate(executor, input, turn_by(degrees, in_float32), output,
+                          {o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes});
 }
 
 /// Copies the first items of a tuple, if they are plain numbers, whose reading runs no Python code.
@@ -187,10 +187,10 @@ void geometric_transform(const Executor& executor, const AnyView& input, const A
   };
   const auto fill = [&](const CoordinateBlock& block) {
     const WithGil taken;
-    detail::evaluate_mapping(at_point, block);
+    detail::ndimage::evaluate_mapping(at_point, block);
   };
   const WithoutGil released;
-  detail::geometric_transform(executor, input, {MemorySpace::host, fill}, output, options);
+  detail::ndimage::geometric_transform(executor, input, {MemorySpace::host, fill}, output, options);
 }
 
 /// A function from an input's shape, its axes and a table's shape to an output's shape.
@@ -202,13 +202,13 @@ void bind_shape_rule(nb::module_& module, const char* name) {
 }
 
 struct Operation {
-  detail::SharedOperation shared;
+  detail::ndimage::SharedOperation shared;
 };
 
 nb::list input_region(const Operation& operation, nb::handle origin, nb::handle shape) {
   const Region region{per_axis<Index>(origin), per_axis<Index>(shape)};
   nb::list ranges;
-  for (const AxisRange& axis : detail::input_region(*operation.shared, region).axes)
+  for (const AxisRange& axis : detail::ndimage::input_region(*operation.shared, region).axes)
     ranges.append(nb::make_tuple(axis.begin, axis.gap_begin, axis.gap_end, axis.end));
   return ranges;
 }
@@ -222,26 +222,28 @@ void bind_regions(nb::module_& module) {
       .def("input_region", &input_region);
   module.def("plan_zoom", [](nb::handle input, nb::handle output, const SampleOptions& options,
                              bool grid_mode, bool keep_edge) {
-    return Operation{detail::plan_zoom_to(per_axis<Index>(input), per_axis<Index>(output),
-                                          zoom_options(options, grid_mode, keep_edge))};
+    return Operation{detail::ndimage::plan_zoom_to(per_axis<Index>(input), per_axis<Index>(output),
+                                                   zoom_options(options, grid_mode, keep_edge))};
   });
   module.def("plan_shift", [](nb::handle input, const SampleOptions& options, nb::handle shifts) {
-    return Operation{detail::plan_shift(per_axis<Index>(input), per_axis<double>(shifts), options)};
+    return Operation{
+        detail::ndimage::plan_shift(per_axis<Index>(input), per_axis<double>(shifts), options)};
   });
   module.def("plan_affine", [](nb::handle input, nb::handle output, const SampleOptions& options,
                                const AffineMap::Matrix& matrix, nb::handle offset) {
-    return Operation{detail::plan_affine(per_axis<Index>(input), {matrix, per_axis<double>(offset)},
-                                         per_axis<Index>(output), options)};
+    return Operation{detail::ndimage::plan_affine(per_axis<Index>(input),
+                                                  {matrix, per_axis<double>(offset)},
+                                                  per_axis<Index>(output), options)};
   });
   module.def("plan_filter", [](nb::handle input, const SampleOptions& options) {
-    return Operation{detail::plan_filter(per_axis<Index>(input), filter_options(options))};
+    return Operation{detail::ndimage::plan_filter(per_axis<Index>(input), filter_options(options))};
   });
   module.def("compute_region",
              [](const Operation& operation, nb::handle origin, const Executor& executor,
                 const AnyView& block, const AnyView& output) {
                const Region region{per_axis<Index>(origin), output.shape};
                const WithoutGil released;
-               detail::compute_region(executor, *operation.shared, block, region, output);
+               detail::ndimage::compute_region(executor, *operation.shared, block, region, output);
              });
 }
 
@@ -258,15 +260,16 @@ void bind_physical_space(nb::module_& module) {
   module.def(
       "resample",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
-         const SampleOptions& options, const Placement& from,
-         const Placement& to) { detail::resample(executor, input, from, to, output, options); },
+         const SampleOptions& options, const Placement& from, const Placement& to) {
+        detail::ndimage::resample(executor, input, from, to, output, options);
+      },
       Released());
   module.def(
       "warp",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
          const SampleOptions& options, const AnyView& displacement, const Placement& from,
          const Placement& to) {
-        detail::warp(executor, input, displacement, from, to, output, options);
+        detail::ndimage::warp(executor, input, displacement, from, to, output, options);
       },
       Released());
 }
@@ -287,21 +290,22 @@ void bind_ndimage(nb::module_& module) {
       "spline_filter",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
          const SampleOptions& o) {
-        detail::spline_filter(executor, input, output, filter_options(o));
+        detail::ndimage::spline_filter(executor, input, output, filter_options(o));
       },
       Released());
   module.def(
       "spline_filter1d",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
          const SampleOptions& o, int axis) {
-        detail::spline_filter1d(executor, input, axis, output, {o.order, o.mode, o.allow_float32});
+        detail::ndimage::spline_filter1d(executor, input, axis, output,
+                                         {o.order, o.mode, o.allow_float32});
       },
       Released());
   module.def(
       "map_coordinates",
       [](const Executor& executor, const AnyView& input, const AnyView& output,
          const SampleOptions& options, const AnyView& coordinates) {
-        detail::map_coordinates(executor, input, coordinates, output, options);
+        detail::ndimage::map_coordinates(executor, input, coordinates, output, options);
       },
       Released());
   module.def("zoom_to", &zoom_to, Released());
@@ -310,14 +314,15 @@ void bind_ndimage(nb::module_& module) {
   module.def("affine_transform", &affine_transform);
   module.def("geometric_transform", &geometric_transform);
 
-  bind_shape_rule<detail::gradient_shape>(module, "gradient_shape");
-  bind_shape_rule<detail::mapped_shape>(module, "mapped_shape");
-  bind_shape_rule<detail::warped_shape>(module, "warped_shape");
-  module.def("rotate_shape", [](nb::handle input, nb::handle axes, double degrees, bool in_float32,
-                                bool reshape) {
-    return to_tuple(detail::turned_shape(per_axis<Index>(input), turn_by(degrees, in_float32),
-                                         {.reshape = reshape, .axes = per_axis<int>(axes)}));
-  });
+  bind_shape_rule<detail::ndimage::gradient_shape>(module, "gradient_shape");
+  bind_shape_rule<detail::ndimage::mapped_shape>(module, "mapped_shape");
+  bind_shape_rule<detail::ndimage::warped_shape>(module, "warped_shape");
+  module.def("rotate_shape",
+             [](nb::handle input, nb::handle axes, double degrees, bool in_float32, bool reshape) {
+               return to_tuple(detail::ndimage::turned_shape(
+                   per_axis<Index>(input), turn_by(degrees, in_float32),
+                   {.reshape = reshape, .axes = per_axis<int>(axes)}));
+             });
 }
 
 }  // namespace batten::python

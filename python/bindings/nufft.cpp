@@ -14,9 +14,9 @@ namespace batten::python {
 namespace {
 
 using detail::AnyView;
-using detail::Direction;
 using detail::Loan;
-using detail::Nufft;
+using detail::nufft::Direction;
+using detail::nufft::Nufft;
 
 Direction direction(bool adjoint) { return adjoint ? Direction::adjoint : Direction::forward; }
 

@@ -15,10 +15,10 @@ namespace batten::python {
 namespace {
 
 using detail::AnyView;
-using detail::GridValues;
+using detail::interpolate::GridValues;
 
 struct GridOnKeptValues {
-  std::shared_ptr<const detail::FittedGrid> grid;
+  std::shared_ptr<const detail::interpolate::FittedGrid> grid;
   detail::SharedResidence values;
 };
 
@@ -37,7 +37,7 @@ Grid fit_grid(const Executor& executor, const std::vector<AnyView>& axes, const 
   const detail::Loan loan(executor, {values.residence});
   return {executor, [&](const Executor& builder) {
             return std::make_shared<GridOnKeptValues>(GridOnKeptValues{
-                detail::fit_grid(builder, axes, values, method, GridValues::borrowed),
+                detail::interpolate::fit_grid(builder, axes, values, method, GridValues::borrowed),
                 values.residence});
           }};
 }
@@ -45,13 +45,14 @@ Grid fit_grid(const Executor& executor, const std::vector<AnyView>& axes, const 
 void evaluate_grid(const Executor& executor, const Grid& fitted, const AnyView& queries,
                    const RegularGridOptions& options, const AnyView& output) {
   const detail::Loan loan = fitted.lend(executor);
-  detail::evaluate(executor, *fitted->grid, queries, output, options);
+  detail::interpolate::evaluate(executor, *fitted->grid, queries, output, options);
 }
 
 void interpn(const Executor& executor, const std::vector<AnyView>& axes, const AnyView& values,
              const AnyView& queries, const RegularGridOptions& options, const AnyView& output) {
-  const auto grid = detail::fit_grid(executor, axes, values, options.method, GridValues::borrowed);
-  detail::evaluate(executor, *grid, queries, output, options);
+  const auto grid =
+      detail::interpolate::fit_grid(executor, axes, values, options.method, GridValues::borrowed);
+  detail::interpolate::evaluate(executor, *grid, queries, output, options);
 }
 
 }  // namespace

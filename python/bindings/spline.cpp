@@ -11,8 +11,8 @@ using detail::AnyView;
 /// A pickle holds the input, which the coefficients do not give back exactly.
 struct SplineAndInput {
   SplineAndInput(const Executor& executor, const AnyView& given, const SampleOptions& options)
-      : state(detail::make_spline(executor, given, options)) {
-    if (const std::optional<AnyView> kept = detail::kept_input(*state)) {
+      : state(detail::ndimage::make_spline(executor, given, options)) {
+    if (const std::optional<AnyView> kept = detail::ndimage::kept_input(*state)) {
       input = *kept;
       return;
     }
@@ -21,7 +21,7 @@ struct SplineAndInput {
     detail::copy(executor, given, input);
   }
 
-  std::shared_ptr<const detail::SplineState> state;
+  std::shared_ptr<const detail::ndimage::SplineState> state;
   detail::Storage copy;
   AnyView input;
 };
@@ -48,8 +48,8 @@ void bind_spline(nb::module_& module) {
     return KeptArray{spline->input, spline.residence()};
   });
   module.def("make_spline", &make_spline, Released());
-  module.def("sample_spline", &evaluate<detail::sample>, Released());
-  module.def("spline_gradient", &evaluate<detail::gradient>, Released());
+  module.def("sample_spline", &evaluate<detail::ndimage::sample>, Released());
+  module.def("spline_gradient", &evaluate<detail::ndimage::gradient>, Released());
 }
 
 }  // namespace batten::python

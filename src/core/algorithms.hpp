@@ -4,12 +4,12 @@
 #include <concepts>
 #include <cstdint>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/core/detail/fill_step.hpp>
 #include <batten/core/detail/parallel.hpp>
 
 #include "kernels/core/launchers.hpp"
 #include "src/core/backends.hpp"
-#include "src/core/buffer.hpp"
 
 namespace batten::detail {
 

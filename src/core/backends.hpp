@@ -10,10 +10,6 @@ namespace batten::detail {
 /// Code behind `if constexpr (kHasCuda)` may name what only a CUDA build defines.
 inline constexpr bool kHasCuda = BATTEN_HAS_CUDA != 0;
 
-/// False if BATTEN_NO_POOL is set. Each block then comes from the system with its exact size, so
-/// that memory checkers see its ends.
-[[nodiscard]] bool pooling_enabled();
-
 [[nodiscard]] std::shared_ptr<MemoryResource> default_host_memory();
 
 }  // namespace batten::detail

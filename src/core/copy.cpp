@@ -18,30 +18,30 @@ namespace {
 constexpr Index kGrain = 1 << 15;
 constexpr Index kPiece = 256;
 
-/// Copies elements of `size` bytes as they are. The steps count bytes.
-void copy_elements(int size, const std::byte* from, Index from_step, std::byte* to, Index to_step,
-                   Index count) {
+/// Copies elements of `size` bytes as they are. The strides count bytes.
+void copy_elements(int size, const std::byte* from, Index from_stride, std::byte* to,
+                   Index to_stride, Index count) {
   visit_word(size, [&](auto word) {
     for (Index i = 0; i < count; ++i)
-      std::memcpy(to + i * to_step, from + i * from_step, sizeof(word));
+      std::memcpy(to + i * to_stride, from + i * from_stride, sizeof(word));
   });
 }
 
 /// Copies `count` <= kPiece elements along the job's fastest axis.
 void copy_piece(const CopyJob& job, Index first, Index count) {
   const auto [from, to] = job.elements(first);
-  const auto [from_step, to_step] = job.elements.inner_strides();
+  const auto [from_stride, to_stride] = job.elements.inner_strides();
   if (job.input.data != nullptr && job.input.type == job.output.type) {
-    return copy_elements(size_of(job.input.type), job.input.data + from, from_step,
-                         job.output.data + to, to_step, count);
+    return copy_elements(size_of(job.input.type), job.input.data + from, from_stride,
+                         job.output.data + to, to_stride, count);
   }
   std::array<double, kPiece> values;
   if (job.input.data == nullptr) {
     values.fill(job.fill);
   } else {
-    host::read_row(job.input, from, from_step, count, values.data());
+    read_row(job.input, from, from_stride, count, values.data());
   }
-  host::write_row(job.output, to, to_step, count, values.data());
+  write_row(job.output, to, to_stride, count, values.data());
 }
 
 void run(const Executor& executor, const CopyJob& job) {

@@ -12,7 +12,8 @@
 #include <string>
 #include <thread>
 
-#include "src/core/message.hpp"
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/per_process.hpp"
 
 namespace batten::detail {

@@ -4,11 +4,11 @@
 #include <batten/core/detail/cpu_rows.hpp>
 #include <batten/core/detail/parallel.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail {
 namespace {
 
-/// Calls f(T{}, step) for the element type T. Where elements are adjacent the step is a constant,
-/// so that a loop in f vectorises.
+/// Calls f(T{}, spacing) for the element type T. Where elements are adjacent the spacing is a
+/// constant, so that a loop in f vectorises.
 template <class F>
 void visit_row(ElementType type, Index stride, F f) {
   vectorized([=] {
@@ -32,12 +32,13 @@ void write(std::byte* first, ElementType type, Index stride, Index count, const 
       highest = static_cast<Real>(std::numeric_limits<T>::max());
     }
   });
-  visit_row(type, stride, [=]<class T>(T, auto step) {
+  visit_row(type, stride, [=]<class T>(T, auto spacing) {
     for (Index i = 0; i < count; ++i) {
       if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-        *reinterpret_cast<T*>(first + i * step) = round_to_integer<T>(values[i], lowest, highest);
+        *reinterpret_cast<T*>(first + i * spacing) =
+            round_to_integer<T>(values[i], lowest, highest);
       } else {
-        store<T>(first + i * step, values[i]);
+        store<T>(first + i * spacing, values[i]);
       }
     }
   });
@@ -47,8 +48,9 @@ void write(std::byte* first, ElementType type, Index stride, Index count, const 
 
 void read_row(const Source& source, Index offset, Index stride, Index count, double* values) {
   const std::byte* const first = source.data + offset;
-  visit_row(source.type, stride, [=](auto element, auto step) {
-    for (Index i = 0; i < count; ++i) values[i] = load<decltype(element), double>(first + i * step);
+  visit_row(source.type, stride, [=](auto element, auto spacing) {
+    for (Index i = 0; i < count; ++i)
+      values[i] = load<decltype(element), double>(first + i * spacing);
   });
 }
 
@@ -61,4 +63,4 @@ void write_row(const Target& target, Index offset, Index stride, Index count, co
   write(target.data + offset, target.type, stride, count, values);
 }
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/core/executor.hpp>
 
 #include "kernels/core/runtime.hpp"
@@ -7,7 +8,6 @@
 #include "src/core/caches.hpp"
 #include "src/core/cores.hpp"
 #include "src/core/lifetimes.hpp"
-#include "src/core/message.hpp"
 
 namespace batten {
 

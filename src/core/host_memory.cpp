@@ -8,10 +8,11 @@
 #include <mutex>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/core/detail/portable.hpp>
+#include <batten/core/detail/storage.hpp>
 
 #include "src/core/backends.hpp"
-#include "src/core/message.hpp"
 #include "src/core/per_process.hpp"
 
 namespace batten::detail {

@@ -10,9 +10,10 @@
 #include <utility>
 #include <vector>
 
+#include <batten/core/detail/message.hpp>
+
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
-#include "src/core/message.hpp"
 #include "src/core/per_process.hpp"
 
 namespace batten::detail {

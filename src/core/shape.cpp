@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <array>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/core/shape.hpp>
 #include <batten/core/view.hpp>
-
-#include "src/core/message.hpp"
 
 namespace batten {
 namespace {
@@ -32,9 +31,10 @@ std::string to_string(const Shape& shape) { return detail::message(shape); }
 namespace detail {
 
 const char* name_of(ElementType type) {
-  constexpr std::array kNames = {"bool",    "int8",    "int16",     "int32",      "int64",
-                                 "uint8",   "uint16",  "uint32",    "uint64",     "float16",
-                                 "float32", "float64", "complex64", "complex128", "word_pair"};
+  constexpr std::array kNames = {"bool",     "int8",      "int16",      "int32",
+                                 "int64",    "uint8",     "uint16",     "uint32",
+                                 "uint64",   "float16",   "float32",    "float64",
+                                 "bfloat16", "complex64", "complex128", "word_pair"};
   return kNames.at(static_cast<std::size_t>(type));
 }
 

@@ -1,17 +1,18 @@
 #include "src/core/staging.hpp"
-#include "src/core/float_mode.hpp"
-#include "src/core/lifetimes.hpp"
-#include "src/core/uploads.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
+#include <batten/core/detail/uploads.hpp>
+
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/message.hpp"
+#include "src/core/float_mode.hpp"
+#include "src/core/lifetimes.hpp"
 #include "src/core/views.hpp"
 
 namespace batten::detail {
@@ -69,9 +70,9 @@ bool is_plain(const AnyView& view, ElementType type) {
 bool repeats_elements(const AnyView& view) {
   Index previous = 0;
   for (const int axis : fastest_first(view)) {
-    const Index step = std::abs(view.strides[axis]);
-    if (view.shape[axis] > 1 && step == previous) return true;
-    previous = step;
+    const Index stride = std::abs(view.strides[axis]);
+    if (view.shape[axis] > 1 && stride == previous) return true;
+    previous = stride;
   }
   return false;
 }

@@ -1,7 +1,7 @@
+#include <batten/core/detail/message.hpp>
 #include <batten/core/detail/storage.hpp>
 
 #include "src/core/lifetimes.hpp"
-#include "src/core/message.hpp"
 
 namespace batten::detail {
 namespace {

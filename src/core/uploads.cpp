@@ -1,5 +1,3 @@
-#include "src/core/uploads.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -7,9 +5,11 @@
 #include <mutex>
 #include <utility>
 
+#include <batten/core/detail/buffer.hpp>
+#include <batten/core/detail/uploads.hpp>
+
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
-#include "src/core/buffer.hpp"
 #include "src/core/caches.hpp"
 #include "src/core/lifetimes.hpp"
 

@@ -70,10 +70,10 @@ Axes fastest_first(const AnyView& view) {
 
 Strides dense_strides(const Shape& shape, const Axes& fastest, ElementType type) {
   Strides strides = shape;
-  Index step = size_of(type);
+  Index stride = size_of(type);
   for (const int axis : fastest) {
-    strides[axis] = step;
-    step *= shape[axis];
+    strides[axis] = stride;
+    stride *= shape[axis];
   }
   return strides;
 }

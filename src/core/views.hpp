@@ -67,7 +67,7 @@ void for_each_block(const Shape& shape, const Shape& block, F f) {
 /// Whether the ranges of addresses that two views span meet.
 [[nodiscard]] bool may_overlap(const AnyView& a, const AnyView& b);
 
-/// The axes from the smallest step in memory to the largest. Axes of length 1 come last.
+/// The axes from the smallest stride in memory to the largest. Axes of length 1 come last.
 [[nodiscard]] Axes fastest_first(const AnyView& view);
 
 /// The byte strides of a dense array of `shape`, with its axes nested in the order `fastest`.

@@ -6,13 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/image/detail/job.hpp>
 
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 
 namespace batten {
-namespace detail {
+namespace detail::image {
 namespace {
 
 constexpr std::array<std::string_view, 3> kLikeNames{"pillow", "pillow13", "opencv"};
@@ -119,8 +119,9 @@ void check_list(const Images& images, const ResizeOptions& options) {
 void check_result(const Executor& executor, const AnyView& output, const Shape& shape,
                   ElementType images, const ImageRecipe& recipe) {
   if (recipe.preprocess) {
-    require(output.type == ElementType::float32 || output.type == ElementType::float16,
-            "output is ", name_of(output.type), ", but must be float32 or float16");
+    require(output.type == ElementType::float32 || output.type == ElementType::float16 ||
+                output.type == ElementType::bfloat16,
+            "output is ", name_of(output.type), ", but must be float32, float16 or bfloat16");
   } else {
     require(output.type == images, "output is ", name_of(output.type), ", but must be ",
             name_of(images), " as the images are");
@@ -227,51 +228,52 @@ std::vector<AnyView> checked_outputs(const Executor& executor, const Images& ima
   return outputs.arrays;
 }
 
-}  // namespace detail
+}  // namespace detail::image
 
 ResizeLike parse_resize_like(std::string_view name) {
-  const auto* const found = std::ranges::find(detail::kLikeNames, name);
-  detail::require(found != detail::kLikeNames.end(), "like is '", name,
+  const auto* const found = std::ranges::find(detail::image::kLikeNames, name);
+  detail::require(found != detail::image::kLikeNames.end(), "like is '", name,
                   "', but must be one of pillow, pillow13, opencv");
-  return static_cast<ResizeLike>(found - detail::kLikeNames.begin());
+  return static_cast<ResizeLike>(found - detail::image::kLikeNames.begin());
 }
 
 ResizeFilter parse_resize_filter(ResizeLike like, std::string_view name) {
-  const auto* const found = std::ranges::find(detail::kFilterNames, name);
-  const auto filter = static_cast<ResizeFilter>(found - detail::kFilterNames.begin());
-  if (found != detail::kFilterNames.end() && detail::has_filter(like, filter)) return filter;
+  const auto* const found = std::ranges::find(detail::image::kFilterNames, name);
+  const auto filter = static_cast<ResizeFilter>(found - detail::image::kFilterNames.begin());
+  if (found != detail::image::kFilterNames.end() && detail::image::has_filter(like, filter))
+    return filter;
   std::string valid;
-  for (std::size_t i = 0; i < detail::kFilterNames.size(); ++i) {
-    if (detail::has_filter(like, static_cast<ResizeFilter>(i)))
-      valid.append(i > 0 ? ", " : "").append(detail::kFilterNames.at(i));
+  for (std::size_t i = 0; i < detail::image::kFilterNames.size(); ++i) {
+    if (detail::image::has_filter(like, static_cast<ResizeFilter>(i)))
+      valid.append(i > 0 ? ", " : "").append(detail::image::kFilterNames.at(i));
   }
-  throw InvalidArgument(detail::message(
-      "filter is '", name, "', but for like=", detail::like_name(like), " must be one of ", valid));
+  throw InvalidArgument(detail::message("filter is '", name, "', but for like=",
+                                        detail::image::like_name(like), " must be one of ", valid));
 }
 
 ImageSize TargetSize::of(const ImageSize& image) const {
   using detail::require;
   if (!edge_) {
-    detail::check_size("size", size_);
+    detail::image::check_size("size", size_);
     return size_;
   }
-  detail::check_size("the size of an image", image);
+  detail::image::check_size("the size of an image", image);
   Index shorter = edge_->length;
   require(shorter > 0, "size is ", shorter, ", but must be positive");
-  require(shorter <= detail::kMaxImageSide, "size is ", shorter, ", but no side may exceed ",
-          detail::kMaxImageSide);
+  require(shorter <= detail::image::kMaxImageSide, "size is ", shorter, ", but no side may exceed ",
+          detail::image::kMaxImageSide);
   const auto [least, most] = std::minmax(image.height, image.width);
   Index longer = shorter * most / least;
   if (const std::optional<Index> limit = edge_->max_size) {
     require(*limit > shorter, "max_size is ", *limit, ", but must exceed the size, ", shorter);
-    if (longer > *limit && *limit <= detail::kMaxImageSide) {
+    if (longer > *limit && *limit <= detail::image::kMaxImageSide) {
       shorter = *limit * shorter / longer;
       longer = *limit;
     }
   }
   const ImageSize size =
       image.width <= image.height ? ImageSize{longer, shorter} : ImageSize{shorter, longer};
-  detail::check_size("the size for that shorter edge", size);
+  detail::image::check_size("the size for that shorter edge", size);
   return size;
 }
 

@@ -3,7 +3,7 @@
 
 #include <batten/image/detail/api.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// An array of images, seen as (count, height, width, channels).
 struct BatchShape {
@@ -27,4 +27,4 @@ struct BatchShape {
 /// The filter that is asked for, or else the library's default.
 [[nodiscard]] ResizeFilter filter_of(const ResizeOptions& options);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

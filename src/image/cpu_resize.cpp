@@ -6,7 +6,7 @@
 
 #include <batten/image/detail/cpu_tile.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 /// The most samples that a tile takes from a row or gives to one, which keeps its lanes in cache.
@@ -22,7 +22,7 @@ constexpr double kWorkPerThread = 1 << 17;
 constexpr double kTilesPerThread = 4;
 
 double work_of(const ResizeJob& job) {
-  const double reads = std::min<double>(job.rows.step, job.rows.taps) * job.columns.step;
+  const double reads = std::min<double>(job.rows.scale, job.rows.taps) * job.columns.scale;
   return (1 + reads) * job.output.height * job.output.width * job.channels;
 }
 
@@ -47,13 +47,13 @@ struct Tiling {
 /// Cuts an image into strips that suit the cache, and then into bands until no tile has more than
 /// `most_work`. Neighbouring bands repeat the rows that they share, so none is very thin.
 Tiling tiling_of(const ResizeJob& job, Index first_tile, double most_work) {
-  const double samples = std::min(kTileSamples / std::max(1.0, job.columns.step),
+  const double samples = std::min(kTileSamples / std::max(1.0, job.columns.scale),
                                   kRingSamples / (job.rows.taps + kLanes));
-  const double shared_columns = job.columns.taps / std::max(1.0, job.columns.step);
+  const double shared_columns = job.columns.taps / std::max(1.0, job.columns.scale);
   const double width = std::min(std::max(samples / job.channels, 4 * shared_columns),
                                 kRingSamples / (job.rows.taps + kLanes) / job.channels);
   const int across = ceil_div(job.output.width, std::max(1, static_cast<int>(width)));
-  const double thickest = job.output.height * job.rows.step / (2.0 * (job.rows.taps + kLanes));
+  const double thickest = job.output.height * job.rows.scale / (2.0 * (job.rows.taps + kLanes));
   const double bands = std::min(std::ceil(work_of(job) / across / most_work), thickest);
   return {&job, first_tile, across, std::clamp(static_cast<int>(bands), 1, job.output.height)};
 }
@@ -81,4 +81,4 @@ void resize_on_cpu(int threads, Scheme scheme, ElementType type, std::span<const
   });
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -4,8 +4,8 @@
 
 #include <batten/image/detail/job.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 void resize_on_cpu(int threads, Scheme scheme, ElementType type, std::span<const ResizeJob> jobs);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -5,15 +5,16 @@
 
 #include "src/image/stages.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 /// The ratio along an axis if OpenCV takes it for a whole number, and else 0. Some, such as 49, do
 /// not survive its two divisions.
 int whole_ratio(Index inputs, Index outputs) {
-  const double step = opencv_step(inputs, outputs);
-  const bool is_whole = std::fabs(step - std::rint(step)) < std::numeric_limits<double>::epsilon();
-  return is_whole ? static_cast<int>(std::rint(step)) : 0;
+  const double scale = opencv_scale(inputs, outputs);
+  const bool is_whole =
+      std::fabs(scale - std::rint(scale)) < std::numeric_limits<double>::epsilon();
+  return is_whole ? static_cast<int>(std::rint(scale)) : 0;
 }
 
 /// Where vectors of that many samples run out in an output row.
@@ -95,4 +96,4 @@ Stage opencv_stage(const ResizeRequest& request) {
   return interpolation_stage(request, Scheme::linear);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

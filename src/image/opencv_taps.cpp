@@ -6,7 +6,7 @@
 
 #include "src/image/taps.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 struct Position {
@@ -15,14 +15,14 @@ struct Position {
 };
 
 Position position_of(const AxisRule& rule, int output) {
-  const double step = opencv_step(rule.inputs, rule.outputs);
+  const double scale = opencv_scale(rule.inputs, rule.outputs);
   if (rule.filter == ResizeFilter::area) {
-    const auto whole = static_cast<int>(output * step);
+    const auto whole = static_cast<int>(output * scale);
     const auto beyond = static_cast<float>(
         (output + 1) - (whole + 1) * (static_cast<double>(rule.outputs) / rule.inputs));
     return {whole, beyond <= 0 ? 0 : beyond - std::floor(beyond)};
   }
-  const auto position = static_cast<float>((output + 0.5) * step - 0.5);
+  const auto position = static_cast<float>((output + 0.5) * scale - 0.5);
   return {static_cast<int>(std::floor(position)), position - std::floor(position)};
 }
 
@@ -71,7 +71,7 @@ TapSpan lanczos4(Position at, std::vector<double>& weights) {
 }
 
 TapSpan linear_exact(const AxisRule& rule, int output, std::vector<double>& weights) {
-  const double position = std::clamp(opencv_step(rule.inputs, rule.outputs) * (output + 0.5) - 0.5,
+  const double position = std::clamp(opencv_scale(rule.inputs, rule.outputs) * (output + 0.5) - 0.5,
                                      0.0, rule.inputs - 1.0);
   const double fraction = position - std::floor(position);
   weights.insert(weights.end(), {1 - fraction, fraction});
@@ -81,10 +81,10 @@ TapSpan linear_exact(const AxisRule& rule, int output, std::vector<double>& weig
 /// Each input counts for its share of the output's cell. Slivers are dropped.
 TapSpan area(const AxisRule& rule, int output, std::vector<double>& weights) {
   constexpr double kSliver = 1e-3;
-  const double step = opencv_step(rule.inputs, rule.outputs);
-  const double low = output * step;
-  const double high = low + step;
-  const double cell = std::min(step, rule.inputs - low);
+  const double scale = opencv_scale(rule.inputs, rule.outputs);
+  const double low = output * scale;
+  const double high = low + scale;
+  const double cell = std::min(scale, rule.inputs - low);
   const int last = std::min(static_cast<int>(high), rule.inputs - 1);
   const int inner = std::min(static_cast<int>(std::ceil(low)), last);
   TapSpan span{inner - low > kSliver ? inner - 1 : inner, 0};
@@ -100,13 +100,13 @@ TapSpan area(const AxisRule& rule, int output, std::vector<double>& weights) {
 
 }  // namespace
 
-double opencv_step(Index inputs, Index outputs) {
+double opencv_scale(Index inputs, Index outputs) {
   return 1 / (static_cast<double>(outputs) / static_cast<double>(inputs));
 }
 
 TapSpan opencv_taps(const AxisRule& rule, int output, std::vector<double>& weights) {
   if (rule.rule == TapRule::opencv_nearest) {
-    const auto index = static_cast<int>(output * opencv_step(rule.inputs, rule.outputs));
+    const auto index = static_cast<int>(output * opencv_scale(rule.inputs, rule.outputs));
     return {std::min(index, rule.inputs - 1), 1};
   }
   if (rule.rule == TapRule::opencv_linear_exact) return linear_exact(rule, output, weights);
@@ -117,4 +117,4 @@ TapSpan opencv_taps(const AxisRule& rule, int output, std::vector<double>& weigh
   return linear(rule, at, weights);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

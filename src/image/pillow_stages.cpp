@@ -5,7 +5,7 @@
 
 #include "src/image/stages.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 /// What is left to do along one axis.
@@ -127,4 +127,4 @@ std::vector<Stage> pillow_stages(const ResizeRequest& request) {
   return stages;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -7,7 +7,7 @@
 
 #include "src/image/taps.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 double sinc(double t) {
@@ -70,15 +70,15 @@ double support_of(ResizeFilter filter) {
   }
 }
 
-double pillow_step(const AxisRule& rule) {
+double pillow_scale(const AxisRule& rule) {
   return double{static_cast<float>(rule.high) - static_cast<float>(rule.low)} / rule.outputs;
 }
 
 TapSpan pillow_taps(const AxisRule& rule, int output, std::vector<double>& weights) {
-  const double step = pillow_step(rule);
-  const double stretch = std::max(step, 1.0);
+  const double scale = pillow_scale(rule);
+  const double stretch = std::max(scale, 1.0);
   const double reach = support_of(rule.filter) * stretch;
-  const double centre = rule.low + (output + 0.5) * step;
+  const double centre = rule.low + (output + 0.5) * scale;
   const auto edge = [&](double at) {
     return std::clamp(static_cast<int>(std::floor(at + 0.5)), 0, rule.inputs);
   };
@@ -91,4 +91,4 @@ TapSpan pillow_taps(const AxisRule& rule, int output, std::vector<double>& weigh
   return span;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -18,7 +18,7 @@
 #include "src/image/stages.hpp"
 #include "src/image/tables.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 /// The array as (count, height, width, channels). An axis of one has a stride of 0.
@@ -102,7 +102,7 @@ std::vector<Stage> stages_for(const AnyView& batch, const ImageRecipe& recipe) {
 
 Normalization normalization_of(const PreprocessOptions& options, ElementType output) {
   Normalization how{.enabled = true,
-                    .to_half = output == ElementType::float16,
+                    .type = output,
                     .swap_rb = options.swap_rb,
                     .multiplies = options.v2,
                     .factor = static_cast<float>(options.v2 ? options.scale : 1 / options.scale),
@@ -274,4 +274,4 @@ void apply_recipe(const Executor& executor, const Images& images, const ImageRec
   for (const StagedOutput& target : targets) target.finish(executor);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

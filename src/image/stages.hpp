@@ -7,7 +7,7 @@
 
 #include "src/image/taps.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 struct ResizeRequest {
   ElementType type;
@@ -51,4 +51,4 @@ struct Stage {
 
 [[nodiscard]] Stage opencv_stage(const ResizeRequest& request);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

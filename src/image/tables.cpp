@@ -12,7 +12,7 @@
 
 #include "src/core/caches.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
 std::int32_t fixed_point(const AxisRule& rule, double weight) {
@@ -63,7 +63,7 @@ class TableWriter {
     table.taps = std::max(1, std::ranges::max(taps.spans, {}, &TapSpan::count).count);
     table.quads_each = (table.taps + 6) / 4;
     table.is_identity = rule.rule == TapRule::identity;
-    table.step = taps.step;
+    table.scale = taps.scale;
     place.spans = append(taps.spans);
     place.weights = append_weights(rule, taps, table.taps);
     const auto fits_three_bytes = [](double weight) { return std::fabs(weight) < 1.99; };
@@ -225,4 +225,4 @@ Tables::Tables(const Executor& executor, std::span<const AxisRule> rules) {
   loan_.emplace(executor, std::move(cached));
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

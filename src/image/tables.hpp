@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/core/detail/lifetimes.hpp>
 
-#include "src/core/buffer.hpp"
 #include "src/image/taps.hpp"
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// The cache holds no more than this, over all devices. When it is full, it starts again.
 inline constexpr Index kTableCacheBytes = Index{32} << 20;
@@ -29,4 +29,4 @@ class Tables {
   Buffer<std::byte> own_;     // The memory of the others.
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-namespace batten::detail {
+namespace batten::detail::image {
 namespace {
 
-double step_of(const AxisRule& rule) {
+double scale_of(const AxisRule& rule) {
   switch (rule.rule) {
     case TapRule::identity: return 1;
     case TapRule::blocks: return rule.block;
     case TapRule::pillow_filter:
-    case TapRule::centred_nearest: return pillow_step(rule);
+    case TapRule::centred_nearest: return pillow_scale(rule);
     case TapRule::stepped_nearest:
-      return rule.filter == ResizeFilter::nearest ? pillow_step(rule) : rule.high / rule.outputs;
-    default: return opencv_step(rule.inputs, rule.outputs);
+      return rule.filter == ResizeFilter::nearest ? pillow_scale(rule) : rule.high / rule.outputs;
+    default: return opencv_scale(rule.inputs, rule.outputs);
   }
 }
 
@@ -27,8 +27,8 @@ TapSpan nearest_to(const AxisRule& rule, double position) {
 /// Appends the taps of outputs that exist.
 void add_outputs(const AxisRule& rule, int begin, int end, AxisTaps& taps) {
   const auto origin = static_cast<int>(rule.low);
-  double stepped = rule.low + taps.step * 0.5;
-  for (int i = 0; i < begin && rule.rule == TapRule::stepped_nearest; ++i) stepped += taps.step;
+  double stepped = rule.low + taps.scale * 0.5;
+  for (int i = 0; i < begin && rule.rule == TapRule::stepped_nearest; ++i) stepped += taps.scale;
   const auto span_of = [&](int i) -> TapSpan {
     switch (rule.rule) {
       case TapRule::identity: taps.weights.push_back(1); return {origin + i, 1};
@@ -38,17 +38,17 @@ void add_outputs(const AxisRule& rule, int begin, int end, AxisTaps& taps) {
       }
       case TapRule::pillow_filter: return pillow_taps(rule, i, taps.weights);
       case TapRule::stepped_nearest: return nearest_to(rule, stepped);
-      case TapRule::centred_nearest: return nearest_to(rule, taps.step * (i + 0.5) + rule.low);
+      case TapRule::centred_nearest: return nearest_to(rule, taps.scale * (i + 0.5) + rule.low);
       default: return opencv_taps(rule, i, taps.weights);
     }
   };
-  for (int i = begin; i < end; ++i, stepped += taps.step) taps.spans.push_back(span_of(i));
+  for (int i = begin; i < end; ++i, stepped += taps.scale) taps.spans.push_back(span_of(i));
 }
 
 }  // namespace
 
 AxisTaps taps_of(const AxisRule& rule) {
-  AxisTaps taps{{}, {}, step_of(rule)};
+  AxisTaps taps{{}, {}, scale_of(rule)};
   taps.spans.reserve(rule.kept);
   const int begin = std::max(0, rule.first_kept);
   add_outputs(rule, begin, std::min(rule.outputs, rule.first_kept + rule.kept), taps);
@@ -57,4 +57,4 @@ AxisTaps taps_of(const AxisRule& rule) {
   return taps;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

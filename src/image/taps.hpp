@@ -7,7 +7,7 @@
 #include <batten/image/detail/job.hpp>
 #include <batten/image/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 enum class TapRule : std::uint8_t {
   identity,  ///< Output i is input low + i.
@@ -47,7 +47,7 @@ struct AxisRule {
 struct AxisTaps {
   std::vector<TapSpan> spans;
   std::vector<double> weights;  ///< Those of each span in turn, if the rule has any.
-  double step;                  ///< As in AxisTable.
+  double scale;                 ///< As in AxisTable.
 };
 
 [[nodiscard]] AxisTaps taps_of(const AxisRule& rule);
@@ -61,7 +61,7 @@ struct AxisTaps {
 [[nodiscard]] double support_of(ResizeFilter filter);
 
 /// The inputs for each output, as each library rounds the ratio.
-[[nodiscard]] double pillow_step(const AxisRule& rule);
-[[nodiscard]] double opencv_step(Index inputs, Index outputs);
+[[nodiscard]] double pillow_scale(const AxisRule& rule);
+[[nodiscard]] double opencv_scale(Index inputs, Index outputs);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -2,15 +2,15 @@
 
 #include <cmath>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/cell.hpp>
 #include <batten/interpolate/detail/frame.hpp>
 #include <batten/interpolate/griddata.hpp>
 
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 
 namespace batten {
-namespace detail {
+namespace detail::interpolate {
 namespace {
 
 /// Checks the shape of the points.
@@ -81,11 +81,11 @@ Shape result_shape(Index point_count, const Shape& values, const Shape& queries)
   return shape;
 }
 
-}  // namespace detail
+}  // namespace detail::interpolate
 
 Shape griddata_shape(const Shape& points, const Shape& values, const Shape& queries) {
-  const Shape each = detail::query_shape(points, queries);
-  return detail::result_shape(points[0], values, each);
+  const Shape each = detail::interpolate::query_shape(points, queries);
+  return detail::interpolate::result_shape(points[0], values, each);
 }
 
 GriddataMethod parse_griddata_method(std::string_view name) {

@@ -6,7 +6,7 @@
 #include <batten/core/detail/lifetimes.hpp>
 #include <batten/interpolate/detail/api.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Also checks that the executor can read the array.
 void check_real(const Executor& executor, std::string_view name, const AnyView& array);
@@ -31,4 +31,4 @@ inline void refuse_scattered_capture(const Executor& executor) {
   return is_complex(values) ? ElementType::complex128 : ElementType::float64;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -2,17 +2,17 @@
 #include <cmath>
 #include <cstdint>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/locate.hpp>
 #include <batten/interpolate/detail/mesh_tables.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/geometry.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
 
 template <int D>
@@ -189,4 +189,4 @@ void closest_simplex(const Executor& executor, const Geometry& mesh, const AnyVi
   strays.check(executor);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -8,7 +8,7 @@
 
 #include "src/core/algorithms.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 Buffer<double> spline_moments(const Executor& executor, const PointTree& tree,
                               const Fields& fields) {
@@ -53,4 +53,4 @@ Buffer<Point<2>> vertex_gradients(const Executor& executor, const Mesh<2>& mesh,
   return last;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -7,7 +7,7 @@
 
 #include "src/core/views.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// As in Fields.
 [[nodiscard]] inline std::array<double, 2> fills_for(ElementType values,
@@ -23,4 +23,4 @@ namespace batten::detail {
           fills_for(values.type, fill_value), output};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

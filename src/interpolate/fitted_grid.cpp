@@ -1,7 +1,5 @@
 // Checks a grid, and solves for its spline's coefficients one axis at a time.
 #include "src/interpolate/fitted_grid.hpp"
-#include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,13 +7,16 @@
 #include <span>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/algorithms.hpp"
-#include "src/core/message.hpp"
+#include "src/core/copy.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/interpolate/arguments.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
 
 void check_axis(const Executor& executor, const AnyView& axis, int r, Index extent,
@@ -187,4 +188,4 @@ std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<c
   return grid;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

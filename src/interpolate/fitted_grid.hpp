@@ -2,13 +2,13 @@
 
 #include <vector>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/interpolate/detail/knots.hpp>
 #include <batten/interpolate/regular_grid.hpp>
 
-#include "src/core/buffer.hpp"
 #include "src/core/views.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 struct FittedGrid {
   RegularGridMethod method;
@@ -32,4 +32,4 @@ struct FittedGrid {
   return method == RegularGridMethod::cubic ? 3 : 1;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

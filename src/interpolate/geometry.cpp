@@ -1,25 +1,25 @@
 #include "src/interpolate/geometry.hpp"
-#include "src/core/float_mode.hpp"
 
 #include <limits>
 #include <memory>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/line.hpp>
 #include <batten/interpolate/detail/locate.hpp>
 #include <batten/interpolate/detail/nearest.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/message.hpp"
+#include "src/core/float_mode.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/growth.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
 
 /// The relative rounding error that coordinates of a type bring with them.
 double epsilon_of(ElementType type) {
-  constexpr double kHalfEpsilon = 0x1p-10;
-  if (type == ElementType::float16) return kHalfEpsilon;
+  if (type == ElementType::bfloat16) return 0x1p-7;
+  if (type == ElementType::float16) return 0x1p-10;
   if (type == ElementType::float32) return std::numeric_limits<float>::epsilon();
   return std::numeric_limits<double>::epsilon();
 }
@@ -108,4 +108,4 @@ void QueryLocator::find_nearest(const double* queries, Index count, int* nearest
   run.operator()<0>();
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -8,7 +8,7 @@
 #include "src/interpolate/mesh_storage.hpp"
 #include "src/interpolate/point_set.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 struct Geometry {
   Shape shape;  ///< Of the caller's points.
@@ -74,4 +74,4 @@ class QueryLocator {
   Buffer<int> nearest_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -2,20 +2,20 @@
 #include <memory>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/clough_tocher.hpp>
 #include <batten/interpolate/detail/line.hpp>
 #include <batten/interpolate/griddata.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/derivatives.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/geometry.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 struct Interpolant {
   std::shared_ptr<const Geometry> geometry;
@@ -132,4 +132,4 @@ void griddata(const Executor& executor, const AnyView& points, const AnyView& va
   evaluate(executor, *interpolant, queries, output, options);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "src/core/algorithms.hpp"
-#include "src/core/message.hpp"
+#include <batten/core/detail/message.hpp>
 
-namespace batten::detail {
+#include "src/core/algorithms.hpp"
+
+namespace batten::detail::interpolate {
 namespace {
 
 /// Uniform points need 6.8, and a few places are lost when cavities shrink.
@@ -76,4 +77,4 @@ void report_stray_walk() {
   throw std::logic_error("batten: a walk through the mesh did not end, so the mesh is damaged");
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

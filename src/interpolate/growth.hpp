@@ -4,13 +4,12 @@
 #include <cstdint>
 #include <utility>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/interpolate/detail/growing_mesh.hpp>
 #include <batten/interpolate/detail/insert_3d.hpp>
 #include <batten/interpolate/detail/point_tree.hpp>
 
-#include "src/core/buffer.hpp"
-
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// The memory of a GrowingMesh, from its first simplex on.
 template <int D>
@@ -80,4 +79,4 @@ int insert_serially(const Executor& executor, Growth<3>& growth);
 int insert_in_rounds(const Executor& executor, Growth<2>& growth);
 int insert_in_rounds(const Executor& executor, Growth<3>& growth);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -5,13 +5,11 @@
 
 #include <batten/interpolate/detail/insert_2d.hpp>
 
-#include "kernels/core/runtime.hpp"
 #include "kernels/interpolate/launchers.hpp"
-#include "kernels/interpolate/tuning.hpp"
 #include "src/core/algorithms.hpp"
 #include "src/interpolate/growth.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
 
 /// Hands out the queue of points and the tickets.
@@ -21,18 +19,20 @@ class Schedule {
   Schedule(const Executor& executor, const Growth<D>& growth)
       : executor_(executor),
         growth_(growth),
-        multiprocessors_(gpu::device_limits(executor.device()).multiprocessors),
         attempts_(executor, most_candidates()),
         shared_tally_(Buffer<Tally>::holding(executor, tally_)) {}
 
   [[nodiscard]] bool done() const { return inserted_ == growth_.point_count(); }
-  [[nodiscard]] int most_candidates() const { return candidates_among(growth_.point_count()); }
+  [[nodiscard]] int most_candidates() const {
+    return gpu::round_candidates(executor_, D, growth_.point_count());
+  }
   [[nodiscard]] const Tally& tally() const { return tally_; }
 
   /// The next round, with at most `room` candidates.
   Round start_round(Index room = kMaxPoints) {
     const Index left = growth_.point_count() - inserted_;
-    const auto count = static_cast<int>(std::min({room, left, Index{candidates_among(inserted_)}}));
+    const auto count = static_cast<int>(
+        std::min({room, left, Index{gpu::round_candidates(executor_, D, inserted_)}}));
     const int bits = bits_below(count);
     if (next_ticket_ > std::numeric_limits<std::uint32_t>::max() - (1U << bits)) clear_tickets();
     const Round round{growth_.order() + inserted_,
@@ -54,14 +54,6 @@ class Schedule {
   }
 
  private:
-  /// Crowded candidates mostly lose, but cost nothing while the device has threads to spare.
-  [[nodiscard]] int candidates_among(int inserted) const {
-    const gpu::tuning::Rounds tuned = gpu::tuning::rounds(D);
-    const int spare = tuned.candidates_per_multiprocessor * multiprocessors_;
-    return std::max(
-        {1, inserted / tuned.sparse_spacing, std::min(inserted / tuned.crowded_spacing, spare)});
-  }
-
   void clear_tickets() {
     const GrowingMesh<D> mesh = growth_.mesh();
     if constexpr (D == 2) {
@@ -74,7 +66,6 @@ class Schedule {
 
   const Executor& executor_;
   const Growth<D>& growth_;
-  int multiprocessors_;
   int inserted_ = Growth<D>::kInsertedAtFirst;
   // The tickets soon run out once, so that clearing them is no rare path.
   std::uint32_t next_ticket_ = std::numeric_limits<std::uint32_t>::max() - 256;
@@ -98,7 +89,7 @@ int insert_in_rounds(const Executor& executor, Growth<2>& growth) {
 }
 
 /// After a round in which a cavity overflowed, the scratch is cut into fewer and larger pieces.
-/// After any other round, whose best candidate has won, it goes back a step.
+/// After any other round, whose best candidate has won, it goes back one level.
 int insert_in_rounds(const Executor& executor, Growth<3>& growth) {
   constexpr int kLeast = CavityStorage::kLeastCapacity;
   constexpr int kPointsPerCavity = 8;  // It keeps the scratch under 700 bytes a point.
@@ -122,4 +113,4 @@ int insert_in_rounds(const Executor& executor, Growth<3>& growth) {
   return schedule.tally().cells;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -6,7 +6,7 @@
 
 #include "src/interpolate/growth.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
 
 template <int D>
@@ -89,4 +89,4 @@ int insert_serially(const Executor& executor, Growth<3>& growth) {
   return used;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

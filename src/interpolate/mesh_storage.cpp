@@ -4,17 +4,24 @@
 
 #include <batten/interpolate/detail/finish_mesh.hpp>
 
-#include "kernels/interpolate/tuning.hpp"
+#include "kernels/interpolate/launchers.hpp"
 #include "src/core/algorithms.hpp"
 #include "src/interpolate/growth.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
+
+int phase_bits([[maybe_unused]] const Executor& executor, [[maybe_unused]] int dimensions) {
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda()) return gpu::phase_bits(dimensions);
+  }
+  return 0;
+}
 
 /// The cells, and how many of their places are in use.
 template <int D>
 std::pair<Buffer<Cell<D>>, int> grow(const Executor& executor, const PointTree& tree) {
-  Growth<D> growth(executor, tree, executor.is_cuda() ? gpu::tuning::rounds(D).phase_bits : 0);
+  Growth<D> growth(executor, tree, phase_bits(executor, D));
   const int used = [&] {
     if constexpr (kHasCuda) {
       if (executor.is_cuda()) return insert_in_rounds(executor, growth);
@@ -79,7 +86,7 @@ void MeshStorage<D>::take_cells(const Executor& executor, const Buffer<Cell<D>>&
   Span* const span = &counts.data()->span;
   for (int known = 0; known < D; ++known)
     for_each(executor, view_.tree.count, FindFarthest<D>{view_.tree, epsilon, known, span});
-  spanned_dimensions_ = detail::spanned_dimensions(fetch(executor, span), D);
+  spanned_dimensions_ = detail::interpolate::spanned_dimensions(fetch(executor, span), D);
 }
 
 template <int D>
@@ -114,4 +121,4 @@ void MeshStorage<D>::bound_hull(const Executor& executor) {
 template class MeshStorage<2>;
 template class MeshStorage<3>;
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -6,7 +6,7 @@
 
 #include "src/interpolate/point_set.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// The memory of a Mesh, less that of its tree.
 template <int D>
@@ -45,4 +45,4 @@ class MeshStorage {
   Mesh<D> view_{};
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

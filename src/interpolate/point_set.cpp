@@ -5,13 +5,13 @@
 #include <limits>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/cell.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 namespace {
 
 Survey survey_points(const Executor& executor, const double* points, Index count, int dimensions) {
@@ -168,4 +168,4 @@ PointSet::PointSet(const Executor& executor, const AnyView& points, bool rescale
   boxes_.merge(executor, least_index_.data());
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

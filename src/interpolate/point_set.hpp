@@ -2,11 +2,10 @@
 
 #include <cstdint>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/interpolate/detail/point_tree.hpp>
 
-#include "src/core/buffer.hpp"
-
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// The memory of a BoxTree.
 class BoxTreeStorage {
@@ -47,4 +46,4 @@ class PointSet {
   PointTree tree_{};
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

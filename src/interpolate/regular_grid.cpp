@@ -1,17 +1,17 @@
 #include <algorithm>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/grid_steps.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/fitted_grid.hpp"
 
 namespace batten {
-namespace detail {
+namespace detail::interpolate {
 namespace {
 
 constexpr Index kGrain = 1024;
@@ -98,7 +98,7 @@ void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& q
   target.finish(executor);
 }
 
-}  // namespace detail
+}  // namespace detail::interpolate
 
 RegularGridMethod parse_regular_grid_method(std::string_view name) {
   using enum RegularGridMethod;

@@ -1,14 +1,15 @@
 #include <memory>
 
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/geometry.hpp"
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const Geometry& geometry,
                                                 const AnyView& queries,
@@ -50,4 +51,4 @@ void apply(const Executor& executor, const WeightTable& table, const AnyView& va
   target.finish(executor);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include <batten/core/detail/cpu_rows.hpp>
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/operation.hpp"
 #include "src/ndimage/sampler.hpp"
@@ -35,12 +35,12 @@ AffineMap::Matrix::Matrix(const detail::AnyView& array) : shape_(array.shape) {
   values_.resize(static_cast<std::size_t>(array.size()));
   const Index columns = shape_[array.rank() - 1];
   for (Index first = 0; first < array.size(); first += columns) {
-    detail::host::read_row({array.data, array.type}, first / columns * array.strides[0],
-                           array.strides[array.rank() - 1], columns, values_.data() + first);
+    detail::read_row({array.data, array.type}, first / columns * array.strides[0],
+                     array.strides[array.rank() - 1], columns, values_.data() + first);
   }
 }
 
-namespace detail {
+namespace detail::ndimage {
 namespace {
 
 PerAxis<AxisMap> diagonal_maps(const std::vector<double>& diagonal, const PerAxis<double>& offset) {
@@ -123,5 +123,5 @@ SharedOperation plan_affine(const Shape& input, const AffineMap& map, const Shap
   return keep(transform_to(input, map, output, options));
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 }  // namespace batten

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <cstdint>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/bspline.hpp>
 
 #include "src/core/copy.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 
@@ -43,7 +43,7 @@ std::string_view to_string(Mode mode) {
   return kModeNames.at(static_cast<std::size_t>(mode));
 }
 
-namespace detail {
+namespace detail::ndimage {
 
 Interpolation Settings::interpolation(int part) const {
   return {order, mode, float32, part_of(cval, part)};
@@ -113,5 +113,5 @@ PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& va
   return values.size() == count ? values : PerAxis<double>::filled(count, values[0]);
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 }  // namespace batten

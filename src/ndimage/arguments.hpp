@@ -10,7 +10,7 @@
 #include <batten/ndimage/detail/job.hpp>
 #include <batten/ndimage/region.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// Work that needs more scratch than this is taken in slabs. It leaves a 3 GB card most of its
 /// memory, and keeps slabs thick next to the prefilter's reach.
@@ -84,4 +84,4 @@ template <class Options>
 [[nodiscard]] PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values,
                                               int count);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -3,7 +3,7 @@
 #include "kernels/ndimage/launchers.hpp"
 #include "src/core/backends.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 template <class Job>
@@ -20,4 +20,4 @@ void run(const Executor& executor, const AxisPass& pass) { dispatch(executor, pa
 void run(const Executor& executor, const Sweep& sweep) { dispatch(executor, sweep); }
 void run(const Executor& executor, const Gather& job) { dispatch(executor, job); }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

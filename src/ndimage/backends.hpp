@@ -6,7 +6,7 @@
 #include <batten/ndimage/detail/gather.hpp>
 #include <batten/ndimage/detail/sweep.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 void run(const Executor& executor, const AxisPass& pass);
 void run(const Executor& executor, const Sweep& sweep);
@@ -19,4 +19,4 @@ void run(const Executor& executor, const Sweep& sweep);
 void run(const Executor& executor, const Gather& job);
 
 }  // namespace host
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

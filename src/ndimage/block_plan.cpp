@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <limits>
 
-#include "src/core/message.hpp"
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/views.hpp"
 #include "src/ndimage/separable.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// One block can be copied in, one computed and one copied out.
-constexpr int kLanes = 3;
+constexpr int kWorkers = 3;
 
 /// Blocks are cut no thinner than this, and do not share the budget if they would then be thinner
 /// than kEfficientSide, since their halos would be most of the work.
@@ -25,7 +26,8 @@ constexpr Index kRowBias = 8;
 
 BlockCosts::BlockCosts(const Executor& executor, const Operation& operation, const AnyView& input,
                        const AnyView& output, const Settings& settings)
-    : operation_(operation),
+    : executor_(executor),
+      operation_(operation),
       input_(input),
       output_(output),
       settings_(settings),
@@ -54,8 +56,9 @@ BlockCosts::Cost BlockCosts::cost_of(const Shape& block) const {
   Shape last = block;  // The smallest block is the likeliest to be gathered.
   for (int axis = 0; axis < last.size(); ++axis)
     last[axis] = (output_.shape[axis] - 1) % block[axis] + 1;
-  const bool gathers = operation_.kind == Operation::Kind::matrix ||
-                       (operation_.kind == Operation::Kind::maps && may_gather(last));
+  const bool gathers =
+      operation_.kind == Operation::Kind::matrix ||
+      (operation_.kind == Operation::Kind::maps && may_gather(executor_, last, settings_.order));
   const Index coefficients = gathers && settings_.order >= 2 ? working * part_count(input_) : 0;
   return {copies + scratch + coefficients, scratch};
 }
@@ -88,10 +91,10 @@ BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) co
   require(budget >= least, "memory_budget is ", budget, " bytes, but must be at least ", least,
           " for one block of this call");
   const bool overlaps = (stages_input_ || stages_output_) &&
-                        budget - reserved >= kLanes * bytes(clipped(kEfficientSide));
-  const int lanes = overlaps ? kLanes : 1;
+                        budget - reserved >= kWorkers * bytes(clipped(kEfficientSide));
+  const int workers = overlaps ? kWorkers : 1;
   Shape block = output_.shape;
-  const auto fits = [&] { return bytes(block) <= (budget - reserved) / lanes; };
+  const auto fits = [&] { return bytes(block) <= (budget - reserved) / workers; };
   const auto elements = [&] {
     return std::max(element_count(block), element_count(largest_block(operation_, block)) / 2);
   };
@@ -99,7 +102,7 @@ BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) co
     if (!shrink(block)) break;
   }
   if (!fits()) return {clipped(kThinnestSide), 1, cost_of(clipped(kThinnestSide)).scratch_limit};
-  return {block, lanes, cost_of(block).scratch_limit};
+  return {block, workers, cost_of(block).scratch_limit};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -3,11 +3,11 @@
 
 #include "src/ndimage/operation.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 struct BlockPlan {
   Shape block;  ///< Of the output.
-  int lanes;    ///< How many blocks are under way at once.
+  int workers;  ///< How many blocks are under way at once.
   Index scratch_limit;
 };
 
@@ -20,7 +20,7 @@ class BlockCosts {
   /// A bound on the bytes that one block of that shape holds.
   [[nodiscard]] Index bytes(const Shape& block) const { return cost_of(block).total; }
 
-  /// Blocks that write at most `most_elements` and read at most twice that, and whose lanes
+  /// Blocks that write at most `most_elements` and read at most twice that, and whose workers
   /// together hold at most `budget`. Throws InvalidArgument if none will do. `reserved` is the part
   /// of the budget that is already spent.
   [[nodiscard]] BlockPlan plan(Index budget, Index reserved, Index most_elements) const;
@@ -37,6 +37,7 @@ class BlockCosts {
   /// Cuts one axis into a few more equal parts. Returns false if none may be cut.
   bool shrink(Shape& block) const;
 
+  const Executor& executor_;
   const Operation& operation_;
   const AnyView& input_;
   const AnyView& output_;
@@ -45,4 +46,4 @@ class BlockCosts {
   bool stages_output_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

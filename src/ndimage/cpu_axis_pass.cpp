@@ -3,7 +3,7 @@
 
 #include "src/ndimage/backends.hpp"
 
-namespace batten::detail::host {
+namespace batten::detail::ndimage::host {
 
 void run(const Executor& executor, const AxisPass& pass) {
   constexpr Index kGrain = 8;
@@ -19,4 +19,4 @@ void run(const Executor& executor, const AxisPass& pass) {
   });
 }
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::ndimage::host

@@ -7,7 +7,7 @@
 #include "src/core/heartbeat.hpp"
 #include "src/ndimage/backends.hpp"
 
-namespace batten::detail::host {
+namespace batten::detail::ndimage::host {
 
 void run(const Executor& executor, const Gather& job) {
   constexpr Index kBatchPiece = 64;
@@ -41,4 +41,4 @@ void run(const Executor& executor, const Gather& job) {
   });
 }
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::ndimage::host

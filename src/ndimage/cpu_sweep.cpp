@@ -3,7 +3,7 @@
 
 #include "src/ndimage/backends.hpp"
 
-namespace batten::detail::host {
+namespace batten::detail::ndimage::host {
 
 void run(const Executor& executor, const Sweep& sweep) {
   constexpr Index kRows = 256;  // Enough to repay setting up a strip's columns.
@@ -22,4 +22,4 @@ void run(const Executor& executor, const Sweep& sweep) {
   });
 }
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::ndimage::host

@@ -1,11 +1,11 @@
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/operation.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// Views a lone value as a line of one.
@@ -55,4 +55,4 @@ SharedOperation plan_filter(const Shape& input, const SplineFilterOptions& optio
   return keep(filter_all(input, options));
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

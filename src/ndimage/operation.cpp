@@ -6,7 +6,7 @@
 #include "src/ndimage/separable.hpp"
 #include "src/ndimage/streaming.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 void filter(const Executor& executor, const AnyView& input, const AnyView& output,
@@ -44,4 +44,4 @@ void apply(const Executor& executor, const Operation& operation, const AnyView& 
   run_operation(executor, operation, input, output, settings);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

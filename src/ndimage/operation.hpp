@@ -9,7 +9,7 @@
 
 #include "src/ndimage/arguments.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 struct Operation {
   enum class Kind : std::uint8_t { copy, filter, maps, matrix };
@@ -47,4 +47,4 @@ void run_region(const Executor& executor, const Operation& operation, const AnyV
 /// No region of that shape needs a block larger than this.
 [[nodiscard]] Shape largest_block(const Operation& operation, const Shape& region);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

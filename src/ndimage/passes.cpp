@@ -13,7 +13,7 @@
 #include "src/core/views.hpp"
 #include "src/ndimage/backends.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// The part of a pass that computes outputs [begin, end).
@@ -58,9 +58,9 @@ class Pipeline {
         request_(request),
         settings_(settings),
         nesting_(fastest_first(output)) {
-    order_steps();
+    order_changes();
     fuses_last_two_ = can_fuse_last_two();
-    pass_count_ = steps_.size() - (fuses_last_two_ ? 1 : 0);
+    pass_count_ = changes_.size() - (fuses_last_two_ ? 1 : 0);
     output_is_scratch_ =
         !request.resample && holds_input() && part_of(output, 0).type == settings.working_type();
     choose_slab();
@@ -78,38 +78,38 @@ class Pipeline {
  private:
   /// Shrinking axes go first, so that no intermediate is larger than both input and output. Among
   /// equals the slowest in memory goes first, since slabs are cut along it.
-  void order_steps() {
-    const auto cost = [&](const Step& step) {
-      const double growth = static_cast<double>(output_.shape[step.axis]) /
-                            static_cast<double>(input_.shape[step.axis]);
-      return std::pair(request_.resample ? growth : 1, -std::abs(output_.strides[step.axis]));
+  void order_changes() {
+    const auto cost = [&](const AxisChange& change) {
+      const double growth = static_cast<double>(output_.shape[change.axis]) /
+                            static_cast<double>(input_.shape[change.axis]);
+      return std::pair(request_.resample ? growth : 1, -std::abs(output_.strides[change.axis]));
     };
-    for (const Step& step : request_.steps) insert_sorted(steps_, step, cost);
+    for (const AxisChange& change : request_.changes) insert_sorted(changes_, change, cost);
   }
 
   /// False for a region, whose input has a halo.
   [[nodiscard]] bool holds_input() const {
-    return std::ranges::all_of(steps_, [&](const Step& step) {
-      return output_.shape[step.axis] >= input_.shape[step.axis];
+    return std::ranges::all_of(changes_, [&](const AxisChange& change) {
+      return output_.shape[change.axis] >= input_.shape[change.axis];
     });
   }
 
   [[nodiscard]] bool can_fuse_last_two() const {
     if constexpr (kHasCuda) {
-      const int count = steps_.size();
+      const int count = changes_.size();
       if (!executor_.is_cuda() || request_.resample || count < 2) return false;
-      const int columns = steps_[count - 1].axis;
+      const int columns = changes_[count - 1].axis;
       return columns == nesting_[0] && (count > 2 || columns == fastest_first(input_)[0]) &&
-             gpu::prefers_plane_pass(output_.shape[steps_[count - 2].axis], output_.shape[columns],
-                                     output_.size());
+             gpu::prefers_plane_pass(output_.shape[changes_[count - 2].axis],
+                                     output_.shape[columns], output_.size());
     }
     return false;
   }
 
   /// The shape that a slab has after a pass that is not the last.
   [[nodiscard]] Shape shape_after(int pass, Shape slab) const {
-    for (int i = pass + 1; i < steps_.size(); ++i)
-      slab[steps_[i].axis] = input_.shape[steps_[i].axis];
+    for (int i = pass + 1; i < changes_.size(); ++i)
+      slab[changes_[i].axis] = input_.shape[changes_[i].axis];
     return slab;
   }
 
@@ -126,7 +126,7 @@ class Pipeline {
   }
 
   [[nodiscard]] bool is_changed(int axis) const {
-    return std::ranges::find(steps_, axis, &Step::axis) != steps_.end();
+    return std::ranges::find(changes_, axis, &AxisChange::axis) != changes_.end();
   }
 
   void choose_slab() {
@@ -134,7 +134,7 @@ class Pipeline {
     const Index limit = request_.scratch_limit / size_of(settings_.working_type());
     for (int i = nesting_.size() - 1; i >= 0; --i) {
       const int axis = nesting_[i];
-      if (is_changed(axis) && axis != steps_[0].axis) continue;
+      if (is_changed(axis) && axis != changes_[0].axis) continue;
       const auto [first, second] = scratch_sizes(slab_);
       if (first + second <= limit) return;
       const Index fitting = std::max<Index>(1, limit / ((first + second) / slab_[axis]));
@@ -152,9 +152,9 @@ class Pipeline {
 
   void run_slab(const Box& slab, int part) const {
     Box needed = slab;
-    for (const Step& step : steps_) {
-      needed.origin[step.axis] = 0;
-      needed.shape[step.axis] = input_.shape[step.axis];
+    for (const AxisChange& change : changes_) {
+      needed.origin[change.axis] = 0;
+      needed.shape[change.axis] = input_.shape[change.axis];
     }
     const AnyView output = subview(part_of(output_, part), slab);
     AnyView from = subview(part_of(input_, part), needed);
@@ -167,26 +167,26 @@ class Pipeline {
 
   void run_pass(int pass, const AnyView& from, const AnyView& to, const Shape& slab_origin,
                 const Interpolation& how) const {
-    const auto input_axis = [&](const Step& step) {
-      return settings_.input_axis(step.axis, from.shape[step.axis], request_.pad, from);
+    const auto input_axis = [&](const AxisChange& change) {
+      return settings_.input_axis(change.axis, from.shape[change.axis], request_.pad, from);
     };
-    const auto output_axis = [&](const Step& step) {
-      return OutputAxis{to.shape[step.axis], step.origin + slab_origin[step.axis],
-                        to.strides[step.axis]};
+    const auto output_axis = [&](const AxisChange& change) {
+      return OutputAxis{to.shape[change.axis], change.origin + slab_origin[change.axis],
+                        to.strides[change.axis]};
     };
-    const Step& step = steps_[pass];
+    const AxisChange& change = changes_[pass];
     if constexpr (kHasCuda) {
       if (fuses_last_two_ && pass + 1 == pass_count_) {
-        const Step& columns = steps_[pass + 1];
+        const AxisChange& columns = changes_[pass + 1];
         return gpu::run(executor_,
-                        PlanePass{source_of(from), target_of(to), how, input_axis(step),
-                                  input_axis(columns), output_axis(step), output_axis(columns),
-                                  index_pairs(from, to, {step.axis, columns.axis})});
+                        PlanePass{source_of(from), target_of(to), how, input_axis(change),
+                                  input_axis(columns), output_axis(change), output_axis(columns),
+                                  index_pairs(from, to, {change.axis, columns.axis})});
       }
     }
     run_axis_pass(executor_, {source_of(from), target_of(to), how, settings_.prefilter,
-                              request_.resample, input_axis(step), output_axis(step), step.map,
-                              index_pairs(from, to, {step.axis})});
+                              request_.resample, input_axis(change), output_axis(change),
+                              change.map, index_pairs(from, to, {change.axis})});
   }
 
   const Executor& executor_;
@@ -195,7 +195,7 @@ class Pipeline {
   const PassRequest& request_;
   const Settings& settings_;
   Axes nesting_;
-  PerAxis<Step> steps_;
+  PerAxis<AxisChange> changes_;
   bool fuses_last_two_ = false;
   bool output_is_scratch_ = false;
   int pass_count_ = 0;
@@ -219,25 +219,25 @@ Index remaining_scratch(const AnyView& input, const AnyView& output, const Setti
 
 void compute_coefficients(const Executor& executor, const AnyView& input, int pad,
                           const AnyView& output, const Settings& settings, Index scratch_limit) {
-  PassRequest request{.steps = {}, .resample = false, .pad = pad, .scratch_limit = scratch_limit};
+  PassRequest request{.changes = {}, .resample = false, .pad = pad, .scratch_limit = scratch_limit};
   for (const int axis : settings.axes) {
-    if (settings.prefilter && output.shape[axis] > 1) request.steps.push_back({axis});
+    if (settings.prefilter && output.shape[axis] > 1) request.changes.push_back({axis});
   }
-  if (request.steps.empty()) return copy_elements(executor, input, output);
+  if (request.changes.empty()) return copy_elements(executor, input, output);
   run_passes(executor, input, request, output, settings);
 }
 
 void filter_samples(const Executor& executor, const AnyView& input, const AnyView& output,
                     const Settings& settings, Index scratch_limit) {
-  PassRequest request{.steps = {}, .resample = false, .pad = 0, .scratch_limit = scratch_limit};
+  PassRequest request{.changes = {}, .resample = false, .pad = 0, .scratch_limit = scratch_limit};
   for (const int axis : settings.axes) {
     const InputAxis from = settings.input_axis(axis, input.shape[axis], 0, input);
     const auto origin =
         static_cast<Index>(from.in_block(static_cast<double>(settings.origin(axis))));
-    if (settings.prefilter && input.shape[axis] > 1) request.steps.push_back({axis, {}, origin});
+    if (settings.prefilter && input.shape[axis] > 1) request.changes.push_back({axis, {}, origin});
   }
-  if (request.steps.empty()) return copy_elements(executor, input, output);
+  if (request.changes.empty()) return copy_elements(executor, input, output);
   run_passes(executor, input, request, output, settings);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -7,10 +7,10 @@
 
 #include "src/ndimage/arguments.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// What happens along one axis.
-struct Step {
+struct AxisChange {
   int axis = 0;
   AxisMap map{};
   /// The index of the output's first element: in the whole output if the axis is resampled, and
@@ -19,8 +19,8 @@ struct Step {
 };
 
 struct PassRequest {
-  PerAxis<Step> steps;  ///< At least one. Along the other axes, input and output match.
-  bool resample;        ///< If false, the output is the coefficients of the padded input.
+  PerAxis<AxisChange> changes;  ///< At least one. Along the other axes, input and output match.
+  bool resample;                ///< If false, the output is the coefficients of the padded input.
   int pad;
   Index scratch_limit = kScratchLimit;
 };
@@ -44,4 +44,4 @@ void compute_coefficients(const Executor& executor, const AnyView& input, int pa
 void filter_samples(const Executor& executor, const AnyView& input, const AnyView& output,
                     const Settings& settings, Index scratch_limit);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -3,18 +3,18 @@
 #include <span>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/steps.hpp>
 #include <batten/ndimage/physical.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/arguments.hpp"
 
 namespace batten {
-namespace detail {
+namespace detail::ndimage {
 namespace {
 
 SquareMatrix identity() {
@@ -142,12 +142,12 @@ void warp(const Executor& executor, const AnyView& input, const AnyView& displac
   geometric_transform(executor, input, {executor.space(), fill}, output, options);
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 
 AffineMap index_map(const Placement& from, const Placement& to, const Shape& shape) {
   const int rank = shape.size();
   detail::require(rank > 0, "shape is (), but must have rank 1 or more");
-  const detail::DisplacePoints related = detail::relate(from, to, rank);
+  const detail::ndimage::DisplacePoints related = detail::ndimage::relate(from, to, rank);
   bool is_diagonal = true;
   for (int i = 0; i < rank * rank; ++i)
     is_diagonal = is_diagonal && (i / rank == i % rank || related.matrix[i / rank][i % rank] == 0);

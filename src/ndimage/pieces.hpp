@@ -6,7 +6,7 @@
 
 #include "src/core/views.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// Cuts `part` of a block where its gaps are closed. Calls f(in the whole input, in the part) for
 /// each piece that is not empty.
@@ -29,4 +29,4 @@ void for_each_piece(const InputRegion& block, const Box& part, F f) {
   }
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

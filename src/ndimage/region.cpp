@@ -2,9 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/copy.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/operation.hpp"
@@ -12,7 +13,7 @@
 #include "src/ndimage/sampler.hpp"
 #include "src/ndimage/separable.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// Below this, the roundings of a position and of its folds add up to much less than a sample.
@@ -201,4 +202,4 @@ void compute_region(const Executor& executor, const Operation& operation, const 
   if (output.size() > 0) run_region(executor, operation, block, region, output, settings);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -4,16 +4,16 @@
 #include <numbers>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/warp.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/arguments.hpp"
 #include "src/ndimage/sampler.hpp"
 
 namespace batten {
-namespace detail {
+namespace detail::ndimage {
 namespace {
 
 /// The axes of the plane's rows and columns.
@@ -80,10 +80,10 @@ void rotate(const Executor& executor, const AnyView& input, const Turn& turn, co
          settings);
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 
 Shape rotate_shape(const Shape& input, double degrees, const RotateOptions& options) {
-  return detail::turned_shape(input, detail::Turn(degrees), options);
+  return detail::ndimage::turned_shape(input, detail::ndimage::Turn(degrees), options);
 }
 
 }  // namespace batten

@@ -4,13 +4,14 @@
 #include <span>
 #include <utility>
 
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/copy.hpp"
-#include "src/core/message.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/backends.hpp"
 #include "src/ndimage/passes.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// Merges axis a of a table's points into the next, if they continue each other.
@@ -99,7 +100,7 @@ Positions table_positions(const Source& table, Index step, const Strides& stride
   Positions positions{};
   positions.kind = Positions::Kind::table;
   positions.table = table;
-  positions.table_step = step;
+  positions.coordinate_stride = step;
   std::ranges::copy_backward(strides, positions.table_strides.end());
   return positions;
 }
@@ -154,7 +155,7 @@ void Sampler::sample(const Executor& executor, const Positions& positions,
   job.rank = settings_.axes.size();
   for (int r = 0; r < job.rank; ++r) {
     InputAxis& from = job.from[r] = axis(r);
-    if (from.length == 1) from.stride = from.step = 0;  // Taps past its ends then find its sample.
+    if (from.length == 1) from.stride = from.pitch = 0;  // Taps past its ends then find its sample.
   }
   job.point_rank = layout.point_axes.size();
   for (int i = 0; i < job.point_rank; ++i) {
@@ -187,4 +188,4 @@ void gather(const Executor& executor, const AnyView& input, const Positions& pos
   target.finish(executor);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -7,7 +7,7 @@
 #include "src/core/staging.hpp"
 #include "src/ndimage/arguments.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// Which of an output's axes run over the points, and which of the input's the others repeat.
 struct OutputLayout {
@@ -80,4 +80,4 @@ class Sampler {
 void gather(const Executor& executor, const AnyView& input, const Positions& positions,
             const OutputLayout& layout, const AnyView& output, const Settings& settings);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

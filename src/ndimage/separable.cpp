@@ -14,16 +14,17 @@
 #include "src/ndimage/passes.hpp"
 #include "src/ndimage/sampler.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// Passes and sweeps work across lines, so they need at least this many.
 constexpr Index kFewLines = 16;
 
-/// A job of up to this many elements costs a GPU little but its launches.
-constexpr Index kTiny = 1024;
-
 enum class Method : std::uint8_t { copy, passes, sweep, gather };
+
+bool has_few_lines(const Shape& output, Index line_length) {
+  return element_count(output) / line_length < kFewLines;
+}
 
 /// Whether an axis whose positions are its own indices can be left out. At order 1 SciPy spreads a
 /// NaN through taps of weight 0, and without a prefilter the higher orders smooth.
@@ -34,9 +35,9 @@ bool may_skip_identity(const Settings& settings, ElementType input_type) {
 }
 
 /// The axes that need work.
-PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
-                           const AnyView& output, const Settings& settings) {
-  PerAxis<Step> steps;
+PerAxis<AxisChange> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
+                                 const AnyView& output, const Settings& settings) {
+  PerAxis<AxisChange> changes;
   for (int i = 0; i < maps.size(); ++i) {
     const int axis = settings.axes[i];
     // A block has a halo along every axis that some type would need one for.
@@ -46,12 +47,12 @@ PerAxis<Step> changed_axes(const AnyView& input, const PerAxis<AxisMap>& maps,
             ? is_skipped(maps[i], input.shape[axis], output.shape[axis], settings, input.type)
             : is_skipped(maps[i], place->whole_input[axis], place->whole_output[axis], settings,
                          ElementType::float64);
-    if (!skipped) steps.push_back({axis, maps[i], settings.origin(axis)});
+    if (!skipped) changes.push_back({axis, maps[i], settings.origin(axis)});
   }
   // A plain copy would keep what SciPy's sum in float64 loses, such as the sign of a zero.
-  if (steps.empty() && settings.order <= 1)
-    steps.push_back({settings.axes[0], maps[0], settings.origin(settings.axes[0])});
-  return steps;
+  if (changes.empty() && settings.order <= 1)
+    changes.push_back({settings.axes[0], maps[0], settings.origin(settings.axes[0])});
+  return changes;
 }
 
 InputAxis input_axis(const AnyView& input, int axis, const Settings& settings) {
@@ -64,26 +65,28 @@ bool rounds_ties(const AnyView& output, const Settings& settings) {
 }
 
 /// A sweep walks along its first axis, which should be long, and the fastest in neither array.
-void choose_first_step(PerAxis<Step>& steps, const AnyView& input, const AnyView& output) {
+void choose_first_axis(PerAxis<AxisChange>& changes, const AnyView& input, const AnyView& output) {
   constexpr Index kShortWalk = 8;
   const int read_fastest = fastest_first(input)[0];
   const int written_fastest = fastest_first(output)[0];
-  auto* const first = std::ranges::find_if(steps, [&](const Step& step) {
-    return output.shape[step.axis] >= kShortWalk && step.axis != written_fastest &&
-           step.axis != read_fastest;
+  auto* const first = std::ranges::find_if(changes, [&](const AxisChange& change) {
+    return output.shape[change.axis] >= kShortWalk && change.axis != written_fastest &&
+           change.axis != read_fastest;
   });
-  if (first != steps.end()) std::rotate(steps.begin(), first, first + 1);
+  if (first != changes.end()) std::rotate(changes.begin(), first, first + 1);
 }
 
-Method choose_method(const PerAxis<Step>& steps, AnyView input, AnyView output, Settings settings) {
-  if (steps.empty()) return Method::copy;
+Method choose_method(const PerAxis<AxisChange>& changes, AnyView input, AnyView output,
+                     Settings settings) {
+  if (changes.empty()) return Method::copy;
   split_into_words(input, output, settings);  // A sweep's offsets then count words.
-  const int first = steps[0].axis;
-  const bool few_lines = output.size() / output.shape[first] < kFewLines;
-  if (settings.order >= 2) return steps.size() == 1 && few_lines ? Method::gather : Method::passes;
+  const int first = changes[0].axis;
+  const bool few_lines = has_few_lines(output.shape, output.shape[first]);
+  if (settings.order >= 2)
+    return changes.size() == 1 && few_lines ? Method::gather : Method::passes;
   PerAxis<InputAxis> from;
-  for (const Step& step : steps) from.push_back(input_axis(input, step.axis, settings));
-  if (steps.size() > kMaxSweepRank || !fits_narrow({from.begin() + 1, from.end()})) {
+  for (const AxisChange& change : changes) from.push_back(input_axis(input, change.axis, settings));
+  if (changes.size() > kMaxSweepRank || !fits_narrow({from.begin() + 1, from.end()})) {
     const bool exact = settings.order == 0 || rounds_ties(output, settings);
     return exact ? Method::gather : Method::passes;
   }
@@ -102,22 +105,22 @@ Index first_index(Index count, Past past) {
 }
 
 /// The outputs that are not simply cval. They form a box, since each map is monotonic.
-Box interpolated_box(const PerAxis<Step>& steps, const AnyView& input, const AnyView& output,
-                     const Settings& settings) {
+Box interpolated_box(const PerAxis<AxisChange>& changes, const AnyView& input,
+                     const AnyView& output, const Settings& settings) {
   const Mode mode = settings.mode;
   constexpr double kFinite = std::numeric_limits<double>::max();
   Box box = whole(output.shape);
-  for (const Step& step : steps) {
+  for (const AxisChange& change : changes) {
     const double low = mode == Mode::constant ? 0 : -kFinite;
     const double high =
-        mode == Mode::constant ? input_axis(input, step.axis, settings).last : kFinite;
-    const bool rises = step.map.scale >= 0;
-    const auto at = [&](Index i) { return step.map(step.origin + i); };
+        mode == Mode::constant ? input_axis(input, change.axis, settings).last : kFinite;
+    const bool rises = change.map.scale >= 0;
+    const auto at = [&](Index i) { return change.map(change.origin + i); };
     const auto entered = [&](Index i) { return rises ? at(i) >= low : at(i) <= high; };
     const auto left = [&](Index i) { return rises ? at(i) > high : at(i) < low; };
-    const Index begin = first_index(output.shape[step.axis], entered);
-    box.origin[step.axis] = begin;
-    box.shape[step.axis] = first_index(output.shape[step.axis], left) - begin;
+    const Index begin = first_index(output.shape[change.axis], entered);
+    box.origin[change.axis] = begin;
+    box.shape[change.axis] = first_index(output.shape[change.axis], left) - begin;
   }
   return box;
 }
@@ -162,25 +165,25 @@ double tie_margin(const Sweep& sweep) {
   return exact ? kNone : largest * 0x1p-47;
 }
 
-void run_sweep(const Executor& executor, AnyView input, const PerAxis<Step>& steps, AnyView output,
-               Settings settings) {
+void run_sweep(const Executor& executor, AnyView input, const PerAxis<AxisChange>& changes,
+               AnyView output, Settings settings) {
   split_into_words(input, output, settings);
   Sweep sweep{};
-  sweep.rank = steps.size();
+  sweep.rank = changes.size();
   for (int i = 0; i < sweep.rank; ++i) {
-    const int axis = steps[i].axis;
+    const int axis = changes[i].axis;
     sweep.from.at(i) = input_axis(input, axis, settings);
-    sweep.to.at(i) = {output.shape[axis], steps[i].origin, output.strides[axis]};
-    sweep.maps.at(i) = steps[i].map;
+    sweep.to.at(i) = {output.shape[axis], changes[i].origin, output.strides[axis]};
+    sweep.maps.at(i) = changes[i].map;
   }
   const bool joined = settings.joins_parts(output);
   if (joined) sweep.columns.add_outer_axis(2, {size_of(input.type) / 2, size_of(output.type) / 2});
   for (const int axis : fastest_first(output)) {
-    const auto step = std::ranges::find(steps, axis, &Step::axis) - steps.begin();
-    if (step == 0) continue;
-    decltype(sweep.columns)::Offsets strides{step == sweep.rank ? input.strides[axis] : 0,
+    const auto change = std::ranges::find(changes, axis, &AxisChange::axis) - changes.begin();
+    if (change == 0) continue;
+    decltype(sweep.columns)::Offsets strides{change == sweep.rank ? input.strides[axis] : 0,
                                              output.strides[axis]};
-    if (step < sweep.rank) strides.at(step + 1) = 1;
+    if (change < sweep.rank) strides.at(change + 1) = 1;
     sweep.columns.add_outer_axis(output.shape[axis], strides);
   }
   for (int part = 0; part < (joined ? 1 : part_count(output)); ++part) {
@@ -192,26 +195,25 @@ void run_sweep(const Executor& executor, AnyView input, const PerAxis<Step>& ste
   }
 }
 
-void run_gather(const Executor& executor, const AnyView& input, const PerAxis<Step>& steps,
+void run_gather(const Executor& executor, const AnyView& input, const PerAxis<AxisChange>& changes,
                 const AnyView& output, Settings settings) {
   Positions positions{};
   positions.kind = Positions::Kind::maps;
   settings.axes = {};
-  for (int i = 0; i < steps.size(); ++i) {
-    settings.axes.push_back(steps[i].axis);
-    positions.maps.at(kMaxRank - steps.size() + i) = steps[i].map;
+  for (int i = 0; i < changes.size(); ++i) {
+    settings.axes.push_back(changes[i].axis);
+    positions.maps.at(kMaxRank - changes.size() + i) = changes[i].map;
   }
-  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, steps.size()),
+  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, changes.size()),
          output, settings);
 }
 
-/// A gather needs no launch to fill with cval.
-bool is_launch_bound(const Executor& executor, const PerAxis<Step>& steps, const AnyView& input,
-                     const AnyView& output, const Settings& settings) {
+/// Whether a gather is best because it needs no further launches to fill with cval. `largest` is
+/// the number of elements that it must go through.
+bool is_launch_bound([[maybe_unused]] const Executor& executor, [[maybe_unused]] int order,
+                     [[maybe_unused]] int rank, [[maybe_unused]] Index largest) {
   if constexpr (kHasCuda) {
-    if (!executor.is_cuda()) return false;
-    if (settings.order <= 1) return gpu::prefers_one_launch(executor, steps.size(), output.size());
-    return steps.size() <= kMaxFixedRank && std::max(input.size(), output.size()) <= kTiny;
+    if (executor.is_cuda()) return gpu::prefers_one_launch(executor, order, rank, largest);
   }
   return false;
 }
@@ -219,27 +221,29 @@ bool is_launch_bound(const Executor& executor, const PerAxis<Step>& steps, const
 /// Both arrays are in the executor's memory, and neither is empty.
 void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
               const AnyView& output, const Settings& settings) {
-  PerAxis<Step> steps = changed_axes(source.view(), maps, output, settings);
+  PerAxis<AxisChange> changes = changed_axes(source.view(), maps, output, settings);
   if (settings.order <= 1 && !rounds_ties(output, settings))
-    choose_first_step(steps, source.view(), output);
-  const Method method = choose_method(steps, source.view(), output, settings);
-  if (method == Method::gather) return run_gather(executor, source.view(), steps, output, settings);
+    choose_first_axis(changes, source.view(), output);
+  const Method method = choose_method(changes, source.view(), output, settings);
+  if (method == Method::gather)
+    return run_gather(executor, source.view(), changes, output, settings);
 
-  const Box inside = interpolated_box(steps, source.view(), output, settings);
+  const Box inside = interpolated_box(changes, source.view(), output, settings);
   if (element_count(inside.shape) == 0) return fill_elements(executor, settings.cval, output);
+  const Index largest = std::max(output.size(), settings.order >= 2 ? source.view().size() : 0);
   if (inside.shape != output.shape &&
-      is_launch_bound(executor, steps, source.view(), output, settings))
-    return run_gather(executor, source.view(), steps, output, settings);
-  for (Step& step : steps) step.origin += inside.origin[step.axis];
+      is_launch_bound(executor, settings.order, changes.size(), largest))
+    return run_gather(executor, source.view(), changes, output, settings);
+  for (AxisChange& change : changes) change.origin += inside.origin[change.axis];
   const Index held = source.separate_from(executor, output);
   const AnyView& input = source.view();
   if (method == Method::copy) {
     copy_elements(executor, input, output);
   } else if (method == Method::sweep) {
-    run_sweep(executor, input, steps, subview(output, inside), settings);
+    run_sweep(executor, input, changes, subview(output, inside), settings);
   } else {
     const Index limit = remaining_scratch(input, output, settings, held);
-    run_passes(executor, input, {steps, true, settings.pad(), limit}, subview(output, inside),
+    run_passes(executor, input, {changes, true, settings.pad(), limit}, subview(output, inside),
                settings);
   }
   fill_around(executor, inside, settings.cval, output);
@@ -254,9 +258,9 @@ bool is_skipped(const AxisMap& map, Index inputs, Index outputs, const Settings&
   return identity && may_skip_identity(settings, input_type);
 }
 
-bool may_gather(const Shape& output) {
-  const Index size = element_count(output);
-  return size / std::ranges::max(output) < kFewLines || size <= kTiny;
+bool may_gather(const Executor& executor, const Shape& output, int order) {
+  return has_few_lines(output, std::ranges::max(output)) ||
+         is_launch_bound(executor, order, 1, element_count(output));
 }
 
 void resample_separably(const Executor& executor, const AnyView& input,
@@ -273,4 +277,4 @@ void resample_separably(const Executor& executor, const AnyView& input,
   target.finish(executor);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -6,7 +6,7 @@
 
 #include "src/ndimage/arguments.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// Whether an axis needs no work, since its positions are its own indices.
 [[nodiscard]] bool is_skipped(const AxisMap& map, Index inputs, Index outputs,
@@ -14,7 +14,7 @@ namespace batten::detail {
 
 /// Whether an output of that shape might be made by a gather from order 2 up, which needs all of
 /// the coefficients at once.
-[[nodiscard]] bool may_gather(const Shape& output);
+[[nodiscard]] bool may_gather(const Executor& executor, const Shape& output, int order);
 
 /// Resamples a caller's input into a caller's output, with maps[i] along settings.axes[i]. Both
 /// have been checked.
@@ -22,4 +22,4 @@ void resample_separably(const Executor& executor, const AnyView& input,
                         const PerAxis<AxisMap>& maps, const AnyView& output,
                         const Settings& settings);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

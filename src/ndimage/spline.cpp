@@ -1,14 +1,14 @@
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
 #include <batten/ndimage/detail/steps.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/sampler.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 struct SplineState {
   Shape shape;
@@ -110,4 +110,4 @@ SplineSamples spline_samples(const SplineState& spline, int rank, int order, Ele
   return result;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

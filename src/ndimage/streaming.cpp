@@ -1,6 +1,4 @@
 #include "src/ndimage/streaming.hpp"
-#include "src/core/heartbeat.hpp"
-#include "src/core/lifetimes.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -9,12 +7,14 @@
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/lanes.hpp"
+#include "src/core/heartbeat.hpp"
+#include "src/core/lifetimes.hpp"
 #include "src/core/views.hpp"
+#include "src/core/workers.hpp"
 #include "src/ndimage/block_plan.hpp"
 #include "src/ndimage/pieces.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// Without a budget, smaller host arrays than this are simply staged.
@@ -38,9 +38,10 @@ Index budget_of(const Executor& executor, const AnyView& input, const AnyView& o
   return std::numeric_limits<Index>::max();
 }
 
-/// The block that a region needs, in the lane's memory. `storage` receives any copy.
-AnyView fetch_block(Lane& lane, const AnyView& input, const InputRegion& needed, Storage& storage) {
-  const Executor& executor = lane.executor();
+/// The block that a region needs, in the worker's memory. `storage` receives any copy.
+AnyView fetch_block(Worker& worker, const AnyView& input, const InputRegion& needed,
+                    Storage& storage) {
+  const Executor& executor = worker.executor();
   const auto has_gap = [](const AxisRange& range) { return range.gap_begin < range.gap_end; };
   const Shape shape = needed.shape();
   if (input.space == executor.space() && std::ranges::none_of(needed.axes, has_gap)) {
@@ -57,16 +58,16 @@ AnyView fetch_block(Lane& lane, const AnyView& input, const InputRegion& needed,
   if (input.space == executor.space()) {
     gather(executor, whole(shape), storage.view());
   } else {
-    lane.upload(storage.view(), gather);
+    worker.upload(storage.view(), gather);
   }
   return storage.view();
 }
 
-void run_block(Lane& lane, const Operation& operation, const AnyView& input, const Region& region,
-               const AnyView& output, const Settings& settings) {
-  const Executor& executor = lane.executor();
+void run_block(Worker& worker, const Operation& operation, const AnyView& input,
+               const Region& region, const AnyView& output, const Settings& settings) {
+  const Executor& executor = worker.executor();
   Storage copy;
-  const AnyView block = fetch_block(lane, input, input_region(operation, region), copy);
+  const AnyView block = fetch_block(worker, input, input_region(operation, region), copy);
   const AnyView target = subview(output, {region.origin, region.shape});
   if (output.space == executor.space()) {
     run_region(executor, operation, block, region, target, settings);
@@ -74,7 +75,7 @@ void run_block(Lane& lane, const Operation& operation, const AnyView& input, con
   }
   const Storage result(executor, region.shape, output.type);
   run_region(executor, operation, block, region, result.view(), settings);
-  lane.download(result.view(), target);
+  worker.download(result.view(), target);
 }
 
 /// The i-th block of an array, in row-major order.
@@ -158,18 +159,18 @@ void stream(const Executor& executor, const Operation& operation, const AnyView&
   limited.scratch_limit = plan.scratch_limit;
 
   report(0);
-  const auto run = [&](Lane& lane, Index i) {
+  const auto run = [&](Worker& worker, Index i) {
     const Region region = block_at(output.shape, plan.block, i);
     std::optional<Heartbeat> heartbeat;
     if (executor.streaming().progress && !executor.is_cuda())
       heartbeat.emplace(reporter.within_block(element_count(region.shape)));
-    run_block(lane, operation, input, region, overlaps ? spare.view() : output, limited);
+    run_block(worker, operation, input, region, overlaps ? spare.view() : output, limited);
     return element_count(region.shape);
   };
-  run_in_lanes(executor, plan.lanes, block_count(output.shape, plan.block), run, report);
+  run_on_workers(executor, plan.workers, block_count(output.shape, plan.block), run, report);
   if (!overlaps) return;
   copy_elements(is_own ? executor : cpu(), spare.view(), output);
   executor.synchronize();
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -3,7 +3,7 @@
 
 #include "src/ndimage/operation.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// False for the many calls that cannot need it.
 [[nodiscard]] bool may_stream(const Executor& executor, const AnyView& input,
@@ -13,4 +13,4 @@ namespace batten::detail {
 void stream(const Executor& executor, const Operation& operation, const AnyView& input,
             const AnyView& output, const Settings& settings);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

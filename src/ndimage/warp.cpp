@@ -1,15 +1,15 @@
 // Sampling at positions that the caller supplies.
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
 #include "src/core/float_mode.hpp"
 #include "src/core/lifetimes.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/arguments.hpp"
 #include "src/ndimage/sampler.hpp"
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 namespace {
 
 /// Few enough that their coordinates stay in a cache.
@@ -121,4 +121,4 @@ void geometric_transform(const Executor& executor, const AnyView& input,
   if (source.space == MemorySpace::host) executor.synchronize();
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

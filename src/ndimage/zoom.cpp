@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/ndimage/zoom.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/message.hpp"
 #include "src/ndimage/operation.hpp"
 
 namespace batten {
-namespace detail {
+namespace detail::ndimage {
 namespace {
 
 AxisMap zoom_map(Index from, Index to, const ZoomOptions& options) {
@@ -99,12 +99,12 @@ SharedOperation plan_shift(const Shape& input, const PerAxis<double>& shifts,
   return keep(shift_by(input, shifts, options));
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 
 Shape zoom_shape(const Shape& input, const PerAxis<double>& factors, const ZoomOptions& options) {
   const detail::DefaultFloatMode mode;
-  const Axes axes = detail::interpolated_axes(options.axes, input.size());
-  const PerAxis<double> each = detail::finite_per_axis("factor", factors, axes.size());
+  const Axes axes = detail::ndimage::interpolated_axes(options.axes, input.size());
+  const PerAxis<double> each = detail::ndimage::finite_per_axis("factor", factors, axes.size());
   Shape shape = input;
   for (int i = 0; i < axes.size(); ++i) {
     detail::require(each[i] >= 0, "factor ", factors, " is negative");

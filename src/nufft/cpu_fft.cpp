@@ -11,7 +11,7 @@
 #include "src/nufft/grid_fft.hpp"
 #include "src/nufft/line_fft.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 /// Lines that lie side by side are transformed together, so that each cache line is fetched once.
@@ -135,4 +135,4 @@ std::shared_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout, const PerS
 template std::shared_ptr<GridFft<float>> make_cpu_fft(const GridLayout&, const PerSlot<int>&);
 template std::shared_ptr<GridFft<double>> make_cpu_fft(const GridLayout&, const PerSlot<int>&);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

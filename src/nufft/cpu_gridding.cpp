@@ -7,7 +7,7 @@
 
 #include <batten/nufft/detail/cpu_window.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail::nufft::host {
 namespace {
 
 /// The most points that are added one after another in the data's own precision.
@@ -191,4 +191,4 @@ template void spread(int, const Gridding<double>&, const Complex<double>*, Compl
 template void interpolate(int, const Gridding<float>&, const Complex<float>*, Complex<float>*);
 template void interpolate(int, const Gridding<double>&, const Complex<double>*, Complex<double>*);
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::nufft::host

@@ -2,7 +2,7 @@
 
 #include <batten/nufft/detail/layout.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail::nufft::host {
 
 /// Adds to `grid`, in an order that does not depend on the threads.
 template <class Real>
@@ -13,4 +13,4 @@ template <class Real>
 void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real>* grid,
                  Complex<Real>* values);
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::nufft::host

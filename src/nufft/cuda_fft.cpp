@@ -2,13 +2,14 @@
 #include <cstddef>
 #include <memory>
 
+#include <batten/core/detail/buffer.hpp>
+
 #include "kernels/core/cufft.hpp"
 #include "kernels/nufft/launchers.hpp"
-#include "src/core/buffer.hpp"
 #include "src/core/caches.hpp"
 #include "src/nufft/grid_fft.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 using SharedFft = std::shared_ptr<const gpu::Fft>;
@@ -85,7 +86,7 @@ class PrunedFft final : public GridFft<Real> {
 template <class Real>
 std::shared_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor, const GridLayout& layout,
                                              const PerSlot<int>& modes) {
-  if (layout.rank == 3 && layout.cell_count() > gpu::small_grid_cells(executor))
+  if (gpu::prefers_pruned_fft(executor, layout))
     return std::make_shared<PrunedFft<Real>>(executor, layout, modes);
   return std::make_shared<WholeFft<Real>>(executor, layout);
 }
@@ -95,4 +96,4 @@ template std::shared_ptr<GridFft<float>> make_cuda_fft(const Executor&, const Gr
 template std::shared_ptr<GridFft<double>> make_cuda_fft(const Executor&, const GridLayout&,
                                                         const PerSlot<int>&);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

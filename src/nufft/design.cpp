@@ -7,13 +7,13 @@
 #include <numbers>
 #include <optional>
 
+#include <batten/core/detail/message.hpp>
+
 #include "kernels/nufft/launchers.hpp"
-#include "kernels/nufft/tuning.hpp"
 #include "src/core/backends.hpp"
-#include "src/core/message.hpp"
 #include "src/nufft/line_fft.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 /// Below 1.5, undoing the blur amplifies rounding enough to spoil the adjoint.
@@ -52,14 +52,10 @@ bool is_addressable(const PerAxis<double>& least) {
   return total < 0x1p35 && std::ranges::max(least) < 0x1p30;
 }
 
-/// The cost of a grid's FFT, in taps of spreading. Small grids all cost a GPU the same, so the
-/// finest of them wins, which spreads the points over the most warps.
+/// The cost of a grid's FFT, in taps of spreading.
 double fft_cost(const Executor& executor, double cells) {
   if constexpr (kHasCuda) {
-    if (executor.is_cuda()) {
-      return gpu::tuning::kTapsPerCell *
-             std::max(cells, static_cast<double>(gpu::small_grid_cells(executor)));
-    }
+    if (executor.is_cuda()) return gpu::fft_cost(executor, cells);
   }
   return cpu_taps_per_cell() * cells;
 }
@@ -158,8 +154,7 @@ Design design_for_spans(const Executor& executor, const PerAxis<double>& spans, 
 
 int vectors_at_once(const Executor& executor, const GridLayout& layout) {
   if constexpr (kHasCuda) {
-    if (executor.is_cuda() && layout.cell_count() <= gpu::small_grid_cells(executor))
-      return gpu::tuning::kSmallGridVectors;
+    if (executor.is_cuda()) return gpu::vectors_at_once(executor, layout);
   }
   return 1;
 }
@@ -169,4 +164,4 @@ template Design design_for_modes<double>(const Executor&, const Shape&, Index, d
 template Design design_for_spans<float>(const Executor&, const PerAxis<double>&, Index, double);
 template Design design_for_spans<double>(const Executor&, const PerAxis<double>&, Index, double);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -4,7 +4,7 @@
 #include <batten/core/executor.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 struct Design {
   GridLayout layout;
@@ -26,4 +26,4 @@ template <class Real>
 /// How many vectors of a batch to interpolate together.
 [[nodiscard]] int vectors_at_once(const Executor& executor, const GridLayout& layout);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -7,7 +7,7 @@
 
 #include "src/nufft/gridder.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 class Nufft::Engine {
  public:
@@ -35,4 +35,4 @@ template <class Real>
   return {centre, high, static_cast<double>(turns_per_unit - high)};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

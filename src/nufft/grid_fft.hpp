@@ -6,7 +6,7 @@
 #include <batten/nufft/detail/api.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 template <class Real>
 class GridFft {
@@ -27,4 +27,4 @@ template <class Real>
                                                            const GridLayout& layout,
                                                            const PerSlot<int>& modes);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

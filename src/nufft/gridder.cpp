@@ -1,12 +1,13 @@
 #include "src/nufft/gridder.hpp"
 
+#include <batten/core/detail/message.hpp>
+
 #include "kernels/nufft/launchers.hpp"
 #include "src/core/algorithms.hpp"
-#include "src/core/message.hpp"
 #include "src/core/views.hpp"
 #include "src/nufft/cpu_gridding.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 /// `count` is a step that writes each owner's number of shares, and a 0 after them.
@@ -120,4 +121,4 @@ void Gridder<Real>::interpolate(const Executor& executor, int vectors, const Com
 template class Gridder<float>;
 template class Gridder<double>;
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

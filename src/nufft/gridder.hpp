@@ -4,14 +4,14 @@
 #include <string_view>
 #include <vector>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/nufft/detail/api.hpp>
 #include <batten/nufft/detail/point_steps.hpp>
 
 #include "kernels/nufft/jobs.hpp"
-#include "src/core/buffer.hpp"
 #include "src/core/staging.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// Checked coordinates, in the executor's memory.
 class StagedPoints {
@@ -73,4 +73,4 @@ class Gridder {
   Buffer<Complex<Real>> partial_sums_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -12,7 +12,7 @@
 #include <unsupported/Eigen/FFT>
 #endif
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 #ifdef BATTEN_FFTW
 
@@ -133,4 +133,4 @@ void LineFft<Real>::run(const Complex<Real>* input, Complex<Real>* output, int s
 template class LineFft<float>;
 template class LineFft<double>;
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -5,7 +5,7 @@
 
 #include <batten/nufft/detail/complex.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// How many taps of spreading cost as much as one cell of the grid's FFT.
 [[nodiscard]] double cpu_taps_per_cell();
@@ -28,4 +28,4 @@ class LineFft {
   std::unique_ptr<Library> library_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -1,4 +1,4 @@
-// Type 1 spreads, takes an FFT and undoes the blur. Type 2 is each step's transpose, backwards.
+// Type 1 spreads, takes an FFT and undoes the blur. Type 2 is each stage's transpose, backwards.
 #include <algorithm>
 #include <memory>
 
@@ -10,7 +10,7 @@
 #include "src/nufft/grid_fft.hpp"
 #include "src/nufft/prolate.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 /// All that does not depend on the points.
@@ -141,4 +141,4 @@ std::unique_ptr<Nufft::Engine> make_mode_engine(const Executor& executor, const 
 template decltype(make_mode_engine<float>) make_mode_engine<float>;
 template decltype(make_mode_engine<double>) make_mode_engine<double>;
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

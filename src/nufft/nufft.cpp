@@ -3,13 +3,14 @@
 #include <cstddef>
 #include <limits>
 
+#include <batten/core/detail/message.hpp>
+
 #include "src/core/float_mode.hpp"
 #include "src/core/lifetimes.hpp"
-#include "src/core/message.hpp"
 #include "src/core/staging.hpp"
 #include "src/nufft/engine.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 constexpr Index kMostPoints = std::numeric_limits<int>::max() - 1024;
@@ -120,4 +121,4 @@ void Nufft::run(const Executor& executor, Direction direction, const AnyView& in
   target.finish(executor);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

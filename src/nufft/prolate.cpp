@@ -1,5 +1,4 @@
 #include "src/nufft/prolate.hpp"
-#include "src/core/caches.hpp"
 
 #include <array>
 #include <cmath>
@@ -8,7 +7,9 @@
 #include <utility>
 #include <vector>
 
-namespace batten::detail {
+#include "src/core/caches.hpp"
+
+namespace batten::detail::nufft {
 namespace {
 
 using Long = long double;
@@ -29,7 +30,7 @@ class Prolate {
       beside[i] = c * c * (k + 2) * (k + 1) / ((2 * k + 3) * std::sqrt((2 * k + 1) * (2 * k + 5)));
     }
     series_[0] = 1;
-    for (int step = 0; step < kInverseIterations; ++step) solve(diagonal, beside);
+    for (int iteration = 0; iteration < kInverseIterations; ++iteration) solve(diagonal, beside);
     for (int i = 0; i < kTerms; ++i) series_[i] *= std::sqrt(Long{2} * i + 0.5L);
     const Long peak = (*this)(0);
     for (Long& term : series_) term /= peak;
@@ -143,4 +144,4 @@ Kernel<Real> make_kernel(int width, double oversampling) {
 template Kernel<float> make_kernel(int, double);
 template Kernel<double> make_kernel(int, double);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

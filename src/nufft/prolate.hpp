@@ -4,7 +4,7 @@
 
 #include <batten/nufft/detail/kernel.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 template <class Real>
 struct Kernel {
@@ -16,4 +16,4 @@ struct Kernel {
 template <class Real>
 [[nodiscard]] Kernel<Real> make_kernel(int width, double oversampling);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

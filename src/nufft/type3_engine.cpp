@@ -5,15 +5,15 @@
 #include <memory>
 #include <numbers>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/nufft/detail/type3_steps.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/message.hpp"
 #include "src/nufft/design.hpp"
 #include "src/nufft/engine.hpp"
 #include "src/nufft/prolate.hpp"
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 namespace {
 
 struct Extent {
@@ -42,7 +42,7 @@ struct Axis {
   /// The size of a cell. Narrow targets would allow one so large that the points all share it. If
   /// the points have no extent, it is so small that every target has the same error, which then
   /// shrinks with a sum that cancels.
-  [[nodiscard]] double step(double oversampling) const {
+  [[nodiscard]] double spacing(double oversampling) const {
     const double radius = std::max(targets.radius, 1 / std::clamp(points.radius, 1e-290, 1e290));
     return std::numbers::pi / (oversampling * kMargin) / radius;
   }
@@ -72,7 +72,7 @@ struct Type3Layout {
           axes.at(slot) = {extent_of(executor, points, slot), extent_of(executor, targets, slot)};
       require(std::isfinite(kSlots * axis.greatest_phase()),
               "the product of a point and a target overflows");
-      spans.push_back(2 * (axis.points.radius / axis.step(1)));
+      spans.push_back(2 * (axis.points.radius / axis.spacing(1)));
     }
     stage_eps = share_of(eps, spans);
     const Design design = design_for_spans<Real>(executor, spans, points.count(), stage_eps);
@@ -82,11 +82,11 @@ struct Type3Layout {
     for (int slot = 0; slot < kSlots; ++slot) {
       if (!uses_slot(grid.rank, slot)) continue;
       const Axis& axis = axes.at(slot);
-      const long double step = axis.step(oversampling);
+      const long double spacing = axis.spacing(oversampling);
       modes.push_back(grid.cells.at(slot));
-      point_folds.at(slot) = axis_fold(axis.points.centre, 1 / (step * grid.cells.at(slot)));
+      point_folds.at(slot) = axis_fold(axis.points.centre, 1 / (spacing * grid.cells.at(slot)));
       target_folds.at(slot) =
-          axis_fold(axis.targets.centre, step / (2 * std::numbers::pi_v<long double>));
+          axis_fold(axis.targets.centre, spacing / (2 * std::numbers::pi_v<long double>));
     }
   }
 
@@ -120,7 +120,7 @@ class Type3Engine final : public Nufft::Engine {
       const Axis& axis = layout.axes.at(slot);
       first.axes.at(slot) = {axis.points.centre, sign * axis.targets.centre, 0, 0};
       last.axes.at(slot) = {0, sign * axis.points.centre, axis.targets.centre,
-                            axis.step(layout.oversampling)};
+                            axis.spacing(layout.oversampling)};
     }
     for_each(executor, points.count(), first);
     for_each(executor, targets.count(), last);
@@ -188,4 +188,4 @@ std::unique_ptr<Nufft::Engine> make_type3_engine(const Executor& executor,
 template decltype(make_type3_engine<float>) make_type3_engine<float>;
 template decltype(make_type3_engine<double>) make_type3_engine<double>;
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

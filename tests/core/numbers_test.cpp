@@ -11,25 +11,44 @@
 namespace batten::testing {
 namespace {
 
-double value_of(int bits) {
-  return static_cast<double>(std::bit_cast<Half>(static_cast<std::uint16_t>(bits)));
-}
-int bits_of(double value) { return std::bit_cast<std::uint16_t>(Half(value)); }
-
-TEST(Half, EveryValueRoundTripsAndEveryMidpointGoesToEven) {
-  constexpr int kLargest = 0x7bff;
-  EXPECT_EQ(value_of(1), 0x1p-24);
-  EXPECT_EQ(value_of(0x3c00), 1);
-  EXPECT_EQ(value_of(kLargest), 65504);
-  for (int bits = 0; bits < kLargest; ++bits) {
+/// `largest` is the bits of the greatest finite value.
+template <class T>
+void expect_rounds_to_nearest_even(int largest) {
+  const auto value_of = [](int bits) {
+    return static_cast<double>(std::bit_cast<T>(static_cast<std::uint16_t>(bits)));
+  };
+  const auto bits_of = [](double value) { return int{std::bit_cast<std::uint16_t>(T(value))}; };
+  for (int bits = 0; bits < largest; ++bits) {
     const double midpoint = (value_of(bits) + value_of(bits + 1)) / 2;
     ASSERT_EQ(bits_of(-value_of(bits)), bits + 0x8000);
     ASSERT_EQ(bits_of(midpoint), bits + bits % 2);
     ASSERT_EQ(bits_of(std::nextafter(midpoint, 0)), bits);
-    ASSERT_EQ(bits_of(std::nextafter(midpoint, 1e9)), bits + 1);
+    ASSERT_EQ(bits_of(std::nextafter(midpoint, 1e300)), bits + 1);
   }
+  const double past_largest = 1.5 * value_of(largest) - 0.5 * value_of(largest - 1);
+  EXPECT_EQ(bits_of(std::nextafter(past_largest, 0)), largest);
+  EXPECT_EQ(value_of(bits_of(past_largest)), INFINITY);
   EXPECT_EQ(value_of(bits_of(-1e300)), -INFINITY);
   EXPECT_TRUE(std::isnan(value_of(bits_of(NAN))));
+}
+
+template <class T>
+double value_with(std::uint16_t bits) {
+  return static_cast<double>(std::bit_cast<T>(bits));
+}
+
+TEST(Half, EveryValueRoundTripsAndEveryMidpointGoesToEven) {
+  EXPECT_EQ(value_with<Half>(1), 0x1p-24);
+  EXPECT_EQ(value_with<Half>(0x3c00), 1);
+  EXPECT_EQ(value_with<Half>(0x7bff), 65504);
+  expect_rounds_to_nearest_even<Half>(0x7bff);
+}
+
+TEST(BFloat16, EveryValueRoundTripsAndEveryMidpointGoesToEven) {
+  EXPECT_EQ(value_with<BFloat16>(1), 0x1p-133);
+  EXPECT_EQ(value_with<BFloat16>(0x3f80), 1);
+  EXPECT_EQ(value_with<BFloat16>(0x7f7f), 0x1.fep127);
+  expect_rounds_to_nearest_even<BFloat16>(0x7f7f);
 }
 
 TEST(Divisor, AgreesWithDivisionOnBothSidesOf2To32) {

@@ -132,11 +132,12 @@ TEST_P(DelaunayMesh, QuadraticMesh) {
 
 /// After one huge cavity, its scratch serves many small ones, which have more faces in all.
 TEST(CavityScratch, HoldsAsManySmallCavitiesAsItClaims) {
-  const detail::CavityStorage scratch(cpu(1), 1, 1 << 14);
-  const detail::Cavities cavities = scratch.cut(64);
-  const detail::Cavity end = cavities[scratch.room_for(64)];
-  std::fill(cavities.faces, end.faces, detail::CavityFace{1, 2});  // AddressSanitizer checks these.
-  std::fill(cavities.replacements, end.replacements, detail::Cell<3>{});
+  const detail::interpolate::CavityStorage scratch(cpu(1), 1, 1 << 14);
+  const detail::interpolate::Cavities cavities = scratch.cut(64);
+  const detail::interpolate::Cavity end = cavities[scratch.room_for(64)];
+  std::fill(cavities.faces, end.faces,
+            detail::interpolate::CavityFace{1, 2});  // AddressSanitizer checks these.
+  std::fill(cavities.replacements, end.replacements, detail::interpolate::Cell<3>{});
   EXPECT_EQ(end.faces - cavities.faces, 256 * 130);
 }
 

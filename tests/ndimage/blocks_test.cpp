@@ -21,14 +21,15 @@ TEST_P(Blocks, SlabsKeepTheResultAndTheScratchLimit) {
   const SampleOptions options{.mode = Mode::nearest, .axes = {1, 2, 3}};
   const auto want = reference::shift(input, 0.25, options).values;
   const Array<double> in = upload(executor(), input);
-  const detail::Settings settings = detail::check_call(executor(), as_input(in), options);
-  const detail::AxisMap map{.after = -0.25};
+  const detail::ndimage::Settings settings =
+      detail::ndimage::check_call(executor(), as_input(in), options);
+  const detail::ndimage::AxisMap map{.after = -0.25};
   for (const Index limit : {Index{250'000}, Index{20'000}, Index{1'500}}) {
     const auto memory = std::make_shared<CountingMemory>(executor().memory());
     Array<double> out(executor(), input.shape);
-    detail::run_passes(executor().with_memory(memory), as_input(in),
-                       {{{1, map}, {2, map}, {3, map}}, true, settings.pad(), limit},
-                       as_output(out), settings);
+    detail::ndimage::run_passes(executor().with_memory(memory), as_input(in),
+                                {{{1, map}, {2, map}, {3, map}}, true, settings.pad(), limit},
+                                as_output(out), settings);
     EXPECT_TRUE(near(values_of(out), want, 255e-12)) << limit;
     EXPECT_LE(static_cast<Index>(memory->peak), limit);
   }
@@ -38,10 +39,10 @@ TEST_P(Blocks, LongSlabsOfAPrefilterKeepTheResult) {
   const reference::Grid input{{5, 70, 270}, noise({5, 70, 270})};
   const Array<double> in = upload(executor(), input);
   Array<double> out(executor(), input.shape);
-  const detail::Settings settings =
-      detail::check_call(executor(), as_input(in), {.mode = Mode::mirror});
-  detail::compute_coefficients(executor(), as_input(in), 0, as_output(out), settings,
-                               Index{2} * 70 * 270 * 8);
+  const detail::ndimage::Settings settings =
+      detail::ndimage::check_call(executor(), as_input(in), {.mode = Mode::mirror});
+  detail::ndimage::compute_coefficients(executor(), as_input(in), 0, as_output(out), settings,
+                                        Index{2} * 70 * 270 * 8);
   EXPECT_TRUE(near(values_of(out), reference::spline_filter(input).values, 255e-12));
 }
 

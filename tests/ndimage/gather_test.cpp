@@ -6,9 +6,9 @@
 #include <limits>
 #include <vector>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/reference.hpp>
 
-#include "src/core/message.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"
 

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
+#include <batten/core/detail/message.hpp>
 #include <batten/reference.hpp>
 
 #include "src/core/copy.hpp"
-#include "src/core/message.hpp"
 #include "src/core/views.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/test_array.hpp"
@@ -185,7 +185,7 @@ void try_filter(const Executor& executor, Size size, int seed) {
   trial.options.cval = 0;
   trial.check(
       "spline_filter",
-      [&](auto& in, auto& out) { detail::spline_filter(executor, in, out, options); },
+      [&](auto& in, auto& out) { detail::ndimage::spline_filter(executor, in, out, options); },
       [&](const Grid& in, auto&) { return reference::spline_filter(in, options); });
 }
 
@@ -209,7 +209,7 @@ void try_zoom(const Executor& executor, Size size, int seed) {
   trial.check(
       detail::message("zoom ", factors, " grid ", grid_mode, " keep_edge ", keep_edge),
       [&](auto& in, auto& out) {
-        detail::zoom(executor, in, factors, out, extended(trial.options));
+        detail::ndimage::zoom(executor, in, factors, out, extended(trial.options));
       },
       [&](const Grid& in, auto& options) {
         return reference::zoom(in, factors, extended(options));
@@ -223,14 +223,18 @@ void try_shift(const Executor& executor, Size size, int seed) {
   });
   trial.check(
       detail::message("shift ", shifts),
-      [&](auto& in, auto& out) { detail::shift(executor, in, shifts, out, trial.options); },
+      [&](auto& in, auto& out) {
+        detail::ndimage::shift(executor, in, shifts, out, trial.options);
+      },
       [&](const Grid& in, auto& options) { return reference::shift(in, shifts, options); });
 }
 
 void check_affine(const Executor& executor, Trial& trial, const AffineMap& map) {
   trial.check(
       detail::message("affine ", ::testing::PrintToString(map.matrix.values()), " + ", map.offset),
-      [&](auto& in, auto& out) { detail::affine_transform(executor, in, map, out, trial.options); },
+      [&](auto& in, auto& out) {
+        detail::ndimage::affine_transform(executor, in, map, out, trial.options);
+      },
       [&](const Grid& in, auto& options) { return reference::affine_transform(in, map, options); });
 }
 
@@ -274,7 +278,8 @@ void try_rotate(const Executor& executor, Size size, int seed) {
   trial.check(
       detail::message("rotate ", degrees),
       [&](auto& in, auto& out) {
-        detail::rotate(executor, in, detail::Turn(degrees), out, extended(trial.options));
+        detail::ndimage::rotate(executor, in, detail::ndimage::Turn(degrees), out,
+                                extended(trial.options));
       },
       [&](const Grid& in, auto& options) {
         return reference::rotate(in, degrees, extended(options));
@@ -303,9 +308,11 @@ void try_coordinates(const Executor& executor, Size size, int seed) {
       detail::message(prepared ? "Spline at " : "map_coordinates ", coordinates.description()),
       [&](auto& in, auto& out) {
         if (!prepared)
-          return detail::map_coordinates(executor, in, coordinates.view(), out, trial.options);
-        detail::sample(executor, *detail::make_spline(executor, in, trial.options),
-                       coordinates.view(), out);
+          return detail::ndimage::map_coordinates(executor, in, coordinates.view(), out,
+                                                  trial.options);
+        detail::ndimage::sample(executor,
+                                *detail::ndimage::make_spline(executor, in, trial.options),
+                                coordinates.view(), out);
       },
       [&](const Grid& in, auto& options) {
         return reference::map_coordinates(in, table, options);
@@ -322,13 +329,14 @@ void try_mapping(const Executor& executor, Size size, int seed) {
                     std::sin(static_cast<double>(index.back()));
     }
   };
-  const auto fill = [&](const detail::CoordinateBlock& block) {
-    detail::evaluate_mapping(mapping, block);
+  const auto fill = [&](const detail::ndimage::CoordinateBlock& block) {
+    detail::ndimage::evaluate_mapping(mapping, block);
   };
   trial.check(
       "geometric_transform",
       [&](auto& in, auto& out) {
-        detail::geometric_transform(executor, in, {MemorySpace::host, fill}, out, trial.options);
+        detail::ndimage::geometric_transform(executor, in, {MemorySpace::host, fill}, out,
+                                             trial.options);
       },
       [&](const Grid& in, auto& options) {
         return reference::geometric_transform(in, mapping, points, options);

@@ -81,7 +81,7 @@ TEST(SplineViews, GiveTheSplinesValuesAndGradients) {
       const Spline spline(cpu(), view(bytes, {7, 6}), {.order = order, .mode = mode, .cval = 9.0});
       std::vector<double> values;
       std::vector<double> slopes(80);
-      detail::visit_constant<0, 5>(order, [&](auto constant) {
+      detail::ndimage::visit_constant<0, 5>(order, [&](auto constant) {
         const auto probe = spline.view<2, constant>();
         for (int i = 0; i < 40; ++i) {
           typename decltype(probe)::Gradient gradient;

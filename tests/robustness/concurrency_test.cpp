@@ -5,7 +5,7 @@
 #include <latch>
 #include <vector>
 
-#include "src/core/lanes.hpp"
+#include "src/core/workers.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/every_call.hpp"
 
@@ -50,8 +50,8 @@ TEST_P(ConcurrentCalls, OnSeparateObjectsAndStreams) {
   const Inputs inputs(executor(), size());
   const std::vector<Outputs::Bytes> alone = every_result(executor(), inputs);
   run_together([&](int thread) {
-    const detail::Lane lane(executor(), /*is_alone=*/false);
-    const Executor& own = lane.executor();
+    const detail::Worker worker(executor(), /*is_alone=*/false);
+    const Executor& own = worker.executor();
     for (std::size_t step = 0; step < rounds() * operations.size(); ++step) {
       const std::size_t i = (step + thread * operations.size() / kThreads) % operations.size();
       EXPECT_TRUE(result_of(operations[i].prepare(own, inputs), own, own) == alone[i])

@@ -85,11 +85,11 @@ struct Transform {
   detail::ElementType type;
   std::optional<Shape> modes;  ///< Else it is of type 3.
   NufftOptions options;
-  detail::Direction direction;
+  detail::nufft::Direction direction;
   std::vector<Operand> points;
   std::vector<Operand> targets;
 
-  [[nodiscard]] bool is_forward() const { return direction == detail::Direction::forward; }
+  [[nodiscard]] bool is_forward() const { return direction == detail::nufft::Direction::forward; }
 
   /// Of one vector at the points, or at their other side.
   [[nodiscard]] Shape shape(bool at_points) const {
@@ -98,7 +98,7 @@ struct Transform {
 
   /// Takes the data, the points and then the targets, which types 1 and 2 ignore.
   void operator()(const Executor& executor, const Views& in, const AnyView& out) const {
-    detail::Nufft plan(type, modes, options);
+    detail::nufft::Nufft plan(type, modes, options);
     plan.set_points(executor, std::span(in).subspan(1, points.size()),
                     std::span(in).last(targets.size()));
     plan.run(executor, direction, in[0], out);
@@ -116,7 +116,7 @@ struct Transform {
 };
 
 Transform random_transform(Random& random) {
-  using enum detail::Direction;
+  using enum detail::nufft::Direction;
   Transform transform{random.pick({complex64, complex128}),
                       Shape{},
                       {random.pick({1e-2, 1e-4}), random.pick({-1, 1}),
@@ -263,9 +263,10 @@ void expect_stray_queries_settled(const GridCase& grid, const Doubles& got) {
 void try_regular_grid(const Executor& executor, Random& random) {
   const GridCase grid = random_grid_case(random);
   const auto call = [&](const Views& in, const AnyView& out) {
-    const auto fitted = detail::fit_grid(executor, {in.begin() + 2, in.end()}, in[0],
-                                         grid.options.method, detail::GridValues::borrowed);
-    detail::evaluate(executor, *fitted, in[1], out, grid.options);
+    const auto fitted = detail::interpolate::fit_grid(executor, {in.begin() + 2, in.end()}, in[0],
+                                                      grid.options.method,
+                                                      detail::interpolate::GridValues::borrowed);
+    detail::interpolate::evaluate(executor, *fitted, in[1], out, grid.options);
   };
   const Doubles got = call_scrambled(executor, random, grid.inputs(0), grid.output, call);
   expect_stray_queries_settled(grid, got);
@@ -316,7 +317,8 @@ void try_griddata(const Executor& executor, Random& random) {
   const auto run = [&] {
     return call_scrambled(executor, random, in, {float64, joined(queries, fields)},
                           [&](const Views& views, const AnyView& out) {
-                            detail::griddata(executor, views[0], views[1], views[2], out, options);
+                            detail::interpolate::griddata(executor, views[0], views[1], views[2],
+                                                          out, options);
                           });
   };
   if (const std::optional<Doubles> want = reference_griddata(in, options)) {
@@ -340,12 +342,13 @@ void try_weights(const Executor& executor, Random& random) {
                                 on_lattice(random, float64, joined(shape, {2}), 9, 0.25)};
   const Operand output{type, joined(shape, fields)};
   const auto apply = [&](const Views& views, const AnyView& out) {
-    const auto geometry = detail::make_geometry(executor, views[0], options);
-    detail::apply(executor, *detail::make_weights(executor, *geometry, views[2], options), views[1],
-                  out, options.fill_value);
+    const auto geometry = detail::interpolate::make_geometry(executor, views[0], options);
+    detail::interpolate::apply(
+        executor, *detail::interpolate::make_weights(executor, *geometry, views[2], options),
+        views[1], out, options.fill_value);
   };
   const auto interpolate = [&](const Views& views, const AnyView& out) {
-    detail::griddata(executor, views[0], views[1], views[2], out, options);
+    detail::interpolate::griddata(executor, views[0], views[1], views[2], out, options);
   };
   EXPECT_TRUE(near(call_scrambled(executor, random, in, output, apply),
                    call_plainly(executor, in, output, interpolate), 0));
@@ -368,14 +371,15 @@ void try_resize(const Executor& executor, Random& random) {
   if (images.type == float32 && random.chance(0.3)) sprinkle(images, random, 0.02, {kNan, kInf});
   if (random.chance(0.4)) repeat_along_an_axis(images, random);
   const bool preprocesses = random.chance(0.4);
-  const detail::ImageRecipe recipe = preprocesses
-                                         ? detail::ImageRecipe(size, PreprocessOptions{like})
-                                         : detail::ImageRecipe(size, ResizeOptions{like});
-  call_scrambled(executor, random, {images},
-                 {preprocesses ? float32 : images.type, detail::result_shape(images.shape, recipe)},
-                 [&](const Views& in, const AnyView& out) {
-                   detail::apply_recipe(executor, {in}, recipe, {{out}});
-                 });
+  const detail::image::ImageRecipe recipe =
+      preprocesses ? detail::image::ImageRecipe(size, PreprocessOptions{like})
+                   : detail::image::ImageRecipe(size, ResizeOptions{like});
+  call_scrambled(
+      executor, random, {images},
+      {preprocesses ? float32 : images.type, detail::image::result_shape(images.shape, recipe)},
+      [&](const Views& in, const AnyView& out) {
+        detail::image::apply_recipe(executor, {in}, recipe, {{out}});
+      });
 }
 
 TEST_P(RandomProperties, ResizeAndPreprocess) { sweep(try_resize, 200); }
@@ -398,16 +402,17 @@ void try_ndimage(const Executor& executor, Random& random) {
                    {is_complex(type) ? complex128 : float64, output}, call);
   };
   check(shape, [&](const Views& in, const AnyView& out) {
-    detail::shift(executor, in[0], 0.75, out, options);
+    detail::ndimage::shift(executor, in[0], 0.75, out, options);
   });
   check(shape, [&](const Views& in, const AnyView& out) {
-    detail::map_coordinates(executor, in[0], in[1], out, options);
+    detail::ndimage::map_coordinates(executor, in[0], in[1], out, options);
   });
   check(shape, [&](const Views& in, const AnyView& out) {
-    detail::warp(executor, in[0], in[1], {.spacing = 2.0}, {}, out, options);
+    detail::ndimage::warp(executor, in[0], in[1], {.spacing = 2.0}, {}, out, options);
   });
   check(positions.shape, [&](const Views& in, const AnyView& out) {
-    detail::gradient(executor, *detail::make_spline(executor, in[0], options), in[1], out);
+    detail::ndimage::gradient(executor, *detail::ndimage::make_spline(executor, in[0], options),
+                              in[1], out);
   });
 }
 

@@ -76,7 +76,7 @@ class PerAxis {
 /// Extents in row-major order: the last axis varies fastest.
 using Shape = PerAxis<Index>;
 
-/// The step from one element to the next along each axis. It may be negative or zero.
+/// The distance from one element to the next along each axis. It may be negative or zero.
 using Strides = PerAxis<Index>;
 
 /// Axis numbers. A negative one counts from the end.

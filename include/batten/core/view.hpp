@@ -23,7 +23,8 @@ void check_reshape(const Shape& from, const Strides& strides, const Shape& to);
 }  // namespace detail
 
 /// A strided array in host or device memory that somebody else owns. T is bool, an integer of up
-/// to 64 bits, Half, float, double or a std::complex of the last two; const makes it read-only.
+/// to 64 bits, Half, BFloat16, float, double or a std::complex of the last two; const makes it
+/// read-only.
 template <detail::Element T>
 class View {
  public:

@@ -6,7 +6,7 @@
 #include <batten/image/detail/api.hpp>
 
 namespace batten {
-namespace detail {
+namespace detail::image {
 
 template <class T>
 [[nodiscard]] Array<T> apply_recipe(const Executor& executor, const Images& images,
@@ -16,53 +16,54 @@ template <class T>
   return output;
 }
 
-}  // namespace detail
+}  // namespace detail::image
 
 /// The shape that resize gives an array of that shape.
 [[nodiscard]] inline Shape resize_shape(const Shape& images, const TargetSize& size) {
-  return detail::result_shape(images, {size, ResizeOptions{}});
+  return detail::image::result_shape(images, {size, ResizeOptions{}});
 }
 
 [[nodiscard]] inline Shape resize_shape(const Shape& images, const TargetSize& size,
                                         const ResizeOptions& options) {
-  return detail::result_shape(images, {size, options});
+  return detail::image::result_shape(images, {size, options});
 }
 
 /// The output has the images' type.
-template <detail::ImagesLike Images, detail::ImagesLike Output>
+template <detail::image::ImagesLike Images, detail::image::ImagesLike Output>
 void resize(const Executor& executor, const Images& images, const TargetSize& size, Output&& output,
             const ResizeOptions& options = {}) {
-  detail::apply_recipe(executor, detail::input_images(images), {size, options},
-                       detail::output_images(output));
+  detail::image::apply_recipe(executor, detail::image::input_images(images), {size, options},
+                              detail::image::output_images(output));
 }
 
-template <detail::ImagesLike Images>
+template <detail::image::ImagesLike Images>
 [[nodiscard]] auto resize(const Executor& executor, const Images& images, const TargetSize& size,
                           const ResizeOptions& options = {}) {
-  return detail::apply_recipe<detail::SampleOf<Images>>(executor, detail::input_images(images),
-                                                        {size, options});
+  return detail::image::apply_recipe<detail::image::SampleOf<Images>>(
+      executor, detail::image::input_images(images), {size, options});
 }
 
 /// The shape that preprocess gives: (channels, height, width), after the count if there is one.
 [[nodiscard]] inline Shape preprocess_shape(const Shape& images, const TargetSize& size,
                                             const PreprocessOptions& options = {}) {
-  return detail::result_shape(images, {size, options});
+  return detail::image::result_shape(images, {size, options});
 }
 
 /// Resizes, crops the centre, scales, normalises and moves the channels first. Only the pixels that
 /// are kept are computed, but a vertical pass that comes first covers the whole width. The output
-/// is float or Half.
-template <detail::ImagesLike Images, detail::ImagesLike Output>
+/// is float, Half or BFloat16.
+template <detail::image::ImagesLike Images, detail::image::ImagesLike Output>
 void preprocess(const Executor& executor, const Images& images, const TargetSize& size,
                 Output&& output, const PreprocessOptions& options = {}) {
-  detail::apply_recipe(executor, detail::input_images(images), {size, options},
-                       detail::output_images(output));
+  detail::image::apply_recipe(executor, detail::image::input_images(images), {size, options},
+                              detail::image::output_images(output));
 }
 
-template <class T = float, detail::ImagesLike Images>
+template <class T = float, detail::image::ImagesLike Images>
 [[nodiscard]] Array<T> preprocess(const Executor& executor, const Images& images,
                                   const TargetSize& size, const PreprocessOptions& options = {}) {
-  return detail::apply_recipe<T>(executor, detail::input_images(images), {size, options});
+  return detail::image::apply_recipe<T>(executor, detail::image::input_images(images),
+                                        {size, options});
 }
 
 }  // namespace batten

@@ -31,61 +31,63 @@ class Delaunay {
   /// Throws InvalidArgument if a coordinate is not finite, or the points span no simplex.
   template <ArrayLike Points>
   Delaunay(const Executor& executor, const Points& points)
-      : executor_(executor), geometry_(detail::triangulate(executor, detail::as_input(points))) {}
+      : executor_(executor),
+        geometry_(detail::interpolate::triangulate(executor, detail::as_input(points))) {}
 
   [[nodiscard]] int dimensions() const { return static_cast<int>(points_shape()[1]); }
   [[nodiscard]] Index point_count() const { return points_shape()[0]; }
   [[nodiscard]] Index simplex_count() const {
-    return detail::table_shape(*geometry_, detail::MeshTable::simplices)[0];
+    return detail::interpolate::table_shape(*geometry_,
+                                            detail::interpolate::MeshTable::simplices)[0];
   }
 
   /// The points' indices, a row for each simplex. Its area or volume is positive in that order.
   [[nodiscard]] Array<std::int32_t> simplices() const {
-    return table(detail::MeshTable::simplices);
+    return table(detail::interpolate::MeshTable::simplices);
   }
 
   /// For each vertex of each simplex, the simplex opposite, or -1 at the hull.
   [[nodiscard]] Array<std::int32_t> neighbors() const {
-    return table(detail::MeshTable::neighbors);
+    return table(detail::interpolate::MeshTable::neighbors);
   }
 
   /// The points' indices, a row for each edge or triangle of the hull.
   [[nodiscard]] Array<std::int32_t> convex_hull() const {
-    return table(detail::MeshTable::convex_hull);
+    return table(detail::interpolate::MeshTable::convex_hull);
   }
 
   /// A row for each point that repeats an earlier one, in order: its index, a simplex that touches
   /// it, and the index of the first. These are the only points that the mesh leaves out.
   [[nodiscard]] Array<std::int32_t> duplicates() const {
-    return table(detail::MeshTable::duplicates);
+    return table(detail::interpolate::MeshTable::duplicates);
   }
 
   /// For each point, the first simplex that has it. A repeated point gets that of the first.
   [[nodiscard]] Array<std::int32_t> vertex_to_simplex() const {
-    return table(detail::MeshTable::vertex_to_simplex);
+    return table(detail::interpolate::MeshTable::vertex_to_simplex);
   }
 
   /// Each point's neighbours, in ascending order. A repeated point has none.
   [[nodiscard]] VertexNeighbors vertex_neighbor_vertices() const {
-    return {table(detail::MeshTable::vertex_neighbor_starts),
-            table(detail::MeshTable::vertex_neighbors)};
+    return {table(detail::interpolate::MeshTable::vertex_neighbor_starts),
+            table(detail::interpolate::MeshTable::vertex_neighbors)};
   }
 
   /// For each simplex, a square matrix M and then a row r, its last vertex. M (x - r) gives the
   /// barycentric weights of x for the other vertices. If M's condition number is above
   /// 1 / (1000 eps), the simplex has only NaNs.
   [[nodiscard]] Array<double> transform() const {
-    return table<double>(detail::MeshTable::transform);
+    return table<double>(detail::interpolate::MeshTable::transform);
   }
 
   /// The points' least coordinate along each axis.
   [[nodiscard]] Array<double> min_bound() const {
-    return table<double>(detail::MeshTable::min_bound);
+    return table<double>(detail::interpolate::MeshTable::min_bound);
   }
 
   /// The points' greatest coordinate along each axis.
   [[nodiscard]] Array<double> max_bound() const {
-    return table<double>(detail::MeshTable::max_bound);
+    return table<double>(detail::interpolate::MeshTable::max_bound);
   }
 
   /// For each query, a simplex that holds it exactly. If there is none, one in which no barycentric
@@ -93,8 +95,8 @@ class Delaunay {
   template <ArrayLike Queries, ArrayLike Output>
   void find_simplex(const Queries& queries, Output&& output,
                     double tolerance = kSimplexTolerance) const {
-    detail::find_simplex(executor_, *geometry_, detail::as_input(queries),
-                         detail::as_output(output), tolerance);
+    detail::interpolate::find_simplex(executor_, *geometry_, detail::as_input(queries),
+                                      detail::as_output(output), tolerance);
   }
 
   template <ArrayLike Queries>
@@ -110,9 +112,9 @@ class Delaunay {
     const Shape shape = query_shape(queries);
     ClosestSimplex closest{
         {executor_, shape}, {executor_, batten::view(queries).shape()}, {executor_, shape}};
-    detail::closest_simplex(executor_, *geometry_, detail::as_input(queries),
-                            detail::as_output(closest.simplices), detail::as_output(closest.points),
-                            detail::as_output(closest.distances));
+    detail::interpolate::closest_simplex(
+        executor_, *geometry_, detail::as_input(queries), detail::as_output(closest.simplices),
+        detail::as_output(closest.points), detail::as_output(closest.distances));
     return closest;
   }
 
@@ -129,22 +131,24 @@ class Delaunay {
   template <detail::Element T>
   friend class GriddataInterpolator;
 
-  [[nodiscard]] const Shape& points_shape() const { return detail::points_shape(*geometry_); }
+  [[nodiscard]] const Shape& points_shape() const {
+    return detail::interpolate::points_shape(*geometry_);
+  }
 
   template <ArrayLike Queries>
   [[nodiscard]] Shape query_shape(const Queries& queries) const {
-    return detail::query_shape(points_shape(), batten::view(queries).shape());
+    return detail::interpolate::query_shape(points_shape(), batten::view(queries).shape());
   }
 
   template <class T = std::int32_t>
-  [[nodiscard]] Array<T> table(detail::MeshTable which) const {
-    Array<T> output(executor_, detail::table_shape(*geometry_, which));
-    detail::write_table(executor_, *geometry_, which, detail::as_output(output));
+  [[nodiscard]] Array<T> table(detail::interpolate::MeshTable which) const {
+    Array<T> output(executor_, detail::interpolate::table_shape(*geometry_, which));
+    detail::interpolate::write_table(executor_, *geometry_, which, detail::as_output(output));
     return output;
   }
 
   Executor executor_;
-  std::shared_ptr<const detail::Geometry> geometry_;
+  std::shared_ptr<const detail::interpolate::Geometry> geometry_;
 };
 
 }  // namespace batten

@@ -17,8 +17,8 @@ namespace batten {
 template <ArrayLike Points, ArrayLike Values, ArrayLike Queries, ArrayLike Output>
 void griddata(const Executor& executor, const Points& points, const Values& values,
               const Queries& queries, Output&& output, const GriddataOptions& options = {}) {
-  detail::griddata(executor, detail::as_input(points), detail::as_input(values),
-                   detail::as_input(queries), detail::as_output(output), options);
+  detail::interpolate::griddata(executor, detail::as_input(points), detail::as_input(values),
+                                detail::as_input(queries), detail::as_output(output), options);
 }
 
 /// Returns double or std::complex<double>, unless Result is given.
@@ -41,9 +41,10 @@ class GriddataInterpolator {
     requires std::same_as<ElementOf<Values>, T>
   GriddataInterpolator(const Executor& executor, const Points& points, const Values& values,
                        const GriddataOptions& options = {})
-      : GriddataInterpolator(executor,
-                             detail::make_geometry(executor, detail::as_input(points), options),
-                             detail::as_input(values), options) {}
+      : GriddataInterpolator(
+            executor,
+            detail::interpolate::make_geometry(executor, detail::as_input(points), options),
+            detail::as_input(values), options) {}
 
   /// Shares a mesh, and runs on its executor. options.rescale is refused.
   template <ArrayLike Values>
@@ -55,8 +56,8 @@ class GriddataInterpolator {
   /// Gives the same bits as griddata with the constructor's arguments.
   template <ArrayLike Queries, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output) const {
-    detail::evaluate(executor_, *interpolant_, detail::as_input(queries), detail::as_output(output),
-                     options_);
+    detail::interpolate::evaluate(executor_, *interpolant_, detail::as_input(queries),
+                                  detail::as_output(output), options_);
   }
 
   template <class Result = void, ArrayLike Queries>
@@ -68,19 +69,21 @@ class GriddataInterpolator {
   }
 
  private:
-  GriddataInterpolator(const Executor& executor, std::shared_ptr<const detail::Geometry> geometry,
+  GriddataInterpolator(const Executor& executor,
+                       std::shared_ptr<const detail::interpolate::Geometry> geometry,
                        const detail::AnyView& values, const GriddataOptions& options)
       : executor_(executor),
         options_(options),
-        points_(detail::points_shape(*geometry)),
+        points_(detail::interpolate::points_shape(*geometry)),
         values_(values.shape),
-        interpolant_(detail::make_interpolant(executor, std::move(geometry), values, options)) {}
+        interpolant_(detail::interpolate::make_interpolant(executor, std::move(geometry), values,
+                                                           options)) {}
 
   Executor executor_;
   GriddataOptions options_;
   Shape points_;
   Shape values_;
-  std::shared_ptr<const detail::Interpolant> interpolant_;
+  std::shared_ptr<const detail::interpolate::Interpolant> interpolant_;
 };
 
 template <ArrayLike Points, ArrayLike Values>

@@ -44,7 +44,7 @@ struct RegularGridOptions {
   PerAxis<int> derivatives{};
 };
 
-namespace detail {
+namespace detail::interpolate {
 
 struct FittedGrid;
 
@@ -77,7 +77,7 @@ template <class Result, class T>
   return fit_grid(executor, views_of(axes), values, options.method, GridValues::borrowed);
 }
 
-}  // namespace detail
+}  // namespace detail::interpolate
 
 /// Values of type T on a grid, fitted once to be evaluated many times. Building it waits only to
 /// check axes that are on a device. It owns what it keeps, which its copies share, and its calls
@@ -91,26 +91,28 @@ class RegularGridInterpolator {
                           const Values& values, const RegularGridOptions& options = {})
       : executor_(executor),
         options_(options),
-        grid_(detail::fit_grid(executor, detail::views_of(axes), detail::as_input(values),
-                               options.method, detail::GridValues::copied)) {}
+        grid_(detail::interpolate::fit_grid(executor, detail::views_of(axes),
+                                            detail::as_input(values), options.method,
+                                            detail::interpolate::GridValues::copied)) {}
 
   /// The output may overlap the queries.
   template <ArrayLike Queries, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output) const {
-    detail::evaluate(executor_, *grid_, detail::as_input(queries), detail::as_output(output),
-                     options_);
+    detail::interpolate::evaluate(executor_, *grid_, detail::as_input(queries),
+                                  detail::as_output(output), options_);
   }
 
   /// Returns double or std::complex<double>, unless Result is given.
   template <class Result = void, ArrayLike Queries>
   [[nodiscard]] auto operator()(const Queries& queries) const {
-    return detail::evaluated<Result, T>(executor_, *grid_, detail::as_input(queries), options_);
+    return detail::interpolate::evaluated<Result, T>(executor_, *grid_, detail::as_input(queries),
+                                                     options_);
   }
 
  private:
   Executor executor_;
   RegularGridOptions options_;
-  std::shared_ptr<const detail::FittedGrid> grid_;
+  std::shared_ptr<const detail::interpolate::FittedGrid> grid_;
 };
 
 template <ArrayLike Values>
@@ -123,17 +125,20 @@ RegularGridInterpolator(const Executor&, const CoordinateArrays&, const Values&,
 template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
 void interpn(const Executor& executor, const CoordinateArrays& axes, const Values& values,
              const Queries& queries, Output&& output, const RegularGridOptions& options = {}) {
-  const auto grid = detail::borrow_grid(executor, axes, detail::as_input(values), options);
-  detail::evaluate(executor, *grid, detail::as_input(queries), detail::as_output(output), options);
+  const auto grid =
+      detail::interpolate::borrow_grid(executor, axes, detail::as_input(values), options);
+  detail::interpolate::evaluate(executor, *grid, detail::as_input(queries),
+                                detail::as_output(output), options);
 }
 
 template <class Result = void, ArrayLike Values, ArrayLike Queries>
 [[nodiscard]] auto interpn(const Executor& executor, const CoordinateArrays& axes,
                            const Values& values, const Queries& queries,
                            const RegularGridOptions& options = {}) {
-  const auto grid = detail::borrow_grid(executor, axes, detail::as_input(values), options);
-  return detail::evaluated<Result, ElementOf<Values>>(executor, *grid, detail::as_input(queries),
-                                                      options);
+  const auto grid =
+      detail::interpolate::borrow_grid(executor, axes, detail::as_input(values), options);
+  return detail::interpolate::evaluated<Result, ElementOf<Values>>(
+      executor, *grid, detail::as_input(queries), options);
 }
 
 }  // namespace batten

@@ -18,9 +18,10 @@ class GriddataWeights {
   template <ArrayLike Points, ArrayLike Queries>
   GriddataWeights(const Executor& executor, const Points& points, const Queries& queries,
                   const GriddataOptions& options = {})
-      : GriddataWeights(executor,
-                        *detail::make_geometry(executor, detail::as_input(points), options),
-                        detail::as_input(queries), options) {}
+      : GriddataWeights(
+            executor,
+            *detail::interpolate::make_geometry(executor, detail::as_input(points), options),
+            detail::as_input(queries), options) {}
 
   /// The shape of the queries, without their axis of coordinates.
   [[nodiscard]] const Shape& shape() const { return table_->queries; }
@@ -35,14 +36,15 @@ class GriddataWeights {
   /// Gives the same bits as griddata. On a GPU it waits only for host arrays.
   template <ArrayLike Values, ArrayLike Output>
   void apply(const Values& values, Output&& output) const {
-    detail::apply(executor_, *table_, detail::as_input(values), detail::as_output(output), fill_);
+    detail::interpolate::apply(executor_, *table_, detail::as_input(values),
+                               detail::as_output(output), fill_);
   }
 
   template <class Result = void, ArrayLike Values>
   [[nodiscard]] auto apply(const Values& values) const {
     detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
-        executor_,
-        detail::result_shape(table_->point_count, batten::view(values).shape(), shape()));
+        executor_, detail::interpolate::result_shape(table_->point_count,
+                                                     batten::view(values).shape(), shape()));
     apply(values, output);
     return output;
   }
@@ -79,15 +81,15 @@ class GriddataWeights {
     [[nodiscard]] Scalar value() const { return share; }
   };
 
-  GriddataWeights(const Executor& executor, const detail::Geometry& geometry,
+  GriddataWeights(const Executor& executor, const detail::interpolate::Geometry& geometry,
                   const detail::AnyView& queries, const GriddataOptions& options)
       : executor_(executor),
         fill_(options.fill_value),
-        table_(detail::make_weights(executor, geometry, queries, options)) {}
+        table_(detail::interpolate::make_weights(executor, geometry, queries, options)) {}
 
   Executor executor_;
   std::complex<double> fill_;
-  std::shared_ptr<const detail::WeightTable> table_;
+  std::shared_ptr<const detail::interpolate::WeightTable> table_;
 };
 
 }  // namespace batten

@@ -12,7 +12,8 @@ namespace batten {
 template <ArrayLike Input, ArrayLike Output>
 void spline_filter(const Executor& executor, const Input& input, Output&& output,
                    const SplineFilterOptions& options = {}) {
-  detail::spline_filter(executor, detail::as_input(input), detail::as_output(output), options);
+  detail::ndimage::spline_filter(executor, detail::as_input(input), detail::as_output(output),
+                                 options);
 }
 
 /// Returns double or std::complex<double> unless T says otherwise.
@@ -29,8 +30,8 @@ template <class T = void, ArrayLike Input>
 template <ArrayLike Input, ArrayLike Output>
 void spline_filter1d(const Executor& executor, const Input& input, int axis, Output&& output,
                      const SplineFilterOptions& options = {}) {
-  detail::spline_filter1d(executor, detail::as_input(input), axis, detail::as_output(output),
-                          options);
+  detail::ndimage::spline_filter1d(executor, detail::as_input(input), axis,
+                                   detail::as_output(output), options);
 }
 
 template <class T = void, ArrayLike Input>

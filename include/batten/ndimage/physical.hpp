@@ -18,7 +18,7 @@ struct Placement {
 /// a diagonal, which is faster, if their axes are parallel.
 [[nodiscard]] AffineMap index_map(const Placement& from, const Placement& to, const Shape& shape);
 
-namespace detail {
+namespace detail::ndimage {
 
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
               const Placement& to, const AnyView& output, const SampleOptions& options);
@@ -29,14 +29,15 @@ void warp(const Executor& executor, const AnyView& input, const AnyView& displac
           const Placement& from, const Placement& to, const AnyView& output,
           const SampleOptions& options);
 
-}  // namespace detail
+}  // namespace detail::ndimage
 
 /// The input, which lies at `from`, sampled on the output's grid, which lies at `to`.
 template <ArrayLike Input, ArrayLike Output>
   requires(!detail::ContiguousRange<Output>)
 void resample(const Executor& executor, const Input& input, const Placement& from,
               const Placement& to, Output&& output, const SampleOptions& options = {}) {
-  detail::resample(executor, detail::as_input(input), from, to, detail::as_output(output), options);
+  detail::ndimage::resample(executor, detail::as_input(input), from, to, detail::as_output(output),
+                            options);
 }
 
 /// `extents` has one entry an interpolated axis.
@@ -45,7 +46,7 @@ template <class T = void, ArrayLike Input>
                             const Placement& to, const Shape& extents,
                             const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::resized_shape(batten::view(input).shape(), options.axes, extents));
+      executor, detail::ndimage::resized_shape(batten::view(input).shape(), options.axes, extents));
   batten::resample(executor, input, from, to, output, options);
   return output;
 }
@@ -56,8 +57,8 @@ template <ArrayLike Input, ArrayLike Displacement, ArrayLike Output>
 void warp(const Executor& executor, const Input& input, const Displacement& displacement,
           const Placement& from, const Placement& to, Output&& output,
           const SampleOptions& options = {}) {
-  detail::warp(executor, detail::as_input(input), detail::as_input(displacement), from, to,
-               detail::as_output(output), options);
+  detail::ndimage::warp(executor, detail::as_input(input), detail::as_input(displacement), from, to,
+                        detail::as_output(output), options);
 }
 
 template <class T = void, ArrayLike Input, ArrayLike Displacement>
@@ -65,8 +66,8 @@ template <class T = void, ArrayLike Input, ArrayLike Displacement>
                         const Displacement& displacement, const Placement& from,
                         const Placement& to, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::warped_shape(batten::view(input).shape(), options.axes,
-                                     batten::view(displacement).shape()));
+      executor, detail::ndimage::warped_shape(batten::view(input).shape(), options.axes,
+                                              batten::view(displacement).shape()));
   batten::warp(executor, input, displacement, from, to, output, options);
   return output;
 }

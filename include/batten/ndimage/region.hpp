@@ -39,7 +39,7 @@ struct InputRegion {
   }
 };
 
-namespace detail {
+namespace detail::ndimage {
 
 [[nodiscard]] const Shape& input_shape(const Operation& operation);
 [[nodiscard]] const Shape& output_shape(const Operation& operation);
@@ -50,7 +50,7 @@ void take_block(const Executor& executor, const Operation& operation, const AnyV
 void compute_region(const Executor& executor, const Operation& operation, const AnyView& block,
                     const Region& region, const AnyView& output);
 
-}  // namespace detail
+}  // namespace detail::ndimage
 
 /// One of four operations, on an input of a given shape that need never be in one place. Positions
 /// are those of the whole array, and a region keeps the whole call's promises. It holds no data,
@@ -61,31 +61,35 @@ class Resampling {
 
   [[nodiscard]] static Resampling zoom(const Shape& input, const PerAxis<double>& factors,
                                        const ZoomOptions& options = {}) {
-    return Resampling(detail::plan_zoom(input, factors, options));
+    return Resampling(detail::ndimage::plan_zoom(input, factors, options));
   }
 
   [[nodiscard]] static Resampling shift(const Shape& input, const PerAxis<double>& shifts,
                                         const SampleOptions& options = {}) {
-    return Resampling(detail::plan_shift(input, shifts, options));
+    return Resampling(detail::ndimage::plan_shift(input, shifts, options));
   }
 
   [[nodiscard]] static Resampling affine_transform(const Shape& input, const AffineMap& map,
                                                    const SampleOptions& options = {}) {
-    return Resampling(detail::plan_affine(
-        input, map, detail::transformed_shape(input, options.axes, map), options));
+    return Resampling(detail::ndimage::plan_affine(
+        input, map, detail::ndimage::transformed_shape(input, options.axes, map), options));
   }
 
   [[nodiscard]] static Resampling spline_filter(const Shape& input,
                                                 const SplineFilterOptions& options = {}) {
-    return Resampling(detail::plan_filter(input, options));
+    return Resampling(detail::ndimage::plan_filter(input, options));
   }
 
-  [[nodiscard]] const Shape& input_shape() const { return detail::input_shape(*operation_); }
-  [[nodiscard]] const Shape& output_shape() const { return detail::output_shape(*operation_); }
+  [[nodiscard]] const Shape& input_shape() const {
+    return detail::ndimage::input_shape(*operation_);
+  }
+  [[nodiscard]] const Shape& output_shape() const {
+    return detail::ndimage::output_shape(*operation_);
+  }
 
   /// What a region of the output needs.
   [[nodiscard]] InputRegion input_region(const Region& region) const {
-    return detail::input_region(*operation_, region);
+    return detail::ndimage::input_region(*operation_, region);
   }
 
   /// Copies that out of the whole input, into the executor's memory.
@@ -93,8 +97,8 @@ class Resampling {
   [[nodiscard]] Array<ElementOf<Input>> take(const Executor& executor, const Input& input,
                                              const Region& region) const {
     Array<ElementOf<Input>> block(executor, input_region(region).shape());
-    detail::take_block(executor, *operation_, detail::as_input(input), region,
-                       detail::as_output(block));
+    detail::ndimage::take_block(executor, *operation_, detail::as_input(input), region,
+                                detail::as_output(block));
     return block;
   }
 
@@ -102,14 +106,15 @@ class Resampling {
   template <ArrayLike Block, ArrayLike Output>
   void compute(const Executor& executor, const Block& block, const Region& region,
                Output&& output) const {
-    detail::compute_region(executor, *operation_, detail::as_input(block), region,
-                           detail::as_output(output));
+    detail::ndimage::compute_region(executor, *operation_, detail::as_input(block), region,
+                                    detail::as_output(output));
   }
 
  private:
-  explicit Resampling(detail::SharedOperation operation) : operation_(std::move(operation)) {}
+  explicit Resampling(detail::ndimage::SharedOperation operation)
+      : operation_(std::move(operation)) {}
 
-  detail::SharedOperation operation_;
+  detail::ndimage::SharedOperation operation_;
 };
 
 }  // namespace batten

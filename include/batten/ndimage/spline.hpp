@@ -20,7 +20,7 @@ class Spline {
       : executor_(executor),
         shape_(batten::view(input).shape()),
         axes_(options.axes),
-        state_(detail::make_spline(executor, detail::as_input(input), options)) {}
+        state_(detail::ndimage::make_spline(executor, detail::as_input(input), options)) {}
 
   /// The input's shape.
   [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -28,13 +28,14 @@ class Spline {
   /// Gives the same bits as map_coordinates with the constructor's arguments.
   template <ArrayLike Coordinates, ArrayLike Output>
   void sample(const Coordinates& coordinates, Output&& output) const {
-    detail::sample(executor_, *state_, detail::as_input(coordinates), detail::as_output(output));
+    detail::ndimage::sample(executor_, *state_, detail::as_input(coordinates),
+                            detail::as_output(output));
   }
 
   template <class Result = T, ArrayLike Coordinates>
   [[nodiscard]] Array<Result> sample(const Coordinates& coordinates) const {
-    Array<Result> output(executor_,
-                         detail::mapped_shape(shape_, axes_, batten::view(coordinates).shape()));
+    Array<Result> output(
+        executor_, detail::ndimage::mapped_shape(shape_, axes_, batten::view(coordinates).shape()));
     sample(coordinates, output);
     return output;
   }
@@ -43,13 +44,14 @@ class Spline {
   /// sample()'s, after an axis for those. Outside the input under `constant`, they are 0.
   template <ArrayLike Coordinates, ArrayLike Output>
   void gradient(const Coordinates& coordinates, Output&& output) const {
-    detail::gradient(executor_, *state_, detail::as_input(coordinates), detail::as_output(output));
+    detail::ndimage::gradient(executor_, *state_, detail::as_input(coordinates),
+                              detail::as_output(output));
   }
 
   template <class Result = detail::Widened<T>, ArrayLike Coordinates>
   [[nodiscard]] Array<Result> gradient(const Coordinates& coordinates) const {
-    Array<Result> output(executor_,
-                         detail::gradient_shape(shape_, axes_, batten::view(coordinates).shape()));
+    Array<Result> output(executor_, detail::ndimage::gradient_shape(
+                                        shape_, axes_, batten::view(coordinates).shape()));
     gradient(coordinates, output);
     return output;
   }
@@ -62,14 +64,14 @@ class Spline {
   [[nodiscard]] auto view() const {
     using Stored = std::conditional_t<(Order < 2), T, Real>;
     return SplineView<Rank, Order, Real, Stored>(
-        detail::spline_samples(*state_, Rank, Order, detail::element_type_of<Stored>()));
+        detail::ndimage::spline_samples(*state_, Rank, Order, detail::element_type_of<Stored>()));
   }
 
  private:
   Executor executor_;
   Shape shape_;
   Axes axes_;
-  std::shared_ptr<const detail::SplineState> state_;
+  std::shared_ptr<const detail::ndimage::SplineState> state_;
 };
 
 template <ArrayLike Input>

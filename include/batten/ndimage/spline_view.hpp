@@ -40,14 +40,14 @@ class SplineView {
   template <detail::Element T>
   friend class Spline;
 
-  using Taps = detail::SlopeTaps<Order, Real>;
+  using Taps = detail::ndimage::SlopeTaps<Order, Real>;
 
   struct Sums {
     Real value;
     Real slopes[Rank];
   };
 
-  explicit SplineView(const detail::SplineSamples& samples)
+  explicit SplineView(const detail::ndimage::SplineSamples& samples)
       : data_(reinterpret_cast<const Stored*>(samples.data)),
         mode_(samples.mode),
         cval_(static_cast<Real>(samples.cval)) {
@@ -77,7 +77,7 @@ class SplineView {
   }
 
   const Stored* data_;
-  detail::InputAxis axes_[Rank];
+  detail::ndimage::InputAxis axes_[Rank];
   Mode mode_;
   Real cval_;
 };

@@ -20,8 +20,8 @@ namespace batten {
 template <ArrayLike Input, ArrayLike Coordinates, ArrayLike Output>
 void map_coordinates(const Executor& executor, const Input& input, const Coordinates& coordinates,
                      Output&& output, const SampleOptions& options = {}) {
-  detail::map_coordinates(executor, detail::as_input(input), detail::as_input(coordinates),
-                          detail::as_output(output), options);
+  detail::ndimage::map_coordinates(executor, detail::as_input(input), detail::as_input(coordinates),
+                                   detail::as_output(output), options);
 }
 
 template <class T = void, ArrayLike Input, ArrayLike Coordinates>
@@ -29,8 +29,8 @@ template <class T = void, ArrayLike Input, ArrayLike Coordinates>
                                    const Coordinates& coordinates,
                                    const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::mapped_shape(batten::view(input).shape(), options.axes,
-                                     batten::view(coordinates).shape()));
+      executor, detail::ndimage::mapped_shape(batten::view(input).shape(), options.axes,
+                                              batten::view(coordinates).shape()));
   batten::map_coordinates(executor, input, coordinates, output, options);
   return output;
 }
@@ -39,15 +39,15 @@ template <class T = void, ArrayLike Input, ArrayLike Coordinates>
 template <ArrayLike Input, ArrayLike Output>
 void affine_transform(const Executor& executor, const Input& input, const AffineMap& map,
                       Output&& output, const SampleOptions& options = {}) {
-  detail::affine_transform(executor, detail::as_input(input), map, detail::as_output(output),
-                           options);
+  detail::ndimage::affine_transform(executor, detail::as_input(input), map,
+                                    detail::as_output(output), options);
 }
 
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto affine_transform(const Executor& executor, const Input& input,
                                     const AffineMap& map, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::transformed_shape(batten::view(input).shape(), options.axes, map));
+      executor, detail::ndimage::transformed_shape(batten::view(input).shape(), options.axes, map));
   batten::affine_transform(executor, input, map, output, options);
   return output;
 }
@@ -60,8 +60,8 @@ template <class T = void, ArrayLike Input>
 template <ArrayLike Input, ArrayLike Output>
 void rotate(const Executor& executor, const Input& input, double degrees, Output&& output,
             const RotateOptions& options = {}) {
-  detail::rotate(executor, detail::as_input(input), detail::Turn(degrees),
-                 detail::as_output(output), options);
+  detail::ndimage::rotate(executor, detail::as_input(input), detail::ndimage::Turn(degrees),
+                          detail::as_output(output), options);
 }
 
 template <class T = void, ArrayLike Input>
@@ -77,7 +77,7 @@ template <class T = void, ArrayLike Input>
 template <class F>
 concept HostMapping = std::invocable<F&, std::span<const Index>, std::span<double>>;
 
-namespace detail {
+namespace detail::ndimage {
 
 template <HostMapping F>
 void evaluate_mapping(F& mapping, const CoordinateBlock& block) {
@@ -97,7 +97,7 @@ void evaluate_mapping(F& mapping, const CoordinateBlock& block) {
   }
 }
 
-}  // namespace detail
+}  // namespace detail::ndimage
 
 /// output[index] = input(position). `mapping` runs on the calling thread, once a point and in
 /// row-major order. If it throws, part of the output may have been written. Waits.
@@ -106,11 +106,11 @@ template <ArrayLike Input, HostMapping F, ArrayLike Output>
   requires(!detail::ContiguousRange<Output>)
 void geometric_transform(const Executor& executor, const Input& input, F&& mapping, Output&& output,
                          const SampleOptions& options = {}) {
-  const auto fill = [&](const detail::CoordinateBlock& block) {
-    detail::evaluate_mapping(mapping, block);
+  const auto fill = [&](const detail::ndimage::CoordinateBlock& block) {
+    detail::ndimage::evaluate_mapping(mapping, block);
   };
-  detail::geometric_transform(executor, detail::as_input(input), {MemorySpace::host, fill},
-                              detail::as_output(output), options);
+  detail::ndimage::geometric_transform(executor, detail::as_input(input), {MemorySpace::host, fill},
+                                       detail::as_output(output), options);
 }
 
 /// `points` is the shape that `mapping` is evaluated over.
@@ -118,7 +118,7 @@ template <class T = void, ArrayLike Input, HostMapping F>
 [[nodiscard]] auto geometric_transform(const Executor& executor, const Input& input, F&& mapping,
                                        const Shape& points, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::sampled_shape(batten::view(input).shape(), options.axes, points));
+      executor, detail::ndimage::sampled_shape(batten::view(input).shape(), options.axes, points));
   batten::geometric_transform(executor, input, mapping, output, options);
   return output;
 }

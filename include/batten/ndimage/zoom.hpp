@@ -14,7 +14,8 @@ namespace batten {
 template <ArrayLike Input, ArrayLike Output>
 void zoom(const Executor& executor, const Input& input, const PerAxis<double>& factors,
           Output&& output, const ZoomOptions& options = {}) {
-  detail::zoom(executor, detail::as_input(input), factors, detail::as_output(output), options);
+  detail::ndimage::zoom(executor, detail::as_input(input), factors, detail::as_output(output),
+                        options);
 }
 
 template <class T = void, ArrayLike Input>
@@ -32,7 +33,7 @@ template <ArrayLike Input, ArrayLike Output>
   requires(!detail::ContiguousRange<Output>)
 void zoom_to(const Executor& executor, const Input& input, Output&& output,
              const ZoomOptions& options = {}) {
-  detail::zoom_to(executor, detail::as_input(input), detail::as_output(output), options);
+  detail::ndimage::zoom_to(executor, detail::as_input(input), detail::as_output(output), options);
 }
 
 /// Scales to `extents`, which has one entry an interpolated axis.
@@ -40,7 +41,7 @@ template <class T = void, ArrayLike Input>
 [[nodiscard]] auto zoom_to(const Executor& executor, const Input& input, const Shape& extents,
                            const ZoomOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::resized_shape(batten::view(input).shape(), options.axes, extents));
+      executor, detail::ndimage::resized_shape(batten::view(input).shape(), options.axes, extents));
   batten::zoom_to(executor, input, output, options);
   return output;
 }
@@ -49,7 +50,8 @@ template <class T = void, ArrayLike Input>
 template <ArrayLike Input, ArrayLike Output>
 void shift(const Executor& executor, const Input& input, const PerAxis<double>& shifts,
            Output&& output, const SampleOptions& options = {}) {
-  detail::shift(executor, detail::as_input(input), shifts, detail::as_output(output), options);
+  detail::ndimage::shift(executor, detail::as_input(input), shifts, detail::as_output(output),
+                         options);
 }
 
 template <class T = void, ArrayLike Input>

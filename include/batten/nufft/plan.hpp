@@ -9,7 +9,7 @@
 #include <batten/nufft/detail/api.hpp>
 
 namespace batten {
-namespace detail {
+namespace detail::nufft {
 
 template <class Real>
 concept NufftReal = std::same_as<Real, float> || std::same_as<Real, double>;
@@ -47,18 +47,18 @@ class PlanBase {
   Nufft nufft_;
 };
 
-}  // namespace detail
+}  // namespace detail::nufft
 
 /// Types 1 and 2 on one set of points, which are each other's adjoint. It computes in Real.
 ///
 /// Given dense device arrays of std::complex<Real> that do not overlap, a transform allocates
 /// nothing and does not wait, so a CUDA graph can capture it. A plan holds its own scratch, and so
 /// serves one thread at a time. It can be moved but not copied.
-template <detail::NufftReal Real>
-class NufftPlan : public detail::PlanBase<Real> {
+template <detail::nufft::NufftReal Real>
+class NufftPlan : public detail::nufft::PlanBase<Real> {
  public:
   NufftPlan(const Executor& executor, const Shape& modes, const NufftOptions& options = {})
-      : detail::PlanBase<Real>(executor, modes, options), modes_(modes) {}
+      : detail::nufft::PlanBase<Real>(executor, modes, options), modes_(modes) {}
 
   /// The number of modes along each axis.
   [[nodiscard]] const Shape& modes() const { return modes_; }
@@ -74,22 +74,24 @@ class NufftPlan : public detail::PlanBase<Real> {
 
   template <ArrayLike Strengths, ArrayLike Modes>
   void type1(const Strengths& strengths, Modes&& modes) {
-    this->run(detail::Direction::forward, detail::as_input(strengths), detail::as_output(modes));
+    this->run(detail::nufft::Direction::forward, detail::as_input(strengths),
+              detail::as_output(modes));
   }
 
   template <ArrayLike Strengths>
   [[nodiscard]] Array<std::complex<Real>> type1(const Strengths& strengths) {
-    return this->run(detail::Direction::forward, detail::as_input(strengths));
+    return this->run(detail::nufft::Direction::forward, detail::as_input(strengths));
   }
 
   template <ArrayLike Modes, ArrayLike Values>
   void type2(const Modes& modes, Values&& values) {
-    this->run(detail::Direction::adjoint, detail::as_input(modes), detail::as_output(values));
+    this->run(detail::nufft::Direction::adjoint, detail::as_input(modes),
+              detail::as_output(values));
   }
 
   template <ArrayLike Modes>
   [[nodiscard]] Array<std::complex<Real>> type2(const Modes& modes) {
-    return this->run(detail::Direction::adjoint, detail::as_input(modes));
+    return this->run(detail::nufft::Direction::adjoint, detail::as_input(modes));
   }
 
  private:
@@ -98,11 +100,11 @@ class NufftPlan : public detail::PlanBase<Real> {
 
 /// Type 3 and its adjoint, and otherwise as NufftPlan. Its grid grows along each axis as the extent
 /// of the points times that of the targets.
-template <detail::NufftReal Real>
-class NufftType3Plan : public detail::PlanBase<Real> {
+template <detail::nufft::NufftReal Real>
+class NufftType3Plan : public detail::nufft::PlanBase<Real> {
  public:
   explicit NufftType3Plan(const Executor& executor, const NufftOptions& options = {})
-      : detail::PlanBase<Real>(executor, std::nullopt, options) {}
+      : detail::nufft::PlanBase<Real>(executor, std::nullopt, options) {}
 
   /// Throws OutOfMemory if the grid does not fit.
   void set_points(const CoordinateArrays& points, const CoordinateArrays& targets) {
@@ -111,23 +113,25 @@ class NufftType3Plan : public detail::PlanBase<Real> {
 
   template <ArrayLike Strengths, ArrayLike Values>
   void type3(const Strengths& strengths, Values&& values) {
-    this->run(detail::Direction::forward, detail::as_input(strengths), detail::as_output(values));
+    this->run(detail::nufft::Direction::forward, detail::as_input(strengths),
+              detail::as_output(values));
   }
 
   template <ArrayLike Strengths>
   [[nodiscard]] Array<std::complex<Real>> type3(const Strengths& strengths) {
-    return this->run(detail::Direction::forward, detail::as_input(strengths));
+    return this->run(detail::nufft::Direction::forward, detail::as_input(strengths));
   }
 
   /// From the targets to the points, with the opposite sign.
   template <ArrayLike Values, ArrayLike Strengths>
   void adjoint(const Values& values, Strengths&& strengths) {
-    this->run(detail::Direction::adjoint, detail::as_input(values), detail::as_output(strengths));
+    this->run(detail::nufft::Direction::adjoint, detail::as_input(values),
+              detail::as_output(strengths));
   }
 
   template <ArrayLike Values>
   [[nodiscard]] Array<std::complex<Real>> adjoint(const Values& values) {
-    return this->run(detail::Direction::adjoint, detail::as_input(values));
+    return this->run(detail::nufft::Direction::adjoint, detail::as_input(values));
   }
 };
 

@@ -4,7 +4,7 @@
 #include <batten/nufft/plan.hpp>
 
 namespace batten {
-namespace detail {
+namespace detail::nufft {
 
 template <ArrayLike Data>
   requires kIsComplex<ElementOf<Data>>
@@ -31,14 +31,15 @@ template <ArrayLike Modes>
   return modes_of(batten::view(array).shape(), views_of(points).size());
 }
 
-}  // namespace detail
+}  // namespace detail::nufft
 
 template <ArrayLike Strengths, ArrayLike Modes>
 void nufft1(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
             Modes&& modes, const NufftOptions& options = {})
   requires detail::kIsComplex<ElementOf<Modes>>
 {
-  detail::plan_for<Strengths>(executor, points, detail::modes_of(modes, points), options)
+  detail::nufft::plan_for<Strengths>(executor, points, detail::nufft::modes_of(modes, points),
+                                     options)
       .type1(strengths, modes);
 }
 
@@ -46,36 +47,36 @@ template <ArrayLike Strengths>
 [[nodiscard]] auto nufft1(const Executor& executor, const CoordinateArrays& points,
                           const Strengths& strengths, const Shape& modes,
                           const NufftOptions& options = {}) {
-  return detail::plan_for<Strengths>(executor, points, modes, options).type1(strengths);
+  return detail::nufft::plan_for<Strengths>(executor, points, modes, options).type1(strengths);
 }
 
 template <ArrayLike Modes, ArrayLike Values>
 void nufft2(const Executor& executor, const CoordinateArrays& points, const Modes& modes,
             Values&& values, const NufftOptions& options = {}) {
-  detail::plan_for<Modes>(executor, points, detail::modes_of(modes, points),
-                          detail::for_type2(options))
+  detail::nufft::plan_for<Modes>(executor, points, detail::nufft::modes_of(modes, points),
+                                 detail::nufft::for_type2(options))
       .type2(modes, values);
 }
 
 template <ArrayLike Modes>
 [[nodiscard]] auto nufft2(const Executor& executor, const CoordinateArrays& points,
                           const Modes& modes, const NufftOptions& options = {}) {
-  return detail::plan_for<Modes>(executor, points, detail::modes_of(modes, points),
-                                 detail::for_type2(options))
+  return detail::nufft::plan_for<Modes>(executor, points, detail::nufft::modes_of(modes, points),
+                                        detail::nufft::for_type2(options))
       .type2(modes);
 }
 
 template <ArrayLike Strengths, ArrayLike Values>
 void nufft3(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
             const CoordinateArrays& targets, Values&& values, const NufftOptions& options = {}) {
-  detail::plan_for<Strengths>(executor, points, targets, options).type3(strengths, values);
+  detail::nufft::plan_for<Strengths>(executor, points, targets, options).type3(strengths, values);
 }
 
 template <ArrayLike Strengths>
 [[nodiscard]] auto nufft3(const Executor& executor, const CoordinateArrays& points,
                           const Strengths& strengths, const CoordinateArrays& targets,
                           const NufftOptions& options = {}) {
-  return detail::plan_for<Strengths>(executor, points, targets, options).type3(strengths);
+  return detail::nufft::plan_for<Strengths>(executor, points, targets, options).type3(strengths);
 }
 
 }  // namespace batten

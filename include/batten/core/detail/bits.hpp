@@ -37,6 +37,12 @@ BATTEN_INLINE double double_from(std::uint64_t bits) {
   return value;
 }
 
+BATTEN_INLINE float float_from(std::uint32_t bits) {
+  float value = 0;
+  std::memcpy(&value, &bits, sizeof(bits));
+  return value;
+}
+
 /// floor(log2 |value|) of a normal number. Zero and subnormals give -1023.
 BATTEN_INLINE int exponent_of(double value) {
   return static_cast<int>((bits_of(value) >> kFractionBits) & 0x7ffU) - kExponentBias;

@@ -71,6 +71,7 @@ BATTEN_INLINE void visit_real_type(ElementType type, F f) {
     case uint16: return f(std::uint16_t{});
     case uint32: return f(std::uint32_t{});
     case uint64: return f(std::uint64_t{});
+    case bfloat16: return f(BFloat16{});
     default: return f(Half{});
   }
 }

@@ -3,11 +3,11 @@
 
 #include <batten/core/detail/convert.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail {
 
 void read_row(const Source& source, Index offset, Index stride, Index count, double* values);
 
 void write_row(const Target& target, Index offset, Index stride, Index count, const double* values);
 void write_row(const Target& target, Index offset, Index stride, Index count, const float* values);
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail

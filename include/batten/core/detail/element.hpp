@@ -23,6 +23,7 @@ enum class ElementType : std::uint8_t {
   float16,
   float32,
   float64,
+  bfloat16,
   complex64,
   complex128,
 
@@ -38,8 +39,8 @@ inline constexpr bool kIsComplex = std::is_same_v<std::remove_cv_t<T>, std::comp
 template <class T>
 concept Element =
     (std::is_integral_v<T> && sizeof(T) <= 8) || kIsComplex<T> ||
-    std::is_same_v<std::remove_cv_t<T>, Half> || std::is_same_v<std::remove_cv_t<T>, float> ||
-    std::is_same_v<std::remove_cv_t<T>, double>;
+    std::is_same_v<std::remove_cv_t<T>, Half> || std::is_same_v<std::remove_cv_t<T>, BFloat16> ||
+    std::is_same_v<std::remove_cv_t<T>, float> || std::is_same_v<std::remove_cv_t<T>, double>;
 
 template <Element T>
 constexpr ElementType element_type_of() {
@@ -49,6 +50,8 @@ constexpr ElementType element_type_of() {
   } else if constexpr (std::is_integral_v<T>) {
     const auto narrowest = static_cast<int>(std::is_signed_v<T> ? int8 : uint8);
     return static_cast<ElementType>(narrowest + std::countr_zero(sizeof(T)));
+  } else if constexpr (std::is_same_v<std::remove_cv_t<T>, BFloat16>) {
+    return bfloat16;
   } else if constexpr (kIsComplex<T>) {
     return sizeof(T) == 8 ? complex64 : complex128;
   } else {
@@ -69,7 +72,8 @@ constexpr int size_of(ElementType type) {
     case uint8: return 1;
     case int16:
     case uint16:
-    case float16: return 2;
+    case float16:
+    case bfloat16: return 2;
     case int32:
     case uint32:
     case float32: return 4;

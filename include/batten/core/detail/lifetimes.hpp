@@ -15,7 +15,7 @@ namespace batten::detail {
 /// Whether the executor's stream is recording its work into a CUDA graph.
 [[nodiscard]] bool is_capturing(const Executor& executor);
 
-/// Throws InvalidArgument during a capture. `what` names the step that a graph cannot hold. Call it
+/// Throws InvalidArgument during a capture. `what` names the work that a graph cannot hold. Call it
 /// before the output is touched, and the capture is still good afterwards.
 void refuse_capture(const Executor& executor, std::string_view what);
 

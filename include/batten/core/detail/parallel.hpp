@@ -6,7 +6,7 @@
 
 #include <batten/core/shape.hpp>
 
-/// Marks a loop whose steps are independent, and keeps it whole for the vectoriser.
+/// Marks a loop whose iterations are independent, and keeps it whole for the vectoriser.
 #ifdef __clang__
 #define BATTEN_VECTOR_LOOP _Pragma("clang loop unroll(disable)")
 #else

@@ -8,6 +8,10 @@
 
 namespace batten::detail {
 
+/// False if BATTEN_NO_POOL is set. Each block then comes from the system with its exact size, so
+/// that memory checkers see its ends.
+[[nodiscard]] bool pooling_enabled();
+
 /// An uninitialised dense row-major array from an executor's memory, freed in stream order.
 class Storage {
  public:

@@ -10,7 +10,7 @@
 #include <batten/core/executor.hpp>
 #include <batten/image/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 template <class C>
 concept ImageList = requires(C& list) { batten::view(*std::begin(list)); };
@@ -83,4 +83,4 @@ struct ImageRecipe {
 void apply_recipe(const Executor& executor, const Images& images, const ImageRecipe& recipe,
                   const Images& outputs);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -20,7 +20,7 @@
 #include <batten/core/detail/convert.hpp>
 #include <batten/image/detail/job.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// The fraction bits of fixed-point weights.
 inline constexpr int kPillowBits = 22;
@@ -114,7 +114,7 @@ struct PillowFilter<std::uint8_t>
   BATTEN_INLINE static Sample result(Sum sum, std::uint32_t /*area*/) { return between(sum); }
 };
 
-/// The first step under reducing_gap.
+/// The first stage under reducing_gap.
 struct PillowReduce : WeightedSum<std::uint8_t, NoWeight, std::uint32_t, std::uint32_t> {
   BATTEN_INLINE static Sample result(Sum sum, std::uint32_t area) {
     const std::uint32_t divisor = 256 * area;  // From an area of 2^24 it wraps, as Pillow's does.
@@ -265,4 +265,4 @@ void visit_kind(Scheme scheme, ElementType type, F f) {
   visit_kind_for<float>(scheme, f);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

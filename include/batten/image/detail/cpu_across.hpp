@@ -10,7 +10,7 @@
 #include <batten/image/detail/cpu_taps.hpp>
 #include <batten/image/detail/samples.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// Consecutive outputs along an axis.
 struct OutputRange {
@@ -153,4 +153,4 @@ class AcrossPass {
   Uninitialized<Lanes<Between>> outputs_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -3,6 +3,7 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+
 #endif
 
 #include <cstdint>
@@ -13,7 +14,7 @@
 #include <batten/image/detail/arithmetic.hpp>
 #include <batten/image/detail/cpu_transpose.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 template <class Kind>
 struct LaneTaps {
@@ -126,4 +127,4 @@ template <int N>
 
 #endif
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -11,7 +11,7 @@
 
 #include <batten/image/detail/cpu_across.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 struct ImageTile {
   Index image;
@@ -140,7 +140,8 @@ class RowWriter {
     const T* const samples = own_.data() + channel;
     const int channels = job_.channels;
     const int count = tile_.columns.size();
-    if (how.enabled && !how.to_half && job_.output.column_stride == sizeof(float)) {
+    if (how.enabled && how.type == ElementType::float32 &&
+        job_.output.column_stride == sizeof(float)) {
       const int plane = output_channel(how, channel);
       auto* const values = reinterpret_cast<float*>(output(y, plane));
       for (int x = 0; x < count; ++x) values[x] = static_cast<float>(samples[Index{x} * channels]);
@@ -256,4 +257,4 @@ void resize_tile(const ResizeJob& job, const ImageTile& tile) {
   }
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

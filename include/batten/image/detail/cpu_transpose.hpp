@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// How many rows a CPU takes at once.
 inline constexpr int kLanes = 16;
@@ -115,4 +115,4 @@ void lanes_to_rows(const Lanes<T>* lanes, std::ptrdiff_t pitch, T* rows) {
   }
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -9,7 +9,7 @@
 #include <batten/core/detail/element.hpp>
 #include <batten/core/shape.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// Of one job. An image with more takes several.
 inline constexpr int kMaxChannels = 4;
@@ -53,7 +53,8 @@ struct AxisTable {
   int taps;                 ///< The longest span.
   int quads_each;
   bool is_identity;  ///< Whether each output is one input, unchanged.
-  double step;  ///< For Pillow's filters, i + 1 spans cover at most ceil(i step) + 1 + taps inputs.
+  double
+      scale;  ///< For Pillow's filters, i + 1 spans cover at most ceil(i scale) + 1 + taps inputs.
 
   template <class Weight>
   [[nodiscard]] BATTEN_INLINE const Weight* weights_of(int output) const {
@@ -90,7 +91,7 @@ struct Raster {
 /// What preprocess does with a resized sample.
 struct Normalization {
   bool enabled;
-  bool to_half;
+  ElementType type;  ///< The output's: float32, float16 or bfloat16.
   bool swap_rb;
   bool multiplies;  ///< Else it divides.
   float factor;
@@ -134,4 +135,4 @@ enum class Scheme : std::uint8_t {
   lanczos4,
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

@@ -10,7 +10,7 @@
 #include <batten/core/half.hpp>
 #include <batten/image/detail/arithmetic.hpp>
 
-namespace batten::detail {
+namespace batten::detail::image {
 
 /// value * alpha / 255, rounded.
 BATTEN_INLINE std::uint8_t premultiplied(std::uint32_t value, std::uint32_t alpha) {
@@ -118,8 +118,9 @@ BATTEN_INLINE void store_sample(const ResizeJob& job, std::byte* row, int x, int
     return;
   }
   const float result = normalized(how, static_cast<float>(value), channel);
-  if (how.to_half) return store<Half>(address, result);
-  store<float>(address, result);
+  if (how.type == ElementType::float32) return store<float>(address, result);
+  if (how.type == ElementType::float16) return store<Half>(address, result);
+  store<BFloat16>(address, result);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::image

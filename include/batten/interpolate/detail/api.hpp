@@ -10,7 +10,7 @@
 #include <batten/core/array.hpp>
 #include <batten/interpolate/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Points with what a method needs to search them: a tree, and perhaps a mesh.
 struct Geometry;
@@ -83,4 +83,4 @@ struct WeightTable {
 void apply(const Executor& executor, const WeightTable& table, const AnyView& values,
            const AnyView& output, std::complex<double> fill_value);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

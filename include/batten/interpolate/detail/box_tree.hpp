@@ -7,7 +7,7 @@
 #include <batten/core/detail/bits.hpp>
 #include <batten/core/shape.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Node 1 is the root, and node k has the children 2k and 2k + 1. Each leaf holds the same number
 /// of consecutive items, until they run out. An empty box runs from +infinity to -infinity.
@@ -67,4 +67,4 @@ BATTEN_INLINE void search(const BoxTree& tree, Searcher& searcher, int node = 1)
   }
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

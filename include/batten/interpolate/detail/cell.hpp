@@ -7,7 +7,7 @@
 
 #include <batten/interpolate/detail/predicates.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// No vertex, cell or link.
 inline constexpr int kNone = -1;
@@ -102,7 +102,7 @@ BATTEN_INLINE int exit_towards(const Corners<D>& corners, const Point<D>& q, int
   return kNone;
 }
 
-/// The exit of a walk that ran out of steps.
+/// The exit of a walk that ran out of moves.
 inline constexpr int kUnfinished = -2;
 
 struct WalkEnd {
@@ -111,14 +111,14 @@ struct WalkEnd {
 };
 
 /// Walks from `start` to a cell that holds q, to a cell at infinity, or out of the mesh. In a
-/// Delaunay mesh each step raises the cell's lifted plane at q, so no cell comes twice, and
-/// only a damaged mesh takes more steps than it has cells.
+/// Delaunay mesh each move raises the cell's lifted plane at q, so no cell comes twice, and
+/// only a damaged mesh takes more moves than it has cells.
 template <int D>
-BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int most_steps, const Point<D>* points, int start,
+BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int most_moves, const Point<D>* points, int start,
                            const Point<D>& q) {
   int entry = kNone;
   int cell = start;
-  for (int steps = 0; steps <= most_steps; ++steps) {
+  for (int moves = 0; moves <= most_moves; ++moves) {
     if (slot_holding(cells[cell], kAtInfinity) != kNone) return {cell, kNone};
     const int exit = exit_towards(corners_of(cells[cell], points), q, entry);
     if (exit == kNone || cells[cell].links[exit] == kNone) return {cell, exit};
@@ -128,4 +128,4 @@ BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int most_steps, const Point<D>*
   return {cell, kUnfinished};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -7,7 +7,7 @@
 #include <batten/interpolate/detail/located.hpp>
 #include <batten/interpolate/detail/mesh.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// A call takes one field of one query.
 struct EvaluatePatches {
@@ -98,4 +98,4 @@ struct EvaluatePatches {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

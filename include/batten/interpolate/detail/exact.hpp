@@ -14,7 +14,7 @@
 #include <batten/interpolate/detail/point.hpp>
 #include <batten/interpolate/detail/wide.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// N points less an origin, as multiples of 2^exponent.
 template <int D, std::size_t N>
@@ -183,4 +183,4 @@ BATTEN_COLD Scaled exact_determinant(const std::array<Point<D>, N> points, const
   return expanded_determinant(all);
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

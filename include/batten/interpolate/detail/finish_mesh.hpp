@@ -8,7 +8,7 @@
 #include <batten/interpolate/detail/mesh.hpp>
 #include <batten/interpolate/detail/span.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 template <int D>
 BATTEN_INLINE bool is_finite(const Cell<D>& cell) {
@@ -212,4 +212,4 @@ struct BoundHull {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -12,7 +12,7 @@
 #include <batten/core/detail/range.hpp>
 #include <batten/core/shape.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 inline constexpr int kMaxDimensions = 8;
 
@@ -99,4 +99,4 @@ struct MapPoints {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

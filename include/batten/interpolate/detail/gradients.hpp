@@ -13,7 +13,7 @@
 #include <batten/interpolate/detail/located.hpp>
 #include <batten/interpolate/detail/mesh.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Enough to reach 3e-15.
 inline constexpr int kGradientSweeps = 26;
@@ -149,4 +149,4 @@ struct RelaxGradients {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -10,7 +10,7 @@
 #include <batten/interpolate/detail/knots.hpp>
 #include <batten/interpolate/detail/located.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 struct GridQueries {
   int rank;
@@ -223,4 +223,4 @@ struct PchipOverGrid {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

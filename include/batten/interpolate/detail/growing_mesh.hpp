@@ -8,7 +8,7 @@
 #include <batten/core/shape.hpp>
 #include <batten/interpolate/detail/cell.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Points are numbered in the order of their tree.
 template <int D>
@@ -167,4 +167,4 @@ struct StartMesh {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -7,7 +7,7 @@
 #include <batten/interpolate/detail/growing_mesh.hpp>
 #include <batten/interpolate/detail/round.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Replaces the cavity that holds the cell `start` with a fan of triangles round `point`.
 /// in_cavity(cell) is asked only of cells that are still whole.
@@ -141,4 +141,4 @@ struct FillTriangles {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -7,7 +7,7 @@
 #include <batten/interpolate/detail/growing_mesh.hpp>
 #include <batten/interpolate/detail/round.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// A team of one. It has no rivals, so it only fills.
 struct Solo {
@@ -197,4 +197,4 @@ struct TetrahedronRound {
   Size* sizes;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -8,7 +8,7 @@
 #include <batten/core/detail/atomic.hpp>
 #include <batten/core/detail/indexer.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// An ascending axis with the knots of one degree, whose ends are not-a-knot: each end point
 /// degree + 1 times, and between them all but the degree / 2 points next to each end. At degree 1,
@@ -98,7 +98,7 @@ struct SurveyAxis {
 /// A call takes a knot of a KnotAxis.
 struct PlaceKnots {
   const double* lowest;  ///< The least point.
-  int step;              ///< To the next: 1 or -1.
+  int direction;         ///< To the next: 1 or -1.
   int count;
   int degree;
   double* knots;
@@ -107,7 +107,7 @@ struct PlaceKnots {
 
   BATTEN_INLINE void operator()(Index i) const {
     const Index inner = i < count ? i - (degree + 1) / 2 : count - 1;
-    knots[i] = lowest[step * (i <= degree ? 0 : inner)];
+    knots[i] = lowest[direction * (i <= degree ? 0 : inner)];
   }
 };
 
@@ -135,8 +135,8 @@ struct SolveLines {
   BATTEN_INLINE void sweep(double* __restrict first) const {
     std::array<double, kBand> recent{};
     BATTEN_UNROLL_BY(4)
-    for (int step = 0; step < count; ++step) {
-      const int i = Way > 0 ? step : count - 1 - step;
+    for (int done = 0; done < count; ++done) {
+      const int i = Way > 0 ? done : count - 1 - done;
       double value = first[i * stride.value()];
       BATTEN_UNROLL
       for (int k = kBand - 1; k >= 0; --k) {
@@ -148,4 +148,4 @@ struct SolveLines {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -8,7 +8,7 @@
 #include <batten/interpolate/detail/located.hpp>
 #include <batten/interpolate/detail/point_tree.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Writes rows of two points, or of the nearer one if the rows are that narrow. A call takes a
 /// query.
@@ -77,22 +77,22 @@ struct Moments {
   }
 
   /// The length of the interval from point i to the next.
-  [[nodiscard]] BATTEN_INLINE double step(int i) const {
+  [[nodiscard]] BATTEN_INLINE double width(int i) const {
     return tree.points[i + 1] - tree.points[i];
   }
 
   /// The second divided difference about point i.
   [[nodiscard]] BATTEN_INLINE double bend(int i, Index field) const {
     const auto y = [&](int k) { return fields.value(tree.indices[i + k], field); };
-    return ((y(1) - y(0)) / step(i) - (y(0) - y(-1)) / step(i - 1)) / (step(i - 1) + step(i));
+    return ((y(1) - y(0)) / width(i) - (y(0) - y(-1)) / width(i - 1)) / (width(i - 1) + width(i));
   }
 
   /// The share that the interval before point i has of the two beside it.
   [[nodiscard]] BATTEN_INLINE double share_before(int i) const {
-    return step(i - 1) / (step(i - 1) + step(i));
+    return width(i - 1) / (width(i - 1) + width(i));
   }
   [[nodiscard]] BATTEN_INLINE double share_after(int i) const {
-    return step(i) / (step(i - 1) + step(i));
+    return width(i) / (width(i - 1) + width(i));
   }
 };
 
@@ -208,15 +208,15 @@ struct EvaluateSpline {
       fields.output[i] = fields.fill(field);
       return;
     }
-    const double step = tree.points[left + 1] - tree.points[left];
+    const double width = tree.points[left + 1] - tree.points[left];
     const auto half = [&](int end) {
       const double own = located.weights[2 * query + end];
       const double other = located.weights[2 * query + 1 - end];
-      const double sag = step * moments[(left + end) * fields.count.value() + field] * step / 6;
+      const double sag = width * moments[(left + end) * fields.count.value() + field] * width / 6;
       return own * (fields.value(tree.indices[left + end], field) - other * (1 + own) * sag);
     };
     fields.output[i] = half(0) + half(1);
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -9,7 +9,7 @@
 #include <batten/interpolate/detail/long_walk.hpp>
 #include <batten/interpolate/detail/mesh_search.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 template <int D>
 struct Locator {
@@ -63,13 +63,13 @@ struct Locator {
   /// such a q, so where the walk starts cannot matter.
   [[nodiscard]] BATTEN_INLINE int surrounding_cell_near(int cell, const Point<D>& q) const {
     constexpr double kFarWeight = D == 2 ? 24 : 6;
-    for (int step = 0; step < kShortWalk && cell != kNone; ++step) {
+    for (int move = 0; move < kShortWalk && cell != kNone; ++move) {
       const Corners<D> rows = seen_from(q, mesh.corners(cell));
       const Barycentric<D> weights = cofactors(rows);
       const double error = ErrorBound<D>(rows).of_determinant();
       const auto [least, exit] = least_of(weights);
       if (least > error) return cell;
-      if (!(least < -error) || (step == 0 && least < -kFarWeight * sum_of(weights))) break;
+      if (!(least < -error) || (move == 0 && least < -kFarWeight * sum_of(weights))) break;
       cell = cell_of(mesh.cells[cell].links[exit]);
     }
     return kNone;
@@ -93,9 +93,9 @@ struct Locator {
     int nearest = begin;
     double least = kInfinity;
     for (int i = begin; i < std::min(begin + PointTree::kLeafSize, mesh.tree.count); ++i) {
-      const Point<D> step = mesh.points()[i] - q;
-      nearest = dot(step, step) < least ? i : nearest;
-      least = std::min(least, dot(step, step));
+      const Point<D> gap = mesh.points()[i] - q;
+      nearest = dot(gap, gap) < least ? i : nearest;
+      least = std::min(least, dot(gap, gap));
     }
     return nearest;
   }
@@ -240,4 +240,4 @@ struct LocateInMesh {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -7,7 +7,7 @@
 #include <batten/core/detail/indexer.hpp>
 #include <batten/interpolate/detail/cell.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// A row of `width` entries for each query.
 struct Located {
@@ -64,4 +64,4 @@ struct WeighNearest {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -1,7 +1,7 @@
 // The way to a query that is many cells away, as among long thin cells.
 //
 // A cell that holds q has the least power at q of any: the squared distance from q to the centre of
-// its circumsphere, less the squared radius. Each step of a walk lowers the power, and so may a
+// its circumsphere, less the squared radius. Each move of a walk lowers the power, and so may a
 // jump. Cells that are near in the array are near in space, so the jumps are made along the array.
 #pragma once
 
@@ -9,9 +9,9 @@
 
 #include <batten/interpolate/detail/mesh.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
-/// Nearly every walk among evenly spread points takes fewer steps.
+/// Nearly every walk among evenly spread points takes fewer moves.
 inline constexpr int kShortWalk = 32;
 
 /// Fans and survey tracks of 100,000 points take one to three gallops on average.
@@ -85,4 +85,4 @@ BATTEN_INLINE WalkEnd long_walk(const Mesh<D>& mesh, int start, const Point<D>& 
   return end;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

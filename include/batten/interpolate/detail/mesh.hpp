@@ -8,7 +8,7 @@
 #include <batten/interpolate/detail/cell.hpp>
 #include <batten/interpolate/detail/point_tree.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// The faces of a mesh's hull. In 3-D a face's tip is the vertex opposite its shortest edge, which
 /// is its base. The faces are sorted by their tips and then by their bases, so that a run of a fan
@@ -153,4 +153,4 @@ class CellVolume {
   double doubt_ = 0;          // How fast volume_ can change with relative errors in the corners.
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -11,7 +11,7 @@
 #include <batten/interpolate/detail/metrics.hpp>
 #include <batten/interpolate/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// A position as a cell, or kNone, and the weights of its vertices.
 template <int D>
@@ -120,7 +120,7 @@ class CellSearcher {
     Galloper<D> galloper(mesh_, q_);
     for (int turn = 0; turn < kMostGallops && !is_settled(); ++turn) {
       cell = galloper.from(cell, turn);
-      for (int step = 0; step < kShortWalk; ++step) {
+      for (int move = 0; move < kShortWalk; ++move) {
         const int next = walk(mesh_.cells, 0, mesh_.points(), cell, q_).cell;
         if (next == cell || mesh_.flat[next] != 0) break;
         cell = next;
@@ -364,4 +364,4 @@ BATTEN_COLD Place<D> best_cell(const Mesh<D>& mesh, const Point<D> q, double tol
   return searcher.result();
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

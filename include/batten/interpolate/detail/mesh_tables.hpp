@@ -11,7 +11,7 @@
 #include <batten/core/detail/bits.hpp>
 #include <batten/interpolate/detail/mesh.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// A call takes an entry of the table of simplices, or of neighbours.
 template <int D>
@@ -220,4 +220,4 @@ struct ListBound {
   BATTEN_INLINE void operator()(Index axis) const { table[axis] = corner[axis] / scale; }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -12,7 +12,7 @@
 #include <batten/interpolate/detail/frame.hpp>
 #include <batten/interpolate/detail/point.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// The anchor is the box's closest point, and the cost is the squared distance less the anchor's.
 /// That loses no digits however far away the query is.
@@ -119,4 +119,4 @@ class Minkowski {
   double p_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -9,7 +9,7 @@
 #include <batten/interpolate/detail/metrics.hpp>
 #include <batten/interpolate/detail/point_tree.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Finds the least cost, and among equals the least index.
 template <class Metric>
@@ -132,4 +132,4 @@ struct FindNearest {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

@@ -6,7 +6,7 @@
 
 #include <batten/core/detail/portable.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 template <int D>
 struct alignas(D == 2 ? 16 : 8) Point {
@@ -149,4 +149,4 @@ BATTEN_INLINE auto lifted_determinant(const std::array<Row, N>& rows) {
   return sum;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

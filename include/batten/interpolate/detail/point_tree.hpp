@@ -13,7 +13,7 @@
 #include <batten/interpolate/detail/frame.hpp>
 #include <batten/interpolate/detail/point.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// No point of the left child is above `value`, and none of the right child is below it.
 struct alignas(16) Split {
@@ -218,4 +218,4 @@ struct BoundPoints {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

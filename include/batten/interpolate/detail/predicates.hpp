@@ -9,7 +9,7 @@
 
 #include <batten/interpolate/detail/exact.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// Bounds the rounding errors of determinants, from the largest magnitude in each column.
 template <int D>
@@ -166,4 +166,4 @@ BATTEN_INLINE Barycentric<D> barycentric(const Corners<D>& corners, const Point<
   return weights;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

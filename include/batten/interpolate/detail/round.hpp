@@ -10,7 +10,7 @@
 
 #include <batten/core/detail/atomic.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// What the rounds have counted so far.
 struct Tally {
@@ -49,4 +49,4 @@ struct Round {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

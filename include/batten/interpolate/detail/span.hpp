@@ -1,7 +1,7 @@
 // Whether points span their space by more than their rounding errors could account for.
 //
-// They do not if a thin slab holds them all. A distant outlier makes any set look thin, though, so
-// one stout cell overrules the slab.
+// They do not if they all lie near one plane. A distant outlier makes any set look thin, though, so
+// one stout cell overrules that test.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 #include <batten/core/detail/atomic.hpp>
 #include <batten/interpolate/detail/mesh.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 /// A point and its distance in one integer, which sorts by the distance's upper 32 bits.
 BATTEN_INLINE Atomic64 rank_by_distance(double distance, int point) {
@@ -91,4 +91,4 @@ inline int spanned_dimensions(const Span& span, int dimensions) {
   return spanned;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

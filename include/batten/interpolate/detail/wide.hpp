@@ -6,7 +6,7 @@
 
 #include <batten/core/detail/portable.hpp>
 
-namespace batten::detail {
+namespace batten::detail::interpolate {
 
 using Limb = std::uint64_t;
 inline constexpr int kLimbBits = 64;
@@ -112,4 +112,4 @@ BATTEN_INLINE Scaled to_scaled(const Limb* limbs, int count, int exponent) {
   return {negative != 0 ? -magnitude : magnitude, exponent + kLimbBits * top};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::interpolate

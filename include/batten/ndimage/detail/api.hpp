@@ -10,7 +10,7 @@
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
                    const SplineFilterOptions& options);
@@ -103,4 +103,4 @@ void gradient(const Executor& executor, const SplineState& spline, const AnyView
 [[nodiscard]] Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinates);
 [[nodiscard]] Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& map);
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

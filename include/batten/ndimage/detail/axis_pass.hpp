@@ -8,7 +8,7 @@
 #include <batten/ndimage/detail/bspline.hpp>
 #include <batten/ndimage/detail/job.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// Prefilters lines, resamples them, or does both without storing the coefficients. A back end
 /// works on windows of each line's extension.
@@ -70,21 +70,21 @@ struct Windows {
 inline Windows plan_windows(const AxisPass& pass, int reach, int max_cells) {
   constexpr int kMostOutputsPerCell = 8;
   constexpr Index kAlignment = 8;  // Windows then start on a 32-byte sector of floats.
-  const double step = pass.resample ? std::fabs(pass.map.scale) : 1;
+  const double scale = pass.resample ? std::fabs(pass.map.scale) : 1;
   const int fixed = 2 * reach + (pass.resample ? pass.how.order + 2 : 1);
   // However the positions run, their first taps take no more values than this.
   const auto spread = static_cast<double>(pass.from.length + pass.how.order + 1);
   const double room = max_cells - fixed;
   double most = max_cells * kMostOutputsPerCell;
-  if (spread > room && step * most > room) most = std::floor(room / step) + 1;
+  if (spread > room && scale * most > room) most = std::floor(room / scale) + 1;
 
   const auto fitting = static_cast<Index>(most);
   const Index unit = fitting >= pass.to.extent || fitting < 8 * kAlignment ? 1 : kAlignment;
   const Index count = ceil_div(pass.to.extent, fitting / unit * unit);
   const Index outputs = round_up(ceil_div(pass.to.extent, count), unit);
-  const double distance = std::min(spread, std::ceil(static_cast<double>(outputs - 1) * step));
+  const double distance = std::min(spread, std::ceil(static_cast<double>(outputs - 1) * scale));
   return {ceil_div(pass.to.extent, outputs), static_cast<int>(outputs),
           std::min(max_cells, fixed + static_cast<int>(distance))};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

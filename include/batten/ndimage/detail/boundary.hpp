@@ -10,7 +10,7 @@
 #include <batten/core/detail/portable.hpp>
 #include <batten/ndimage/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 enum class Extension : std::uint8_t {
   whole_sample,  ///< Symmetric about the end samples.
@@ -123,14 +123,14 @@ struct InputAxis {
   InputAxis(Index samples, int padding, Index byte_stride, ElementType type)
       : length(samples + 2 * Index{padding}),
         stride(byte_stride),
-        step(byte_stride / size_of(type)),
+        pitch(byte_stride / size_of(type)),
         pad(padding),
         real_pad(padding),
         last(static_cast<double>(length - 1)) {}
 
   Index length;  ///< Of the block, with the pad.
   Index stride;  ///< In bytes.
-  Index step;    ///< The same in elements.
+  Index pitch;   ///< The same in elements.
   int pad;       ///< At each end.
   double real_pad;
   double last;  ///< The last index of the whole axis, with the pad.
@@ -163,4 +163,4 @@ struct InputAxis {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

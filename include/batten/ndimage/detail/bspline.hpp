@@ -8,7 +8,7 @@
 #include <batten/core/detail/portable.hpp>
 #include <batten/core/shape.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 inline constexpr int kMaxOrder = 5;
 
@@ -128,4 +128,4 @@ BATTEN_INLINE constexpr Prefilter<Real> prefilter_for(int order) {
   }
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -12,7 +12,7 @@
 #include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/axis_pass.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail::ndimage::host {
 
 template <class Real>
 class LineTile {
@@ -200,11 +200,11 @@ class LineTile {
   }
 
   void store(const Row* rows, Index first_output, Index count) const {
-    const Index step = pass_.to.stride;
-    const Target first{pass_.output.data + first_output * step, pass_.output.type};
+    const Index stride = pass_.to.stride;
+    const Target first{pass_.output.data + first_output * stride, pass_.output.type};
     if (to_.adjacent) {
       for (Index i = 0; i < count; ++i) {
-        write_row(first, to_.offsets[0] + i * step, size_of(first.type), kLines, rows[i].data());
+        write_row(first, to_.offsets[0] + i * stride, size_of(first.type), kLines, rows[i].data());
       }
       return;
     }
@@ -213,7 +213,7 @@ class LineTile {
       const Index piece = std::min<Index>(kOutputRows, count - done);
       for (int line = 0; line < line_count_; ++line) {
         for (Index i = 0; i < piece; ++i) values[i] = rows[done + i][line];
-        write_row(first, to_.offsets[line] + done * step, step, piece, values.data());
+        write_row(first, to_.offsets[line] + done * stride, stride, piece, values.data());
       }
     }
   }
@@ -229,4 +229,4 @@ class LineTile {
   int line_count_ = 0;
 };
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::ndimage::host

@@ -8,7 +8,7 @@
 #include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/stencil.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail::ndimage::host {
 
 inline constexpr int kRunPoints = 32;
 
@@ -100,4 +100,4 @@ void gather_piece(const Gather& job, const GatherPiece& piece) {
   }
 }
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::ndimage::host

@@ -16,7 +16,7 @@
 #include <batten/core/detail/parallel.hpp>
 #include <batten/ndimage/detail/sweep.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail::ndimage::host {
 
 inline constexpr int kStripColumns = 256;
 
@@ -185,7 +185,7 @@ class SweepStrip {
     }
   }
 
-  /// Scattered loads do not vectorise, but converting them afterwards does.
+  /// Indexed loads do not vectorise, but converting them afterwards does.
   template <class T>
   void load_corner(const std::byte* input, const Index* offsets, Real* __restrict values) const {
     std::array<Widened<T>, kStripColumns> loaded;
@@ -223,7 +223,7 @@ class SweepStrip {
     for (int c = 0; c < kStripColumns; ++c) sum[c] = a_weights[c] * a[c] + b_weights[c] * b[c];
   }
 
-  /// Each step moves to other pages, where the hardware does not follow.
+  /// Each row moves to other pages, where the hardware does not follow.
   void prefetch(Index name) const {
     constexpr int kColumnsPerLine = 32;
     if (name == kFilledPlane) return;
@@ -290,4 +290,4 @@ class SweepStrip {
   bool adjacent_ = true;
 };
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::ndimage::host

@@ -12,7 +12,7 @@
 #include <batten/ndimage/detail/bspline.hpp>
 #include <batten/ndimage/detail/job.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// Gathers are compiled for each rank up to this, over points with up to this many axes. A GPU
 /// has higher ranks too at orders 0 and 1.
@@ -29,7 +29,7 @@ struct Positions {
   Kind kind;
 
   Source table;
-  Index table_step;  ///< From a point's coordinate along one input axis to the next.
+  Index coordinate_stride;  ///< From a point's coordinate along one input axis to the next.
   std::array<Index, kMaxRank> table_strides;
 
   std::array<std::array<double, kMaxRank>, kMaxRank> matrix;  ///< [input axis][point axis]
@@ -138,8 +138,9 @@ class GatherPoint {
     if (job.kind() == Positions::Kind::matrix) return from_matrix(job);
     if (job.kind() == Positions::Kind::maps) return from_maps(job);
     const Source table = job.table();
-    return table.read<double, kCoordinates>(
-        [&](int r) { return table_offset_ + (r < rank(job) ? r : 0) * job.positions.table_step; });
+    return table.read<double, kCoordinates>([&](int r) {
+      return table_offset_ + (r < rank(job) ? r : 0) * job.positions.coordinate_stride;
+    });
   }
 
  private:
@@ -187,4 +188,4 @@ void visit_gather(const Gather& job, F f) {
   });
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -7,7 +7,7 @@
 #include <batten/core/detail/convert.hpp>
 #include <batten/ndimage/detail/boundary.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 struct Interpolation {
   int order;
@@ -39,4 +39,4 @@ struct AxisMap {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -7,7 +7,7 @@
 #include <batten/ndimage/detail/boundary.hpp>
 
 // NOLINTBEGIN(modernize-avoid-c-arrays)
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// What a Spline holds: from order 2 up its padded coefficients, and else its input.
 struct SplineSamples {
@@ -42,7 +42,7 @@ struct SlopeTaps {
     for (int k = 0; k <= Order; ++k) {
       const Index i =
           extend(static_cast<Index>(knot) - Order / 2 + k, axis.length, tap_extension(mode));
-      offsets[k] = i == kFilled ? 0 : i * axis.step;
+      offsets[k] = i == kFilled ? 0 : i * axis.pitch;
       filled |= i == kFilled ? 1U << k : 0U;
     }
     return true;
@@ -70,5 +70,5 @@ struct SlopeTaps {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -11,7 +11,7 @@
 #include <batten/ndimage/detail/gather.hpp>
 #include <batten/ndimage/detail/taps.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 // A narrower type would cost a GPU instructions.
 enum class Zone : int {  // NOLINT(performance-enum-size)
@@ -131,7 +131,7 @@ class InteriorStencil {
         return cell.blend(samples);
       }
     } else {
-      const Index step = job.from[Rank - 1].step;
+      const Index step = job.from[Rank - 1].pitch;
       return blend_columns(step == 1 ? sum_rows<Order + 1>(job, first, 1)
                                      : sum_rows<Order + 1>(job, first, step));
     }
@@ -307,4 +307,4 @@ class Stencil {
   std::array<AxisTaps, GatherPoint<Rank>::kCoordinates> taps_;
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

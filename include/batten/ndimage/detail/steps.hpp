@@ -8,7 +8,7 @@
 #include <batten/ndimage/detail/job.hpp>
 #include <batten/ndimage/detail/slope_taps.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 using SquareMatrix = std::array<std::array<double, kMaxRank>, kMaxRank>;
 
@@ -120,4 +120,4 @@ struct FindGradients {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -12,7 +12,7 @@
 #include <batten/ndimage/detail/job.hpp>
 #include <batten/ndimage/detail/taps.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 inline constexpr int kMaxSweepRank = 4;
 
@@ -25,8 +25,8 @@ inline bool fits_narrow(std::span<const InputAxis> axes) {
   Index span = 0;
   for (const InputAxis& axis : axes) {
     // A position may lie 8 past the end, and an extension's period is twice the length.
-    if (axis.length > kMost / 4 || std::abs(axis.step) > kMost) return false;
-    span += (axis.length - 1) * std::abs(axis.step);
+    if (axis.length > kMost / 4 || std::abs(axis.pitch) > kMost) return false;
+    span += (axis.length - 1) * std::abs(axis.pitch);
   }
   return span <= kMost;
 }
@@ -62,7 +62,7 @@ struct Sweep {
 inline constexpr Index kNoPlane = std::numeric_limits<Index>::min();
 inline constexpr Index kFilledPlane = kNoPlane + 1;
 
-/// The input planes that one step of a sweep blends.
+/// The input planes that one row of a sweep blends.
 template <int Order, class Real>
 struct alignas(16) SweepRow {
   std::array<Index, Order + 1> planes;
@@ -123,4 +123,4 @@ void visit_sweep(const Sweep& sweep, F f) {
   });
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -5,11 +5,10 @@
 #include <cstddef>
 
 #include <batten/core/detail/convert.hpp>
-
 #include <batten/ndimage/detail/bspline.hpp>
 #include <batten/ndimage/detail/job.hpp>
 
-namespace batten::detail {
+namespace batten::detail::ndimage {
 
 /// The taps along one axis.
 template <int Order, class Real, class Int>
@@ -25,19 +24,19 @@ struct Taps {
 template <int Order, class Real, class Int>
 BATTEN_INLINE Taps<Order, Real, Int> taps_at(double x, const InputAxis& axis, Mode mode) {
   const auto length = static_cast<Int>(axis.length);
-  const auto step = static_cast<Int>(axis.step);
+  const auto pitch = static_cast<Int>(axis.pitch);
   const Int first = first_tap<Order, Int>(x);
   Taps<Order, Real, Int> taps{{}, tap_weights<Order, Real>(x), 0};
   if (first >= 0 && first < length - Order) [[likely]] {
     BATTEN_UNROLL
-    for (int k = 0; k <= Order; ++k) taps.offsets[k] = (first + k) * step;
+    for (int k = 0; k <= Order; ++k) taps.offsets[k] = (first + k) * pitch;
     return taps;
   }
   const Extension rule = tap_extension(mode);
   BATTEN_UNROLL
   for (int k = 0; k <= Order; ++k) {
     const Int i = extend(first + k, length, rule);
-    taps.offsets[k] = i == kFilled ? 0 : i * step;
+    taps.offsets[k] = i == kFilled ? 0 : i * pitch;
     taps.filled |= i == kFilled ? 1U << k : 0U;
   }
   return taps;
@@ -124,4 +123,4 @@ BATTEN_INLINE SplineCell<Order, Rank - Axis, Real, Int> make_cell(TapsOf taps_of
   }
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::ndimage

@@ -10,7 +10,7 @@
 #include <batten/core/array.hpp>
 #include <batten/nufft/options.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// Forward is from the points: type 1 or type 3.
 enum class Direction : std::uint8_t { forward, adjoint };
@@ -63,4 +63,4 @@ class Nufft {
   return options;
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -2,7 +2,7 @@
 
 #include <batten/core/detail/portable.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// Laid out as std::complex, and aligned so that a GPU moves it with one instruction.
 template <class Real>
@@ -31,4 +31,4 @@ BATTEN_INLINE Complex<Real> operator*(const Complex<Real>& a, const Complex<Real
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

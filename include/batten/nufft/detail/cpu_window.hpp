@@ -10,7 +10,7 @@
 #include <batten/core/detail/parallel.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
-namespace batten::detail::host {
+namespace batten::detail::nufft::host {
 
 /// A box of cells at the start of a window's memory, and where it lies in the grid.
 struct WindowBox {
@@ -194,4 +194,4 @@ class Window {
   }
 };
 
-}  // namespace batten::detail::host
+}  // namespace batten::detail::nufft::host

@@ -6,7 +6,7 @@
 
 #include <batten/core/detail/portable.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// The widths that are compiled. The grid's fineness makes up for those in between.
 template <class Real>
@@ -75,4 +75,4 @@ struct KernelSpectrum {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -13,7 +13,7 @@
 #include <batten/nufft/detail/complex.hpp>
 #include <batten/nufft/detail/kernel.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 inline constexpr int kSlots = 3;
 
@@ -179,4 +179,4 @@ void visit_footprint(const GridLayout& layout, F f) {
   f.template operator()<3, kWidth>();
 }
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

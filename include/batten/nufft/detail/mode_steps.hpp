@@ -7,7 +7,7 @@
 #include <batten/core/detail/indexer.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// Writes 1 / spectrum at each |k| of an axis.
 template <class Real>
@@ -140,4 +140,4 @@ struct FillGrid {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

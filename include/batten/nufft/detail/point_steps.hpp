@@ -9,7 +9,7 @@
 #include <batten/core/detail/convert.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// One coordinate of every point.
 struct Coordinate {
@@ -92,8 +92,8 @@ struct FoldPoints {
       const auto [cell, fraction] =
           fold<sizeof(Real) == 8>(x, folds[slot], layout.cells[slot], layout.width);
       const int within = cell & ((1 << (layout.bin_bits[slot] + layout.tile_bits[slot])) - 1);
-      const auto steps = static_cast<Word>(static_cast<std::int64_t>(fraction * kOne));
-      sample.position[slot] = within * kOne + std::min(steps, kOne - 1);
+      const auto units = static_cast<Word>(static_cast<std::int64_t>(fraction * kOne));
+      sample.position[slot] = within * kOne + std::min(units, kOne - 1);
       if (layout.rank == 1) sample.position[0] = cell - within;
       bin[slot] = cell >> layout.bin_bits[slot];
     }
@@ -132,4 +132,4 @@ struct FindStarts {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

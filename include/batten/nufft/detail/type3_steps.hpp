@@ -7,7 +7,7 @@
 #include <batten/core/detail/range.hpp>
 #include <batten/nufft/detail/point_steps.hpp>
 
-namespace batten::detail {
+namespace batten::detail::nufft {
 
 /// A call takes kRangeRun points.
 struct FindRange {
@@ -20,15 +20,15 @@ struct FindRange {
   }
 };
 
-/// Writes exp(i sum of (x - origin) * rate), divided along each slot that has a `step` by the
-/// spectrum at (x - centre) * step.
+/// Writes exp(i sum of (x - origin) * rate), divided along each slot that has a `spacing` by the
+/// spectrum at (x - centre) * spacing.
 template <class Real>
 struct TabulateFactors {
   struct Axis {
     double origin;
     double rate;
     double centre;
-    double step;
+    double spacing;
   };
 
   int rank;
@@ -45,7 +45,7 @@ struct TabulateFactors {
       const Axis& axis = axes[slot];
       const double x = coordinates[slot][i];
       phase += (x - axis.origin) * axis.rate;
-      if (axis.step != 0) gain *= spectrum.at((x - axis.centre) * axis.step);
+      if (axis.spacing != 0) gain *= spectrum.at((x - axis.centre) * axis.spacing);
     }
     factors[i] = Complex<double>{std::cos(phase) / gain, std::sin(phase) / gain}.as<Real>();
   }
@@ -65,4 +65,4 @@ struct ApplyFactors {
   }
 };
 
-}  // namespace batten::detail
+}  // namespace batten::detail::nufft

@@ -1,6 +1,4 @@
-#include "src/core/lanes.hpp"
-#include "src/core/cores.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/workers.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -8,10 +6,13 @@
 #include <future>
 #include <vector>
 
+#include <batten/core/detail/buffer.hpp>
+
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
-#include "src/core/buffer.hpp"
 #include "src/core/copy.hpp"
+#include "src/core/cores.hpp"
+#include "src/core/float_mode.hpp"
 
 namespace batten::detail {
 namespace {
@@ -21,7 +22,7 @@ constexpr Index kBufferBytes = Index{16} << 20;
 
 }  // namespace
 
-Lane::Lane(const Executor& executor, [[maybe_unused]] bool is_alone) : executor_(executor) {
+Worker::Worker(const Executor& executor, [[maybe_unused]] bool is_alone) : executor_(executor) {
   if constexpr (kHasCuda) {
     if (!executor.is_cuda() || is_alone) return;
     stream_ = gpu::make_stream(executor.device());
@@ -29,7 +30,7 @@ Lane::Lane(const Executor& executor, [[maybe_unused]] bool is_alone) : executor_
   }
 }
 
-Lane::~Lane() {
+Worker::~Worker() {
   if (stream_ == nullptr) return;
   try {
     executor_.synchronize();
@@ -39,7 +40,7 @@ Lane::~Lane() {
 }
 
 template <class F>
-void Lane::for_each_part(const AnyView& array, F f) {
+void Worker::for_each_part(const AnyView& array, F f) {
   const Index bytes = std::min(kBufferBytes, byte_count(array));
   if (bytes > buffer_bytes_) buffer_ = locked_block(executor_, bytes);
   buffer_bytes_ = std::max(bytes, buffer_bytes_);
@@ -50,7 +51,7 @@ void Lane::for_each_part(const AnyView& array, F f) {
   });
 }
 
-void Lane::upload(const AnyView& array, const Fill& fill) {
+void Worker::upload(const AnyView& array, const Fill& fill) {
   for_each_part(array, [&](const Box& part, const AnyView& device, const AnyView& host) {
     fill(copier_, part, host);
     copy_bytes(executor_, host.data, device.data, byte_count(host));
@@ -58,7 +59,7 @@ void Lane::upload(const AnyView& array, const Fill& fill) {
   });
 }
 
-void Lane::download(const AnyView& array, const AnyView& target) {
+void Worker::download(const AnyView& array, const AnyView& target) {
   for_each_part(array, [&](const Box& part, const AnyView& device, const AnyView& host) {
     copy_bytes(executor_, device.data, host.data, byte_count(host));
     executor_.synchronize();
@@ -66,10 +67,10 @@ void Lane::download(const AnyView& array, const AnyView& target) {
   });
 }
 
-void run_in_lanes(const Executor& executor, int lanes, Index count,
-                  const std::function<Index(Lane&, Index)>& work,
-                  const std::function<void(Index)>& report) {
-  lanes = static_cast<int>(std::min<Index>(lanes, count));
+void run_on_workers(const Executor& executor, int workers, Index count,
+                    const std::function<Index(Worker&, Index)>& work,
+                    const std::function<void(Index)>& report) {
+  workers = static_cast<int>(std::min<Index>(workers, count));
   executor.synchronize();
   std::atomic<Index> next = 0;
   std::atomic<Index> done = 0;
@@ -79,9 +80,9 @@ void run_in_lanes(const Executor& executor, int lanes, Index count,
   };
   const auto serve = [&](bool reports) {
     try {
-      Lane lane(executor, lanes == 1);
+      Worker worker(executor, workers == 1);
       for (Index i = next++; i < count; i = next++) {
-        done += work(lane, i);
+        done += work(worker, i);
         if (reports) report_news();
       }
     } catch (...) {
@@ -95,7 +96,7 @@ void run_in_lanes(const Executor& executor, int lanes, Index count,
     serve(false);
   };
   std::vector<std::future<void>> others;  // Each waits for its thread when it is destroyed.
-  for (int i = 1; i < lanes; ++i) others.push_back(std::async(std::launch::async, help));
+  for (int i = 1; i < workers; ++i) others.push_back(std::async(std::launch::async, help));
   serve(true);
   for (std::future<void>& other : others) other.get();
   report_news();

@@ -8,8 +8,7 @@
 
 #include <batten/core/detail/lifetimes.hpp>
 #include <batten/core/detail/storage.hpp>
-
-#include "src/core/uploads.hpp"
+#include <batten/core/detail/uploads.hpp>
 
 namespace batten::detail {
 

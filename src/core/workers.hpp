@@ -13,18 +13,18 @@ namespace batten::detail {
 
 /// An executor for one thread, with page-locked memory through which host arrays reach its device
 /// at the speed of the bus.
-class Lane {
+class Worker {
  public:
   /// Fills `target`, which is on the host, with `part` of an array, by the given CPU executor.
   using Fill = std::function<void(const Executor& copier, const Box& part, const AnyView& target)>;
 
-  /// One of several lanes has a stream of its own.
-  Lane(const Executor& executor, bool is_alone);
+  /// One of several workers has a stream of its own.
+  Worker(const Executor& executor, bool is_alone);
 
   /// Waits for its own stream, which a failed block may have left at work on the caller's arrays.
-  ~Lane();
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
 
   [[nodiscard]] const Executor& executor() const { return executor_; }
 
@@ -45,12 +45,12 @@ class Lane {
   Index buffer_bytes_ = 0;
 };
 
-/// Calls work(lane, i) for each i below `count`, on up to that many threads, after all that is on
+/// Calls work(worker, i) for each i below `count`, on up to that many threads, after all that is on
 /// the executor's stream. Each call returns an amount, and report(their sum so far) runs on the
-/// calling thread. The first exception of either stops the rest, and is rethrown once every lane is
-/// idle.
-void run_in_lanes(const Executor& executor, int lanes, Index count,
-                  const std::function<Index(Lane&, Index)>& work,
-                  const std::function<void(Index)>& report);
+/// calling thread. The first exception of either stops the rest, and is rethrown once every worker
+/// is idle.
+void run_on_workers(const Executor& executor, int workers, Index count,
+                    const std::function<Index(Worker&, Index)>& work,
+                    const std::function<void(Index)>& report);
 
 }  // namespace batten::detail

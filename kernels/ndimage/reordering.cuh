@@ -1,7 +1,7 @@
 // Where neighbouring points lie far apart in an input that outgrows the cache, nearly every tap
 // would miss. It then pays to take the points in another order.
 //
-// Only the device can tell whether points are scattered. So both the brick kernel and a remedy's
+// Only the device can tell whether points are far apart. So both the brick kernel and a remedy's
 // kernels are launched, and one or the other return at once.
 #pragma once
 
@@ -11,27 +11,29 @@
 #include <batten/ndimage/detail/gather.hpp>
 
 #include "kernels/core/primitives.cuh"
+#include "kernels/ndimage/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 enum class Remedy : std::uint8_t {
   none,
-  slabs,    ///< Go over the points once for each slab of the input, and take those that lie in it.
-  sorting,  ///< Copy the points into the order of the input's small bins.
+  partitions,  ///< Go over the points once for each partition of the input, and take those that lie
+               ///< in it.
+  sorting,     ///< Copy the points into the order of the input's small bins.
 };
 
 /// Sorting costs about as much as four rows of taps that miss the cache.
 constexpr Remedy remedy_for(int order, int rank) {
   if (order == 0 || rank < 2 || rank > kMaxFixedRank) return Remedy::none;
-  return order == 1 || rank == 2 ? Remedy::slabs : Remedy::sorting;
+  return order == 1 || rank == 2 ? Remedy::partitions : Remedy::sorting;
 }
 
-struct Scatter {
+struct Reordering {
   Remedy remedy = Remedy::none;
 
-  /// Slabs divide the input's slowest axis, and each fits the cache.
-  int slabs = 1;
-  float slabs_per_sample = 0;
+  /// Partitions divide the input's slowest axis, and each fits the cache.
+  int partitions = 1;
+  float partitions_per_sample = 0;
   Index coordinate = 0;  ///< The offset in the table of the coordinates along that axis.
 
   /// The points as one line.
@@ -50,11 +52,11 @@ struct Scatter {
   /// Judges by a warp's worth of points from the middle. Every warp finds the same answer, so none
   /// has to wait for another.
   [[nodiscard]] BATTEN_DEVICE bool is_found_in(const Source& table) const {
-    constexpr float kFar = 0.125F;  // Of a slab.
+    constexpr float kFar = 0.125F;  // Of a partition.
     if (remedy == Remedy::none) return false;
     const int point = points / (2 * kWarpSize) * kWarpSize + lane_index();
     const float x = table.read<float, 1>([&](int) { return coordinate + point * table_stride; })[0];
-    const bool is_far = std::fabs(x - shuffle_xor(x, 1)) * slabs_per_sample > kFar;
+    const bool is_far = std::fabs(x - shuffle_xor(x, 1)) * partitions_per_sample > kFar;
     return 2 * bit_count(ballot(is_far)) > kWarpSize;
   }
 };
@@ -64,13 +66,14 @@ BATTEN_DEVICE int part_holding(float x, float per_sample, int count) {
   return static_cast<int>(fminf(fmaxf(x * per_sample, 0), static_cast<float>(count - 1)));
 }
 
-[[nodiscard]] Scatter plan_scatter(const Gather& job, int cache_bytes);
+[[nodiscard]] Reordering plan_reordering(const Gather& job, int cache_bytes);
 
-void launch_slab_gather(const Executor& executor, const Gather& job, const Scatter& scatter);
+void launch_partitioned_gather(const Executor& executor, const Gather& job,
+                               const Reordering& reordering);
 
 /// The brick kernel must follow, since only then is `is_crowded` known. Returns false, and launches
 /// nothing, if a sort would take too many bins, or more scratch than a copy of the input or output.
 [[nodiscard]] bool try_sorted_gather(const Executor& executor, const Gather& job,
-                                     const Scatter& scatter);
+                                     const Reordering& reordering);
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -3,13 +3,13 @@
 #include <optional>
 #include <span>
 
-#include "kernels/ndimage/scatter.cuh"
+#include "kernels/ndimage/reordering.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 namespace {
 
-namespace tuned = tuning::scatter;
+namespace tuned = tuning::reordering;
 
 Remedy remedy_for(const Gather& job) {
   const bool is_plain = job.kind() == Positions::Kind::table && job.batch.count() == 1 &&
@@ -22,7 +22,7 @@ Index bytes_along(const InputAxis& axis) { return axis.length * std::abs(axis.st
 }  // namespace
 
 // A remedy pays where the points read each part of the input several times.
-Scatter plan_scatter(const Gather& job, int cache_bytes) {
+Reordering plan_reordering(const Gather& job, int cache_bytes) {
   constexpr Index kSectorBytes = 32;
   constexpr Index kFewestReads = 4;
   constexpr Index kMostPoints = Index{1} << 30;
@@ -32,24 +32,25 @@ Scatter plan_scatter(const Gather& job, int cache_bytes) {
   const auto axes = std::span(job.from).first(job.rank);
   const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
   const Index bytes = bytes_along(*slowest);
-  const Index slabs =
-      std::min(ceil_div<Index>(bytes, cache_bytes / tuned::kSlabsPerCache), slowest->length);
-  if (slabs < tuned::kSlabsPerCache) return {};
+  const Index partitions =
+      std::min(ceil_div<Index>(bytes, cache_bytes / tuned::kPartitionsPerCache), slowest->length);
+  if (partitions < tuned::kPartitionsPerCache) return {};
 
   Index rows = 1;  // Of taps, each of which is a miss.
   for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
-  if (remedy == Remedy::slabs && slabs > tuned::kSlabsPerRow * rows) return {};
+  if (remedy == Remedy::partitions && partitions > tuned::kPartitionsPerRow * rows) return {};
   const std::optional<PointLine> line = points_as_line(job);
   const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));
   if (!line || line->count < fewest || line->count > kMostPoints) return {};
 
-  return {.remedy = remedy,
-          .slabs = static_cast<int>(slabs),
-          .slabs_per_sample = static_cast<float>(slabs) / static_cast<float>(slowest->length),
-          .coordinate = (slowest - axes.begin()) * job.positions.table_step,
-          .points = static_cast<int>(line->count),
-          .table_stride = line->table_stride,
-          .output_stride = line->output_stride};
+  return {
+      .remedy = remedy,
+      .partitions = static_cast<int>(partitions),
+      .partitions_per_sample = static_cast<float>(partitions) / static_cast<float>(slowest->length),
+      .coordinate = (slowest - axes.begin()) * job.positions.coordinate_stride,
+      .points = static_cast<int>(line->count),
+      .table_stride = line->table_stride,
+      .output_stride = line->output_stride};
 }
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu

@@ -6,8 +6,9 @@
 #include <batten/ndimage/detail/stencil.hpp>
 
 #include "kernels/core/warp_stack.cuh"
+#include "kernels/ndimage/gpu.hpp"
 
-namespace batten::detail::gpu {
+namespace batten::detail::ndimage::gpu {
 
 template <int Rank>
 struct ListedPoint {
@@ -15,21 +16,24 @@ struct ListedPoint {
   Index output_offset;
 };
 
-inline constexpr int kScatterEdgeCapacity = 2 * kWarpSize;
+inline constexpr int kReorderedEdgeCapacity = 2 * kWarpSize;
 
 /// point_at(number) gives a ListedPoint. The whole warp makes each call.
 template <int Order, int Rank, class Real, class PointAt>
-class ScatterWarp {
+class ReorderedWarp {
  public:
   /// Lanes that share a point, one for each column of its taps. A load of theirs then touches one
   /// line of the cache, where it would else touch one a lane.
   static constexpr int kTeam = Order == 1 ? 1 : Order + 1;
   static constexpr int kTeams = kWarpSize / kTeam;
 
-  /// `edges` has kScatterEdgeCapacity items for each warp.
-  BATTEN_DEVICE ScatterWarp(const Gather& job, const Interior& interior, PointAt point_at,
-                            const SharedArray<int>& edges)
-      : job_(job), interior_(interior), point_at_(point_at), edges_(edges, kScatterEdgeCapacity) {}
+  /// `edges` has kReorderedEdgeCapacity items for each warp.
+  BATTEN_DEVICE ReorderedWarp(const Gather& job, const Interior& interior, PointAt point_at,
+                              const SharedArray<int>& edges)
+      : job_(job),
+        interior_(interior),
+        point_at_(point_at),
+        edges_(edges, kReorderedEdgeCapacity) {}
 
   /// Takes the points that next() numbers, one for each team or WarpStack::kNothing, for as long as
   /// has_more(). Those at an edge wait until they fill the warp, unless this call `is_last`.
@@ -84,4 +88,4 @@ class ScatterWarp {
   WarpStack edges_;
 };
 
-}  // namespace batten::detail::gpu
+}  // namespace batten::detail::ndimage::gpu
