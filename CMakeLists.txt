@@ -70,8 +70,12 @@ set(batten_host_sources
     src/ndimage/block_plan.cpp
     src/ndimage/cpu_axis_pass.cpp
     src/ndimage/cpu_gather.cpp
+    src/ndimage/cpu_gather_gradient.cpp
+    src/ndimage/cpu_gather_high_order.cpp
+    src/ndimage/cpu_gather_low_order.cpp
     src/ndimage/cpu_sweep.cpp
     src/ndimage/filter.cpp
+    src/ndimage/map_arrays.cpp
     src/ndimage/operation.cpp
     src/ndimage/passes.cpp
     src/ndimage/physical.cpp
@@ -81,6 +85,7 @@ set(batten_host_sources
     src/ndimage/separable.cpp
     src/ndimage/spline.cpp
     src/ndimage/streaming.cpp
+    src/ndimage/transform.cpp
     src/ndimage/warp.cpp
     src/ndimage/zoom.cpp
     src/nufft/cpu_fft.cpp
@@ -108,13 +113,13 @@ set(batten_kernel_sources
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
+    kernels/ndimage/gradient_gather.cu
     kernels/ndimage/nearest_gather.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/point_sort.cu
     kernels/ndimage/reordering.cu
     kernels/ndimage/partitioned_gather.cu
     kernels/ndimage/sorted_gather.cu
-    kernels/ndimage/steps.cu
     kernels/ndimage/sweep.cu
     kernels/nufft/interpolate.cu
     kernels/nufft/spread.cu

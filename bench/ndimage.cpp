@@ -1,7 +1,9 @@
 // Names are function/shape/type/order. The type "fast32" is float32 with allow_float32.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
+#include <optional>
 #include <span>
 #include <sstream>
 #include <string>
@@ -119,6 +121,53 @@ void add_map(const Case<T>& c, bool smooth, bool prepared) {
       });
 }
 
+/// A smooth field, read as displacements and as coordinates with their gradients.
+void add_fields(const Case<float>& c) {
+  add(c.name("warp"), [=](State& state) {
+    const Array<float> in = noise<float>(c.shape);
+    const Index n = c.shape[0];
+    const Array<float> field = tabulate<float>(
+        {3, n, n, n}, [=](Index i) { return 6 * std::sin(static_cast<double>(i % n) / 20); });
+    Array<float> out(executor(), c.shape);
+    measure(state, bytes_of(in, field, out),
+            [&] { warp(executor(), in, field, {}, {}, out, c.options()); });
+  });
+  add(c.name("sample_with_gradient"), [=](State& state) {
+    const Array<float> in = noise<float>(c.shape);
+    const Array<float> at = warp_of_cube(c.shape[0], true);
+    Array<float> values(executor(), c.shape);
+    Array<float> gradient(executor(), at.shape());
+    const Spline spline(executor(), in, c.options());
+    measure(state, bytes_of(in, at, values, gradient),
+            [&] { spline.sample_with_gradient(at, values, gradient); });
+  });
+}
+
+/// Images of the shape (items, channels, rows, columns), each turned by its own angle.
+template <class T>
+void add_batch(const Case<T>& c, const std::string& function, std::optional<double> keys = {}) {
+  SampleOptions options = c.options();
+  options.axes = {2, 3};
+  options.keys = keys;
+  options.batched = true;
+  add(c.name("batched_" + function + (keys ? "_keys" : "")), [=](State& state) {
+    const Array<T> in = noise<T>(c.shape);
+    const Array<double> matrices = tabulate<double>({c.shape[0], 3, 3}, [](Index i) {
+      const double angle = uniform(i / 9) - 0.5;
+      const double sine = std::sin(angle);
+      return std::array{std::cos(angle), -sine, 100 * sine, sine, std::cos(angle),
+                        -100 * sine,     0.0,   0.0,        1.0}
+          .at(i % 9);
+    });
+    Array<T> out(executor(), c.shape);
+    const bool is_affine = function == "affine";
+    measure(state, bytes_of(in, out), [&] {
+      is_affine ? affine_transform(executor(), in, {matrices}, out, options)
+                : projective_transform(executor(), in, {matrices}, out, options);
+    });
+  });
+}
+
 void add_mapping(const Case<float>& c) {
   const auto shear = [](std::span<const Index> index, std::span<double> position) {
     position[0] = static_cast<double>(index[0]);
@@ -160,12 +209,12 @@ void add_warps(int order, bool fast) {
   add_map(cube, false, false);
   if (order == 3) add_map(cube, true, true);
   if (order == 5) return;
+  add_fields(cube);
   add_affine(cube);
   add_rotate(cube);
   add_rotate(Case<float>{{4096, 4096}, order, fast});
 }
 
-/// Linear warps of types other than float32 take a kernel that reads any type.
 template <class T>
 void add_linear_warps() {
   const Case<T> cube{{256, 256, 256}, 1};
@@ -183,7 +232,14 @@ void add_ndimage() {
     for (const bool fast : {false, true}) add_warps(order, fast);
   }
   add_linear_warps<std::uint8_t>();
+  add_linear_warps<BFloat16>();
   add_linear_warps<double>();
+  add_rotate(Case<std::uint8_t>{{2160, 3840, 3}, 1});
+  const Shape images{256, 3, 224, 224};
+  add_batch(Case<std::uint8_t>{images, 1}, "affine");
+  add_batch(Case<float>{images, 1, true}, "affine");
+  add_batch(Case<float>{images, 3, true}, "affine", -0.75);
+  add_batch(Case<float>{images, 1, true}, "projective");
   add_mapping(Case<float>{{2048, 2048}, 3});
 }
 

@@ -8,8 +8,9 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN batten
                     bindings/call.cpp bindings/core.cpp bindings/exchange.cpp bindings/image.cpp
                     bindings/interpolate.cpp bindings/kept_array.cpp bindings/libraries.cpp
-                    bindings/module.cpp bindings/ndimage.cpp bindings/nufft.cpp
-                    bindings/operand.cpp bindings/regular_grid.cpp bindings/spline.cpp)
+                    bindings/mapping.cpp bindings/module.cpp bindings/ndimage.cpp
+                    bindings/ndimage_arguments.cpp bindings/nufft.cpp bindings/operand.cpp
+                    bindings/regions.cpp bindings/regular_grid.cpp bindings/spline.cpp)
 target_link_libraries(_core PRIVATE batten::batten)
 target_compile_definitions(_core PRIVATE BATTEN_VERSION="${PROJECT_VERSION}")
 # The module's own CUDA runtime must not meet those of other packages.

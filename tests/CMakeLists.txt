@@ -22,7 +22,9 @@ add_library(batten_suite OBJECT
     interpolate/search_test.cpp
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp
+    ndimage/batched_test.cpp
     ndimage/blocks_test.cpp
+    ndimage/channels_test.cpp
     ndimage/gather_test.cpp
     ndimage/labels_test.cpp
     ndimage/large_test.cpp

@@ -67,6 +67,35 @@ bool show_images(const batten::Executor& executor) {
   return right;
 }
 
+bool show_batches(const batten::Executor& executor) {
+  const std::vector<double> samples{0, 10, 20, 40, 1, 2, 3, 4};
+  const auto lines = batten::view(samples, {2, 4});
+  // A scale and an offset for each line. The call reads them where they lie.
+  const std::vector<float> entries{0.5, 0, -1, 3};
+  const batten::Array<float> maps = batten::upload(executor, batten::view(entries, {2, 1, 2}));
+  bool right = show(
+      "batched", batten::affine_transform(executor, lines, {maps}, {.order = 1, .batched = true}),
+      {0, 5, 10, 15, 4, 3, 2, 1});
+  right &=
+      show("channel_cvals",
+           batten::shift(executor, lines, 1, {.order = 0, .axes = {1}, .channel_cvals = {-1, -2}}),
+           {-1, 0, 10, 20, -2, 1, 2, 3});
+
+  const auto line = lines.select(0, 0);
+  const batten::ProjectiveMap perspective{.matrix = {{3, 0}, {1, 1}}, .output_shape = {3}};
+  right &=
+      show("projective_transform",
+           batten::projective_transform(executor, line, perspective, {.order = 1}), {0, 15, 20});
+
+  const std::vector<double> middle{1.5};
+  const batten::Spline catmull_rom(executor, line, {.keys = -0.5});
+  const auto [value, slope] = catmull_rom.sample_with_gradient(batten::view(middle, {1, 1}));
+  right &= show("Keys' cubic", value, {14.375});
+  right &= show("its gradient", slope, {8.75});
+  right &= show("bfloat16", batten::zoom<batten::BFloat16>(executor, line, 0.5), {0, 40});
+  return right;
+}
+
 bool show_scattered(const batten::Executor& executor) {
   const std::vector<double> corners{0, 0, 2, 0, 0, 2};
   const std::vector<double> heights{1, 3, 5};
@@ -168,10 +197,13 @@ int main() {
     std::cout << "Running on " << executor.name() << '\n';
     const bool lines = show_lines(executor);
     const bool images = show_images(executor);
+    const bool batches = show_batches(executor);
     const bool scattered = show_scattered(executor);
     const bool pictures = show_pictures(executor);
     const bool volumes = show_volumes(executor);
-    return show_waves(executor) && lines && images && scattered && pictures && volumes ? 0 : 1;
+    return show_waves(executor) && lines && images && batches && scattered && pictures && volumes
+               ? 0
+               : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -20,6 +20,7 @@
 #include <batten/reference/grid.hpp>
 #include <batten/reference/griddata.hpp>
 #include <batten/reference/nufft.hpp>
+#include <batten/reference/physical.hpp>
 #include <batten/reference/regular_grid.hpp>
 #include <batten/reference/resize.hpp>
 #include <batten/reference/warp.hpp>

@@ -103,9 +103,6 @@ BATTEN_DEVICE int bit_count(unsigned bits) { return __popc(bits); }
 /// The number of the lowest bit that is set, of which there must be one.
 BATTEN_DEVICE int lowest_bit(unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; }
 
-/// The sum, rounded toward minus infinity. `a` is not negative, and less than `b`.
-BATTEN_DEVICE double sum_rounded_down(double a, double b) { return __dadd_rd(a, b); }
-
 /// Byte i of the result is the one that hexadecimal digit i of `selector` names: 0 to 3 of `low`,
 /// or 4 to 7 of `high`.
 BATTEN_DEVICE unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {

@@ -22,7 +22,7 @@ struct AxisPassPlan {
   static constexpr int kRun = tuning::axis_pass::kRun<Real>;
 
   struct alignas(16) Weights {
-    std::array<Real, Order + 1> values;
+    SmallArray<Real, Order + 1> values;
   };
 
   Divisor windows;
@@ -182,7 +182,7 @@ class AxisPassBlock {
     const Index first = first_cell<Order>(pass_, x);
     const bool fits = first >= low && first < low + room;
     return {fits ? static_cast<int>(first - low) + plan_.filter.reach() : kNotInWindow,
-            {tap_weights<Order, Real>(x)}};
+            {tap_weights<Order, Real>(x, pass_.how.cubic.as<Real>())}};
   }
 
   [[nodiscard]] BATTEN_DEVICE Real interpolate(int line, int first, const Weights& weights) const {

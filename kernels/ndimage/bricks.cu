@@ -22,10 +22,10 @@ int bits_for(Index extent) {
 
 int fastest_input_axis(const Gather& job) {
   const auto pace = [&](int r) {
-    return std::pair(job.from[r].length == 1, std::abs(job.from[r].stride));
+    return std::pair(job.space.axes[r].length == 1, std::abs(job.space.axes[r].stride));
   };
   int fastest = 0;
-  for (int r = 1; r < job.rank; ++r) {
+  for (int r = 1; r < job.space.rank; ++r) {
     if (pace(r) <= pace(fastest)) fastest = r;
   }
   return fastest;
@@ -36,11 +36,11 @@ int fastest_input_axis(const Gather& job) {
 Direction direction_of_input_rows(const Gather& job) {
   const int fastest = fastest_input_axis(job);
   const auto row = [&](int later) {
-    const auto& full = job.positions.matrix[(fastest + later) % job.rank];
+    const auto& full = job.positions.map.rows[(fastest + later) % job.space.rank].factors;
     return Direction{full[kFirstFixedAxis], full[kFirstFixedAxis + 1], full[kFirstFixedAxis + 2]};
   };
   const Direction a = row(1);
-  const Direction b = job.rank == 3 ? row(2) : Direction{1, 0, 0};
+  const Direction b = job.space.rank == 3 ? row(2) : Direction{1, 0, 0};
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
@@ -55,14 +55,14 @@ class BrickPlanner {
  public:
   BrickPlanner(const Gather& job, int multiprocessors)
       : job_(job),
-        blocks_wanted_(Index{multiprocessors} * tuned::blocks_per_multiprocessor(job.how.order)) {
+        blocks_wanted_(Index{multiprocessors} * tuned::blocks_per_multiprocessor(job.space.order)) {
     std::ranges::sort(fastest_, {}, [&](int a) {
       const bool is_flat = job.to[a].extent == 1;
       return std::tuple(is_flat, is_flat ? 0 : std::abs(job.to[a].stride), -a);
     });
-    share_batch_among_threads();
+    share_channels_among_threads();
     share_points_among_threads(choose_shape());
-    add_batch_turns();
+    add_channel_turns();
     add_point_turns();
   }
 
@@ -70,7 +70,8 @@ class BrickPlanner {
     Bricks bricks = bricks_;
     for (int a = 0; a < kMaxRank; ++a)
       bricks.points[a].bricks = Divisor(count(bricks.points[a], job_.to[a].extent));
-    bricks.batch.bricks = Divisor(count(bricks.batch, job_.batch.inner_extent()));
+    bricks.channels.bricks = Divisor(count(bricks.channels, job_.channels.inner_extent()));
+    bricks.per_item = Divisor(blocks() / job_.items.count);
     return {bricks, {blocks(), 1 << bits_used_}};
   }
 
@@ -80,34 +81,37 @@ class BrickPlanner {
   }
 
   [[nodiscard]] Index blocks() const {
-    Index blocks = job_.batch.count() / job_.batch.inner_extent() *
-                   count(bricks_.batch, job_.batch.inner_extent());
+    Index blocks = job_.items.count * (job_.channels.count() / job_.channels.inner_extent()) *
+                   count(bricks_.channels, job_.channels.inner_extent());
     for (int a = 0; a < kMaxRank; ++a) blocks *= count(bricks_.points[a], job_.to[a].extent);
     return blocks;
   }
 
-  /// Where the batch is the output's fastest axis, neighbouring threads take neighbouring arrays.
-  void share_batch_among_threads() {
+  /// Where many channels lie side by side in the output, neighbouring threads take them.
+  void share_channels_among_threads() {
     const OutputAxis& points = job_.to[fastest_[0]];
-    const Index extent = job_.batch.inner_extent();
+    const Index extent = job_.channels.inner_extent();
     const bool is_fastest =
-        points.extent == 1 || std::abs(job_.batch.inner_strides()[1]) < std::abs(points.stride);
-    if (is_fastest && extent >= tuned::kAdjacentArrays) {
-      bits_used_ = bricks_.batch.bits = std::min(bits_for(kWarpSize), bits_for(extent + 1) - 1);
+        points.extent == 1 || std::abs(job_.channels.inner_strides()[1]) < std::abs(points.stride);
+    if (is_fastest && extent >= tuned::kAdjacentChannels) {
+      bits_used_ = bricks_.channels.bits = std::min(bits_for(kWarpSize), bits_for(extent + 1) - 1);
     }
   }
 
   tuned::BrickShape choose_shape() {
-    if (job_.kind() == Positions::Kind::matrix && try_to_lean()) return tuned::kWide;
+    const bool is_oblique =
+        job_.kind() == PositionKind::matrix || job_.kind() == PositionKind::projective;
+    if (job_.kind() == PositionKind::matrix && !job_.has_stored_maps() && try_to_lean())
+      return tuned::kWide;
     if (try_to_follow_input()) return tuned::kTransposed;
-    return job_.kind() == Positions::Kind::matrix ? tuned::kCompact : tuned::kWide;
+    return is_oblique ? tuned::kCompact : tuned::kWide;
   }
 
   /// Positions mostly stay near their own indices. So where the input's fastest axis is not the
   /// output's, a warp spans both.
   bool try_to_follow_input() {
-    if (job_.point_rank != job_.rank || bits_used_ > 0) return false;
-    const int a = kMaxRank - job_.rank + fastest_input_axis(job_);
+    if (job_.positions.point_rank != job_.space.rank || bits_used_ > 0) return false;
+    const int a = kMaxRank - job_.space.rank + fastest_input_axis(job_);
     if (a == fastest_[0] || job_.to[a].extent == 1) return false;
     auto* const place = std::ranges::find(fastest_, a);
     std::rotate(fastest_.begin() + 1, place, place + 1);
@@ -118,14 +122,16 @@ class BrickPlanner {
   /// others.
   bool try_to_lean() {
     constexpr Index kLagsPerExtent = 4;
-    if (job_.point_rank != job_.rank || job_.rank < 2 || job_.rank > kMaxFixedRank ||
-        bits_used_ > 0 || job_.to[fastest_[0]].extent < kWarpSize) {
+    if (job_.positions.point_rank != job_.space.rank || job_.space.rank < 2 ||
+        job_.space.rank > kMaxFixedRank || bits_used_ > 0 ||
+        job_.to[fastest_[0]].extent < kWarpSize) {
       return false;
     }
     const Direction direction = direction_of_input_rows(job_);
-    const int lanes = tuned::leaning_lanes(std::llround(std::pow(job_.how.order + 1, job_.rank)));
+    const int lanes =
+        tuned::leaning_lanes(std::llround(std::pow(job_.space.order + 1, job_.space.rank)));
     auto points = bricks_.points;
-    for (int a = kMaxRank - job_.rank; a < kMaxRank; ++a) {
+    for (int a = kMaxRank - job_.space.rank; a < kMaxRank; ++a) {
       if (a == fastest_[0]) continue;
       const double rise = direction[a - kFirstFixedAxis] / direction[fastest_[0] - kFirstFixedAxis];
       if (!(std::fabs(rise) <= tuned::kSteepestLean)) return false;
@@ -164,16 +170,17 @@ class BrickPlanner {
     return static_cast<int>(ceil_div(places, ceil_div(places, wanted)));
   }
 
-  void add_batch_turns() {
-    bricks_.batch.turns = turns_for(bricks_.batch, job_.batch.inner_extent(), tuned::kBatchTurns);
-    for (int i = 0; i < 2; ++i)
-      bricks_.batch_turn[i] = job_.batch.inner_strides()[i] << bricks_.batch.bits;
+  void add_channel_turns() {
+    bricks_.channels.turns =
+        turns_for(bricks_.channels, job_.channels.inner_extent(), tuned::kChannelTurns);
+    for (std::size_t i = 0; i < bricks_.channel_turn.size(); ++i)
+      bricks_.channel_turn[i] = job_.channels.inner_strides()[i] << bricks_.channels.bits;
   }
 
   void add_point_turns() {
-    const bool is_linear_table = job_.how.order <= 1 && job_.kind() == Positions::Kind::table;
-    const int most =
-        ceil_div(is_linear_table ? tuned::kLinearTableTurns : tuned::kTurns, bricks_.batch.turns);
+    const bool is_linear_table = job_.space.order <= 1 && reads_table(job_.kind());
+    const int most = ceil_div(is_linear_table ? tuned::kLinearTableTurns : tuned::kTurns,
+                              bricks_.channels.turns);
     int a = fastest_[0];
     for (const int slower : {fastest_[1], fastest_[2]}) {
       if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&
@@ -181,7 +188,7 @@ class BrickPlanner {
         a = slower;
     }
     bricks_.points[a].turns = turns_for(bricks_.points[a], job_.to[a].extent, most);
-    bricks_.turn = PointStep::along(job_, a, Index{1} << bricks_.points[a].bits);
+    bricks_.turn = PointMove::along(job_, a, Index{1} << bricks_.points[a].bits);
   }
 
   const Gather& job_;

@@ -1,5 +1,5 @@
-// How a gather's points and batch are shared out. A block takes a compact brick of points, because
-// near points mostly read near samples, and those then come from the cache.
+// How a gather's items, points and channels are shared out. A block takes a compact brick of
+// points, because near points mostly read near samples, and those then come from the cache.
 #pragma once
 
 #include <algorithm>
@@ -59,12 +59,16 @@ struct BrickAxis {
   }
 };
 
+/// A block's number has a digit for each axis of the points, from the last to the first, and then
+/// for the channels and the item.
 struct Bricks {
   std::array<BrickAxis, kMaxRank> points;  ///< At most one has several turns, and at most 32.
-  PointStep turn;
+  PointMove turn;
 
-  BrickAxis batch;  ///< The batch's fastest axis.
-  Indexer<2>::Offsets batch_turn;
+  BrickAxis channels;  ///< The fastest axis of the channels.
+  Gather::Channel channel_turn;
+
+  Divisor per_item;
 };
 
 struct BrickPlan {

@@ -1,57 +1,68 @@
 // The kernel for a Gather, one brick a block.
 #pragma once
 
-#include <type_traits>
-
-#include <batten/ndimage/detail/stencil.hpp>
+#include <array>
 
 #include "kernels/core/warp_stack.cuh"
 #include "kernels/ndimage/bricks.cuh"
-#include "kernels/ndimage/float_gather.cuh"
+#include "kernels/ndimage/float_gather.hpp"
+#include "kernels/ndimage/point_io.cuh"
 #include "kernels/ndimage/reordering.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::ndimage::gpu {
 
-/// One thread's part of its block's brick: a few points, in a few arrays of the batch.
-template <int Order, int Rank, class Real, class Job>
+/// One thread's part of its block's brick: a few points of one item, in a few channels. The thread
+/// takes the points in turn.
+template <class V, class Job>
 class BrickPart {
-  static constexpr bool kIsGeneral = std::is_same_v<Job, Gather>;
-  using Inner = std::conditional_t<kIsGeneral, InteriorStencil<Order, Rank, Real>,
-                                   FloatInteriorStencil<Rank, Real>>;
-  using Edge = std::conditional_t<kIsGeneral, Stencil<Order, Rank, Real>, FloatStencil<Rank, Real>>;
+  using Point = GatherPoint<V::kAxes>;
 
  public:
-  BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks, int thread)
-      : BrickPart(job, bricks, thread, block_index()) {}
+  /// `item_map` is where the block keeps a stored map.
+  BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks,
+                          const SharedArray<PointMap>& item_map, int thread)
+      : job_(job), bricks_(bricks), item_map_(item_map) {
+    unsigned item = block_index();
+    unsigned brick = bricks.per_item.divide(item);
+    share_points(brick, thread);
+    if (Job::kMayHaveChannels && job.channels.count() > 1) share_channels(brick, thread);
+    item_ = item;
+    input_offset_ += item_ * job.items.input;
+    point_.output_offset += item_ * job.items.output;
+    point_.table_offset += item_ * job.positions.table_item_stride;
+  }
+
+  [[nodiscard]] BATTEN_DEVICE Index item() const { return item_; }
+  [[nodiscard]] BATTEN_DEVICE int turns() const { return turns_; }
 
   /// Without this, each turn would wait for memory twice: for its position, and then for its taps.
   BATTEN_DEVICE void prefetch_position() const {
-    if (job_.kind() != Positions::Kind::table || turns_ == 0) return;
+    if (!reads_table(job_.kind()) || turns_ == 0) return;
     BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r)
-      prefetch(job_.table().data + point_.table_offset() + r * job_.positions.coordinate_stride);
+    for (int r = 0; r < V::kRank; ++r)
+      prefetch(job_.table().data + point_.table_offset + r * job_.positions.coordinate_stride);
   }
 
-  /// Takes every turn but those at an edge, for each of which it returns a bit. That of the last
-  /// turn is bit 0.
-  BATTEN_DEVICE unsigned take_interior(const Interior& interior) {
+  /// Takes every turn but those at an edge, for each of which it returns a bit. The last turn has
+  /// bit 0.
+  BATTEN_DEVICE unsigned take_all_but_edges() {
     unsigned edges = 0;
     BATTEN_NO_UNROLL
     while (turns_ > 0) {
-      const GatherPoint<Rank> point = point_;
-      const auto x = point.position(job_);
-      point_ = point.moved(bricks_.turn, 1);
+      const Index to = point_.output_offset;
+      const typename V::Position x = position_of<V>(job_, item_map_, point_);
+      point_ = point_.moved(bricks_.turn, 1);
       --turns_;
       prefetch_position();
 
-      Inner stencil;
-      const Zone zone = stencil.place(job_, interior, x);
+      InteriorStencil<V, Job::kHasDenseRows> stencil(job_.space);
+      const Zone zone = stencil.template place<Job::kTriesTwice>(x);
       edges *= 2;
       if (zone == Zone::interior) {
-        write(point, [&](Index array) { return stencil.value(job_, array); });
+        write_sums_of(stencil, to);
       } else if (zone == Zone::outside) {
-        write(point, [&](Index) { return static_cast<Real>(job_.how.cval); });
+        write_cval(to);
       } else {
         ++edges;
       }
@@ -59,65 +70,78 @@ class BrickPart {
     return edges;
   }
 
-  [[nodiscard]] BATTEN_DEVICE int turns() const { return turns_; }
-
   /// Takes one turn, wherever its position lies.
   BATTEN_DEVICE void take(int turn) const {
-    const GatherPoint<Rank> point = point_.moved(bricks_.turn, turn);
-    Edge stencil;
-    const bool inside = stencil.place(job_, point.position(job_));
-    write(point, [&](Index array) {
-      return inside ? stencil.value(job_, array) : static_cast<Real>(job_.how.cval);
-    });
+    const Point point = point_.moved(bricks_.turn, turn);
+    FoldedStencil<V> stencil;
+    if (stencil.place(job_.space, position_of<V>(job_, item_map_, point))) {
+      write_sums_of(stencil, point.output_offset);
+    } else {
+      write_cval(point.output_offset);
+    }
   }
 
  private:
-  BATTEN_DEVICE BrickPart(const Job& job, const Bricks& bricks, int thread, unsigned brick)
-      : job_(job), bricks_(bricks), point_(job, share_points(brick, thread)) {
-    if (Job::kMayHaveBatch && job.batch.count() > 1) {
-      const Index extent = job.batch.inner_extent();
-      const BrickAxis::Share batch = bricks.batch.share(brick, thread, extent, false);
-      arrays_ = batch.turns;
-      if (arrays_ == 0) turns_ = 0;
-      first_array_ = job.batch(brick * extent + batch.first);
-    }
-  }
-
   /// Takes the points' digits out of `brick`.
-  BATTEN_DEVICE typename GatherPoint<Rank>::Indices share_points(unsigned& brick, int thread) {
-    constexpr int kFirstAxis = GatherPoint<Rank>::kFirstAxis;
-    const bool may_lean = Rank > 1 && job_.kind() == Positions::Kind::matrix;
-    typename GatherPoint<Rank>::Indices indices{};
+  BATTEN_DEVICE void share_points(unsigned& brick, int thread) {
+    const bool may_lean =
+        V::kRank > 1 && job_.kind() == PositionKind::matrix && !job_.has_stored_maps();
+    std::array<Index, Point::kAxes> indices{};
     BATTEN_UNROLL
-    for (int a = kMaxRank - 1; a >= kFirstAxis; --a) {
-      if (a < kMaxRank - job_.point_rank) break;
+    for (int a = kMaxRank - 1; a >= Point::kFirstAxis; --a) {
+      if (a < kMaxRank - job_.positions.point_rank) break;
       const auto share = bricks_.points[a].share(brick, thread, job_.to[a].extent, may_lean);
-      indices[a - kFirstAxis] = share.first;
+      indices[a - Point::kFirstAxis] = share.first;
       turns_ *= share.turns;
     }
-    return indices;
+    point_ = Point::at(job_, indices);
   }
 
-  /// Writes value_in(array) at `point`, for the offset in the input of each array.
-  template <class ValueIn>
-  BATTEN_DEVICE void write(const GatherPoint<Rank>& point, ValueIn value_in) const {
-    Index from = first_array_[0];
-    Index to = first_array_[1] + point.output_offset();
-    int left = arrays_;
+  /// `brick` has only the channels' digits left.
+  BATTEN_DEVICE void share_channels(unsigned brick, int thread) {
+    const Index extent = job_.channels.inner_extent();
+    const BrickAxis::Share share = bricks_.channels.share(brick, thread, extent, false);
+    const Gather::Channel first = job_.channels(brick * extent + share.first);
+    channels_ = share.turns;
+    if (channels_ == 0) turns_ = 0;
+    input_offset_ = first[Gather::kInput];
+    point_.output_offset += first[Gather::kOutput];
+    first_cval_ = static_cast<int>(first[Gather::kCval]);
+  }
+
+  template <class Stencil>
+  BATTEN_DEVICE void write_sums_of(const Stencil& stencil, Index to) const {
+    write(to, [&](Index channel, int cval) { return sum_channel(job_, stencil, channel, cval); });
+  }
+
+  BATTEN_DEVICE void write_cval(Index to) const {
+    write(to, [&](Index /*channel*/, int cval) { return constant_sums<V>(job_.cvals[cval]); });
+  }
+
+  /// Writes sums_in(offset in the input, index of the cval) for each of this thread's channels.
+  template <class SumsIn>
+  BATTEN_DEVICE void write(Index to, SumsIn sums_in) const {
+    Index from = input_offset_;
+    int cval = first_cval_;
+    int left = channels_;
     BATTEN_NO_UNROLL
     do {
-      job_.target().write(value_in(from), to);
-      from += bricks_.batch_turn[0];
-      to += bricks_.batch_turn[1];
+      write_sums(job_, sums_in(from, cval), to);
+      from += bricks_.channel_turn[Gather::kInput];
+      to += bricks_.channel_turn[Gather::kOutput];
+      cval += static_cast<int>(bricks_.channel_turn[Gather::kCval]);
     } while (--left > 0);
   }
 
   const Job& job_;
   const Bricks& bricks_;
+  const SharedArray<PointMap>& item_map_;
+  Point point_;
   int turns_ = 1;
-  GatherPoint<Rank> point_;
-  int arrays_ = 1;
-  Indexer<2>::Offsets first_array_{};
+  int channels_ = 1;
+  int first_cval_ = 0;
+  Index item_;
+  Index input_offset_ = 0;
 };
 
 inline constexpr int kEdgeCapacity = 2 * kWarpSize;
@@ -142,26 +166,46 @@ BATTEN_DEVICE void share_out_bits(unsigned bits, const SharedArray<int>& storage
   }
 }
 
-/// Job is a Gather or a FloatGather. Edges are slow and fall to few lanes, so they come last and
-/// the whole warp shares them. That also keeps what they need out of the common case's registers.
-template <int Order, int Rank, class Real, class Job>
-BATTEN_KERNEL(1 << tuning::bricks::kThreadBits,
-              (tuning::gather::blocks<Order, Rank, Real>(!std::is_same_v<Job, Gather>)))
-gather_kernel(const Job job, const Interior interior, const Bricks bricks,
-              const Reordering reordering, const SharedArray<int> edges) {
-  using Part = BrickPart<Order, Rank, Real, Job>;
-  Part own(job, bricks, thread_index());
-  if constexpr (Rank == kAnyRank) {
-    BATTEN_NO_UNROLL
-    for (int turn = 0; turn < own.turns(); ++turn) own.take(turn);
-  } else {
-    own.prefetch_position();
-    if (job.kind() == Positions::Kind::table && reordering.is_remedied(job.table())) return;
-    share_out_bits(own.take_interior(interior), edges, [&](int thread, int turns_from_last) {
-      const Part part(job, bricks, thread);
+struct BrickMemory {
+  SharedArray<PointMap> item_map;
+  SharedArray<int> edges;
+};
+
+/// Job is a Gather or a FloatGather. Points at an edge are slow and fall to few lanes, so they come
+/// last and the whole warp shares them. That also keeps what they need out of the registers of the
+/// loop over the interior.
+template <class V, class Job>
+BATTEN_KERNEL(1 << tuning::bricks::kThreadBits, (tuning::gather::blocks<V, Job>()))
+gather_kernel(const Job job, const Bricks bricks, const Reordering reordering,
+              const BrickMemory memory) {
+  using Part = BrickPart<V, Job>;
+  Part own(job, bricks, memory.item_map, thread_index());
+  own.prefetch_position();
+  if (job.has_stored_maps()) load_item_map<V>(job, own.item(), memory.item_map[0]);
+  if (job.kind() == PositionKind::table && reordering.is_remedied(job.table())) return;
+  if constexpr (V::kRank != kAnyRank) {
+    share_out_bits(own.take_all_but_edges(), memory.edges, [&](int thread, int turns_from_last) {
+      const Part part(job, bricks, memory.item_map, thread);
       part.take(part.turns() - 1 - turns_from_last);
     });
+  } else {
+    BATTEN_NO_UNROLL
+    for (int turn = 0; turn < own.turns(); ++turn) own.take(turn);
   }
+}
+
+/// Takes all of a job's points, unless the device finds that `reordering` takes them.
+template <class V>
+void launch_bricks(const Executor& executor, const Gather& job, const Reordering& reordering) {
+  const BrickPlan plan = plan_bricks(job, device_limits(executor.device()).multiprocessors);
+  const int warps = plan.shape.threads / kWarpSize;
+  SharedLayout layout;
+  const BrickMemory memory{layout.add<PointMap>(job.has_stored_maps() ? 1 : 0),
+                           layout.add<int>(warps * kEdgeCapacity)};
+  visit_job<V>(job, [&]<class Job>(const Job& typed) {
+    launch(executor, gather_kernel<V, Job>, {plan.shape.blocks, plan.shape.threads, layout.bytes()},
+           typed, plan.bricks, reordering, memory);
+  });
 }
 
 }  // namespace batten::detail::ndimage::gpu

@@ -1,12 +1,11 @@
 // A Gather at order 0 from a table. Its points share no taps, so they are taken in the order of
-// memory, and it does so little for each that a thread needs several in flight.
+// memory. A point is so little work that a thread needs several in flight to hide the waits.
 #include <array>
 #include <optional>
 
-#include <batten/ndimage/detail/stencil.hpp>
-
 #include "kernels/core/primitives.cuh"
 #include "kernels/ndimage/launchers.hpp"
+#include "kernels/ndimage/point_line.hpp"
 #include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::ndimage::gpu {
@@ -14,70 +13,91 @@ namespace {
 
 namespace tuned = tuning::nearest_gather;
 
-/// In place of a byte offset. It is still one after any others have been added.
-constexpr double kGivesCval = 0x1p100;
+template <class V>
+constexpr int kPoints = tuned::points_at_once(V::kAxes);
 
-/// The byte offset along axis r of the sample that is nearest to x.
-BATTEN_DEVICE double offset_along(const Gather& job, const Interior& interior, int r, double x) {
-  if (x >= interior.begin[r] && x < interior.end[r]) [[likely]]
-    return interior.origins[r] + knot_of<0>(x) * interior.strides[r];
-  const InputAxis& axis = job.from[r];
-  const Mode mode = job.how.mode;
-  if (axis.gives_cval(x, mode)) return kGivesCval;
-  const Index i = extend(first_tap<0>(axis.locate(x, mode)), axis.length, tap_extension(mode));
-  return i == kFilled ? kGivesCval : static_cast<double>(axis.offset_of(i));
-}
+/// A thread's points, which lie tuned::kThreads apart along the line.
+template <class V>
+class NearestPoints {
+ public:
+  BATTEN_DEVICE NearestPoints(const Gather& job, const PointLine& line, Index item, Index first)
+      : job_(job), line_(line), item_(item), first_(first) {}
 
-/// Axes is the rank, whose coordinates are then all read at once, or 1 for any rank.
-template <int Axes>
-BATTEN_KERNEL(tuned::kThreads, tuned::kBlocks)
-nearest_gather_kernel(const Gather job, const Interior interior, const PointLine line) {
-  constexpr int kCount = tuned::points_at_once(Axes);
-  const Index first = Index{block_index()} * kCount * tuned::kThreads + thread_index();
-  const auto later = [](int i) { return Index{i} * tuned::kThreads; };
-  const auto exists = [&](int i) { return first + later(i) < line.count; };
-  if (!exists(0)) return;
-
-  const Source table{job.positions.table.data + first * line.table_stride,
-                     job.positions.table.type};
-  std::array<double, kCount> offsets{};
-  BATTEN_NO_UNROLL
-  for (int r = 0; r < (Axes > 1 ? Axes : job.rank); r += Axes) {
-    const auto x = table.read<double, kCount * Axes>([&](int j) {
-      const int i = j % kCount;
-      return (exists(i) ? later(i) * line.table_stride : 0) +
-             (r + j / kCount) * job.positions.coordinate_stride;
+  /// Reads all coordinates at once, and finds the samples.
+  BATTEN_DEVICE void place() {
+    const Index start = item_ * job_.positions.table_item_stride + first_ * line_.table_stride;
+    const Source table{job_.table().data + start, job_.table().type};
+    const auto read = table.read<double, kPoints<V> * V::kAxes>([&](int j) {
+      const int i = j % kPoints<V>;
+      const int r = j / kPoints<V> < rank_of<V>(job_) ? j / kPoints<V> : 0;
+      return (exists(i) ? later(i) * line_.table_stride : 0) + r * job_.positions.coordinate_stride;
     });
     BATTEN_UNROLL
-    for (int j = 0; j < kCount * Axes; ++j)
-      offsets[j % kCount] += offset_along(job, interior, r + j / kCount, x[j]);
+    for (int i = 0; i < kPoints<V>; ++i) {
+      typename V::Position x;
+      BATTEN_UNROLL
+      for (int r = 0; r < V::kAxes; ++r) x[r] = read[r * kPoints<V> + i];
+      FoldedStencil<V> stencil;
+      gives_cval_[i] = !stencil.place(job_.space, x) || stencil.has_filled_taps();
+      samples_[i] = gives_cval_[i] ? 0 : stencil.first();
+    }
   }
 
-  const auto gives_cval = [&](int i) { return offsets[i] >= kGivesCval; };
-  BATTEN_NO_UNROLL
-  for (int array = 0; array < job.batch.inner_extent(); ++array) {
-    const Source input{job.input.data + array * job.batch.inner_strides()[0], job.input.type};
-    auto values = input.read<double, kCount>(
-        [&](int i) { return gives_cval(i) ? 0 : static_cast<Index>(offsets[i]); });
+  BATTEN_DEVICE void write(const Gather::Channel& channel) const {
+    const Index from = item_ * job_.items.input + channel[Gather::kInput];
+    auto values = job_.input().read<double, kPoints<V>>([&](int) { return from; },
+                                                        [&](int i) { return samples_[i]; });
     BATTEN_UNROLL
-    for (int i = 0; i < kCount; ++i)  // SciPy's sum turns -0 into +0.
-      values[i] = gives_cval(i) ? job.how.cval : 0 + values[i];
-    const Index to = array * job.batch.inner_strides()[1] + first * line.output_stride;
-    job.output.write(values, [&](int i) { return to + later(i) * line.output_stride; }, exists);
+    for (int i = 0; i < kPoints<V>; ++i)  // SciPy's sum turns -0 into +0.
+      values[i] = gives_cval_[i] ? job_.cvals[channel[Gather::kCval]] : 0 + values[i];
+    const Index to =
+        item_ * job_.items.output + channel[Gather::kOutput] + first_ * line_.output_stride;
+    job_.output().write(
+        values, [&](int i) { return to + later(i) * line_.output_stride; },
+        [&](int i) { return exists(i); });
   }
+
+ private:
+  BATTEN_DEVICE static Index later(int i) { return Index{i} * tuned::kThreads; }
+  [[nodiscard]] BATTEN_DEVICE bool exists(int i) const { return first_ + later(i) < line_.count; }
+
+  const Gather& job_;
+  const PointLine& line_;
+  Index item_;
+  Index first_;
+  std::array<Index, kPoints<V>> samples_;  // Offsets in elements.
+  std::array<bool, kPoints<V>> gives_cval_;
+};
+
+template <class V>
+BATTEN_KERNEL(tuned::kThreads, tuned::kBlocks)
+nearest_gather_kernel(const Gather job, const PointLine line, const Divisor blocks_per_item) {
+  unsigned item = block_index();
+  const Index first =
+      Index{blocks_per_item.divide(item)} * kPoints<V> * tuned::kThreads + thread_index();
+  if (first >= line.count) return;
+  NearestPoints<V> points(job, line, item, first);
+  points.place();
+  const Gather::Channel& strides = job.channels.inner_strides();
+  BATTEN_NO_UNROLL
+  for (int c = 0; c < job.channels.inner_extent(); ++c)
+    points.write({c * strides[0], c * strides[1], c * strides[2]});
 }
 
 }  // namespace
 
 bool try_nearest_gather(const Executor& executor, const Gather& job) {
-  if (job.how.order != 0 || job.kind() != Positions::Kind::table) return false;
+  if (job.space.order != 0 || job.kind() != PositionKind::table) return false;
   const std::optional<PointLine> line = points_as_line(job);
-  const Index arrays = job.batch.count();
-  if (!line || arrays != job.batch.inner_extent() || arrays > tuned::kMostArrays) return false;
-  visit_constant<1, tuned::kMostAxes>(job.rank <= tuned::kMostAxes ? job.rank : 1, [&](auto axes) {
-    const Index per_block = Index{tuned::kThreads} * tuned::points_at_once(axes);
-    launch(executor, nearest_gather_kernel<decltype(axes)::value>,
-           {ceil_div(line->count, per_block), tuned::kThreads}, job, Interior(job), *line);
+  const Index channels = job.channels.count();
+  if (!line || channels != job.channels.inner_extent() || channels > tuned::kMostChannels)
+    return false;
+  const bool is_fixed = job.space.rank <= tuned::kMostAxes && has_narrow_stencils(job.space);
+  visit_constant<kAnyRank, tuned::kMostAxes>(is_fixed ? job.space.rank : kAnyRank, [&](auto rank) {
+    using V = Variant<0, decltype(rank)::value, double>;
+    const Index blocks = ceil_div(line->count, Index{tuned::kThreads} * kPoints<V>);
+    launch(executor, nearest_gather_kernel<V>, {blocks * job.items.count, tuned::kThreads}, job,
+           *line, Divisor(blocks));
   });
   return true;
 }

@@ -46,19 +46,17 @@ BATTEN_DEVICE void scan(const Positions& positions, const Reordering& reordering
   }
 }
 
-template <int Order, int Rank, class Real>
-BATTEN_KERNEL(tuned::kThreads, (tuned::kBlocks<Order, Real>))
-partitioned_gather_kernel(const Gather job, const Interior interior, const PartitionPlan plan) {
+template <class V>
+BATTEN_KERNEL(tuned::kThreads, tuned::kBlocks<V>)
+partitioned_gather_kernel(const Gather job, const PartitionPlan plan) {
   const Reordering& reordering = plan.reordering;
   if (!reordering.is_found_in(job.positions.table)) return;
   const auto point_at = [&](int point) {
-    const auto x = job.positions.table.read<double, Rank>([&](int r) {
-      return point * reordering.table_stride + r * job.positions.coordinate_stride;
-    });
-    return ListedPoint<Rank>{x, point * reordering.output_stride};
+    return ListedPoint<V::kRank>{read_table<V>(job, point * reordering.table_stride),
+                                 point * reordering.output_stride};
   };
-  using Warp = ReorderedWarp<Order, Rank, Real, decltype(point_at)>;
-  Warp warp(job, interior, point_at, plan.edges);
+  using Warp = ReorderedWarp<V, decltype(point_at)>;
+  Warp warp(job, point_at, plan.edges);
   WarpStack found(plan.found, kFoundCapacity);
 
   const int partition = static_cast<int>(block_index()) / plan.blocks_per_partition;
@@ -67,7 +65,7 @@ partitioned_gather_kernel(const Gather job, const Interior interior, const Parti
   BATTEN_NO_UNROLL
   for (int first = (block * kWarps + thread_index() / kWarpSize) * kScanned;
        first < reordering.points; first += stride) {
-    scan<Rank>(job.positions, reordering, partition, first, found);
+    scan<V::kRank>(job.positions, reordering, partition, first, found);
     const bool is_last = first + stride >= reordering.points;
     warp.take([&] { return found.size() >= (is_last ? 1 : Warp::kTeams); },
               [&] { return found.pop<Warp::kTeam>(); }, is_last);
@@ -78,18 +76,14 @@ partitioned_gather_kernel(const Gather job, const Interior interior, const Parti
 
 void launch_partitioned_gather(const Executor& executor, const Gather& job,
                                const Reordering& reordering) {
-  visit_gather(job, [&]<class Real>(auto order, auto rank, Real) {
-    constexpr int kOrder = decltype(order)::value;
-    constexpr int kRank = decltype(rank)::value;
-    if constexpr (remedy_for(kOrder, kRank) == Remedy::partitions) {
-      const int blocks =
-          device_limits(executor.device()).multiprocessors * tuned::kBlocks<kOrder, Real>;
+  visit_variant<false>(job, [&]<class V>(V) {
+    if constexpr (remedy_for(V::kOrder, V::kRank) == Remedy::partitions) {
+      const int blocks = device_limits(executor.device()).multiprocessors * tuned::kBlocks<V>;
       SharedLayout layout;
       const PartitionPlan plan{reordering, blocks, layout.add<int>(kWarps * kFoundCapacity),
                                layout.add<int>(kWarps * kReorderedEdgeCapacity)};
-      launch(executor, partitioned_gather_kernel<kOrder, kRank, Real>,
-             {Index{blocks} * reordering.partitions, tuned::kThreads, layout.bytes()}, job,
-             Interior(job), plan);
+      launch(executor, partitioned_gather_kernel<V>,
+             {Index{blocks} * reordering.partitions, tuned::kThreads, layout.bytes()}, job, plan);
     }
   });
 }

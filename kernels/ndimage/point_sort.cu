@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include <batten/core/detail/atomic.hpp>
+#include <batten/ndimage/detail/taps.hpp>
 
 #include "kernels/core/cub.hpp"
 #include "kernels/ndimage/point_sort.cuh"
@@ -76,11 +77,11 @@ int blocks_for(const Executor& executor) {
 
 Bins::Bins(const Gather& job) {
   std::array<int, kSortedRank> fastest{0, 1, 2};
-  std::ranges::sort(fastest, {}, [&](int r) { return std::abs(job.from.at(r).stride); });
+  std::ranges::sort(fastest, {}, [&](int r) { return std::abs(job.space.axes[r].stride); });
   for (const int r : fastest) {
     const Index side =
-        r == fastest[0] ? tuned::kBinBytes / size_of(job.input.type) : tuned::kBinSide;
-    const Index along = ceil_div(job.from.at(r).length, side);
+        r == fastest[0] ? tuned::kBinBytes / size_of(job.input().type) : tuned::kBinSide;
+    const Index along = ceil_div(job.space.axes[r].length, side);
     axes.at(r) = {1 / static_cast<float>(side), static_cast<int>(along), static_cast<int>(count)};
     count *= along;
   }

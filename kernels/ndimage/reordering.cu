@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "kernels/ndimage/point_line.hpp"
 #include "kernels/ndimage/reordering.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
@@ -12,9 +13,10 @@ namespace {
 namespace tuned = tuning::reordering;
 
 Remedy remedy_for(const Gather& job) {
-  const bool is_plain = job.kind() == Positions::Kind::table && job.batch.count() == 1 &&
-                        job.point_rank <= kMaxFixedRank;
-  return is_plain ? gpu::remedy_for(job.how.order, job.rank) : Remedy::none;
+  const bool is_plain = job.kind() == PositionKind::table && job.channels.count() == 1 &&
+                        job.items.count == 1 && has_narrow_stencils(job.space) &&
+                        job.positions.point_rank <= kMaxFixedRank;
+  return is_plain ? gpu::remedy_for(job.space.order, job.space.rank) : Remedy::none;
 }
 
 Index bytes_along(const InputAxis& axis) { return axis.length * std::abs(axis.stride); }
@@ -29,7 +31,7 @@ Reordering plan_reordering(const Gather& job, int cache_bytes) {
   const Remedy remedy = remedy_for(job);
   if (remedy == Remedy::none) return {};
 
-  const auto axes = std::span(job.from).first(job.rank);
+  const auto axes = std::span(job.space.axes.items).first(job.space.rank);
   const auto slowest = std::ranges::max_element(axes, {}, bytes_along);
   const Index bytes = bytes_along(*slowest);
   const Index partitions =
@@ -37,7 +39,7 @@ Reordering plan_reordering(const Gather& job, int cache_bytes) {
   if (partitions < tuned::kPartitionsPerCache) return {};
 
   Index rows = 1;  // Of taps, each of which is a miss.
-  for (int r = 1; r < job.rank; ++r) rows *= job.how.order + 1;
+  for (int r = 1; r < job.space.rank; ++r) rows *= job.space.order + 1;
   if (remedy == Remedy::partitions && partitions > tuned::kPartitionsPerRow * rows) return {};
   const std::optional<PointLine> line = points_as_line(job);
   const Index fewest = std::max<Index>(kWarpSize, kFewestReads * bytes / (kSectorBytes * rows));

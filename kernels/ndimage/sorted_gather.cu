@@ -23,13 +23,13 @@ struct SortedPlan {
 };
 
 /// Blocks take runs of the sorted points in turn.
-template <int Order, class Real>
-BATTEN_KERNEL(tuned::kThreads, (tuned::kBlocks<Order, Real>))
-sorted_gather_kernel(const Gather job, const Interior interior, const SortedPlan plan) {
+template <class V>
+BATTEN_KERNEL(tuned::kThreads, tuned::kBlocks<V>)
+sorted_gather_kernel(const Gather job, const SortedPlan plan) {
   if (!plan.reordering.is_remedied(job.positions.table)) return;
   const auto point_at = [&](int at) { return plan.sorted.read(at, plan.reordering.output_stride); };
-  using Warp = ReorderedWarp<Order, kSortedRank, Real, decltype(point_at)>;
-  Warp warp(job, interior, point_at, plan.edges);
+  using Warp = ReorderedWarp<V, decltype(point_at)>;
+  Warp warp(job, point_at, plan.edges);
 
   const int team = lane_index() / Warp::kTeam;
   const int stride = plan.blocks * tuned::kRun;
@@ -48,22 +48,21 @@ sorted_gather_kernel(const Gather job, const Interior interior, const SortedPlan
   }
 }
 
-template <int Order, class Real>
+template <class V>
 void gather_chunks(const Executor& executor, const Gather& job, const PointSort& sort) {
-  const int blocks = device_limits(executor.device()).multiprocessors * tuned::kBlocks<Order, Real>;
+  const int blocks = device_limits(executor.device()).multiprocessors * tuned::kBlocks<V>;
   SharedLayout layout;
   const auto edges = layout.add<int>(kWarps * kReorderedEdgeCapacity);
   for (int begin = 0; begin < sort.reordering.points; begin = sort.chunk_end(begin)) {
     place_points(executor, sort, begin);
-    launch(executor, sorted_gather_kernel<Order, Real>, {blocks, tuned::kThreads, layout.bytes()},
-           job, Interior(job),
+    launch(executor, sorted_gather_kernel<V>, {blocks, tuned::kThreads, layout.bytes()}, job,
            SortedPlan{sort.reordering, sort.sorted, sort.chunk_end(begin) - begin, blocks, edges});
   }
 }
 
 Index sample_count(const Gather& job) {
   Index count = 1;
-  for (int r = 0; r < kSortedRank; ++r) count *= job.from.at(r).length;
+  for (int r = 0; r < kSortedRank; ++r) count *= job.space.axes[r].length;
   return count;
 }
 
@@ -79,7 +78,7 @@ bool try_sorted_gather(const Executor& executor, const Gather& job, const Reorde
 
   // Of the scratch, one share is for the counters and one for their sum. The records get the rest.
   constexpr int kShares = 16;
-  const Index share = std::max(samples, points) * size_of(job.input.type) / kShares;
+  const Index share = std::max(samples, points) * size_of(job.input().type) / kShares;
   const Index most = std::min({samples / tuned::kSamplesPerPoint, Index{tuned::kLargestChunk},
                                (kShares - 2) * share / record_bytes});
   const Index chunks = ceil_div(points, std::max<Index>(most, 1));
@@ -91,10 +90,9 @@ bool try_sorted_gather(const Executor& executor, const Gather& job, const Reorde
   const PointSort sort{reordering,     table,           job.positions.coordinate_stride, bins,
                        Divisor(chunk), counters.data(), {records.data(), table.type}};
   count_points(executor, sort);
-  visit_gather(job, [&]<class Real>(auto order, auto rank, Real) {
-    constexpr int kOrder = decltype(order)::value;
-    if constexpr (remedy_for(kOrder, decltype(rank)::value) == Remedy::sorting)
-      gather_chunks<kOrder, Real>(executor, job, sort);
+  visit_variant<false>(job, [&]<class V>(V) {
+    if constexpr (remedy_for(V::kOrder, V::kRank) == Remedy::sorting)
+      gather_chunks<V>(executor, job, sort);
   });
   return true;
 }

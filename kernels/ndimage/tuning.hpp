@@ -98,14 +98,14 @@ constexpr int leaning_lanes(long long taps) {
   return taps < 64 ? 4 : 2;
 }
 
-/// Points and arrays that a thread takes, while there are blocks enough to fill the device.
+/// Points and channels that a thread takes, while there are blocks enough to fill the device.
 inline constexpr int kTurns = 16;
 inline constexpr int kLinearTableTurns = 8;
-inline constexpr int kBatchTurns = 16;
+inline constexpr int kChannelTurns = 16;
 constexpr int blocks_per_multiprocessor(int order) { return order <= 1 ? 8 : 24; }
 
-/// Threads go across the batch where at least this many arrays are interleaved.
-inline constexpr int kAdjacentArrays = 8;
+/// Threads go across the channels where at least this many are interleaved.
+inline constexpr int kAdjacentChannels = 8;
 
 }  // namespace bricks
 
@@ -120,14 +120,22 @@ inline constexpr int kLaunchBoundPoints = 3072;
 /// From order 2 up, the same holds for a whole input and output of up to this many elements.
 inline constexpr int kLaunchBoundElements = 1024;
 
+/// From this many taps up, the separable path saves more than a wait for the device costs. This is
+/// an estimate from the speeds of the two paths, and has not been tuned.
+inline constexpr double kTapsPerFetch = 1 << 25;
+
 /// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
-template <int Order, int Rank, class Real>
-constexpr int blocks(bool all_float) {
-  if (Rank > 3) return Order == 0 || (all_float && Rank == 4) ? 4 : 3;
-  if (all_float) return sizeof(Real) == 4 && Rank == 2 ? 8 : 6;
-  if (Rank == 1 || Rank == 2) return Order <= 1 ? 5 : 4;
-  if (Rank == 3 && Order <= 1) return 4;
-  return Rank == 3 && Order <= 3 && sizeof(Real) == 4 ? 3 : 2;
+template <class V, class Job>
+constexpr int blocks() {
+  constexpr bool kIsAllFloat = !Job::kMayWriteIntegers;
+  constexpr bool kIsNarrow = sizeof(typename V::Real) == sizeof(float);
+  if (V::kRank == 0) return 2;
+  if (V::kWithSlopes) return V::kOrder > 1 ? (V::kRank < 3 ? 3 : 2) : (kIsNarrow ? 4 : 3);
+  if (V::kRank > 3) return V::kOrder == 0 || (kIsAllFloat && V::kRank == 4) ? 4 : 3;
+  if (kIsAllFloat && !Job::kMayHaveChannels) return kIsNarrow && V::kRank == 2 ? 8 : 6;
+  if (V::kRank < 3) return V::kOrder <= 1 ? 5 : 4;
+  if (V::kOrder <= 1) return 4;
+  return V::kOrder <= 3 && kIsNarrow ? 3 : 2;
 }
 
 }  // namespace gather
@@ -141,8 +149,8 @@ inline constexpr int kBlocks = 4;
 inline constexpr int kMostAxes = 5;
 constexpr int points_at_once(int axes) { return axes <= 3 ? 4 : 2; }
 
-/// A thread takes every array of the batch, so there must be few: a complex pair, or channels.
-inline constexpr int kMostArrays = 4;
+/// A thread takes every channel of its points, so there must be few.
+inline constexpr int kMostChannels = 4;
 
 }  // namespace nearest_gather
 
@@ -151,8 +159,9 @@ namespace reordering {
 inline constexpr int kThreads = 256;
 
 /// From order 3 up, one more block costs up to 37%.
-template <int Order, class Real>
-inline constexpr int kBlocks = (Order == 1 ? 4 : 3) - (Order > 3 && sizeof(Real) == 8 ? 1 : 0);
+template <class V>
+inline constexpr int kBlocks =
+    (V::kOrder == 1 ? 4 : 3) - (V::kOrder > 3 && sizeof(typename V::Real) == 8 ? 1 : 0);
 
 /// Partitions that would fill the second-level cache, whose two halves each keep their own copy of
 /// one.

@@ -1,41 +1,68 @@
-"""From the forms that SciPy accepts to those that the compiled library takes."""
+"""From the forms that SciPy accepts to those that the compiled library takes.
 
-import functools
+That reads plain numbers, tuples and lists itself, and calls these functions by name for the rest.
+"""
+
 import operator
-import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol, SupportsFloat, TypeVar
+from typing import Any, NoReturn, SupportsFloat
+
+import numpy as np
+from numpy.exceptions import AxisError
 
 from batten import _core
 from batten._call import Call, is_array
-from batten._libraries import NUMBERS, SEQUENCES, library_of, to_float64, to_numpy
-from batten._operand import DType, Operand, Shape
-from batten._scalars import converted, flag, integer, integers, real, real_or_complex, wrong_kind
+from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
+from batten._operand import Operand, Shape
+from batten._scalars import converted, integer, integers, real, real_or_complex, wrong_kind
+from batten._scalars import flag as flag
 
 AxesLike = int | Sequence[int] | None
+Cval = complex | Sequence[complex]
 
 
-class Described(Protocol):
-    """An array, or just what a plan needs to know of one."""
-
-    @property
-    def shape(self) -> Shape: ...
-    @property
-    def dtype(self) -> DType: ...
+def checked_order(order: Any) -> int:
+    order = integer("order", order)
+    if not 0 <= order <= 5:
+        raise _core.InvalidArgument(f"order is {order}, but must be from 0 to 5")
+    return int(order)
 
 
-Array = TypeVar("Array", bound=Described)
+def refuse_mode(mode: object) -> NoReturn:
+    raise wrong_kind("mode", mode, "the name of one mode")
 
 
-@functools.cache
-def _every_axis(rank: int) -> Shape:
-    return tuple(range(rank))
+def cvals_of(cval: Any, is_complex: bool, has_channels: bool) -> list[complex]:
+    """Return one value, or one for each channel."""
+    convert = real_or_complex if is_complex else real
+    if not isinstance(cval, SEQUENCES) and getattr(cval, "ndim", None) != 1:
+        return [convert("cval", cval)]
+    values = [convert("cval", value) for value in converted("cval", cval, to_numpy, "numbers")]
+    if not values or (len(values) > 1 and not has_channels):
+        raise wrong_kind("cval", cval, "one number, unless axes leaves out an axis of channels")
+    return values
+
+
+def checked_axis(axis: Any, rank: int) -> int:
+    number = integer("axis", axis)
+    if not -rank <= number < rank:
+        raise AxisError(number, rank)
+    return number
+
+
+def plane_of(axes: Any, rank: int) -> Shape:
+    """Return the axes of a rotation, which SciPy takes as floats too."""
+    axes = converted("axes", axes, tuple, "two axes")
+    plane = converted("axes", axes, lambda given: tuple(map(int, given)), "two axes")
+    if plane != axes or len(plane) != 2 or max(map(abs, plane)) > rank:
+        raise _core.InvalidArgument(f"axes is {axes}, but must be two axes of the input")
+    return plane
 
 
 def checked_axes(axes: AxesLike, rank: int) -> Shape:
     """Return the axes spelt out, and counted from the front."""
     if axes is None:
-        return _every_axis(rank)
+        return tuple(range(rank))
     listed = integers("axes", axes)
     if not listed:
         raise _core.InvalidArgument("axes is empty, but must name an axis or be None")
@@ -60,12 +87,6 @@ def per_axis(name: str, values: Any, count: int) -> Sequence[Any]:
             f"{name} has {len(values)} values, but must be one number or {count}, one an axis"
         )
     return [value if isinstance(value, NUMBERS) else real_number(name, value) for value in values]
-
-
-def floats_per_axis(name: str, values: Any, count: int) -> tuple[float, ...]:
-    if isinstance(values, NUMBERS):
-        return (float(values),) * count
-    return tuple(map(float, per_axis(name, values, count)))
 
 
 def real_number(name: str, value: Any) -> Any:
@@ -100,32 +121,7 @@ def checked_shape(extents: Sequence[int], name: str = "output_shape") -> Shape:
     return shape
 
 
-def sample_options(
-    array: Described,
-    order: int,
-    mode: str,
-    cval: Any,
-    prefilter: bool,
-    allow_float32: bool,
-    axes: Shape,
-) -> _core.SampleOptions:
-    # The usual types need no conversion, whose calls would show in the cost of a small one.
-    if not (type(order) is int and type(prefilter) is type(allow_float32) is bool):
-        order = integer("order", order)
-        prefilter, allow_float32 = (
-            flag("prefilter", prefilter),
-            flag("allow_float32", allow_float32),
-        )
-    if not 0 <= order <= 5:
-        raise _core.InvalidArgument(f"order is {order}, but must be from 0 to 5")
-    if not isinstance(mode, str):
-        raise wrong_kind("mode", mode, "the name of one mode")
-    if type(cval) is not float:
-        cval = real_or_complex("cval", cval) if array.dtype.kind == "c" else real("cval", cval)
-    return _core.SampleOptions(order, mode, cval, prefilter, allow_float32, axes)
-
-
-def real_only(name: str, array: Array) -> Array:
+def real_only(name: str, array: Operand) -> Operand:
     if array.dtype.kind == "c":
         raise _core.InvalidType(f"{name} is {array.dtype}, but must be real")
     return array
@@ -135,55 +131,24 @@ def real_operand(call: Call, name: str, array: Any) -> Operand:
     return real_only(name, call.second_input(name, array))
 
 
-def shape_of_output(array: Described, output_shape: Sequence[int] | None, output: Any) -> Shape:
-    """Return the shape that is asked for, or else that of an output array, or else the input's."""
-    if output is not None and output_shape is None and is_array(output):
-        output_shape = getattr(output, "shape", None)
-    return array.shape if output_shape is None else checked_shape(output_shape)
+def shape_if_array(output: Any) -> Shape | None:
+    shape = getattr(output, "shape", None) if is_array(output) else None
+    return None if shape is None else checked_shape(shape)
 
 
-def affine_arguments(matrix: Any, offset: Any, rank: int) -> tuple[_core.Matrix, tuple[float, ...]]:
-    linear = (
-        _core.matrix_from_lists(matrix)
-        or _fetched(matrix)
-        or _core.Matrix(real_array("matrix", matrix))
-    )
-    homogeneous = linear.shape[1:] == (rank + 1,)
-    return linear, (0.0,) if homogeneous else floats_per_axis("offset", offset, rank)
+def degrees_of(angle: Any) -> tuple[float, bool]:
+    """Return the angle, and whether its type makes SciPy round its sine and cosine to float32."""
+    if isinstance(angle, NUMBERS):
+        return float(angle), False
+    number = real_number("angle", angle)
+    return float(number), bool(np.can_cast(np.asarray(number).dtype, np.float32))
 
 
-def _fetched(matrix: Any) -> _core.Matrix | None:
-    """Copy a dense CuPy or PyTorch matrix, which they do slowly. Return None for anything else."""
-    if not library_of(matrix).has_streams:
-        return None
-    try:
-        call = Call(matrix)
-        return _core.fetch_matrix(call.executor(), call.input)
-    except (_core.InvalidArgument, _core.BackendUnavailable):
-        return None  # Its own library can convert types and reach devices that batten cannot.
-
-
-def zoom_arguments(
-    zoom: Any,
-    grid_mode: bool,
-    array: Described,
-    order: int,
-    mode: str,
-    cval: Any,
-    prefilter: bool,
-    allow_float32: bool,
-    axes: Shape,
-) -> tuple[Shape, _core.SampleOptions]:
-    """Return the zoomed shape, and the options."""
-    factors = per_axis("zoom", zoom, len(axes))
-    copies = factors.count(1) == len(factors)
-    # To the compiled library, `prefilter` with an unchanged shape asks for a copy.
-    prefilter = flag("prefilter", prefilter) and (copies or integer("order", order) > 1)
-    options = sample_options(array, order, mode, cval, prefilter, allow_float32, axes)
-    if flag("grid_mode", grid_mode) and mode in ("constant", "wrap") and not (copies and prefilter):
-        warnings.warn(
-            f"It is recommended to use mode = grid-{mode} with grid_mode, "
-            "whose outer positions lie past the end samples",
-            stacklevel=3,
+def coordinates_of(result: Any, count: int) -> tuple[float, ...]:
+    """Return the first `count` numbers of what a mapping has returned."""
+    name = "the result of mapping"
+    if (length := converted(name, result, len, "a sequence of coordinates")) < count:
+        raise _core.InvalidArgument(
+            f"mapping returned {length} coordinates, but must return {count}"
         )
-    return _core.zoomed_shape(array.shape, axes, factors), options
+    return tuple(float(real_number(name, result[axis])) for axis in range(count))

@@ -10,8 +10,9 @@ from batten import _core
 from batten._core import executor_for
 from batten._executors import CPU
 from batten._libraries import NUMPY, SEQUENCES, AnyLibrary, is_usable, library_of, not_in_place
-from batten._operand import DType, Operand, Shape, restrided
-from batten._scalars import converted
+from batten._operand import DType, Operand, Shape, is_bfloat16, promoted, restrided
+from batten._scalars import converted, flag
+from batten._streaming import Progress, Streaming
 
 _SUPPORTED = frozenset(_core.DTYPES) | {dtype.newbyteorder() for dtype in _core.DTYPES}
 
@@ -33,7 +34,7 @@ def is_array(value: object) -> bool:
 
 
 class Call(_core.Call):
-    """Its compiled base has the steps that every call takes, and turns here for the others."""
+    """Its compiled base has what every call needs, and turns here for the rest."""
 
     __slots__ = ()
 
@@ -87,49 +88,46 @@ class Call(_core.Call):
         shape = items[0].shape
         if any(item.shape != shape for item in items):
             raise _core.InvalidArgument("the arrays of a list must have one shape")
-        stack = self.scratch((len(items), *shape), np.result_type(*{item.dtype for item in items}))
-        step, *strides = stack.strides
+        stack = self.scratch((len(items), *shape), promoted(*{item.dtype for item in items}))
+        stride, *strides = stack.strides
         for i, item in enumerate(items):
-            self.execute(_core.copy, (item, restrided(stack, shape, tuple(strides), i * step)))
+            self.execute(_core.copy, (item, restrided(stack, shape, tuple(strides), i * stride)))
         return stack
 
-    def _run_for(
-        self, output: Any, function: Callable[..., None], shape: Shape, arguments: tuple[Any, ...]
-    ) -> Any:
-        """Do what run() does, for an output that is an array or a data type."""
-        if is_array(output):
-            return self._run_into(function, output, shape, arguments)
-        dtype = self.requested_type(output)
-        if dtype not in _SUPPORTED:
-            raise _core.InvalidType(f"output is the data type {dtype}, which is not supported")
-        if not dtype.isnative and self._library is NUMPY:
-            return self._run_into(function, np.empty(shape, dtype), shape, arguments)
-        return self.run(function, None, shape, dtype, arguments)
+    def _streaming(
+        self, device: str | None, memory_budget: int | None, progress: Progress
+    ) -> Streaming | None:
+        reports = progress is not None and flag("progress", progress)
+        if device is None and memory_budget is None and not reports:
+            return None
+        return Streaming(self.device, self._stream, device, memory_budget, progress)
 
-    def _run_into(
-        self, function: Callable[..., None], output: Any, shape: Shape, arguments: tuple[Any, ...]
-    ) -> Any:
-        usable = output
-        if library_of(output) is NUMPY:
-            output = usable = output if issubclass(type(output), np.ndarray) else _view_of(output)
-            if not output.flags.writeable:
-                raise _core.InvalidType("output is read-only")
-            if not is_usable(output):
-                usable = np.empty(output.shape, output.dtype.newbyteorder("="))
-        target = self._take("output", usable, True)
-        if target.shape != shape:
-            raise _core.InvalidType(f"output has shape {target.shape}, but must have shape {shape}")
-        self.execute(function, (self.input, target, *arguments))
-        if usable is not output:
-            output[...] = usable
-        return output
+    def _find_output(self, output: Any, shape: Shape) -> tuple[DType | None, Any, Any]:
+        """Return the type of a new array, or else the array to write and the one to return."""
+        if not is_array(output):
+            dtype = self.requested_type(output)
+            if dtype not in _SUPPORTED and not is_bfloat16(dtype):
+                raise _core.InvalidType(f"output is the data type {dtype}, which is not supported")
+            if dtype.isnative or self._library is not NUMPY:
+                return dtype, None, None
+            output = np.empty(shape, dtype)
+        if library_of(output) is not NUMPY:
+            return None, output, output
+        array = output if issubclass(type(output), np.ndarray) else _view_of(output)
+        if not array.flags.writeable:
+            raise _core.InvalidType("output is read-only")
+        usable = array if is_usable(array) else np.empty(array.shape, array.dtype.newbyteorder("="))
+        return None, usable, array
 
     def requested_type(self, request: Any) -> DType:
         dtype = converted("output", request, self._library.dtype, "an array or a data type")
         if self.input.dtype.kind == "c" and dtype.kind != "c" and not isinstance(request, str):
             warnings.warn("promoting specified output dtype to complex", stacklevel=4)
-            return np.promote_types(dtype, np.complex64)
+            return promoted(dtype, np.dtype(np.complex64))
         return dtype
+
+
+_core.make_calls_of(Call)
 
 
 def _view_of(output: Any) -> Any:

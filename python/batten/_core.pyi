@@ -1,7 +1,8 @@
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
+from typing_extensions import Unpack
 
 _Call = TypeVar("_Call", bound=Call)
 _Result = TypeVar("_Result")
@@ -52,8 +53,14 @@ class Library:
     def device(self, array: Any, /) -> int: ...
     def stream(self, device: int, /) -> int: ...
     def read(self, array: Any, device: int, stream: int, /) -> Operand: ...
+    def empty(
+        self, like: Any, shape: tuple[int, ...], dtype: np.dtype[Any], device: int, /
+    ) -> Operand: ...
 
 class PythonLibrary(Library): ...
+
+class NumPy(Library):
+    def __init__(self, numpy: object, /) -> None: ...
 
 class CuPy(Library):
     def __init__(self, cupy: object, /) -> None: ...
@@ -70,8 +77,6 @@ class Torch(Library):
     def numpy_type(self, native: object, /) -> np.dtype[Any]: ...
     def check(self, array: object, /) -> None: ...
     def may_be_tracing(self) -> bool: ...
-    @staticmethod
-    def is_lazy(array: object, /) -> bool: ...
 
 class Call:
     input: Operand
@@ -129,23 +134,6 @@ def keep_copy(executor: Executor, source: View, dtype: np.dtype[Any], /) -> Kept
 def copy_kept(executor: Executor, source: KeptArray, output: View, /) -> None: ...
 def export_array(array: KeptArray, device: int, /) -> Any: ...
 
-class SampleOptions:
-    def __init__(
-        self,
-        order: int,
-        mode: str,
-        cval: complex,
-        prefilter: bool,
-        allow_float32: bool,
-        axes: Sequence[int],
-        /,
-    ) -> None: ...
-
-class Matrix:
-    def __init__(self, array: Any, /) -> None: ...
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-
 class GriddataOptions:
     def __init__(
         self,
@@ -188,8 +176,7 @@ class Nufft:
     ) -> None: ...
     def run(self, executor: Executor, input: View, output: View, adjoint: bool, /) -> None: ...
 
-def matrix_from_lists(rows: object, /) -> Matrix | None: ...
-def fetch_matrix(executor: Executor, array: View, /) -> Matrix | None: ...
+def make_calls_of(call: type[Call], /) -> None: ...
 def executor_for(device: int, stream: int, /) -> Executor: ...
 def set_threads(threads: int, /) -> None: ...
 def used_devices() -> tuple[int, ...]: ...
@@ -212,69 +199,6 @@ def device_of(address: int, /) -> int: ...
 def cuda_available() -> bool: ...
 def copy(executor: Executor, input: View, output: View, /) -> None: ...
 def import_array(source: object, on_device: bool, writable: bool, /) -> Imported: ...
-def spline_filter(
-    executor: Executor, input: View, output: View, options: SampleOptions, /
-) -> None: ...
-def spline_filter1d(
-    executor: Executor, input: View, output: View, options: SampleOptions, axis: int, /
-) -> None: ...
-def map_coordinates(
-    executor: Executor, input: View, output: View, options: SampleOptions, coordinates: View, /
-) -> None: ...
-def zoom_to(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    grid_mode: bool,
-    keep_edge: bool,
-    /,
-) -> None: ...
-def rotate(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    degrees: float,
-    in_float32: bool,
-    reshape: bool,
-    /,
-) -> None: ...
-def shift(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    shifts: Sequence[float],
-    /,
-) -> None: ...
-def affine_transform(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    matrix: Matrix,
-    offset: Sequence[float],
-    /,
-) -> None: ...
-def geometric_transform(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    mapping: Callable[[tuple[int, ...]], Any] | object,
-    to_floats: Callable[[Any, int], tuple[float, ...]],
-    /,
-) -> None: ...
-def zoomed_shape(
-    input: tuple[int, ...], axes: Sequence[int], factors: Sequence[Any], /
-) -> tuple[int, ...]: ...
-def mapped_shape(
-    input: Sequence[int], axes: Sequence[int], coordinates: Sequence[int], /
-) -> tuple[int, ...]: ...
-def rotate_shape(
-    input: Sequence[int], axes: Sequence[int], degrees: float, in_float32: bool, reshape: bool, /
-) -> tuple[int, ...]: ...
 def griddata_shape(
     points: Sequence[int], values: Sequence[int], queries: Sequence[int], /
 ) -> tuple[int, ...]: ...
@@ -363,6 +287,120 @@ def apply_recipe_to_list(
     /,
 ) -> None: ...
 
+# The functions of ndimage take their arguments as the caller gave them.
+class _Options(TypedDict):
+    order: object
+    mode: object
+    cval: object
+    prefilter: object
+    allow_float32: object
+    axes: object
+    keys: object
+
+class _Streamed(_Options):
+    device: object
+    memory_budget: object
+    progress: object
+
+def spline_filter1d(
+    input: object,
+    axis: object,
+    output: object,
+    *,
+    order: object,
+    mode: object,
+    allow_float32: object,
+) -> Any: ...
+def spline_filter(
+    input: object,
+    output: object,
+    *,
+    order: object,
+    mode: object,
+    allow_float32: object,
+    axes: object,
+    device: object,
+    memory_budget: object,
+    progress: object,
+) -> Any: ...
+def map_coordinates(
+    input: object, coordinates: object, output: object, batched: object, **options: Unpack[_Options]
+) -> Any: ...
+def geometric_transform(
+    input: object,
+    mapping: object,
+    output_shape: object,
+    output: object,
+    **options: Unpack[_Options],
+) -> Any: ...
+def affine_transform(
+    input: object,
+    matrix: object,
+    offset: object,
+    output_shape: object,
+    output: object,
+    batched: object,
+    **options: Unpack[_Streamed],
+) -> Any: ...
+def projective_transform(
+    input: object,
+    matrix: object,
+    output_shape: object,
+    output: object,
+    batched: object,
+    **options: Unpack[_Options],
+) -> Any: ...
+def shift(
+    input: object, shift: object, output: object, batched: object, **options: Unpack[_Streamed]
+) -> Any: ...
+def zoom(
+    input: object,
+    zoom: object,
+    output: object,
+    grid_mode: object,
+    keep_edge: object,
+    **options: Unpack[_Streamed],
+) -> Any: ...
+def rotate(
+    input: object, angle: object, output: object, reshape: object, **options: Unpack[_Options]
+) -> Any: ...
+def resample(
+    input: object,
+    source: object,
+    target: object,
+    output_shape: object,
+    output: object,
+    **options: Unpack[_Options],
+) -> Any: ...
+def warp(
+    input: object,
+    displacement: object,
+    source: object,
+    target: object,
+    output: object,
+    batched: object,
+    **options: Unpack[_Options],
+) -> Any: ...
+def plan_zoom(
+    input_shape: object,
+    zoom: object,
+    grid_mode: object,
+    keep_edge: object,
+    **options: Unpack[_Options],
+) -> Operation: ...
+def plan_shift(input_shape: object, shift: object, **options: Unpack[_Options]) -> Operation: ...
+def plan_affine(
+    input_shape: object,
+    matrix: object,
+    offset: object,
+    output_shape: object,
+    **options: Unpack[_Options],
+) -> Operation: ...
+def plan_filter(
+    input_shape: object, *, order: object, mode: object, allow_float32: object, axes: object
+) -> Operation: ...
+def make_spline(call: Call, input: Operand, **options: Unpack[_Options]) -> Spline: ...
+
 class Operation:
     @property
     def input_shape(self) -> tuple[int, ...]: ...
@@ -371,73 +409,21 @@ class Operation:
     def input_region(
         self, origin: Sequence[int], shape: Sequence[int], /
     ) -> list[tuple[int, int, int, int]]: ...
-
-def plan_zoom(
-    input: Sequence[int],
-    output: Sequence[int],
-    options: SampleOptions,
-    grid_mode: bool,
-    keep_edge: bool,
-    /,
-) -> Operation: ...
-def plan_shift(
-    input: Sequence[int], options: SampleOptions, shifts: Sequence[float], /
-) -> Operation: ...
-def plan_affine(
-    input: Sequence[int],
-    output: Sequence[int],
-    options: SampleOptions,
-    matrix: Matrix,
-    offset: Sequence[float],
-    /,
-) -> Operation: ...
-def plan_filter(input: Sequence[int], options: SampleOptions, /) -> Operation: ...
-def compute_region(
-    operation: Operation, origin: Sequence[int], executor: Executor, block: View, output: View, /
-) -> None: ...
+    def compute(
+        self,
+        block: object,
+        origin: Sequence[int],
+        shape: Sequence[int],
+        output: object,
+        widens: bool,
+    ) -> Any: ...
 
 class Spline:
     @property
     def input(self) -> KeptArray: ...
-
-def make_spline(executor: Executor, input: View, options: SampleOptions, /) -> Spline: ...
-def sample_spline(
-    executor: Executor, spline: Spline, coordinates: View, output: View, /
-) -> None: ...
-def spline_gradient(
-    executor: Executor, spline: Spline, coordinates: View, output: View, /
-) -> None: ...
-def gradient_shape(
-    input: Sequence[int], axes: Sequence[int], coordinates: Sequence[int], /
-) -> tuple[int, ...]: ...
-def warped_shape(
-    input: Sequence[int], axes: Sequence[int], displacement: Sequence[int], /
-) -> tuple[int, ...]: ...
-
-class Placement:
-    def __init__(
-        self, spacing: Sequence[float], origin: Sequence[float], direction: Matrix | None, /
-    ) -> None: ...
-
-def resample(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    source: Placement,
-    target: Placement,
-    /,
-) -> None: ...
-def warp(
-    executor: Executor,
-    input: View,
-    output: View,
-    options: SampleOptions,
-    displacement: View,
-    source: Placement,
-    target: Placement,
-    /,
-) -> None: ...
+    def sample(self, home: Call, coordinates: object, output: object) -> Any: ...
+    def gradient(self, home: Call, coordinates: object, output: object) -> Any: ...
+    def sample_with_gradient(self, home: Call, coordinates: object) -> tuple[Any, Any]: ...
 
 class RegularGridOptions:
     def __init__(

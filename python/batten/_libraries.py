@@ -12,7 +12,7 @@ from batten import _core
 from batten._core import executor_for
 from batten._device_array import DLPACK_CUDA, AwaitedDeviceArray, DeviceArray
 from batten._executors import CPU
-from batten._operand import DType, Operand, Shape
+from batten._operand import BFLOAT16, DType, Operand, Shape, is_bfloat16
 
 # Tuples, since building a union for each isinstance() shows in the cost of a small call.
 SEQUENCES = (list, tuple)
@@ -59,8 +59,7 @@ class Library(_core.PythonLibrary):
         return None
 
     def dtype(self, request: Any) -> DType:
-        dtype: DType = np.dtype(request)
-        return dtype
+        return NUMPY.dtype(request)
 
     def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
         if device == CPU:
@@ -70,6 +69,11 @@ class Library(_core.PythonLibrary):
 
     def result(self, like: Any, filled: Any) -> Any:
         """Return the owner of an operand from empty() as an array of the same kind as `like`."""
+        if isinstance(filled, np.ndarray) and is_bfloat16(filled.dtype):
+            raise _core.InvalidType(
+                "the result is bfloat16, which NumPy cannot hand to this array library; "
+                "pass another data type or an array as output"
+            )
         if hasattr(like, "__array_namespace__"):
             return like.__array_namespace__().from_dlpack(filled)
         return filled
@@ -119,24 +123,17 @@ def _from_cuda_interface(array: Any, device: int, *, writable: bool) -> Operand:
     return _core.make_operand(array, data, dtype, interface["shape"], strides, 1, True)
 
 
-class NumPy(Library):
-    def device(self, array: Any) -> int:
-        return CPU
+class NumPy(_core.NumPy):
+    def usable_array(self, value: Any) -> Any:
+        array = host_array(value)
+        return array if is_usable(array) else array.astype(array.dtype.newbyteorder("="))
 
-    def read(self, array: Any, device: int, stream: int) -> Operand:
-        array = array if type(array) is np.ndarray else host_array(array)
-        if not is_usable(array):
-            array = array.astype(array.dtype.newbyteorder("="))
-        return _core.numpy_operand(array)
+    def dtype(self, request: Any) -> DType:
+        dtype: DType = np.dtype(request)
+        return dtype
 
-    def write(self, array: Any, device: int, stream: int) -> Operand:
-        return _core.numpy_operand(array)
-
-    def empty(self, like: Any, shape: Shape, dtype: DType, device: int) -> Operand:
-        return _core.numpy_operand(np.empty(shape, dtype))
-
-    def result(self, like: Any, filled: Any) -> Any:
-        return filled
+    def stream_owner(self, device: int) -> object:
+        return None
 
     def to_numpy(self, array: Any) -> Any:
         return np.asarray(array)
@@ -164,9 +161,6 @@ class CuPy(_core.CuPy):
         self._cupy = sys.modules["cupy"]
         super().__init__(self._cupy)
 
-    def write(self, array: Any, device: int, stream: int) -> Operand:
-        return self.read(array, device, stream)
-
     def dtype(self, request: Any) -> DType:
         return NUMPY.dtype(request)
 
@@ -182,6 +176,7 @@ class Torch(_core.Torch):
     def __init__(self) -> None:
         torch = self._torch = sys.modules["torch"]
         natives = {d: getattr(torch, d.name) for d in _core.DTYPES if hasattr(torch, d.name)}
+        natives[BFLOAT16] = torch.bfloat16
         # The public way builds a Stream object, which costs as much as a launch.
         current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None) or (
             lambda device: torch.cuda.current_stream(device).cuda_stream
@@ -213,15 +208,9 @@ class Torch(_core.Torch):
     def stream_owner(self, device: int) -> object:
         return None  # PyTorch never destroys a stream.
 
-    def write(self, array: Any, device: int, stream: int) -> Operand:
-        self.check(array)
-        if self.is_lazy(array):
-            raise _core.InvalidArgument("output is a lazily conjugated or negated tensor")
-        if not array.is_inference():
-            self._torch.autograd.graph.increment_version(array)
-        return self.read(array, device, stream)
-
     def dtype(self, request: Any) -> DType:
+        if isinstance(request, str) and request == "bfloat16":
+            return BFLOAT16
         is_native = isinstance(request, self._torch.dtype)
         return self.numpy_type(request) if is_native else NUMPY.dtype(request)
 
@@ -229,7 +218,7 @@ class Torch(_core.Torch):
         self.check(array)
         if array.is_cuda:
             _check_fetch(self, array)
-        return array.numpy(force=True)
+        return (array.float() if array.dtype == self._torch.bfloat16 else array).numpy(force=True)
 
 
 def _check_fetch(library: CuPy | Torch, array: Any) -> None:
@@ -284,9 +273,9 @@ class Jax(Library):
             raise _core.InvalidArgument("batten cannot run inside jax.jit, jax.grad or jax.vmap")
 
 
-AnyLibrary = Library | CuPy | Torch
+AnyLibrary = Library | NumPy | CuPy | Torch
 
-NUMPY = NumPy()
+NUMPY = NumPy(np)
 OTHER = Library()
 
 _KNOWN = (("cupy", "ndarray", CuPy), ("torch", "Tensor", Torch), ("jax", "Array", Jax))
@@ -339,4 +328,7 @@ def to_float64(value: Any) -> Any:
 def _on_host(value: Any) -> Any:
     if isinstance(value, SEQUENCES):
         return [item if isinstance(item, Complex) else _on_host(item) for item in value]
-    return library_of(value).to_numpy(value)
+    array = library_of(value).to_numpy(value)
+    if is_bfloat16(array.dtype):  # It is the upper half of a float32.
+        return np.asarray(array.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
+    return array

@@ -45,18 +45,18 @@ class Home:
 
     def __init__(self, empty: Any, name: str) -> None:
         self._empty = empty
-        self._call = Call(empty, name)
+        self.earlier_call = Call(empty, name)
 
     @classmethod
     def of(cls, call: Call) -> "Home":
         return cls(call.result(call.empty((0,), call.input.dtype)), call.name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Home, (self._empty, self._call.name)
+        return Home, (self._empty, self.earlier_call.name)
 
     def call(self) -> Call:
         """Return a call there, on what is now the current stream."""
-        return self._call.again()
+        return self.earlier_call.again()
 
     def to_array(self, kept: _core.KeptArray, dtype: DType | None = None) -> Any:
         """Return a copy of the home's kind. NumPy's is read-only, as no result would follow it."""

@@ -5,12 +5,38 @@ from typing import Any
 
 import numpy as np
 
-from batten._core import Operand, make_operand
+from batten._core import DTYPES, Operand, make_operand
 
-__all__ = ["DType", "Operand", "Shape", "restrided", "subarray"]
+__all__ = [
+    "BFLOAT16",
+    "DType",
+    "Operand",
+    "Shape",
+    "is_bfloat16",
+    "is_inexact",
+    "promoted",
+    "restrided",
+    "subarray",
+]
 
 DType = np.dtype[Any]
 Shape = tuple[int, ...]
+
+BFLOAT16 = next(dtype for dtype in DTYPES if dtype.names == ("bfloat16",))
+"""It stands in for a type that NumPy has only through the package ml_dtypes."""
+
+
+def is_bfloat16(dtype: DType) -> bool:
+    return dtype.kind == "V" and (dtype == BFLOAT16 or dtype.name == "bfloat16")
+
+
+def is_inexact(dtype: DType) -> bool:
+    return dtype.kind in "fc" or is_bfloat16(dtype)
+
+
+def promoted(*dtypes: DType) -> DType:
+    """Return the least of NumPy's own types that holds them all."""
+    return np.result_type(*(np.float32 if is_bfloat16(dtype) else dtype for dtype in dtypes))
 
 
 def restrided(operand: Operand, shape: Shape, strides: Shape, offset: int = 0) -> Operand:

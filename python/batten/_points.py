@@ -9,7 +9,7 @@ from batten._arguments import real_only
 from batten._call import Call, starts_with_foreign_array
 from batten._libraries import NUMBERS, NUMPY, SEQUENCES, host_array, library_of
 from batten._objects import Built, Home, keep_copy, on_host
-from batten._operand import Operand, Shape, restrided
+from batten._operand import Operand, Shape, is_inexact, restrided
 from batten._scalars import converted, wrong_kind
 from batten._times import Unit, count_units, unit_of
 
@@ -150,7 +150,7 @@ def _interleaved(
     """
     types = {real_only(name, column).dtype for column in columns}
     dtype = (
-        types.pop() if keeps_type and len(types) == 1 and columns[0].dtype.kind == "f" else FLOAT64
+        types.pop() if keeps_type and len(types) == 1 and is_inexact(columns[0].dtype) else FLOAT64
     )
     try:
         shape = np.broadcast_shapes(*(column.shape for column in columns))

@@ -4,35 +4,29 @@ import copy
 import functools
 import itertools
 from collections.abc import Callable, Sequence, Sized
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from batten import _core
-from batten._arguments import (
-    AxesLike,
-    affine_arguments,
-    checked_axes,
-    checked_shape,
-    floats_per_axis,
-    sample_options,
-    zoom_arguments,
-)
+from batten._arguments import AxesLike
 from batten._call import Call
-from batten._libraries import to_numpy
 from batten._objects import Built
-from batten._operand import DType, Operand, Shape, subarray
-from batten._scalars import converted
+from batten._operand import DType, Operand, Shape, promoted, subarray
 
 Region = Sequence[slice]
 InputRegion = tuple[tuple[slice, ...], ...]
 
 
-class _Described(NamedTuple):
-    """An input that is known by its shape, and by whether `cval` lets it be real."""
-
-    shape: Shape
-    dtype: DType
+_DEFAULTS = {
+    "order": 3,
+    "mode": "constant",
+    "cval": 0.0,
+    "prefilter": True,
+    "allow_float32": False,
+    "axes": None,
+    "keys": None,
+}
 
 
 class _Plan(Built):
@@ -156,14 +150,12 @@ class Resampling:
 
     def compute(self, block: Any, region: Region, output: Any = None) -> Any:
         """Return a region, from the block that it needs. `output` is an array or a data type."""
-        call = Call(block, "block")
-        origin, shape = self._box(region)
-        compute = functools.partial(_core.compute_region, self._batten_state.operation, origin)
-        return call.run(compute, output, shape, self.result_type(call.input.dtype), ())
+        plan = self._batten_state
+        return plan.operation.compute(block, *self._box(region), output, plan.widens)
 
     def result_type(self, dtype: DType) -> DType:
         """Return the default type of a result, for an input of that type."""
-        return np.result_type(dtype, np.float64) if self._batten_state.widens else dtype
+        return promoted(dtype, np.dtype(np.float64)) if self._batten_state.widens else dtype
 
     def _box(self, region: Region) -> tuple[Shape, Shape]:
         whole = self.output_shape
@@ -206,38 +198,23 @@ def slices_of(lengths: Sequence[int]) -> list[slice]:
     return [slice(*ends) for ends in itertools.pairwise(itertools.accumulate(lengths, initial=0))]
 
 
-def _describe(
-    input_shape: Sequence[int],
-    *,
-    order: int = 3,
-    mode: str = "constant",
-    cval: complex = 0.0,
-    prefilter: bool = True,
-    allow_float32: bool = False,
-    axes: AxesLike = None,
-) -> tuple[_Described, int, str, complex, bool, bool, Shape]:
-    """Return the arguments of sample_options."""
-    array = _Described(
-        checked_shape(input_shape, "input_shape"),
-        np.dtype(
-            complex if np.iscomplexobj(converted("cval", cval, to_numpy, "a number")) else float
-        ),
-    )
-    return array, order, mode, cval, prefilter, allow_float32, checked_axes(axes, len(array.shape))
+def _with_defaults(options: dict[str, Any]) -> dict[str, Any]:
+    for name in options.keys() - _DEFAULTS.keys():
+        raise TypeError(f"Resampling got an unexpected keyword argument {name!r}")
+    return _DEFAULTS | options
+
+
+# Pickles name these four functions.
 
 
 def _plan_zoom(
     input_shape: Sequence[int], zoom: Any, grid_mode: bool, keep_edge: bool, **options: Any
 ) -> _core.Operation:
-    described = _describe(input_shape, **options)
-    shape, compiled = zoom_arguments(zoom, grid_mode, *described)
-    return _core.plan_zoom(described[0].shape, shape, compiled, bool(grid_mode), bool(keep_edge))
+    return _core.plan_zoom(input_shape, zoom, grid_mode, keep_edge, **_with_defaults(options))
 
 
 def _plan_shift(input_shape: Sequence[int], shift: Any, **options: Any) -> _core.Operation:
-    described = _describe(input_shape, **options)
-    shifts = floats_per_axis("shift", shift, len(described[-1]))
-    return _core.plan_shift(described[0].shape, sample_options(*described), shifts)
+    return _core.plan_shift(input_shape, shift, **_with_defaults(options))
 
 
 def _plan_affine(
@@ -247,12 +224,8 @@ def _plan_affine(
     output_shape: Sequence[int] | None,
     **options: Any,
 ) -> _core.Operation:
-    described = _describe(input_shape, **options)
-    shape = checked_shape(input_shape if output_shape is None else output_shape)
-    linear, offsets = affine_arguments(matrix, offset, len(described[-1]))
-    return _core.plan_affine(described[0].shape, shape, sample_options(*described), linear, offsets)
+    return _core.plan_affine(input_shape, matrix, offset, output_shape, **_with_defaults(options))
 
 
 def _plan_filter(input_shape: Sequence[int], **options: Any) -> _core.Operation:
-    described = _describe(input_shape, **options)
-    return _core.plan_filter(described[0].shape, sample_options(*described))
+    return _core.plan_filter(input_shape, **options)

@@ -12,7 +12,7 @@ from batten._call import Call
 from batten._executors import CPU
 from batten._libraries import NUMPY, is_usable, library_of, to_numpy
 from batten._objects import Built, Home, cached, keep_copy, on_host
-from batten._operand import DType, Operand, Shape, restrided
+from batten._operand import DType, Operand, Shape, is_inexact, promoted, restrided
 from batten._points import FLOAT64, Units, as_numbers, read_queries
 from batten._scalars import choice, converted, flag, integers
 from batten._times import unit_of
@@ -215,8 +215,8 @@ def _read_grid_queries(call: Call, xi: Any, rank: int, units: Units) -> Operand:
 
 
 def _result_of(values: _core.View, rank: int, queries: Operand, method: str) -> tuple[Shape, DType]:
-    keeps_type = method == "nearest" and values.dtype.kind in "fc"
-    dtype = values.dtype if keeps_type else np.result_type(values.dtype, FLOAT64)
+    keeps_type = method == "nearest" and is_inexact(values.dtype)
+    dtype = values.dtype if keeps_type else promoted(values.dtype, FLOAT64)
     return queries.shape[:-1] + values.shape[rank:], dtype
 
 

@@ -3,14 +3,12 @@
 import operator
 from typing import Any
 
-import numpy as np
-
 from batten import _core
-from batten._arguments import AxesLike, checked_axes, real_operand, sample_options
+from batten._arguments import AxesLike, Cval, checked_axes, cvals_of
 from batten._call import Call
 from batten._objects import Built, Home, on_host
 from batten._operand import Operand, Shape
-from batten._scalars import real_or_complex
+from batten._scalars import real
 
 
 class Spline:
@@ -28,11 +26,12 @@ class Spline:
         input: Any,
         order: int = 3,
         mode: str = "constant",
-        cval: complex = 0.0,
+        cval: Cval = 0.0,
         prefilter: bool = True,
         *,
         allow_float32: bool = False,
         axes: AxesLike = None,
+        keys: float | None = None,
     ) -> None:
         call = Call(input)
         self.shape = call.input.shape
@@ -46,50 +45,49 @@ class Spline:
                 "cval": cval,
                 "prefilter": prefilter,
                 "allow_float32": allow_float32,
+                "keys": keys,
             },
         )
 
     def sample(self, coordinates: Any, output: Any = None) -> Any:
         """Return the same bits as `map_coordinates` would."""
-        return self._at(
-            _core.sample_spline, _core.mapped_shape, coordinates, output, self._batten_state.dtype
-        )
+        spline = self._batten_state
+        return spline.compiled.sample(spline.home.earlier_call, coordinates, output)
 
     def gradient(self, coordinates: Any, output: Any = None) -> Any:
         """Return the derivatives along the interpolated axes, in index units, as a first axis.
 
         They are float64 or complex128 by default, and 0 outside under "constant".
         """
-        wide = np.result_type(self._batten_state.dtype, np.float64)
-        return self._at(_core.spline_gradient, _core.gradient_shape, coordinates, output, wide)
-
-    def _at(self, function: Any, shape_of: Any, coordinates: Any, output: Any, default: Any) -> Any:
         spline = self._batten_state
-        call = spline.home.call()
-        table = real_operand(call, "coordinates", coordinates)
+        return spline.compiled.gradient(spline.home.earlier_call, coordinates, output)
 
-        def apply(executor: _core.Executor, _input: _core.View, target: _core.View) -> None:
-            function(executor, spline.compiled, table, target)
+    def sample_with_gradient(self, coordinates: Any) -> tuple[Any, Any]:
+        """Return what `sample` and `gradient` would, in one pass and in the working precision.
 
-        return call.run(
-            apply, output, shape_of(spline.shape, spline.axes, table.shape), default, ()
-        )
+        That is float32 where `allow_float32` has effect, and else float64.
+
+        >>> Spline([0, 2, 6], order=1).sample_with_gradient([[0.25, 1.5]])
+        (array([0.5, 4. ]), array([[2., 4.]]))
+        """
+        spline = self._batten_state
+        return spline.compiled.sample_with_gradient(spline.home.earlier_call, coordinates)
 
 
 class _Spline(Built):
     def __init__(self, call: Call, input: Operand, axes: Shape, options: dict[str, Any]) -> None:
-        self.compiled = call.execute(
-            _core.make_spline, (input, sample_options(input, axes=axes, **options))
-        )
+        options = {"keys": None, **options}  # An older pickle has none.
+        self.compiled = _core.make_spline(call, input, axes=axes or None, **options)
         self.home = Home.of(call)
-        self.shape, self.dtype, self.axes = input.shape, input.dtype, axes
-        cval = real_or_complex("cval", options["cval"])
+        self.axes = axes
+        cvals = cvals_of(options["cval"], input.dtype.kind == "c", has_channels=True)
         self._options = {
             "order": operator.index(options["order"]),
             "mode": str(options["mode"]),
-            "cval": cval if input.dtype.kind == "c" else cval.real,
+            "cval": cvals[0] if len(cvals) == 1 else cvals,
             "prefilter": bool(options["prefilter"]),
             "allow_float32": bool(options["allow_float32"]),
+            "keys": None if options["keys"] is None else real("keys", options["keys"]),
         }
 
     def stored(self) -> tuple[Any, ...]:

@@ -3,36 +3,32 @@
 import re
 import sys
 from collections.abc import Callable
-from typing import Any
 
 from batten import _core
-from batten._call import Call
 from batten._core import executor_for
 from batten._executors import CPU
-from batten._scalars import flag, integer
+from batten._scalars import integer
 
 Progress = bool | Callable[[int, int], bool | None] | None
 
 
-def call_for(array: Any, device: str | None, memory_budget: int | None, progress: Progress) -> Call:
-    reports = progress is not None and flag("progress", progress)
-    if device is None and memory_budget is None and not reports:
-        return Call(array)
-    return _StreamedCall(array, device, memory_budget, progress)
-
-
-class _StreamedCall(Call):
-    __slots__ = ("_budget", "_progress", "_runs_on")
+class Streaming:
+    """How a call on an array at `home`, in the order of `stream`, goes a block at a time."""
 
     def __init__(
-        self, array: Any, device: str | None, memory_budget: int | None, progress: Progress
+        self,
+        home: int,
+        stream: int,
+        device: str | None,
+        memory_budget: int | None,
+        progress: Progress,
     ) -> None:
-        super().__init__(array)
-        self._runs_on = self.device if device is None else _device_number(device, self.device)
+        self._runs_on = home if device is None else _device_number(device, home)
+        self._stream = stream
         self._budget = None if memory_budget is None else integer("memory_budget", memory_budget)
         self._progress = progress
 
-    def execute(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def run(self, work: Callable[[_core.Executor], None]) -> None:
         bar = _Bar() if self._progress and not callable(self._progress) else None
         listener = self._progress if callable(self._progress) else bar
 
@@ -41,12 +37,8 @@ class _StreamedCall(Call):
             verdict = None if listener is None else listener(done, total)
             return verdict is None or bool(verdict)
 
-        def stream(_at_home: _core.Executor) -> Any:
-            executor = executor_for(self._runs_on, self._stream)
-            return function(executor.with_streaming(self._budget, report), *arguments)
-
         try:
-            return super().execute(stream, ())
+            work(executor_for(self._runs_on, self._stream).with_streaming(self._budget, report))
         finally:
             if bar is not None:
                 bar.close()

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from batten import _core
-from batten._arguments import AxesLike
+from batten._arguments import AxesLike, Cval
 from batten._call import is_array
 from batten._regions import Resampling, join, slices_of
 
@@ -36,7 +36,7 @@ def zoom(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     chunks: Any = None,
@@ -58,7 +58,7 @@ def shift(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     chunks: Any = None,
@@ -78,7 +78,7 @@ def affine_transform(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     chunks: Any = None,

@@ -110,7 +110,7 @@ def preprocess(
         swap_rb: exchange channels 0 and 2, which turns OpenCV's BGR into RGB.
         crop_rounding: "even" centres as torchvision does, and "down" as transformers does.
         v2: round the scaling as torchvision's v2 ToDtype does.
-        output: float32 (the default), float16, or an array of either to fill and return.
+        output: float32 (the default), float16 or bfloat16, or such an array to fill and return.
 
     >>> preprocess(np.uint8([[0, 51, 255, 0]]), (1, 4), crop=(1, 2), mean=0.5, std=0.5)
     array([[[-0.6,  1. ]]], dtype=float32)

@@ -12,13 +12,23 @@ mode
     How the input continues past its ends: "constant", "grid-constant", "nearest", "mirror",
     "reflect", "grid-mirror", "wrap" or "grid-wrap".
 cval
-    The value outside the input in the two constant modes, and at a NaN or infinite position.
+    The value outside the input in the two constant modes, and at a NaN or infinite position. Unlike
+    SciPy's, it may have one value for each index along the last axis that `axes` leaves out.
 prefilter
     False if the input already holds spline coefficients.
 allow_float32
     Not in SciPy. Lets samples and weights be float32, unless the input is float64.
 axes
     Not in SciPy, except in rotate. The axes to work along; the others are a batch or channels.
+keys
+    Not in SciPy. At order 3, takes Keys' cubic convolution with this parameter in place of the
+    B-spline. It has no prefilter. scikit-image's is -0.5, and OpenCV's and PyTorch's is -0.75.
+batched
+    Not in SciPy. Axis 0 of the matrix, offset, shift, coordinates or displacement pairs with axis 0
+    of the input. `axes` then defaults to all the others.
+
+A matrix, offset or shift on the input's GPU is read there, with no wait. It cannot be checked, so
+an entry that is not finite gives `cval`.
 
 zoom, shift, affine_transform and spline_filter can also work a block at a time. Ctrl-C then stops
 them, and leaves the input as it was.
@@ -36,28 +46,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.exceptions import AxisError
 
 from batten import _core
-from batten._arguments import (
-    AxesLike,
-    affine_arguments,
-    checked_axes,
-    checked_shape,
-    floats_per_axis,
-    real_number,
-    real_operand,
-    sample_options,
-    shape_of_output,
-    zoom_arguments,
-)
-from batten._call import Call
-from batten._libraries import NUMBERS
+from batten._arguments import AxesLike, Cval
 from batten._physical import Placement, resample, warp
 from batten._regions import Resampling
-from batten._scalars import converted, flag, integer
+from batten._scalars import converted
 from batten._spline import Spline
-from batten._streaming import Progress, call_for
+from batten._streaming import Progress
 
 __all__ = [
     "Placement",
@@ -66,6 +62,7 @@ __all__ = [
     "affine_transform",
     "geometric_transform",
     "map_coordinates",
+    "projective_transform",
     "resample",
     "rotate",
     "shift",
@@ -95,13 +92,9 @@ def spline_filter1d(
     >>> spline_filter1d([0.0, 4.0], mode="reflect").round(12)
     array([-1.,  5.])
     """
-    call = Call(input)
-    shape = call.input.shape
-    options = sample_options(call.input, order, mode, 0.0, True, allow_float32, ())
-    axis = integer("axis", axis)
-    if not -len(shape) <= axis < len(shape):
-        raise AxisError(axis, len(shape))
-    return call.run(_core.spline_filter1d, output, shape, call.input.dtype, (options, axis))
+    return _core.spline_filter1d(
+        input, axis, output, order=order, mode=mode, allow_float32=allow_float32
+    )
 
 
 def spline_filter(
@@ -124,11 +117,17 @@ def spline_filter(
     array([[-6., -6.],
            [12., 12.]])
     """
-    call = call_for(input, device, memory_budget, progress)
-    shape = call.input.shape
-    along = checked_axes(axes, len(shape))
-    options = sample_options(call.input, order, mode, 0.0, True, allow_float32, along)
-    return call.run(_core.spline_filter, output, shape, call.input.dtype, (options,))
+    return _core.spline_filter(
+        input,
+        output,
+        order=order,
+        mode=mode,
+        allow_float32=allow_float32,
+        axes=axes,
+        device=device,
+        memory_budget=memory_budget,
+        progress=progress,
+    )
 
 
 def map_coordinates(
@@ -137,11 +136,13 @@ def map_coordinates(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     allow_float32: bool = False,
     axes: AxesLike = None,
+    keys: float | None = None,
+    batched: bool = False,
 ) -> Any:
     """Return `input` at the positions ``coordinates[:, ...]``.
 
@@ -151,12 +152,19 @@ def map_coordinates(
     >>> map_coordinates([[1.0, 2.0], [3.0, 4.0]], [[0.5, 1.0], [0.5, 0.0]], order=1)
     array([2.5, 3. ])
     """
-    call = Call(input)
-    along = checked_axes(axes, len(call.input.shape))
-    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    table = real_operand(call, "coordinates", coordinates)
-    shape = _core.mapped_shape(call.input.shape, along, table.shape)
-    return call.run(_core.map_coordinates, output, shape, call.input.dtype, (options, table))
+    return _core.map_coordinates(
+        input,
+        coordinates,
+        output,
+        batched=batched,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
+    )
 
 
 def geometric_transform(
@@ -166,13 +174,14 @@ def geometric_transform(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     extra_arguments: Sequence[Any] = (),
     extra_keywords: Mapping[str, Any] | None = None,
     *,
     allow_float32: bool = False,
     axes: AxesLike = None,
+    keys: float | None = None,
 ) -> Any:
     """Return `input` at the position that `mapping` gives for each output index.
 
@@ -182,23 +191,24 @@ def geometric_transform(
     >>> geometric_transform([10, 20, 30], lambda index: (index[0] / 2,), order=1)
     array([10, 15, 20])
     """
-    call = Call(input)
-    along = checked_axes(axes, len(call.input.shape))
-    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    shape = call.input.shape if output_shape is None else checked_shape(output_shape)
     arguments = converted(
         "extra_arguments", extra_arguments, lambda given: tuple(given or ()), "a tuple"
     )
     keywords = converted(
         "extra_keywords", extra_keywords, lambda given: dict(given or {}), "a dictionary"
     )
-    bound = _bind_mapping(mapping, arguments, keywords)
-    return call.run(
-        _core.geometric_transform,
+    return _core.geometric_transform(
+        input,
+        _bind_mapping(mapping, arguments, keywords),
+        output_shape,
         output,
-        shape,
-        call.input.dtype,
-        (options, bound, _coordinates_of),
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
     )
 
 
@@ -210,7 +220,7 @@ def affine_transform(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     allow_float32: bool = False,
@@ -218,23 +228,76 @@ def affine_transform(
     device: str | None = None,
     memory_budget: int | None = None,
     progress: Progress = None,
+    keys: float | None = None,
+    batched: bool = False,
 ) -> Any:
     """Return `input` at ``matrix @ index + offset`` for each output index.
 
     `matrix` is a diagonal, a full matrix, or a homogeneous one whose last column replaces `offset`.
-    With `axes`, both cover only those axes, while `output_shape` covers all.
+    With `axes`, both cover only those axes, while `output_shape` covers all. With `batched`,
+    `offset` is one number, or has for each item one number or one an axis.
 
     >>> affine_transform([[1, 2], [3, 4]], [[0, 1], [1, 0]])
     array([[1, 3],
            [2, 4]])
     """
-    call = call_for(input, device, memory_budget, progress)
-    along = checked_axes(axes, len(call.input.shape))
-    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    shape = shape_of_output(call.input, output_shape, output)
-    linear, offsets = affine_arguments(matrix, offset, len(along))
-    return call.run(
-        _core.affine_transform, output, shape, call.input.dtype, (options, linear, offsets)
+    return _core.affine_transform(
+        input,
+        matrix,
+        offset,
+        output_shape,
+        output,
+        batched=batched,
+        device=device,
+        memory_budget=memory_budget,
+        progress=progress,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
+    )
+
+
+def projective_transform(
+    input: Any,
+    matrix: Any,
+    output_shape: Sequence[int] | None = None,
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Cval = 0.0,
+    prefilter: bool = True,
+    *,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+    keys: float | None = None,
+    batched: bool = False,
+) -> Any:
+    """Return `input` at ``y / w`` for each output index, where ``(*y, w) = matrix @ (*index, 1)``.
+
+    `matrix` is square, and in the order of the axes: scikit-image and OpenCV put the column before
+    the row. A divisor of 0 gives `cval`. With `axes`, `matrix` covers only those axes, while
+    `output_shape` covers all.
+
+    >>> projective_transform([0.0, 30.0, 60.0], [[2, 0], [0.5, 1]], order=1)
+    array([ 0., 40., 60.])
+    """
+    return _core.projective_transform(
+        input,
+        matrix,
+        output_shape,
+        output,
+        batched=batched,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
     )
 
 
@@ -244,7 +307,7 @@ def shift(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     allow_float32: bool = False,
@@ -252,18 +315,30 @@ def shift(
     device: str | None = None,
     memory_budget: int | None = None,
     progress: Progress = None,
+    keys: float | None = None,
+    batched: bool = False,
 ) -> Any:
     """Return `input` moved by one number, or by one an axis.
 
     >>> shift([1, 2, 3, 4], 1, mode="grid-wrap")
     array([4, 1, 2, 3])
     """
-    call = call_for(input, device, memory_budget, progress)
-    shape = call.input.shape
-    along = checked_axes(axes, len(shape))
-    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, along)
-    shifts = floats_per_axis("shift", shift, len(along))
-    return call.run(_core.shift, output, shape, call.input.dtype, (options, shifts))
+    return _core.shift(
+        input,
+        shift,
+        output,
+        batched=batched,
+        device=device,
+        memory_budget=memory_budget,
+        progress=progress,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
+    )
 
 
 def zoom(
@@ -272,7 +347,7 @@ def zoom(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     grid_mode: bool = False,
@@ -282,6 +357,7 @@ def zoom(
     device: str | None = None,
     memory_budget: int | None = None,
     progress: Progress = None,
+    keys: float | None = None,
 ) -> Any:
     """Return `input` scaled by one factor, or by one an axis.
 
@@ -292,17 +368,22 @@ def zoom(
     >>> zoom(np.array([0, 255, 255, 0], np.uint8), 1.75)
     array([  0,  96, 255, 255, 255,  96,   0], dtype=uint8)
     """
-    call = call_for(input, device, memory_budget, progress)
-    along = checked_axes(axes, len(call.input.shape))
-    shape, options = zoom_arguments(
-        zoom, grid_mode, call.input, order, mode, cval, prefilter, allow_float32, along
-    )
-    return call.run(
-        _core.zoom_to,
+    return _core.zoom(
+        input,
+        zoom,
         output,
-        shape,
-        call.input.dtype,
-        (options, bool(grid_mode), flag("keep_edge", keep_edge)),
+        grid_mode=grid_mode,
+        keep_edge=keep_edge,
+        device=device,
+        memory_budget=memory_budget,
+        progress=progress,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
     )
 
 
@@ -314,10 +395,11 @@ def rotate(
     output: Any = None,
     order: int = 3,
     mode: str = "constant",
-    cval: complex = 0.0,
+    cval: Cval = 0.0,
     prefilter: bool = True,
     *,
     allow_float32: bool = False,
+    keys: float | None = None,
 ) -> Any:
     """Return `input` turned by `angle` degrees in the plane of two axes.
 
@@ -328,33 +410,19 @@ def rotate(
            [2, 5],
            [1, 4]])
     """
-    call = Call(input)
-    axes = converted("axes", axes, tuple, "two axes")
-    plane = converted("axes", axes, lambda given: tuple(map(int, given)), "two axes")
-    if plane != axes or max(map(abs, plane), default=0) > len(call.input.shape):
-        raise _core.InvalidArgument(f"axes is {axes}, but must be two axes of the input")
-    options = sample_options(call.input, order, mode, cval, prefilter, allow_float32, plane)
-    turn = (*_degrees(angle), flag("reshape", reshape))
-    shape = _core.rotate_shape(call.input.shape, plane, *turn)
-    return call.run(_core.rotate, output, shape, call.input.dtype, (options, *turn))
-
-
-def _degrees(angle: Any) -> tuple[float, bool]:
-    """Return the angle, and whether its type makes SciPy round its sine and cosine to float32."""
-    if isinstance(angle, NUMBERS):
-        return float(angle), False
-    number = real_number("angle", angle)
-    return float(number), bool(np.can_cast(np.asarray(number).dtype, np.float32))
-
-
-def _coordinates_of(result: Any, count: int) -> tuple[float, ...]:
-    """Return the first `count` numbers of what a mapping has returned."""
-    name = "the result of mapping"
-    if (length := converted(name, result, len, "a sequence of coordinates")) < count:
-        raise _core.InvalidArgument(
-            f"mapping returned {length} coordinates, but must return {count}"
-        )
-    return tuple(float(real_number(name, result[axis])) for axis in range(count))
+    return _core.rotate(
+        input,
+        angle,
+        output,
+        reshape=reshape,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
+    )
 
 
 def _bind_mapping(mapping: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Any:

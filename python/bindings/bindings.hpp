@@ -5,6 +5,7 @@
 #include <nanobind/nanobind.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include <batten/batten.hpp>
@@ -51,6 +52,21 @@ template <class... Values>
 /// Throws InvalidType if batten has no type for that NumPy dtype.
 [[nodiscard]] detail::ElementType element_type_of(nb::handle dtype);
 
+/// The type that one of NumPy's own dtypes or scalar types names. Empty for any other object.
+[[nodiscard]] std::optional<detail::ElementType> plain_type(nb::handle request);
+
+/// The entry of _core.DTYPES for a type. That of bfloat16, which NumPy lacks, is a stand-in.
+[[nodiscard]] nb::object listed_dtype(detail::ElementType type);
+
+/// The same, but the bfloat16 of ml_dtypes if the program has imported that.
+[[nodiscard]] nb::object dtype_of(detail::ElementType type);
+
+/// float64, or complex128 for a complex type.
+[[nodiscard]] nb::object widened(detail::ElementType type);
+
+/// For a NumPy array that is aligned and in the machine's byte order.
+[[nodiscard]] Operand numpy_operand(nb::handle array);
+
 /// Strides count `unit` bytes. An empty tuple means dense and row-major.
 [[nodiscard]] Operand make_operand(nb::object owner, std::uintptr_t data, nb::object dtype,
                                    nb::handle shape, nb::handle strides, Index unit,
@@ -66,6 +82,7 @@ void bind_libraries(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);
 void bind_operands(nb::module_& module);
+void bind_regions(nb::module_& module);
 void bind_regular_grid(nb::module_& module);
 void bind_spline(nb::module_& module);
 

@@ -1,40 +1,28 @@
-// The steps that every call takes. batten._call.Call derives from this, and has the rarer ones.
 #include <nanobind/stl/optional.h>
 
 #include <algorithm>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
-#include "libraries.hpp"
+#include "call.hpp"
 
 namespace batten::python {
 namespace {
 
-struct Call {
-  nb::object name;
-  nb::object like;
-  const Library* library;
-  int device;
-  StreamHandle stream;
-  nb::object input;
-
-  /// Whether some array's library has no current stream, so that a GPU call must wait.
-  bool waits = !library->has_streams();
-
-  /// The current streams of its arrays' libraries, where those are not the call's.
-  std::vector<Stream> other_streams{};
-
-  void add_stream(StreamHandle handle) {
-    auto* const other = reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr)
-    if (handle != stream && std::ranges::count(other_streams, other) == 0)
-      other_streams.push_back(other);
-  }
-};
-
 /// A call, and the Python object whose methods complete it.
 using Self = nb::pointer_and_handle<Call>;
+
+/// batten._call.Call, which lasts as long as the process.
+nb::handle& call_type() {
+  static nb::handle type;
+  return type;
+}
+
+void add_stream(Call& call, StreamHandle handle) {
+  auto* const other = reinterpret_cast<Stream>(handle);  // NOLINT(performance-no-int-to-ptr)
+  if (handle != call.stream && std::ranges::count(call.other_streams, other) == 0)
+    call.other_streams.push_back(other);
+}
 
 bool is_sequence(nb::handle value) {
   return nb::isinstance<nb::list>(value) || nb::isinstance<nb::tuple>(value);
@@ -98,16 +86,7 @@ void construct(Self self, nb::handle given, nb::object name, std::optional<Strea
   check_capture(library, device, stream);
   nb::object input = nb::cast(named(name, [&] { return library.read(given, device, stream); }));
   new (self.p) Call{std::move(name), nb::borrow(given), &library, device, stream, std::move(input)};
-  self.p->add_stream(current);
-}
-
-nb::object again(Self self) {
-  nb::object copy = nb::inst_alloc(self.h.type());
-  nb::inst_copy(copy, self.h);
-  Call& call = *nb::inst_ptr<Call>(copy);
-  if (call.device != kCpu) call.stream = call.library->stream(call.device);
-  check_capture(*call.library, call.device, call.stream);
-  return copy;
+  add_stream(*self.p, current);
 }
 
 Operand take(Call& call, nb::handle name, nb::handle array, bool writable) {
@@ -122,27 +101,11 @@ Operand take(Call& call, nb::handle name, nb::handle array, bool writable) {
   }
   check_capture(library, device, call.stream);
   if (device != kCpu && &library != call.library) {
-    if (library.has_streams()) call.add_stream(library.stream(device));
+    if (library.has_streams()) add_stream(call, library.stream(device));
     call.waits = call.waits || !library.has_streams();
   }
   if (!writable) return named(name, [&] { return library.read(array, device, call.stream); });
-  return nb::cast<Operand>(
-      call_python(nb::find(library).attr("write"_name), array, device, call.stream));
-}
-
-Operand second_input(Self self, nb::handle name, nb::handle array) {
-  if (!is_sequence(array)) return take(*self.p, name, array, false);
-  return named(name, [&] {
-    return nb::cast<Operand>(call_python(self.h.attr("_take_sequence"), name, array));
-  });
-}
-
-Operand empty(const Call& call, nb::handle shape, nb::handle dtype) {
-  return call.library->empty(call.like, shape, dtype, call.device);
-}
-
-nb::object result(const Call& call, const Operand& filled) {
-  return call.library->result(call.like, filled.owner);
+  return library.write(array, device, call.stream);
 }
 
 nb::object apply(nb::handle function, const nb::tuple& arguments) {
@@ -152,7 +115,14 @@ nb::object apply(nb::handle function, const nb::tuple& arguments) {
   return returned;
 }
 
-nb::object execute(const Call& call, nb::handle function, const nb::tuple& arguments) {
+/// The caller has released the GIL.
+void run_in_order(const Call& call, const Executor& executor, const std::function<void()>& work) {
+  call.other_streams.empty() ? work() : detail::run_between(executor, call.other_streams, work);
+  if (call.waits && call.device != kCpu) executor.synchronize();
+}
+
+/// Returns function(executor, *arguments), for a Python function.
+nb::object execute_python(const Call& call, nb::handle function, const nb::tuple& arguments) {
   const Executor executor = executor_for(call.device, call.stream);
   const nb::tuple all = joined(arguments, nb::cast(executor));
   const bool waits = call.waits && call.device != kCpu;
@@ -160,25 +130,138 @@ nb::object execute(const Call& call, nb::handle function, const nb::tuple& argum
 
   nb::object returned;
   const WithoutGil released;
-  detail::run_between(executor, call.other_streams, [&] {
+  run_in_order(call, executor, [&] {
     const WithGil taken;
     returned = apply(function, all);
   });
-  if (waits) executor.synchronize();
   return returned;
 }
 
-nb::object run(Self self, nb::handle function, nb::handle output, nb::handle shape,
-               nb::handle dtype, const nb::tuple& arguments) {
-  if (!output.is_none())
-    return call_python(self.h.attr("_run_for"_name), output, function, shape, arguments);
-  const nb::object target = nb::cast(empty(*self.p, shape, dtype));
-  const nb::tuple all = joined(arguments, self.p->input, target);
-  call_python(self.h.attr("execute"_name), function, all);
-  return result(*self.p, *nb::inst_ptr<Operand>(target));
+/// Where a call's result goes.
+class Destination {
+ public:
+  /// The arguments are as for CallHandle::run.
+  Destination(const CallHandle& call, nb::handle output, const Shape& shape, nb::handle dtype)
+      : call_(call) {
+    if (output.is_none()) {
+      operand_ =
+          call.empty(to_tuple(shape), dtype.is_valid() ? dtype : nb::handle(call.input().dtype));
+    } else if (call->library->owns(output)) {
+      take_array(output, shape);
+    } else if (const auto type = plain_type(output);
+               type && is_complex(*type) == is_complex(call.input().type)) {
+      operand_ = call.empty(to_tuple(shape), listed_dtype(*type));
+    } else {
+      const nb::tuple found(
+          call_python(call.object().attr("_find_output"_name), output, to_tuple(shape)));
+      if (!found[0].is_none()) {
+        operand_ = call.empty(to_tuple(shape), found[0]);
+        return;
+      }
+      take_array(found[1], shape);
+      array_ = found[2];
+    }
+  }
+
+  [[nodiscard]] const Operand& operand() const { return operand_; }
+
+  /// The result, once the operand is filled.
+  [[nodiscard]] nb::object finish() const {
+    if (!array_.is_valid()) return call_.result(operand_);
+    if (!array_.is(written_)) call_python(array_.attr("__setitem__"), nb::ellipsis(), written_);
+    return array_;
+  }
+
+ private:
+  void take_array(nb::handle array, const Shape& shape) {
+    array_ = written_ = nb::borrow(array);
+    operand_ = take(nb::cast<Call&>(call_.object()), "output"_name, array, true);
+    if (operand_.shape == shape) return;
+    throw InvalidType(nb::str("output has shape {}, but must have shape {}")
+                          .format(to_tuple(operand_.shape), to_tuple(shape))
+                          .c_str());
+  }
+
+  const CallHandle& call_;
+  Operand operand_;
+  nb::object array_;    // The caller's, if there is one.
+  nb::object written_;  // The same, or a stand-in for an array that batten cannot write.
+};
+
+/// CallHandle::run, for a Python function(executor, input, output, *arguments).
+nb::object run_python(Self self, nb::handle function, nb::handle output, nb::handle shape,
+                      nb::handle dtype, const nb::tuple& arguments) {
+  const CallHandle call(nb::borrow(self.h));
+  const Destination destination(call, output, per_axis<Index>(shape), dtype);
+  execute_python(*self.p, function,
+                 joined(arguments, self.p->input, nb::cast(destination.operand())));
+  return destination.finish();
+}
+
+/// Binds a member of CallHandle as a method of Call.
+template <class Result, class... Arguments>
+auto method(Result (CallHandle::*member)(Arguments...) const) {
+  return [member](Self self, Arguments... arguments) {
+    return (CallHandle(nb::borrow(self.h)).*member)(arguments...);
+  };
 }
 
 }  // namespace
+
+CallHandle CallHandle::on(nb::handle array, nb::handle name) {
+  nb::object object = nb::inst_alloc(call_type());
+  construct({nb::inst_ptr<Call>(object), object}, array, nb::borrow(name), std::nullopt);
+  nb::inst_mark_ready(object);
+  return CallHandle(std::move(object));
+}
+
+CallHandle CallHandle::again(nb::handle earlier) {
+  nb::object copy = nb::inst_alloc(earlier.type());
+  nb::inst_copy(copy, earlier);
+  Call& call = *nb::inst_ptr<Call>(copy);
+  if (call.device != kCpu) call.stream = call.library->stream(call.device);
+  check_capture(*call.library, call.device, call.stream);
+  return CallHandle(std::move(copy));
+}
+
+Operand CallHandle::second_input(nb::handle name, nb::handle array) const {
+  if (!is_sequence(array)) return take(*call_, name, array, false);
+  return named(name, [&] {
+    return nb::cast<Operand>(call_python(object_.attr("_take_sequence"_name), name, array));
+  });
+}
+
+void CallHandle::stream_with(nb::handle device, nb::handle memory_budget, nb::handle progress) {
+  if (device.is_none() && memory_budget.is_none() && progress.is_none()) return;
+  const nb::object streaming =
+      call_python(object_.attr("_streaming"_name), device, memory_budget, progress);
+  if (!streaming.is_none()) streaming_ = streaming;
+}
+
+Operand CallHandle::empty(nb::handle shape, nb::handle dtype) const {
+  return call_->library->empty(call_->like, shape, dtype, call_->device);
+}
+
+nb::object CallHandle::result(const Operand& filled) const {
+  return call_->library->result(call_->like, filled.owner);
+}
+
+void CallHandle::execute(const std::function<void(const Executor&)>& work) const {
+  const Executor at_home = executor_for(call_->device, call_->stream);
+  const auto run_on = [&](const Executor& executor) {
+    const WithoutGil released;
+    run_in_order(*call_, at_home, [&] { work(executor); });
+  };
+  if (!is_streamed()) return run_on(at_home);
+  call_python(streaming_.attr("run"_name), nb::cpp_function(run_on));
+}
+
+nb::object CallHandle::run(nb::handle output, const Shape& shape, const Work& work,
+                           nb::handle dtype) const {
+  const Destination destination(*this, output, shape, dtype);
+  execute([&](const Executor& executor) { work(executor, input(), destination.operand()); });
+  return destination.finish();
+}
 
 void bind_call(nb::module_& module) {
   const auto any = nb::arg().none();
@@ -189,13 +272,14 @@ void bind_call(nb::module_& module) {
       .def_ro("name", &Call::name)
       .def_ro("_library", &Call::library)
       .def_ro("_stream", &Call::stream)
-      .def("again", &again)
-      .def("second_input", &second_input, nb::arg(), any)
+      .def("again", [](Self self) { return CallHandle::again(self.h).object(); })
+      .def("second_input", method(&CallHandle::second_input), nb::arg(), any)
       .def("_take", &take)
-      .def("empty", &empty)
-      .def("result", &result)
-      .def("execute", &execute)
-      .def("run", &run, nb::arg(), any, nb::arg(), nb::arg(), nb::arg());
+      .def("empty", method(&CallHandle::empty))
+      .def("result", method(&CallHandle::result))
+      .def("execute", &execute_python)
+      .def("run", &run_python, nb::arg(), any, nb::arg(), nb::arg(), nb::arg());
+  module.def("make_calls_of", [](nb::object type) { call_type() = type.release(); });
 }
 
 }  // namespace batten::python

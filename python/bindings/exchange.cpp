@@ -20,6 +20,7 @@ nb::dlpack::dtype dlpack_type(ElementType type) {
   using nb::dlpack::dtype_code;
   dtype_code code = is_complex(type) ? dtype_code::Complex : dtype_code::Float;
   if (is_integer(type)) code = type < ElementType::uint8 ? dtype_code::Int : dtype_code::UInt;
+  if (type == ElementType::bfloat16) code = dtype_code::Bfloat;
   if (type == ElementType::boolean) code = dtype_code::Bool;
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
 }
@@ -59,17 +60,6 @@ Imported import_array(nb::handle source, bool on_device, bool writable) {
   return imported;
 }
 
-/// NumPy's own ways to say where an array's memory is cost as much as a launch.
-Operand numpy_operand(nb::handle array) {
-  nb::object dtype = array.attr("dtype");
-  const ElementType type = element_type_of(dtype);
-  const Buffer buffer(array);
-  const AnyView view{static_cast<std::byte*>(buffer.data()), type, buffer.shape(),
-                     per_axis<Index>(array.attr("strides"))};
-  detail::check_layout(view.data, view.shape, view.strides);
-  return {view, nb::borrow(array), std::move(dtype)};
-}
-
 /// An object with __dlpack__, which keeps `self`, a KeptArray, alive.
 nb::ndarray<nb::array_api> export_array(nb::handle self, int device) {
   const AnyView& view = nb::cast<const KeptArray&>(self);
@@ -86,6 +76,17 @@ nb::ndarray<nb::array_api> export_array(nb::handle self, int device) {
 }
 
 }  // namespace
+
+// NumPy's own ways to say where an array's memory is cost as much as a launch.
+Operand numpy_operand(nb::handle array) {
+  nb::object dtype = array.attr("dtype");
+  const ElementType type = element_type_of(dtype);
+  const Buffer buffer(array);
+  const AnyView view{static_cast<std::byte*>(buffer.data()), type, buffer.shape(),
+                     per_axis<Index>(array.attr("strides"))};
+  detail::check_layout(view.data, view.shape, view.strides);
+  return {view, nb::borrow(array), std::move(dtype)};
+}
 
 void bind_exchange(nb::module_& module) {
   nb::class_<Imported>(module, "Imported").def_ro("view", &Imported::view);

@@ -1,14 +1,14 @@
-// CuPy and PyTorch are compiled, since in Python these steps cost as much as a launch. They are
-// known only by their Python attributes.
-#include "libraries.hpp"
-
+// NumPy, CuPy and PyTorch are compiled, since in Python this work costs as much as a launch. They
+// are known only by their Python attributes.
 #include <cstdint>
 #include <utility>
+
+#include "libraries.hpp"
 
 namespace batten::python {
 namespace {
 
-/// A library whose Python subclass defines these four methods. nanobind's trampolines will not do:
+/// A library whose Python subclass defines these five methods. nanobind's trampolines will not do:
 /// they refuse a call within a call, which reading a lazy array can make.
 class PythonLibrary : public Library {
  public:
@@ -18,6 +18,11 @@ class PythonLibrary : public Library {
 
   [[nodiscard]] Operand read(nb::handle array, int device, StreamHandle stream) const override {
     return nb::cast<Operand>(call_python(nb::find(*this).attr("read"_name), array, device, stream));
+  }
+
+  [[nodiscard]] Operand write(nb::handle array, int device, StreamHandle stream) const override {
+    return nb::cast<Operand>(
+        call_python(nb::find(*this).attr("write"_name), array, device, stream));
   }
 
   [[nodiscard]] Operand empty(nb::handle like, nb::handle shape, nb::handle dtype,
@@ -40,6 +45,43 @@ Operand dense_operand(nb::object array, const nb::object& data, nb::handle dtype
                       nb::tuple(), 1, device != kCpu);
 }
 
+/// Its Python subclass defines usable_array(), for all that it does not own.
+class NumPy : public Library {
+ public:
+  explicit NumPy(nb::handle numpy) : ndarray_(numpy.attr("ndarray")) {}
+
+  [[nodiscard]] int device(nb::handle /*array*/) const override { return kCpu; }
+
+  [[nodiscard]] Operand read(nb::handle array, int /*device*/,
+                             StreamHandle /*stream*/) const override {
+    if (array.type().is(ndarray_) && is_usable(array, "aligned"_name)) return numpy_operand(array);
+    return numpy_operand(call_python(nb::find(*this).attr("usable_array"_name), array));
+  }
+
+  [[nodiscard]] Operand write(nb::handle array, int /*device*/,
+                              StreamHandle /*stream*/) const override {
+    return numpy_operand(array);
+  }
+
+  [[nodiscard]] bool owns(nb::handle value) const override {
+    return value.type().is(ndarray_) && is_usable(value, "behaved"_name);
+  }
+
+  [[nodiscard]] Operand empty(nb::handle /*like*/, nb::handle shape, nb::handle dtype,
+                              int /*device*/) const override {
+    return numpy_operand(call_python(ndarray_, shape, dtype));
+  }
+
+ private:
+  /// `flag` is "aligned", or "behaved" for an array that can be written too.
+  static bool is_usable(nb::handle array, nb::handle flag) {
+    return is_true(array.attr("dtype"_name).attr("isnative"_name)) &&
+           is_true(array.attr("flags"_name).attr(flag));
+  }
+
+  nb::object ndarray_;
+};
+
 class CuPy : public Library {
  public:
   explicit CuPy(nb::handle cupy)
@@ -61,6 +103,12 @@ class CuPy : public Library {
                         array.attr("dtype"_name), array.attr("shape"_name),
                         array.attr("strides"_name), 1, device != kCpu);
   }
+
+  [[nodiscard]] Operand write(nb::handle array, int device, StreamHandle stream) const override {
+    return read(array, device, stream);
+  }
+
+  [[nodiscard]] bool owns(nb::handle value) const override { return value.type().is(ndarray_); }
 
   [[nodiscard]] Operand empty(nb::handle /*like*/, nb::handle shape, nb::handle dtype,
                               int device) const override {
@@ -89,6 +137,7 @@ class Torch : public Library {
         probes_(std::move(probes)),
         strided_(torch.attr("strided")),
         is_grad_enabled_(torch.attr("is_grad_enabled")),
+        increment_version_(torch.attr("autograd").attr("graph").attr("increment_version")),
         current_stream_(std::move(current_stream)),
         natives_(std::move(natives)) {
     for (const auto [dtype, native] : natives_) dtypes_[native] = dtype;
@@ -119,9 +168,19 @@ class Torch : public Library {
                         size_of(element_type_of(dtype)), device != kCpu);
   }
 
+  [[nodiscard]] Operand write(nb::handle tensor, int device, StreamHandle stream) const override {
+    check(tensor);
+    if (is_lazy(tensor)) throw InvalidArgument("output is a lazily conjugated or negated tensor");
+    if (!is_true(call_python(tensor.attr("is_inference"_name))))
+      call_python(increment_version_, tensor);
+    return read(tensor, device, stream);
+  }
+
+  [[nodiscard]] bool owns(nb::handle value) const override { return value.type().is(tensor_); }
+
   [[nodiscard]] Operand empty(nb::handle like, nb::handle shape, nb::handle dtype,
                               int device) const override {
-    const nb::object native = look_up(natives_, dtype);
+    const nb::object native = look_up(natives_, listed_dtype(element_type_of(dtype)));
     // PyTorch parses a positional shape, and a type, slowly.
     nb::dict options;
     options["size"_name] = shape;
@@ -171,6 +230,7 @@ class Torch : public Library {
   nb::tuple probes_;
   nb::object strided_;
   nb::object is_grad_enabled_;
+  nb::object increment_version_;
   nb::object current_stream_;
   nb::dict natives_;
   nb::dict dtypes_;
@@ -197,20 +257,23 @@ const Library& library_of(nb::handle array) {
   return nb::cast<const Library&>(library);
 }
 
+const Library& numpy() { return library_of(nb::none()); }
+
 void bind_libraries(nb::module_& module) {
   nb::class_<Library>(module, "Library")
       .def_prop_ro("has_streams", &Library::has_streams)
       .def("device", &Library::device)
       .def("stream", &Library::stream)
-      .def("read", &Library::read);
+      .def("read", &Library::read, nb::arg().none(), nb::arg(), nb::arg())
+      .def("empty", &Library::empty, nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<PythonLibrary, Library>(module, "PythonLibrary").def(nb::init<>());
+  nb::class_<NumPy, Library>(module, "NumPy").def(nb::init<nb::handle>());
   nb::class_<CuPy, Library>(module, "CuPy").def(nb::init<nb::handle>());
   nb::class_<Torch, Library>(module, "Torch")
       .def(nb::init<nb::handle, nb::dict, nb::object, nb::tuple>())
       .def("numpy_type", &Torch::numpy_type)
       .def("check", &Torch::check)
-      .def("may_be_tracing", &Torch::may_be_tracing)
-      .def_static("is_lazy", &Torch::is_lazy);
+      .def("may_be_tracing", &Torch::may_be_tracing);
   module.def("find_libraries_with", [](nb::object find, nb::dict by_type) {
     registry() = {find.release(), by_type.release()};
   });

@@ -24,6 +24,12 @@ class Library {
   [[nodiscard]] virtual StreamHandle stream(int /*device*/) const { return 0; }
 
   [[nodiscard]] virtual Operand read(nb::handle array, int device, StreamHandle stream) const = 0;
+  [[nodiscard]] virtual Operand write(nb::handle array, int device, StreamHandle stream) const = 0;
+
+  /// Whether `value` is an array of this library's own class, which write() can take as it is. It
+  /// may say no of one that is.
+  [[nodiscard]] virtual bool owns(nb::handle /*value*/) const { return false; }
+
   [[nodiscard]] virtual Operand empty(nb::handle like, nb::handle shape, nb::handle dtype,
                                       int device) const = 0;
 
@@ -35,6 +41,9 @@ class Library {
 
 /// It lasts as long as the process.
 [[nodiscard]] const Library& library_of(nb::handle array);
+
+/// The library of NumPy arrays, lists and numbers.
+[[nodiscard]] const Library& numpy();
 
 template <std::size_t Size>
 struct Literal {

@@ -15,6 +15,7 @@ NB_MODULE(_core, module) {
   batten::python::bind_call(module);
   batten::python::bind_ndimage(module);
   batten::python::bind_nufft(module);
+  batten::python::bind_regions(module);
   batten::python::bind_regular_grid(module);
   batten::python::bind_spline(module);
 }

@@ -160,8 +160,15 @@ def test_tensors_that_batten_cannot_take_are_refused():
             call()
     with torch.no_grad():
         assert ndimage.zoom(weights, 2, torch.float64).dtype is torch.float64
-    with pytest.raises(batten.InvalidArgument, match="bfloat16"):
-        ndimage.zoom(torch.ones(3, dtype=torch.bfloat16), 2)
+    with pytest.raises(batten.InvalidArgument, match="float8"):
+        ndimage.zoom(torch.ones(3, dtype=torch.float8_e5m2), 2)
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_bfloat16_tensor_gives_one(device):
+    torch = gpu_library("torch") if device == "cuda" else pytest.importorskip("torch")
+    zoomed = ndimage.zoom(torch.tensor([1, 2], dtype=torch.bfloat16, device=device), 1.5, order=1)
+    assert (zoomed.dtype, zoomed.tolist()) == (torch.bfloat16, [1, 1.5, 2])
 
 
 def test_a_lazily_conjugated_tensor():

@@ -10,8 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import batten
-from batten import _core, ndimage
-from batten._arguments import _fetched
+from batten import ndimage
 from batten._call import Call
 
 IMAGE = np.arange(30.0).reshape(5, 6)
@@ -92,8 +91,7 @@ def test_reading_an_array_may_make_another_call():
 @pytest.mark.parametrize("factor", [2, 0.5, 0.7, 1.3, np.float32(0.7), np.int8(3), Fraction(3, 2)])
 def test_a_zoomed_extent_is_rounded_in_the_type_of_the_factor(factor):
     for extent in (1, 3, 5, 15, 35):
-        (zoomed,) = _core.zoomed_shape((extent,), (0,), [factor])
-        assert (zoomed, type(zoomed)) == (round(extent * factor), int)
+        assert ndimage.zoom(np.ones(extent), factor).shape == (round(extent * factor),)
 
 
 @pytest.mark.parametrize("dtype", ["float64", "float32", "float16", "int64"])
@@ -104,10 +102,6 @@ def test_a_matrix_may_have_any_type_and_layout(place, dtype, form):
         ndimage.affine_transform(IMAGE, form(place.put(matrix)), order=1, mode="mirror"),
         ndimage.affine_transform(IMAGE, form(matrix).tolist(), order=1, mode="mirror"),
     )
-
-
-def test_a_dense_matrix_is_fetched_without_numpy(place):
-    assert (_fetched(place.put(MATRIX)) is None) == (place.kind is np.ndarray)
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (2, 2, 2), (10, 10), (1,) * 9])

@@ -1,3 +1,6 @@
+#include <array>
+#include <bit>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -44,14 +47,87 @@ void write(std::byte* first, ElementType type, Index stride, Index count, const 
   });
 }
 
+template <class Real>
+void read(const std::byte* first, ElementType type, Index stride, Index count, Real* values) {
+  visit_row(type, stride, [=]<class T>(T, auto spacing) {
+    for (Index i = 0; i < count; ++i) values[i] = load<T, Real>(first + i * spacing);
+  });
+}
+
+/// Calls f(copy) with a function that copies that many bytes. Up to 32, one move of a fixed size
+/// does, or else two that overlap.
+template <class F>
+void visit_copier(std::size_t bytes, F f) {
+  const auto with = [&]<std::size_t Move>(std::integral_constant<std::size_t, Move>) {
+    if (bytes == Move)
+      return f([](std::byte* to, const std::byte* from) { std::memcpy(to, from, Move); });
+    f([rest = bytes - Move](std::byte* to, const std::byte* from) {
+      std::memcpy(to, from, Move);
+      std::memcpy(to + rest, from + rest, Move);
+    });
+  };
+  switch (std::bit_floor(bytes)) {
+    case 1: return with(std::integral_constant<std::size_t, 1>{});
+    case 2: return with(std::integral_constant<std::size_t, 2>{});
+    case 4: return with(std::integral_constant<std::size_t, 4>{});
+    case 8: return with(std::integral_constant<std::size_t, 8>{});
+    case 16: return with(std::integral_constant<std::size_t, 16>{});
+    default: f([bytes](std::byte* to, const std::byte* from) { std::memcpy(to, from, bytes); });
+  }
+}
+
+void copy_chunks(const Source& source, std::span<const Index> offsets, const ChunkShape& shape,
+                 std::byte* copies) {
+  const bool is_dense = shape.pitch == shape.length;
+  const int count = is_dense ? 1 : shape.count;
+  const Index group_bytes = Index{shape.count} * shape.length * size_of(source.type);
+  const Index bytes = is_dense ? group_bytes : Index{shape.length} * size_of(source.type);
+  visit_word(size_of(source.type), [&]<class Word>(Word) {
+    visit_copier(bytes, [&](auto copy) {
+      const Index stride = group_bytes;  // No store can change a local.
+      for (int k = 0; k < count; ++k) {
+        const std::byte* const from = source.data + k * shape.pitch * Index{sizeof(Word)};
+        std::byte* to = copies + k * bytes;
+        BATTEN_UNROLL_ON_CPU
+        for (const Index offset : offsets) {
+          copy(to, from + offset * Index{sizeof(Word)});
+          to += stride;
+        }
+      }
+    });
+  });
+}
+
+/// Loads by index are no faster in vectors, but converting their copies afterwards is.
+template <class Real>
+void read_by_index(const Source& source, std::span<const Index> offsets, const ChunkShape& shape,
+                   Real* values) {
+  if (source.type == element_type_of<Real>())
+    return copy_chunks(source, offsets, shape, reinterpret_cast<std::byte*>(values));
+  alignas(64) std::array<std::byte, sizeof(double) * kMaxChunkElements> copies;
+  copy_chunks(source, offsets, shape, copies.data());
+  read(copies.data(), source.type, size_of(source.type),
+       std::ssize(offsets) * shape.count * shape.length, values);
+}
+
 }  // namespace
 
+void read_chunks(const Source& source, std::span<const Index> offsets, const ChunkShape& shape,
+                 double* values) {
+  read_by_index(source, offsets, shape, values);
+}
+
+void read_chunks(const Source& source, std::span<const Index> offsets, const ChunkShape& shape,
+                 float* values) {
+  read_by_index(source, offsets, shape, values);
+}
+
 void read_row(const Source& source, Index offset, Index stride, Index count, double* values) {
-  const std::byte* const first = source.data + offset;
-  visit_row(source.type, stride, [=](auto element, auto spacing) {
-    for (Index i = 0; i < count; ++i)
-      values[i] = load<decltype(element), double>(first + i * spacing);
-  });
+  read(source.data + offset, source.type, stride, count, values);
+}
+
+void read_row(const Source& source, Index offset, Index stride, Index count, float* values) {
+  read(source.data + offset, source.type, stride, count, values);
 }
 
 void write_row(const Target& target, Index offset, Index stride, Index count,

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include <batten/core/detail/any_view.hpp>
@@ -44,6 +45,21 @@ void for_each_block(const Shape& shape, const Shape& block, F f) {
 
 /// `box` is not empty and lies within the view.
 [[nodiscard]] AnyView subview(const AnyView& view, const Box& box);
+
+/// `count` indices along one axis, from `first` on. The view may be empty.
+[[nodiscard]] inline AnyView slice_of(AnyView view, int axis, Index first, Index count) {
+  if (view.size() > 0) view.data += first * view.strides[axis];
+  view.shape[axis] = count;
+  return view;
+}
+
+/// The elements at index 0 along the first axis.
+[[nodiscard]] inline AnyView without_first_axis(AnyView view) {
+  const AnyView whole = view;
+  view.shape = std::span(whole.shape.begin() + 1, whole.shape.end());
+  view.strides = std::span(whole.strides.begin() + 1, whole.strides.end());
+  return view;
+}
 
 /// 2 for a complex view, else 1.
 [[nodiscard]] inline int part_count(const AnyView& view) { return is_complex(view.type) ? 2 : 1; }

@@ -26,7 +26,10 @@ void check_mode(Mode mode) {
 }
 
 /// Whether float arithmetic on `value` stays finite under the prefilter's greatest gain.
-bool suits_float32(double value) { return !std::isfinite(value) || std::fabs(value) < 1e30; }
+bool suits_float32(std::complex<double> value) {
+  const auto suits = [](double part) { return !std::isfinite(part) || std::fabs(part) < 1e30; };
+  return suits(value.real()) && suits(value.imag());
+}
 
 }  // namespace
 
@@ -45,8 +48,51 @@ std::string_view to_string(Mode mode) {
 
 namespace detail::ndimage {
 
+namespace {
+
+void check_keys(const SampleOptions& options) {
+  if (!options.keys) return;
+  require(std::isfinite(*options.keys), "keys is ", *options.keys, ", which is not finite");
+  require(options.order == 3, "keys is ", *options.keys, " and order is ", options.order,
+          ", but Keys' cubic needs order 3");
+}
+
+/// The last axis that is not interpolated, which must have one index for each channel_cval.
+int channel_axis_of(const Shape& input, const Settings& settings) {
+  const Axes& axes = settings.axes;
+  const Index cvals = std::ssize(settings.channel_cvals);
+  int axis = input.size() - 1;
+  while (axis >= 0 && contains(axes, axis)) --axis;
+  require(axis >= (settings.batched ? 1 : 0), "cval has ", cvals,
+          " values, but every axis is interpolated, so the input ",
+          "has no channels: leave theirs out of axes");
+  require(input[axis] == cvals, "cval has ", cvals, " values, but the input has ", input[axis],
+          " channels along axis ", axis, ", the last that is not interpolated");
+  return axis;
+}
+
+}  // namespace
+
+Cubics Settings::cubic() const {
+  return keys ? Cubics{Cubic<float>::keys(*keys), Cubic<double>::keys(*keys)} : Cubics{};
+}
+
 Interpolation Settings::interpolation(int part) const {
-  return {order, mode, float32, part_of(cval, part)};
+  return {order, mode, float32, part_of(cval, part), cubic()};
+}
+
+Axes interpolated_axes(const SampleOptions& options, int rank) {
+  if (!options.batched) return interpolated_axes(options.axes, rank);
+  require(rank >= 2, "input has rank ", rank, ", but a batched call needs rank 2 or more");
+  if (options.axes.empty()) {
+    Axes others;
+    for (int axis = 1; axis < rank; ++axis) others.push_back(axis);
+    return others;
+  }
+  const Axes axes = checked_axes(options.axes, rank);
+  require(!contains(axes, 0), "axes is ", options.axes,
+          ", but axis 0 of a batched call holds the items, and is not interpolated");
+  return axes;
 }
 
 Axes interpolated_axes(const Axes& axes, int rank) {
@@ -66,41 +112,62 @@ InputAxis Settings::input_axis(int axis, Index extent, int padding, const AnyVie
   return made;
 }
 
-Settings settings_for(int rank, const SampleOptions& options) {
+Settings settings_for(const Shape& input, const SampleOptions& options) {
   require(options.order >= 0 && options.order <= kMaxOrder, "order is ", options.order,
           ", but must be from 0 to 5");
   check_mode(options.mode);
-  return {.order = options.order,
-          .mode = options.mode,
-          .cval = options.cval,
-          .prefilter = options.prefilter && options.order >= 2,
-          .float32 = options.allow_float32 && options.order > 0 &&
-                     suits_float32(options.cval.real()) && suits_float32(options.cval.imag()),
-          .axes = interpolated_axes(options.axes, rank)};
+  check_keys(options);
+  Settings settings{.order = options.order,
+                    .mode = options.mode,
+                    .cval = options.cval,
+                    .prefilter = options.prefilter && options.order >= 2 && !options.keys,
+                    .float32 = options.allow_float32 && options.order > 0,
+                    .axes = interpolated_axes(options, input.size()),
+                    .keys = options.keys,
+                    .batched = options.batched,
+                    .channel_cvals = options.channel_cvals,
+                    .channel_axis = 0};
+  if (!options.channel_cvals.empty()) settings.channel_axis = channel_axis_of(input, settings);
+  settings.float32 = settings.float32 && std::ranges::all_of(settings.cvals(), suits_float32);
+  return settings;
 }
 
 Settings fitted_to(const Executor& executor, const AnyView& input, Settings settings) {
   check_input(executor, "input", input);
-  require(is_complex(input.type) || settings.cval.imag() == 0, "cval is ", settings.cval,
-          ", but must be real for an input of ", name_of(input.type));
+  for (const std::complex<double> cval : settings.cvals()) {
+    require(is_complex(input.type) || cval.imag() == 0, "cval is ", cval,
+            ", but must be real for an input of ", name_of(input.type));
+  }
   if (input.type == ElementType::float64 || input.type == ElementType::complex128)
     settings.float32 = false;
   return settings;
 }
 
 Settings check_call(const Executor& executor, const AnyView& input, const SampleOptions& options) {
-  return fitted_to(executor, input, settings_for(input.rank(), options));
+  return fitted_to(executor, input, settings_for(input.shape, options));
+}
+
+void refuse_batched(const SampleOptions& options, std::string_view call) {
+  require(!options.batched, "batched is set, but ", call, " takes no parameters for each item");
+}
+
+void check_items(std::string_view name, const Shape& shape, const Shape& input) {
+  require(!shape.empty() && shape[0] == input[0], name, " has shape ", shape,
+          ", but a batched call needs its axis 0 to match the input's ", input[0], " items");
 }
 
 bool split_into_words(AnyView& input, AnyView& output, Settings& settings) {
   using enum ElementType;
   if (settings.order != 0 || input.type != output.type) return false;
   if (input.type != int64 && input.type != uint64) return false;
-  using Words = std::array<std::uint32_t, 2>;
-  const double cval = settings.cval.real();
-  const auto words = input.type == int64 ? std::bit_cast<Words>(convert<std::int64_t>(cval))
-                                         : std::bit_cast<Words>(convert<std::uint64_t>(cval));
-  settings.cval = {static_cast<double>(words[0]), static_cast<double>(words[1])};
+  const auto split = [type = input.type](std::complex<double>& cval) {
+    using Words = std::array<std::uint32_t, 2>;
+    const auto words = type == int64 ? std::bit_cast<Words>(convert<std::int64_t>(cval.real()))
+                                     : std::bit_cast<Words>(convert<std::uint64_t>(cval.real()));
+    cval = {static_cast<double>(words[0]), static_cast<double>(words[1])};
+  };
+  split(settings.cval);
+  std::ranges::for_each(settings.channel_cvals, split);
   input.type = output.type = word_pair;
   return true;
 }

@@ -1,14 +1,19 @@
 // Checks that the operations share. Each throws InvalidArgument.
 #pragma once
 
-#include <cmath>
 #include <complex>
+#include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include <batten/core/detail/any_view.hpp>
+#include <batten/core/detail/bits.hpp>
 #include <batten/core/executor.hpp>
 #include <batten/ndimage/detail/job.hpp>
 #include <batten/ndimage/region.hpp>
+
+#include "src/core/views.hpp"
 
 namespace batten::detail::ndimage {
 
@@ -29,9 +34,16 @@ struct Settings {
   int order;
   Mode mode;
   std::complex<double> cval;
-  bool prefilter;  ///< False below order 2.
+  bool prefilter;  ///< False below order 2, and for Keys' cubic.
   bool float32;
   Axes axes;  ///< Spelt out, and counted from the front.
+
+  std::optional<double> keys;
+  bool batched;
+
+  /// If not empty, the cval of each index along the input's channel_axis.
+  std::vector<std::complex<double>> channel_cvals;
+  int channel_axis;
 
   Index scratch_limit = kScratchLimit;
   const BlockPlace* place = nullptr;  ///< Null if the arrays are whole.
@@ -42,13 +54,19 @@ struct Settings {
 
   [[nodiscard]] Index origin(int axis) const { return place != nullptr ? place->origin[axis] : 0; }
 
+  [[nodiscard]] Cubics cubic() const;
+
   /// For the real (0) or imaginary (1) parts.
   [[nodiscard]] Interpolation interpolation(int part) const;
 
-  /// Whether one job can take both parts of a complex array, as a batch of two.
+  /// Whether both parts of a complex array have one cval, so that a sweep can take them together.
   [[nodiscard]] bool joins_parts(const AnyView& array) const {
-    return is_complex(array.type) && cval.real() == cval.imag() &&
-           std::signbit(cval.real()) == std::signbit(cval.imag());
+    return is_complex(array.type) && bits_of(cval.real()) == bits_of(cval.imag());
+  }
+
+  /// The values that cval takes.
+  [[nodiscard]] std::span<const std::complex<double>> cvals() const {
+    return channel_cvals.empty() ? std::span(&cval, 1) : std::span(channel_cvals);
   }
 
   [[nodiscard]] int pad() const { return prefilter ? prefilter_pad(mode) : 0; }
@@ -56,15 +74,42 @@ struct Settings {
   [[nodiscard]] ElementType working_type() const {
     return float32 ? ElementType::float32 : ElementType::float64;
   }
+
+  /// The same, but complex for a complex input.
+  [[nodiscard]] ElementType working_type_for(ElementType input) const {
+    if (!is_complex(input)) return working_type();
+    return float32 ? ElementType::complex64 : ElementType::complex128;
+  }
 };
 
 /// The checks that need no input, and those that do.
-[[nodiscard]] Settings settings_for(int rank, const SampleOptions& options);
+[[nodiscard]] Settings settings_for(const Shape& input, const SampleOptions& options);
 [[nodiscard]] Settings fitted_to(const Executor& executor, const AnyView& input, Settings settings);
 
 /// Both of those.
 [[nodiscard]] Settings check_call(const Executor& executor, const AnyView& input,
                                   const SampleOptions& options);
+
+/// For a call that has no parameter which could differ from item to item.
+void refuse_batched(const SampleOptions& options, std::string_view call);
+
+/// Throws InvalidArgument unless the first extent of `shape` is the input's.
+void check_items(std::string_view name, const Shape& shape, const Shape& input);
+
+/// Calls f(input, output, settings) for the parts of two arrays that have one cval, for work that
+/// cannot take several. `output_axis` is the output's axis of channels.
+template <class F>
+void for_each_cval(const AnyView& input, const AnyView& output, int output_axis,
+                   const Settings& settings, F f) {
+  if (settings.channel_cvals.empty()) return f(input, output, settings);
+  Settings own = settings;
+  own.channel_cvals.clear();
+  for (Index channel = 0; channel < output.shape[output_axis]; ++channel) {
+    own.cval = settings.channel_cvals[channel];
+    f(slice_of(input, settings.channel_axis, channel, 1), slice_of(output, output_axis, channel, 1),
+      own);
+  }
+}
 
 /// Order 0 only moves samples, but a job carries each in a double. So between 64-bit integers of
 /// one type, this turns both arrays into word pairs and cval into its two words, and returns true.
@@ -72,12 +117,19 @@ bool split_into_words(AnyView& input, AnyView& output, Settings& settings);
 
 /// The axes to interpolate along, of which there must be at least one.
 [[nodiscard]] Axes interpolated_axes(const Axes& axes, int rank);
+[[nodiscard]] Axes interpolated_axes(const SampleOptions& options, int rank);
 
 /// The fields that ZoomOptions and RotateOptions share with SampleOptions.
 template <class Options>
 [[nodiscard]] SampleOptions sample_options(const Options& options) {
-  return {options.order,     options.mode,          options.cval,
-          options.prefilter, options.allow_float32, options.axes};
+  return {.order = options.order,
+          .mode = options.mode,
+          .cval = options.cval,
+          .prefilter = options.prefilter,
+          .allow_float32 = options.allow_float32,
+          .axes = options.axes,
+          .keys = options.keys,
+          .channel_cvals = options.channel_cvals};
 }
 
 /// One finite value for each of `count` axes, from either that many or one.

@@ -22,7 +22,7 @@ Operation filter_along(const Shape& input, const Axes& axes, const SplineFilterO
                                .mode = options.mode,
                                .allow_float32 = options.allow_float32,
                                .axes = axes};
-  return {Operation::Kind::filter, input, input, settings_for(input.size(), sampling)};
+  return {Operation::Kind::filter, input, input, settings_for(input, sampling)};
 }
 
 Operation filter_all(const Shape& input, const SplineFilterOptions& options) {

@@ -1,17 +1,15 @@
 #include <algorithm>
 #include <cmath>
-#include <span>
 #include <utility>
+#include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/ndimage/detail/steps.hpp>
 #include <batten/ndimage/physical.hpp>
 
-#include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
-#include "src/ndimage/arguments.hpp"
+#include "src/ndimage/sampler.hpp"
 
 namespace batten {
 namespace detail::ndimage {
@@ -34,7 +32,8 @@ struct CheckedPlacement {
         origin(finite_per_axis("origin", placement.origin, rank)) {
     require(std::ranges::min(spacing) > 0, "spacing is ", spacing, ", but must be positive");
     const AffineMap::Matrix& given = placement.direction;
-    if (given.shape().empty()) return;
+    if (given.empty()) return;
+    require(given.space() == MemorySpace::host, "direction is in device memory, not host memory");
     require(given.shape() == Shape{rank, rank}, "direction has shape ", given.shape(),
             ", but must have shape ", Shape{rank, rank});
     for (int i = 0; i < rank * rank; ++i) {
@@ -70,27 +69,28 @@ SquareMatrix inverse_of(SquareMatrix matrix, int rank) {
   return inverse;
 }
 
-/// Sets the members that say where a point of one grid lies in another.
-DisplacePoints relate(const Placement& from, const Placement& to, int rank) {
+/// Where the points of one grid lie in another, apart from the table of their displacements.
+Positions relate(const Placement& from, const Placement& to, int rank) {
   const CheckedPlacement source(from, rank);
   const CheckedPlacement target(to, rank);
   const SquareMatrix inverse = inverse_of(source.direction, rank);
   // Rounding would else leave grids with one direction slightly oblique.
   const bool is_parallel = source.direction == target.direction;
-  DisplacePoints step{};
-  step.rank = rank;
+  Positions positions{};
+  positions.kind = PositionKind::displacement;
   for (int r = 0; r < rank; ++r) {
     double offset = 0;
     for (int c = 0; c < rank; ++c) {
       double turn = is_parallel && r == c ? 1 : 0;
       for (int k = 0; k < rank && !is_parallel; ++k) turn += inverse[r][k] * target.direction[k][c];
-      step.matrix[r][c] = turn * target.spacing[c] / source.spacing[r];
-      step.to_indices[r][c] = inverse[r][c] / source.spacing[r];
+      positions.map.rows[r].factors[kMaxRank - rank + c] =
+          turn * target.spacing[c] / source.spacing[r];
+      positions.to_indices[r][c] = inverse[r][c] / source.spacing[r];
       offset += inverse[r][c] * (target.origin[c] - source.origin[c]);
     }
-    step.offset[r] = offset / source.spacing[r];
+    positions.map.rows[r].offset = offset / source.spacing[r];
   }
-  return step;
+  return positions;
 }
 
 }  // namespace
@@ -98,6 +98,7 @@ DisplacePoints relate(const Placement& from, const Placement& to, int rank) {
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
               const Placement& to, const AnyView& output, const SampleOptions& options) {
   const DefaultFloatMode mode;
+  refuse_batched(options, "resample");
   require(output.rank() == input.rank(), "output has shape ", output.shape,
           ", but must have the input's rank ", input.rank());
   Shape extents;
@@ -106,40 +107,32 @@ void resample(const Executor& executor, const AnyView& input, const Placement& f
   affine_transform(executor, input, index_map(from, to, extents), output, options);
 }
 
-Shape warped_shape(const Shape& input, const Axes& axes, const Shape& displacement) {
-  const int rank = interpolated_axes(axes, input.size()).size();
-  require(displacement.size() == rank + 1 && displacement[0] == rank, "displacement has shape ",
-          displacement, ", but must have ", rank, " components, and then ", rank, " axes");
-  return mapped_shape(input, axes, displacement);
+Shape warped_shape(const Shape& input, const SampleOptions& options, const Shape& displacement) {
+  const Axes axes = interpolated_axes(options, input.size());
+  const int rank = axes.size();
+  const int first = options.batched ? 2 : 1;
+  require(displacement.size() == first + rank && displacement[first - 1] == rank,
+          "displacement has shape ", displacement, ", but must have ",
+          options.batched ? "an axis of items, " : "", rank, " components, and then ", rank,
+          " axes");
+  return sampled_shape(input, axes,
+                       points_of_table("displacement", displacement, input, rank, options.batched));
 }
 
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
           const SampleOptions& options) {
   const DefaultFloatMode mode;
-  const int rank = check_call(executor, input, options).axes.size();
-  check_input(executor, "displacement", displacement);
-  require(!is_complex(displacement.type), "displacement is ", name_of(displacement.type),
-          ", but must be real");
-  check_output(executor, output, warped_shape(input.shape, options.axes, displacement.shape),
-               input.type);
-  DisplacePoints step = relate(from, to, rank);
-
-  StagedInput field(executor, displacement);
-  field.separate_from(executor, output);
-  step.displacement = source_of(field.view());
-  step.component_stride = field.view().strides[0];
-  const auto fill = [&](const CoordinateBlock& block) {
-    for (int a = 0; a < rank; ++a) {
-      step.strides.at(a) = field.view().strides[a + 1];
-      step.origin.at(a) = block.origin[a];
-      step.extents.at(a) = Divisor(block.shape[a]);
-    }
-    step.count = element_count(block.shape);
-    step.coordinates = block.coordinates;
-    for_each(executor, step.count, step);
-  };
-  geometric_transform(executor, input, {executor.space(), fill}, output, options);
+  const Settings settings = check_call(executor, input, options);
+  const Shape shape = warped_shape(input.shape, options, displacement.shape);
+  const OutputLayout layout =
+      check_table(executor, "displacement", displacement, input.shape, settings);
+  check_output(executor, output, shape, input.type);
+  Positions positions = relate(from, to, settings.axes.size());
+  with_table(executor, displacement, output, [&](const AnyView& table, const AnyView& target) {
+    set_table(positions, table, settings.batched);
+    gather(executor, input, positions, layout, target, settings);
+  });
 }
 
 }  // namespace detail::ndimage
@@ -147,14 +140,20 @@ void warp(const Executor& executor, const AnyView& input, const AnyView& displac
 AffineMap index_map(const Placement& from, const Placement& to, const Shape& shape) {
   const int rank = shape.size();
   detail::require(rank > 0, "shape is (), but must have rank 1 or more");
-  const detail::ndimage::DisplacePoints related = detail::ndimage::relate(from, to, rank);
+  const auto rows = detail::ndimage::relate(from, to, rank).map.rows;
+  std::vector<double> entries;
+  PerAxis<double> offset;
   bool is_diagonal = true;
-  for (int i = 0; i < rank * rank; ++i)
-    is_diagonal = is_diagonal && (i / rank == i % rank || related.matrix[i / rank][i % rank] == 0);
-  const double* const first = related.matrix.front().data();
+  for (int r = 0; r < rank; ++r) {
+    offset.push_back(rows.at(r).offset);
+    for (int c = 0; c < rank; ++c) {
+      entries.push_back(rows.at(r).factors.at(kMaxRank - rank + c));
+      is_diagonal = is_diagonal && (r == c || entries.back() == 0);
+    }
+  }
   const View matrix =
-      is_diagonal ? View(first, {rank}, {kMaxRank + 1}) : View(first, {rank, rank}, {kMaxRank, 1});
-  return {matrix, std::span(related.offset).first(rank), shape};
+      is_diagonal ? View(entries.data(), {rank}, {rank + 1}) : View(entries.data(), {rank, rank});
+  return {matrix, offset, shape};
 }
 
 }  // namespace batten

@@ -1,6 +1,7 @@
 // Which input a region of the output needs, and computing it from that.
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include <batten/core/detail/message.hpp>
 
@@ -33,8 +34,7 @@ OutputLayout output_layout(const Operation& operation) {
 /// The output axis that repeats an input axis which carries over.
 int output_axis_of(const Operation& operation, int axis) {
   if (operation.kind != Operation::Kind::matrix) return axis;
-  const Axes sources = output_layout(operation).input_axes;
-  return static_cast<int>(std::ranges::find(sources, axis) - sources.begin());
+  return output_layout(operation).repeating(axis);
 }
 
 int place_among(const Axes& axes, int axis) {
@@ -63,11 +63,11 @@ Extremes extremes_of(const Operation& operation, int axis, const Region& region)
     return {std::min(a, b), std::max(a, b),
             std::fabs(a) + std::fabs(b) + std::fabs(map.before * map.scale)};
   }
-  const double offset = operation.matrix->offset.at(r);
-  Extremes sum{offset, offset, std::fabs(offset)};
+  const PointMap::Row& row = operation.matrix->map.rows.at(r);
+  Extremes sum{row.offset, row.offset, std::fabs(row.offset)};
   const Axes points = output_layout(operation).point_axes;
   for (int i = 0; i < points.size(); ++i) {
-    const double factor = operation.matrix->matrix.at(r).at(kMaxRank - points.size() + i);
+    const double factor = row.factors.at(kMaxRank - points.size() + i);
     sum.low += factor * (factor < 0 ? last(points[i]) : first(points[i]));
     sum.high += factor * (factor < 0 ? first(points[i]) : last(points[i]));
     sum.magnitude += std::fabs(factor) * last(points[i]);
@@ -178,6 +178,10 @@ void run_region(const Executor& executor, const Operation& operation, const AnyV
   const BlockPlace place{operation.input, operation.output, input_region(operation, region),
                          region.origin};
   settings.place = &place;
+  if (auto& cvals = settings.channel_cvals; !cvals.empty()) {
+    const AxisRange& channels = place.input.axes[settings.channel_axis];
+    cvals = std::vector(cvals.begin() + channels.begin, cvals.begin() + channels.end);
+  }
   run_operation(executor, operation, block, output, settings);
 }
 

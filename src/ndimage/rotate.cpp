@@ -68,12 +68,12 @@ void rotate(const Executor& executor, const AnyView& input, const Turn& turn, co
   const double u = centre_of(output.shape[settings.axes[0]]);
   const double v = centre_of(output.shape[settings.axes[1]]);
   Positions positions{};
-  positions.kind = Positions::Kind::matrix;
+  positions.kind = PositionKind::matrix;
   for (int r = 0; r < 2; ++r) {
     const auto& row = matrix.at(r);
-    std::ranges::copy_backward(row, positions.matrix.at(r).end());
+    std::ranges::copy_backward(row, positions.map.rows.at(r).factors.end());
     // SciPy takes this product from the BLAS, which usually fuses it so.
-    positions.offset.at(r) =
+    positions.map.rows.at(r).offset =
         centre_of(input.shape[settings.axes[r]]) - std::fma(row[0], u, row[1] * v);
   }
   gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, 2), output,

@@ -1,6 +1,8 @@
 #include "src/ndimage/sampler.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <complex>
 #include <span>
 #include <utility>
 
@@ -30,7 +32,7 @@ bool merge_with_next(Gather& job, int a) {
   std::shift_right(job.to.begin(), job.to.begin() + a + 1, 1);
   std::shift_right(strides.begin(), strides.begin() + a + 1, 1);
   job.to[0] = {};
-  --job.point_rank;
+  --job.positions.point_rank;
   return true;
 }
 
@@ -38,11 +40,38 @@ bool merge_with_next(Gather& job, int a) {
 /// gather of fixed rank. No more are merged, since near points in any direction read near samples.
 void merge_point_axes(Gather& job) {
   constexpr Index kShort = 64;
-  while (job.point_rank > 1 && job.to.back().extent < kShort) {
+  while (job.positions.point_rank > 1 && job.to.back().extent < kShort) {
     if (!merge_with_next(job, kMaxRank - 2)) break;
   }
-  for (int a = kMaxRank - job.point_rank; a + 1 < kMaxRank && job.point_rank > kMaxFixedRank; ++a)
+  for (int a = kMaxRank - job.positions.point_rank;
+       a + 1 < kMaxRank && job.positions.point_rank > kMaxFixedRank; ++a)
     merge_with_next(job, a);
+}
+
+/// Moves a job on by so many bytes in its input and in its outputs.
+void skip_channels(Gather& job, Index input, Index output) {
+  job.samples.data += input;
+  if (job.values.data != nullptr) job.values.data += output;
+  if (job.gradient != nullptr) job.gradient += output;
+}
+
+/// Whether the sum of taps that all hold cval gives what cval itself would give.
+bool blends_to_itself(std::complex<double> cval, bool float32, ElementType output) {
+  const auto blends = [&](double part) {
+    const bool is_whole = part == std::trunc(part) && std::fabs(part) < 0x1p40;
+    return bits_of(part) == 0 || (float32 && std::isfinite(part)) ||
+           (is_whole && (is_integer(output) || output == ElementType::word_pair));
+  };
+  return blends(cval.real()) && blends(cval.imag());
+}
+
+/// The most that the prefilter's intermediates may take. A batch's items are filtered apart, so
+/// cutting it into slabs repeats no work.
+Index prefilter_scratch(const Settings& settings, Index coefficient_bytes) {
+  constexpr Index kSlabs = 16;
+  constexpr Index kLeastSlabBytes = Index{8} << 20;  // Smaller ones would leave a GPU idle.
+  if (!settings.batched) return settings.scratch_limit;
+  return std::min(settings.scratch_limit, std::max(kLeastSlabBytes, coefficient_bytes / kSlabs));
 }
 
 }  // namespace
@@ -78,6 +107,10 @@ Shape OutputLayout::points_of(const Shape& output) const {
   return points;
 }
 
+int OutputLayout::repeating(int input_axis) const {
+  return static_cast<int>(std::ranges::find(input_axes, input_axis) - input_axes.begin());
+}
+
 OutputLayout layout_of(int input_rank, const Axes& axes, int output_rank) {
   const int batch_rank = input_rank - axes.size();
   require(output_rank > batch_rank, "output has rank ", output_rank, ", but must have rank ",
@@ -90,18 +123,37 @@ Shape shape_for_points_of(const Shape& output, const Shape& input, const Axes& a
   return layout.shape(input, layout.points_of(output));
 }
 
-Positions table_positions(const AnyView& coordinates) {
-  const Strides& strides = coordinates.strides;
-  return table_positions(source_of(coordinates), strides[0],
-                         std::span(strides.begin() + 1, strides.end()));
+Shape points_of_table(std::string_view name, const Shape& table, const Shape& input, int rank,
+                      bool batched) {
+  const int first = batched ? 2 : 1;
+  require(table.size() > first && table[first - 1] == rank, name, " has shape ", table,
+          ", but must have shape (", batched ? "items, " : "", rank, ", ...) and rank ", first + 1,
+          " or more");
+  if (batched) check_items(name, table, input);
+  return std::span(table.begin() + first, table.end());
 }
 
-Positions table_positions(const Source& table, Index step, const Strides& strides) {
+OutputLayout check_table(const Executor& executor, std::string_view name, const AnyView& table,
+                         const Shape& input, const Settings& settings) {
+  check_input(executor, name, table);
+  require(!is_complex(table.type), name, " is ", name_of(table.type), ", but must be real");
+  const Shape points =
+      points_of_table(name, table.shape, input, settings.axes.size(), settings.batched);
+  return {input.size(), settings.axes, points.size()};
+}
+
+void set_table(Positions& positions, const AnyView& table, bool batched) {
+  const Index* const strides = table.strides.begin() + (batched ? 1 : 0);
+  positions.table = source_of(table);
+  positions.table_item_stride = batched ? table.strides[0] : 0;
+  positions.coordinate_stride = strides[0];
+  std::copy_backward(strides + 1, table.strides.end(), positions.table_strides.end());
+}
+
+Positions table_positions(const AnyView& table, bool batched) {
   Positions positions{};
-  positions.kind = Positions::Kind::table;
-  positions.table = table;
-  positions.coordinate_stride = step;
-  std::ranges::copy_backward(strides, positions.table_strides.end());
+  positions.kind = PositionKind::table;
+  set_table(positions, table, batched);
   return positions;
 }
 
@@ -130,53 +182,100 @@ void Sampler::prepare(const Executor& executor, bool must_own) {
 void Sampler::make_coefficients(const Executor& executor, const AnyView& input) {
   Shape padded = shape_;
   for (const int axis : settings_.axes) padded[axis] += 2 * Index{settings_.pad()};
-  const ElementType complex = settings_.float32 ? ElementType::complex64 : ElementType::complex128;
-  storage_ = Storage(executor, padded, is_complex(input.type) ? complex : settings_.working_type());
+  storage_ = Storage(executor, padded, settings_.working_type_for(input.type));
   samples_ = storage_.view();
   samples_.strides = dense_strides(padded, fastest_first(input), samples_.type);
-  compute_coefficients(executor, input, settings_.pad(), samples_, settings_,
-                       settings_.scratch_limit);
+  const auto compute = [&](const AnyView& from, const AnyView& to, const Settings& settings) {
+    compute_coefficients(executor, from, settings.pad(), to, settings,
+                         prefilter_scratch(settings, byte_count(samples_)));
+  };
+  const bool pads_with_cval = settings_.pad() > 0 && settings_.mode == Mode::grid_constant;
+  if (!pads_with_cval) return compute(input, samples_, settings_);
+  for_each_cval(input, samples_, settings_.channel_axis, settings_, compute);
 }
 
-InputAxis Sampler::axis(int r) const {
-  const int own = settings_.axes[r];
-  return settings_.input_axis(own, shape_[own], settings_.pad(), samples_);
+SampleSpace Sampler::space(bool may_skip_filled) const {
+  SampleSpace space{settings_.order, settings_.mode, settings_.cubic(), settings_.axes.size(), {}};
+  for (int r = 0; r < space.rank; ++r) {
+    const int own = settings_.axes[r];
+    InputAxis axis = settings_.input_axis(own, shape_[own], settings_.pad(), samples_);
+    if (axis.length == 1) axis.stride = axis.pitch = 0;  // Taps past its ends then find its sample.
+    space.axes[r] = GatherAxis(axis, space.order, space.mode, may_skip_filled);
+  }
+  return space;
+}
+
+Gather Sampler::plan(const Positions& positions, const OutputLayout& layout,
+                     const AnyView& output) const {
+  Gather job{};
+  job.samples = source_of(part_of(samples_, 0));
+  job.space = space(std::ranges::all_of(settings_.cvals(), [&](std::complex<double> cval) {
+    return blends_to_itself(cval, settings_.float32, output.type);
+  }));
+  job.float32 = settings_.float32;
+  job.positions = positions;
+  const int point_rank = job.positions.point_rank = layout.point_axes.size();
+  for (int i = 0; i < point_rank; ++i) {
+    const int axis = layout.point_axes[i];
+    job.to[kMaxRank - point_rank + i] = {output.shape[axis], settings_.origin(axis),
+                                         output.strides[axis]};
+  }
+  if (positions.kind == PositionKind::table) merge_point_axes(job);
+  if (settings_.batched) job.items = {output.shape[0], samples_.strides[0], output.strides[0]};
+  job.values = target_of(part_of(output, 0));
+  return job;
+}
+
+void Sampler::run_channels(const Executor& executor, Gather job, const OutputLayout& layout,
+                           const AnyView& output) const {
+  const std::span<const std::complex<double>> cvals = settings_.cvals();
+  const int parts = part_count(output);
+  const int cval_axis = cvals.size() > 1 ? layout.repeating(settings_.channel_axis) : -1;
+  const Index group = kMaxCvals / parts;
+  for (Index first = 0; first < std::ssize(cvals); first += group) {
+    const Index count = std::min(group, std::ssize(cvals) - first);
+    for (int i = 0; i < count * parts; ++i)
+      job.cvals.at(i) = part_of(cvals[first + i / parts], i % parts);
+    if (first > 0)
+      skip_channels(job, group * samples_.strides[settings_.channel_axis],
+                    group * output.strides[cval_axis]);
+    job.channels = {};
+    job.channels.add_outer_axis(parts, {size_of(job.samples.type), size_of(job.values.type), 1});
+    for (const int axis : fastest_first(output)) {
+      const int from = layout.input_axes[axis];
+      if (from < 0 || (settings_.batched && axis == 0)) continue;
+      job.channels.add_outer_axis(
+          axis == cval_axis ? count : output.shape[axis],
+          {samples_.strides[from], output.strides[axis], axis == cval_axis ? parts : 0});
+    }
+    run(executor, job);
+  }
 }
 
 void Sampler::sample(const Executor& executor, const Positions& positions,
                      const OutputLayout& layout, const AnyView& output) const {
-  if (element_count(shape_) == 0) return fill_elements(executor, settings_.cval, output);
+  if (element_count(shape_) == 0) {
+    return for_each_cval(samples_, output, layout.repeating(settings_.channel_axis), settings_,
+                         [&](const AnyView& /*input*/, const AnyView& part, const Settings& own) {
+                           fill_elements(executor, own.cval, part);
+                         });
+  }
   AnyView samples = samples_;
   AnyView target = output;
   if (Settings settings = settings_; split_into_words(samples, target, settings))
     return Sampler(executor, samples, settings, target).sample(executor, positions, layout, target);
-  Gather job{};
-  job.positions = positions;
-  job.rank = settings_.axes.size();
-  for (int r = 0; r < job.rank; ++r) {
-    InputAxis& from = job.from[r] = axis(r);
-    if (from.length == 1) from.stride = from.pitch = 0;  // Taps past its ends then find its sample.
-  }
-  job.point_rank = layout.point_axes.size();
-  for (int i = 0; i < job.point_rank; ++i) {
-    const int axis = layout.point_axes[i];
-    job.to[kMaxRank - job.point_rank + i] = {output.shape[axis], settings_.origin(axis),
-                                             output.strides[axis]};
-  }
-  if (positions.kind == Positions::Kind::table) merge_point_axes(job);
-  const bool joined = settings_.joins_parts(output);
-  if (joined) job.batch.add_outer_axis(2, {size_of(samples_.type) / 2, size_of(output.type) / 2});
-  for (const int axis : fastest_first(output)) {
-    const int from = layout.input_axes[axis];
-    if (from < 0) continue;
-    job.batch.add_outer_axis(output.shape[axis], {samples_.strides[from], output.strides[axis]});
-  }
-  for (int part = 0; part < (joined ? 1 : part_count(output)); ++part) {
-    job.input = source_of(part_of(samples_, part));
-    job.output = target_of(part_of(output, part));
-    job.how = settings_.interpolation(part);
-    run(executor, job);
-  }
+  run_channels(executor, plan(positions, layout, output), layout, output);
+}
+
+void Sampler::differentiate(const Executor& executor, const Positions& positions,
+                            const OutputLayout& layout, const AnyView& gradient,
+                            std::byte* values) const {
+  const AnyView derivative = without_first_axis(gradient);
+  Gather job = plan(positions, layout, derivative);
+  job.values.data = values;
+  job.gradient = gradient.data;
+  job.gradient_stride = gradient.strides[0];
+  run_channels(executor, job, layout, derivative);
 }
 
 void gather(const Executor& executor, const AnyView& input, const Positions& positions,

@@ -1,6 +1,9 @@
 // Sampling an array at arbitrary positions: the prefilter, and then gathers.
 #pragma once
 
+#include <cstddef>
+#include <string_view>
+
 #include <batten/core/detail/storage.hpp>
 #include <batten/ndimage/detail/gather.hpp>
 
@@ -19,6 +22,9 @@ struct OutputLayout {
 
   [[nodiscard]] Shape shape(const Shape& input, const Shape& points) const;
   [[nodiscard]] Shape points_of(const Shape& output) const;
+
+  /// The output axis that repeats an input axis which is not interpolated.
+  [[nodiscard]] int repeating(int input_axis) const;
 };
 
 /// The layout of an output of that rank. Throws InvalidArgument if it has no axis of points.
@@ -27,22 +33,30 @@ struct OutputLayout {
 /// The shape that an output must have to hold samples of `input` at points of its own shape.
 [[nodiscard]] Shape shape_for_points_of(const Shape& output, const Shape& input, const Axes& axes);
 
-/// Checks a table of coordinates, and returns the layout of the samples at them.
-[[nodiscard]] OutputLayout check_table(const Executor& executor, const Shape& input,
-                                       const Axes& axes, const AnyView& coordinates);
+/// The shape of the points in a table, whose first axes hold the items, if batched, and then one
+/// component for each interpolated axis. Throws InvalidArgument.
+[[nodiscard]] Shape points_of_table(std::string_view name, const Shape& table, const Shape& input,
+                                    int rank, bool batched);
 
-/// A point's coordinates lie `step` bytes apart, and `strides` are the points' own.
-[[nodiscard]] Positions table_positions(const Source& table, Index step, const Strides& strides);
-[[nodiscard]] Positions table_positions(const AnyView& coordinates);
+/// Checks a table of coordinates or displacements. Returns the layout of the samples at its points.
+[[nodiscard]] OutputLayout check_table(const Executor& executor, std::string_view name,
+                                       const AnyView& table, const Shape& input,
+                                       const Settings& settings);
 
-/// Runs f(coordinates, output) with both arrays in the executor's memory and apart.
+/// Points the positions at a table that check_table has passed.
+void set_table(Positions& positions, const AnyView& table, bool batched);
+
+/// The positions that a table of coordinates holds.
+[[nodiscard]] Positions table_positions(const AnyView& table, bool batched);
+
+/// Runs f(table, output) with both arrays in the executor's memory and apart.
 template <class F>
-void with_table(const Executor& executor, const AnyView& coordinates, const AnyView& output, F f) {
+void with_table(const Executor& executor, const AnyView& table, const AnyView& output, F f) {
   if (output.size() == 0) return;
   const StagedOutput target(executor, output);
-  StagedInput table(executor, coordinates);
-  table.separate_from(executor, target.view());
-  f(table.view(), target.view());
+  StagedInput staged(executor, table);
+  staged.separate_from(executor, target.view());
+  f(staged.view(), target.view());
   target.finish(executor);
 }
 
@@ -60,13 +74,27 @@ class Sampler {
   void sample(const Executor& executor, const Positions& positions, const OutputLayout& layout,
               const AnyView& output) const;
 
+  /// The same for the derivatives along each interpolated axis, which make a first axis of
+  /// `gradient`. The order is 1 or more, and the input is not empty. `values` is null, or the start
+  /// of an array for the values that is laid out like one of those derivatives.
+  void differentiate(const Executor& executor, const Positions& positions,
+                     const OutputLayout& layout, const AnyView& gradient, std::byte* values) const;
+
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const AnyView& samples() const { return samples_; }
 
-  /// The r-th interpolated axis of samples().
-  [[nodiscard]] InputAxis axis(int r) const;
+  /// What a stencil needs to know of samples(). `may_skip_filled` is as for a GatherAxis.
+  [[nodiscard]] SampleSpace space(bool may_skip_filled) const;
 
  private:
+  /// A job with all but its channels, cvals and outputs' addresses.
+  [[nodiscard]] Gather plan(const Positions& positions, const OutputLayout& layout,
+                            const AnyView& output) const;
+
+  /// Completes and runs that job, once for each group of channels whose cvals it can hold.
+  void run_channels(const Executor& executor, Gather job, const OutputLayout& layout,
+                    const AnyView& output) const;
+
   void prepare(const Executor& executor, bool must_own);
   void make_coefficients(const Executor& executor, const AnyView& input);
 

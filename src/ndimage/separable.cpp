@@ -26,10 +26,10 @@ bool has_few_lines(const Shape& output, Index line_length) {
   return element_count(output) / line_length < kFewLines;
 }
 
-/// Whether an axis whose positions are its own indices can be left out. At order 1 SciPy spreads a
-/// NaN through taps of weight 0, and without a prefilter the higher orders smooth.
+/// Whether an axis whose positions are its own indices can be left out. Order 1 and Keys' cubic
+/// spread a NaN through taps of weight 0, and without a prefilter the higher B-splines smooth.
 bool may_skip_identity(const Settings& settings, ElementType input_type) {
-  if (settings.order != 1) return settings.order == 0 || settings.prefilter;
+  if (settings.order != 1 && !settings.keys) return settings.order == 0 || settings.prefilter;
   return is_integer(input_type) &&
          (settings.mode != Mode::grid_constant || std::isfinite(settings.cval.real()));
 }
@@ -198,11 +198,11 @@ void run_sweep(const Executor& executor, AnyView input, const PerAxis<AxisChange
 void run_gather(const Executor& executor, const AnyView& input, const PerAxis<AxisChange>& changes,
                 const AnyView& output, Settings settings) {
   Positions positions{};
-  positions.kind = Positions::Kind::maps;
+  positions.kind = PositionKind::axis_maps;
   settings.axes = {};
   for (int i = 0; i < changes.size(); ++i) {
     settings.axes.push_back(changes[i].axis);
-    positions.maps.at(kMaxRank - changes.size() + i) = changes[i].map;
+    positions.map.axis_maps.at(kMaxRank - changes.size() + i) = changes[i].map;
   }
   gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, changes.size()),
          output, settings);
@@ -218,9 +218,10 @@ bool is_launch_bound([[maybe_unused]] const Executor& executor, [[maybe_unused]]
   return false;
 }
 
-/// Both arrays are in the executor's memory, and neither is empty.
+/// Both arrays are in the executor's memory, and the output is not empty.
 void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
               const AnyView& output, const Settings& settings) {
+  if (source.view().size() == 0) return fill_elements(executor, settings.cval, output);
   PerAxis<AxisChange> changes = changed_axes(source.view(), maps, output, settings);
   if (settings.order <= 1 && !rounds_ties(output, settings))
     choose_first_axis(changes, source.view(), output);
@@ -268,11 +269,16 @@ void resample_separably(const Executor& executor, const AnyView& input,
                         const Settings& settings) {
   if (output.size() == 0) return;
   const StagedOutput target(executor, output);
-  if (input.size() == 0) {
-    fill_elements(executor, settings.cval, target.view());
-  } else {
-    StagedInput source(executor, input);
+  StagedInput source(executor, input);
+  if (settings.channel_cvals.empty()) {
     resample(executor, source, maps, target.view(), settings);
+  } else {
+    source.separate_from(executor, target.view());  // One channel might overwrite another.
+    for_each_cval(source.view(), target.view(), settings.channel_axis, settings,
+                  [&](const AnyView& from, const AnyView& to, const Settings& own) {
+                    StagedInput channel(executor, from);
+                    resample(executor, channel, maps, to, own);
+                  });
   }
   target.finish(executor);
 }

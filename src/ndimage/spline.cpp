@@ -1,8 +1,7 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
-#include <batten/ndimage/detail/steps.hpp>
+#include <batten/ndimage/spline_view.hpp>
 
-#include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/views.hpp"
@@ -17,34 +16,22 @@ struct SplineState {
 
   [[nodiscard]] const Axes& axes() const { return sampler.settings().axes; }
 };
+
 namespace {
 
-/// Both arrays are in the executor's memory, and apart.
-template <int Order>
-void find_gradients(const Executor& executor, const Sampler& sampler, const OutputLayout& layout,
-                    const AnyView& coordinates, const AnyView& output) {
-  const Settings& settings = sampler.settings();
-  FindGradients<Order> step{};
-  step.rank = settings.axes.size();
-  for (int r = 0; r < step.rank; ++r) step.axes.at(r) = sampler.axis(r);
-  step.mode = settings.mode;
-  step.coordinates = source_of(coordinates);
-  step.coordinate_stride = coordinates.strides[0];
-  step.component_stride = output.strides[0];
-  for (int axis = output.rank() - 2; axis >= 0; --axis) {
-    const int from = layout.input_axes[axis];
-    const auto point = std::ranges::find(layout.point_axes, axis) - layout.point_axes.begin();
-    step.points.add_outer_axis(output.shape[axis + 1],
-                               {from < 0 ? 0 : sampler.samples().strides[from],
-                                from < 0 ? coordinates.strides[static_cast<int>(point) + 1] : 0,
-                                output.strides[axis + 1]});
-  }
-  for (int part = 0; part < part_count(output); ++part) {
-    step.samples = source_of(part_of(sampler.samples(), part));
-    step.output = target_of(part_of(output, part));
-    step.cval = part_of(settings.cval, part);
-    for_each(executor, step.points.count(), step, 512);
-  }
+OutputLayout check_coordinates(const Executor& executor, const SplineState& spline,
+                               const AnyView& coordinates) {
+  return check_table(executor, "coordinates", coordinates, spline.shape, spline.sampler.settings());
+}
+
+/// Whether the spline's gradient is 0 everywhere.
+bool is_flat(const SplineState& spline) {
+  return spline.sampler.settings().order == 0 || element_count(spline.shape) == 0;
+}
+
+/// Whether one gather can write both.
+bool share_layout(const AnyView& values, const AnyView& gradient) {
+  return values.type == gradient.type && values.strides == without_first_axis(gradient).strides;
 }
 
 }  // namespace
@@ -52,41 +39,73 @@ void find_gradients(const Executor& executor, const Sampler& sampler, const Outp
 std::shared_ptr<const SplineState> make_spline(const Executor& executor, const AnyView& input,
                                                const SampleOptions& options) {
   const DefaultFloatMode mode;
+  refuse_batched(options, "Spline");
   return std::make_shared<const SplineState>(SplineState{
       input.shape, input.type, Sampler(executor, input, check_call(executor, input, options))});
+}
+
+Shape sample_shape(const SplineState& spline, const Shape& coordinates) {
+  return mapped_shape(spline.shape, {.axes = spline.axes()}, coordinates);
+}
+
+Shape gradient_shape(const SplineState& spline, const Shape& coordinates) {
+  Shape shape{spline.axes().size()};
+  for (const Index extent : sample_shape(spline, coordinates)) shape.push_back(extent);
+  return shape;
 }
 
 void sample(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
             const AnyView& output) {
   const DefaultFloatMode mode;
-  const OutputLayout layout = check_table(executor, spline.shape, spline.axes(), coordinates);
-  check_output(executor, output, mapped_shape(spline.shape, spline.axes(), coordinates.shape),
-               spline.type);
+  const OutputLayout layout = check_coordinates(executor, spline, coordinates);
+  check_output(executor, output, sample_shape(spline, coordinates.shape), spline.type);
   with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
-    spline.sampler.sample(executor, table_positions(table), layout, target);
+    spline.sampler.sample(executor, table_positions(table, false), layout, target);
   });
-}
-
-Shape gradient_shape(const Shape& input, const Axes& axes, const Shape& coordinates) {
-  const Shape samples = mapped_shape(input, axes, coordinates);
-  Shape shape{coordinates[0]};
-  for (const Index extent : samples) shape.push_back(extent);
-  return shape;
 }
 
 void gradient(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
               const AnyView& output) {
   const DefaultFloatMode mode;
-  const OutputLayout layout = check_table(executor, spline.shape, spline.axes(), coordinates);
-  check_output(executor, output, gradient_shape(spline.shape, spline.axes(), coordinates.shape),
-               spline.type);
+  const OutputLayout layout = check_coordinates(executor, spline, coordinates);
+  check_output(executor, output, gradient_shape(spline, coordinates.shape), spline.type);
   with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
-    const int order = spline.sampler.settings().order;
-    if (order == 0 || element_count(spline.shape) == 0) return fill_elements(executor, 0, target);
-    visit_constant<1, kMaxOrder>(order, [&](auto constant) {
-      find_gradients<constant>(executor, spline.sampler, layout, table, target);
-    });
+    if (is_flat(spline)) return fill_elements(executor, 0, target);
+    spline.sampler.differentiate(executor, table_positions(table, false), layout, target, nullptr);
   });
+}
+
+void sample_with_gradient(const Executor& executor, const SplineState& spline,
+                          const AnyView& coordinates, const AnyView& values,
+                          const AnyView& gradient) {
+  const DefaultFloatMode mode;
+  const OutputLayout layout = check_coordinates(executor, spline, coordinates);
+  check_output(executor, values, sample_shape(spline, coordinates.shape), spline.type);
+  check_output(executor, gradient, gradient_shape(spline, coordinates.shape), spline.type);
+  if (values.size() == 0) return;
+  const StagedOutput staged_values(executor, values);
+  const StagedOutput staged_gradient(executor, gradient);
+  const AnyView& to_values = staged_values.view();
+  const AnyView& to_gradient = staged_gradient.view();
+  StagedInput table(executor, coordinates);
+  table.separate_from(executor, to_values);
+  table.separate_from(executor, to_gradient);
+
+  const Positions positions = table_positions(table.view(), false);
+  const bool is_one_pass = !is_flat(spline) && share_layout(to_values, to_gradient);
+  if (!is_one_pass) spline.sampler.sample(executor, positions, layout, to_values);
+  if (is_flat(spline)) {
+    fill_elements(executor, 0, to_gradient);
+  } else {
+    spline.sampler.differentiate(executor, positions, layout, to_gradient,
+                                 is_one_pass ? to_values.data : nullptr);
+  }
+  staged_values.finish(executor);
+  staged_gradient.finish(executor);
+}
+
+ElementType working_type(const SplineState& spline) {
+  return spline.sampler.settings().working_type_for(spline.type);
 }
 
 std::optional<AnyView> kept_input(const SplineState& spline) {
@@ -105,9 +124,7 @@ SplineSamples spline_samples(const SplineState& spline, int rank, int order, Ele
   require(samples.size() > 0, "the spline is empty, so it has no view");
   require(stored == samples.type, "the view reads ", name_of(stored), ", but the spline holds ",
           name_of(samples.type));
-  SplineSamples result{samples.data, {}, settings.mode, settings.cval.real()};
-  for (int r = 0; r < rank; ++r) result.axes.push_back(spline.sampler.axis(r));
-  return result;
+  return {samples.data, spline.sampler.space(false), settings.cval.real()};
 }
 
 }  // namespace batten::detail::ndimage

@@ -1,4 +1,6 @@
 // Sampling at positions that the caller supplies.
+#include <algorithm>
+
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
@@ -14,14 +16,6 @@ namespace {
 
 /// Few enough that their coordinates stay in a cache.
 constexpr Index kBlockPoints = Index{1} << 19;
-
-Shape points_of_table(const Shape& coordinates, int rank) {
-  require(coordinates.size() >= 2 && coordinates[0] == rank, "coordinates has shape ", coordinates,
-          ", but must have shape (", rank, ", ...) and rank 2 or more");
-  Shape points;
-  for (int axis = 1; axis < coordinates.size(); ++axis) points.push_back(coordinates[axis]);
-  return points;
-}
 
 /// The buffers that carry blocks of coordinates from a caller's functor to the executor.
 class CoordinateFeed {
@@ -47,8 +41,13 @@ class CoordinateFeed {
       const Box used = whole({rank_ * count});
       copy(executor_, subview(written.view(), used), subview(delivered_.view(), used));
     }
-    return table_positions(source_of(delivered_.view()), count * Index{sizeof(double)},
-                           row_major_strides(block.shape, sizeof(double)));
+    Positions positions{};
+    positions.kind = PositionKind::table;
+    positions.table = source_of(delivered_.view());
+    positions.coordinate_stride = count * Index{sizeof(double)};
+    std::ranges::copy_backward(row_major_strides(block.shape, sizeof(double)),
+                               positions.table_strides.end());
+    return positions;
   }
 
  private:
@@ -61,35 +60,28 @@ class CoordinateFeed {
 
 }  // namespace
 
-OutputLayout check_table(const Executor& executor, const Shape& input, const Axes& axes,
-                         const AnyView& coordinates) {
-  check_input(executor, "coordinates", coordinates);
-  require(!is_complex(coordinates.type), "coordinates is ", name_of(coordinates.type),
-          ", but must be real");
-  return {input.size(), axes, points_of_table(coordinates.shape, axes.size()).size()};
-}
-
 Shape sampled_shape(const Shape& input, const Axes& axes, const Shape& points) {
   require(!points.empty(), "the output's shape is (), but must have rank 1 or more");
   return OutputLayout(input.size(), interpolated_axes(axes, input.size()), points.size())
       .shape(input, points);
 }
 
-Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinates) {
-  return sampled_shape(input, axes,
-                       points_of_table(coordinates, interpolated_axes(axes, input.size()).size()));
+Shape mapped_shape(const Shape& input, const SampleOptions& options, const Shape& coordinates) {
+  const Axes axes = interpolated_axes(options, input.size());
+  return sampled_shape(
+      input, axes,
+      points_of_table("coordinates", coordinates, input, axes.size(), options.batched));
 }
 
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
                      const AnyView& output, const SampleOptions& options) {
   const DefaultFloatMode mode;
   const Settings settings = check_call(executor, input, options);
-  const OutputLayout layout = check_table(executor, input.shape, settings.axes, coordinates);
-  check_output(executor, output,
-               layout.shape(input.shape, points_of_table(coordinates.shape, settings.axes.size())),
-               input.type);
+  const OutputLayout layout =
+      check_table(executor, "coordinates", coordinates, input.shape, settings);
+  check_output(executor, output, mapped_shape(input.shape, options, coordinates.shape), input.type);
   with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
-    gather(executor, input, table_positions(table), layout, target, settings);
+    gather(executor, input, table_positions(table, settings.batched), layout, target, settings);
   });
 }
 
@@ -97,6 +89,7 @@ void geometric_transform(const Executor& executor, const AnyView& input,
                          const CoordinateSource& source, const AnyView& output,
                          const SampleOptions& options) {
   const DefaultFloatMode mode;
+  refuse_batched(options, "geometric_transform");
   const Settings settings = check_call(executor, input, options);
   check_output(executor, output, shape_for_points_of(output.shape, input.shape, settings.axes),
                input.type);

@@ -21,19 +21,21 @@ AxisMap zoom_map(Index from, Index to, const ZoomOptions& options) {
 }
 
 /// SciPy copies when every factor is 1, unless it was told not to prefilter.
-Operation zoom_between(const Shape& input, const Shape& output, bool every_factor_is_1,
-                       const ZoomOptions& options) {
-  const bool copies = every_factor_is_1 && options.prefilter;
+Operation zoom_between(const Shape& input, const ZoomedShape& zoomed, const ZoomOptions& options) {
+  const Shape& output = zoomed.shape;
+  const bool copies = zoomed.every_factor_is_1 && options.prefilter;
   Operation operation{copies ? Operation::Kind::copy : Operation::Kind::maps, input, output,
-                      settings_for(input.size(), sample_options(options))};
+                      settings_for(input, sample_options(options))};
   for (const int axis : operation.settings.axes)
     operation.maps.push_back(zoom_map(input[axis], output[axis], options));
   return operation;
 }
 
 Operation zoom_by(const Shape& input, const PerAxis<double>& factors, const ZoomOptions& options) {
-  return zoom_between(input, zoom_shape(input, factors, options),
-                      std::ranges::count(factors, 1.0) == factors.size(), options);
+  return zoom_between(
+      input,
+      {zoom_shape(input, factors, options), std::ranges::count(factors, 1.0) == factors.size()},
+      options);
 }
 
 /// The axes that are not interpolated keep the input's extents, whatever `output` has.
@@ -42,12 +44,13 @@ Operation zoom_to(const Shape& input, const Shape& output, const ZoomOptions& op
           ", but must have the input's rank ", input.size());
   Shape shape = input;
   for (const int axis : interpolated_axes(options.axes, input.size())) shape[axis] = output[axis];
-  return zoom_between(input, shape, shape == input, options);
+  return zoom_between(input, {shape, shape == input}, options);
 }
 
 Operation shift_by(const Shape& input, const PerAxis<double>& shifts,
                    const SampleOptions& options) {
-  Operation operation{Operation::Kind::maps, input, input, settings_for(input.size(), options)};
+  refuse_batched(options, "a shift by a list of numbers");
+  Operation operation{Operation::Kind::maps, input, input, settings_for(input, options)};
   for (const double amount : finite_per_axis("shift", shifts, operation.settings.axes.size()))
     operation.maps.push_back({.after = -amount});
   return operation;
@@ -70,6 +73,12 @@ void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>&
   apply(executor, zoom_by(input.shape, factors, options), input, output);
 }
 
+void zoom(const Executor& executor, const AnyView& input, const ZoomedShape& zoomed,
+          const AnyView& output, const ZoomOptions& options) {
+  const DefaultFloatMode mode;
+  apply(executor, zoom_between(input.shape, zoomed, options), input, output);
+}
+
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
              const ZoomOptions& options) {
   const DefaultFloatMode mode;
@@ -88,9 +97,10 @@ SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,
   return keep(zoom_by(input, factors, options));
 }
 
-SharedOperation plan_zoom_to(const Shape& input, const Shape& output, const ZoomOptions& options) {
+SharedOperation plan_zoom(const Shape& input, const ZoomedShape& zoomed,
+                          const ZoomOptions& options) {
   const DefaultFloatMode mode;
-  return keep(zoom_to(input, output, options));
+  return keep(zoom_between(input, zoomed, options));
 }
 
 SharedOperation plan_shift(const Shape& input, const PerAxis<double>& shifts,

@@ -17,8 +17,10 @@ TEST_P(Copy, KeepsValuesBetweenAnyTypesAndLayouts) {
     for (int rank = random.integer(0, 4); rank > 0; --rank) shape.push_back(random.integer(1, 9));
     const bool complex = random.chance(0.2);
     const auto type = [&] {
-      return static_cast<detail::ElementType>(complex ? random.integer(12, 13)
-                                                      : random.integer(1, 11));
+      using enum detail::ElementType;
+      if (complex) return random.chance(0.5) ? complex64 : complex128;
+      return static_cast<detail::ElementType>(
+          random.integer(static_cast<int>(int8), static_cast<int>(bfloat16)));
     };
     TestArray from(executor(), shape, type(), random);
     const TestArray to(executor(), shape, type(), random);

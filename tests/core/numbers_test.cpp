@@ -5,6 +5,7 @@
 
 #include <batten/core/detail/indexer.hpp>
 #include <batten/core/half.hpp>
+#include <batten/ndimage/detail/boundary.hpp>
 
 #include "tests/support/random.hpp"
 
@@ -64,6 +65,20 @@ TEST(Divisor, AgreesWithDivisionOnBothSidesOf2To32) {
     Index quotient = number;
     ASSERT_EQ(detail::Divisor(divisor).divide(quotient), number % divisor);
     ASSERT_EQ(quotient, number / divisor);
+  }
+}
+
+TEST(Period, CountsAsADivisionDoesOnAndBesideEveryMultiple) {
+  Random random(0);
+  for (int trial = 0; trial < 100000; ++trial) {
+    const auto length =
+        static_cast<double>(random.integer<Index>(1, Index{1} << random.integer(0, 31)));
+    const double multiple =
+        length * std::floor(std::ldexp(random.real(0, 1), random.integer(0, 40)) / length);
+    for (const double x : {std::nextafter(multiple, -1), multiple, multiple + 0.5, -0.5}) {
+      ASSERT_EQ(detail::ndimage::Period(length).count_in(x), std::trunc(x / length))
+          << x << " / " << length;
+    }
   }
 }
 

@@ -8,6 +8,9 @@
 namespace batten::detail::gpu {
 namespace {
 
+using nufft::Complex;
+using nufft::LineFft;
+
 template <class Real>
 void transform(const FftBatch& batch, Complex<Real>* data, int sign) {
   const Index size = element_count(batch.shape);

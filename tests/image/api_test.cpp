@@ -89,13 +89,16 @@ TEST_P(ImageApi, AListCanGiveAListOfSizes) {
   BATTEN_EXPECT_REFUSED(resize(executor(), images, ShorterEdge{16}), "no one array can hold");
 }
 
-TEST_P(ImageApi, HalfIsFloatRoundedOnce) {
+TEST_P(ImageApi, HalfAndBFloat16AreFloatRoundedOnce) {
   const auto image = picture({20, 30});
   const PreprocessOptions options{.mean = 0.4, .std = {0.2, 0.3, 0.25}};
   const std::vector<float> wide = reference::preprocess(image, {9, 11}, options);
   const std::vector<Half> got = values_of(preprocess<Half>(executor(), image, {9, 11}, options));
-  for (std::size_t i = 0; i < wide.size(); ++i)
+  const auto coarse = values_of(preprocess<BFloat16>(executor(), image, {9, 11}, options));
+  for (std::size_t i = 0; i < wide.size(); ++i) {
     ASSERT_EQ(static_cast<float>(got[i]), static_cast<float>(Half(wide[i])));
+    ASSERT_EQ(static_cast<float>(coarse[i]), static_cast<float>(BFloat16(wide[i])));
+  }
 }
 
 TEST_P(ImageApi, AnOutputMayOverlapItsInput) {

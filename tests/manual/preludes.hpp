@@ -92,6 +92,8 @@ class NdimagePage : public Page {
   batten::Array<std::int16_t> hounsfield = noise<std::int16_t>({20, 30, 40}, 1000);
   batten::Array<std::uint8_t> labels = noise<std::uint8_t>({20, 30, 40}, 4);
   batten::Array<float> displacement = noise<float>({3, 10, 10, 10});
+  batten::Array<std::uint8_t> images = noise<std::uint8_t>({16, 3, 32, 32}, 255);
+  batten::Array<float> matrices = noise<float>({16, 2, 3});
 };
 
 class NdimageCudaPage : public NdimagePage {

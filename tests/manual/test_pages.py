@@ -7,6 +7,7 @@ import pytest
 from pages import BLOCKS, PAGES, ROOT, prose_of
 
 TESTED_LANGUAGES = ("cmake", "cpp", "cuda", "python", "sh")
+DIAGRAM = "text"
 
 on_every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -18,7 +19,8 @@ def anchors_of(page):
 
 
 def test_every_block_is_in_a_tested_language():
-    assert [str(block) for block in BLOCKS if block.language not in TESTED_LANGUAGES] == []
+    code = [block for block in BLOCKS if block.language != DIAGRAM]
+    assert [str(block) for block in code if block.language not in TESTED_LANGUAGES] == []
 
 
 @on_every_page

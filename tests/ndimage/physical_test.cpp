@@ -4,6 +4,8 @@
 
 #include <Eigen/Dense>
 
+#include <batten/reference.hpp>
+
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"
 
@@ -55,6 +57,16 @@ TEST_P(PhysicalSpace, WarpAgreesWithMapCoordinates) {
   EXPECT_TRUE(near(
       values_of(warp<double>(executor(), volumes, view(displacement, field), from, to, options)),
       values_of(map_coordinates<double>(executor(), volumes, view(table, field), options)), 1e-10));
+}
+
+TEST_P(PhysicalSpace, BothAgreeWithTheReference) {
+  const reference::Grid input = reference::real_part(volumes);
+  EXPECT_TRUE(near(values_of(resample<double>(executor(), volumes, from, to, grid, options)),
+                   reference::resample(input, from, to, grid, options).values, 1e-10));
+  reference::Grid displacement{field, noise(field)};
+  for (double& value : displacement.values) value /= 50;
+  EXPECT_TRUE(near(values_of(warp<double>(executor(), volumes, displacement, from, to, options)),
+                   reference::warp(input, displacement, from, to, options).values, 1e-10));
 }
 
 TEST_P(PhysicalSpace, AGridMapsToItselfExactly) {

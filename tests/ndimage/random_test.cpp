@@ -1,7 +1,9 @@
 // Seeded random calls against the reference, over functions, options, types and layouts.
 #include <cmath>
+#include <complex>
 #include <limits>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
@@ -24,6 +26,12 @@ enum class Size : std::uint8_t {
   tiled,  ///< Ranks 1 to 4, with axes that span several tiles.
 };
 
+/// A call's matrices or tables, and the same numbers for the reference.
+struct Parameters {
+  TestArray array;
+  Grid grid;
+};
+
 /// One random input with its options. A test adds the parameters of its function.
 class Trial {
  public:
@@ -39,7 +47,38 @@ class Trial {
     for (int part = 0; part < part_count(input_.view()); ++part) input_.set(part, random_values());
   }
 
-  [[nodiscard]] Axes axes() const { return detail::checked_axes(options.axes, shape.size()); }
+  [[nodiscard]] Axes axes() const {
+    const Axes all = detail::checked_axes(options.axes, shape.size());
+    return options.batched && options.axes.empty() ? Axes(std::span(all.begin() + 1, all.end()))
+                                                   : all;
+  }
+
+  /// Makes axis 0 that of the items. The input has rank 2 or more.
+  void batch() {
+    Axes others;
+    for (const int axis : options.axes) {
+      if (detail::checked_axis(axis, shape.size()) > 0) others.push_back(axis);
+    }
+    options.axes = others.empty() && !options.axes.empty() ? Axes{-1} : others;
+    options.batched = true;
+  }
+
+  /// An array of parameters, after an axis of items if the call is batched. value_at(index) takes
+  /// an index within `each`.
+  template <class ValueAt>
+  [[nodiscard]] Parameters parameters(const Shape& each, ValueAt value_at) {
+    Shape whole = options.batched ? Shape{shape[0]} : Shape{};
+    for (const Index extent : each) whole.push_back(extent);
+    std::vector<double> values;
+    for (Index item = 0; item < (options.batched ? shape[0] : 1); ++item)
+      reference::detail::for_each_index(each,
+                                        [&](const Shape& i) { values.push_back(value_at(i)); });
+    TestArray array(executor_, whole, random.pick({ElementType::float32, ElementType::float64}),
+                    random);
+    array.set(0, values);
+    Grid grid{whole, array.get(0)};
+    return {std::move(array), std::move(grid)};
+  }
 
   /// One value an interpolated axis, from the axis's length.
   template <class F>
@@ -71,12 +110,17 @@ class Trial {
   /// Checks run(input, output) against want(part, options) for each part of the input.
   template <class Run, class Want>
   void check(const std::string& parameters, Run run, Want want) {
+    if (options.order == 3 && random.chance(0.3)) options.keys = random.pick({-0.5, -0.75});
+    if (random.chance(0.3)) options.channel_cvals = random_channel_cvals();
     std::vector<Grid> wanted;
-    double scale = options.mode == Mode::grid_constant ? std::abs(options.cval) : 0;
+    double scale = 0;
+    if (options.mode == Mode::grid_constant)
+      scale = std::abs(options.cval) + std::ssize(options.channel_cvals);
     for (int part = 0; part < part_count(input_.view()); ++part) {
       const Grid samples{shape, input_.get(part)};
       SampleOptions real = options;
       real.cval = detail::part_of(options.cval, part);
+      for (auto& cval : real.channel_cvals) cval = detail::part_of(cval, part);
       wanted.push_back(want(samples, real));
       scale = std::max({scale, largest_magnitude(samples), largest_magnitude(wanted.back())});
     }
@@ -87,7 +131,8 @@ class Trial {
                                  " to ", output.description(), ", order ", options.order, ", ",
                                  to_string(options.mode), ", cval ", options.cval, ", prefilter ",
                                  options.prefilter, ", float32 ", options.allow_float32, ", axes ",
-                                 options.axes));
+                                 options.axes, ", keys ", options.keys.value_or(0), ", cvals ",
+                                 options.channel_cvals.size(), ", batched ", options.batched));
     run(input_.view(), output.view());
     const auto tolerance =
         reference::ndimage_tolerance(scale, options.order, axes().size(), options.allow_float32);
@@ -109,6 +154,16 @@ class Trial {
       const reference::Comparison comparison = reference::compare(typed, want, tolerance);
       EXPECT_TRUE(comparison.ok()) << comparison;
     });
+  }
+
+  /// Empty if the input has no channels.
+  [[nodiscard]] std::vector<std::complex<double>> random_channel_cvals() {
+    int axis = shape.size() - 1;
+    while (axis >= 0 && detail::contains(axes(), axis)) --axis;
+    if (axis < (options.batched ? 1 : 0)) return {};
+    std::vector<std::complex<double>> cvals(shape[axis], options.cval);
+    for (auto& cval : cvals) cval += static_cast<double>(random.integer<Index>(0, shape[axis]));
+    return cvals;
   }
 
   SampleOptions random_options(int lowest_order) {
@@ -156,7 +211,7 @@ class Trial {
     if (complex) return random.pick({complex64, complex128});
     return random.chance(0.5)
                ? random.pick({uint8, float32, float64})
-               : static_cast<ElementType>(random.integer(0, static_cast<int>(float64)));
+               : static_cast<ElementType>(random.integer(0, static_cast<int>(bfloat16)));
   }
 
   /// Small whole numbers make ties, and a wide range saturates the narrow types.
@@ -203,8 +258,8 @@ void try_zoom(const Executor& executor, Size size, int seed) {
   const bool grid_mode = trial.random.chance(0.5);
   const bool keep_edge = trial.random.chance(0.3);
   const auto extended = [&](const SampleOptions& o) {
-    return ZoomOptions{o.order,   o.mode,    o.cval,          o.prefilter,
-                       grid_mode, keep_edge, o.allow_float32, o.axes};
+    return ZoomOptions{o.order,   o.mode,          o.cval, o.prefilter, grid_mode,
+                       keep_edge, o.allow_float32, o.axes, o.keys,      o.channel_cvals};
   };
   trial.check(
       detail::message("zoom ", factors, " grid ", grid_mode, " keep_edge ", keep_edge),
@@ -273,7 +328,8 @@ void try_rotate(const Executor& executor, Size size, int seed) {
   const bool reshape =
       trial.random.chance(0.5) && std::max(trial.shape[order[0]], trial.shape[order[1]]) < 60;
   const auto extended = [&](const SampleOptions& o) {
-    return RotateOptions{o.order, o.mode, o.cval, o.prefilter, reshape, o.allow_float32, o.axes};
+    return RotateOptions{o.order,         o.mode, o.cval, o.prefilter,    reshape,
+                         o.allow_float32, o.axes, o.keys, o.channel_cvals};
   };
   trial.check(
       detail::message("rotate ", degrees),
@@ -343,6 +399,112 @@ void try_mapping(const Executor& executor, Size size, int seed) {
       });
 }
 
+/// A trial that is usually batched.
+Trial trial_with_items(const Executor& executor, Size size, int seed) {
+  Trial trial(executor, size, seed, 2);
+  if (trial.random.chance(0.7)) trial.batch();
+  return trial;
+}
+
+/// Entries of a homogeneous matrix, with a perspective if `is_projective`.
+double matrix_entry(Trial& trial, const Shape& at, bool is_projective) {
+  const int rank = trial.axes().size();
+  if (at[0] == rank) {
+    if (at[1] == rank) return 1;
+    return is_projective ? trial.random.pick({0.0, -0.25, trial.random.real(-0.1, 0.1)}) : 0;
+  }
+  if (at[1] == rank) return trial.position(trial.shape[trial.axes()[static_cast<int>(at[0])]]) / 3;
+  return trial.random.pick({0.0, 0.5, 1.0, trial.random.real(-1, 1)}) / rank;
+}
+
+/// Matrices and offsets in arrays, which may be on the device, in each of SciPy's forms.
+void try_stored_maps(const Executor& executor, Size size, int seed) {
+  Trial trial = trial_with_items(executor, size, seed);
+  const int rank = trial.axes().size();
+  const Shape points = trial.points(rank);
+  const Shape form =
+      trial.random.pick<Shape>({{rank}, {rank, rank}, {rank, rank + 1}, {rank + 1, rank + 1}});
+  const Parameters matrix = trial.parameters(form, [&](const Shape& at) {
+    return matrix_entry(trial, {at[0], at[at.size() - 1]}, false);
+  });
+  const Parameters offsets = trial.parameters({trial.random.pick({1, rank})}, [&](const Shape& at) {
+    return matrix_entry(trial, {at[0], rank}, false);
+  });
+  using Matrix = AffineMap::Matrix;
+  const bool has_offsets = trial.random.chance(0.7);
+  const AffineMap map{Matrix(matrix.array.view()), 0.25, points,
+                      has_offsets ? Matrix(offsets.array.view()) : Matrix()};
+  const AffineMap same{matrix.grid.view(), 0.25, points,
+                       has_offsets ? Matrix(offsets.grid.view()) : Matrix()};
+  trial.check(
+      detail::message("affine ", matrix.array.description(), " + ", offsets.array.description()),
+      [&](auto& in, auto& out) {
+        detail::ndimage::affine_transform(executor, in, map, out, trial.options);
+      },
+      [&](const Grid& in, auto& options) {
+        return reference::affine_transform(in, same, options);
+      });
+}
+
+void try_stored_shifts(const Executor& executor, Size size, int seed) {
+  Trial trial = trial_with_items(executor, size, seed);
+  const Parameters shifts = trial.parameters({trial.axes().size()}, [&](const Shape&) {
+    return trial.random.pick({0.0, 0.5, -2.0, trial.random.real(-3, 3)});
+  });
+  trial.check(
+      detail::message("shift ", shifts.array.description()),
+      [&](auto& in, auto& out) {
+        detail::ndimage::shift(executor, in, AffineMap::Matrix(shifts.array.view()), out,
+                               trial.options);
+      },
+      [&](const Grid& in, auto& options) { return reference::shift(in, shifts.grid, options); });
+}
+
+void try_projective(const Executor& executor, Size size, int seed) {
+  Trial trial = trial_with_items(executor, size, seed);
+  const int rank = trial.axes().size();
+  const Shape points = trial.points(rank);
+  const Parameters matrix = trial.parameters(
+      {rank + 1, rank + 1}, [&](const Shape& at) { return matrix_entry(trial, at, true); });
+  const ProjectiveMap map{AffineMap::Matrix(matrix.array.view()), points};
+  trial.check(
+      detail::message("projective ", matrix.array.description()),
+      [&](auto& in, auto& out) {
+        detail::ndimage::projective_transform(executor, in, map, out, trial.options);
+      },
+      [&](const Grid& in, auto& options) {
+        return reference::projective_transform(in, {matrix.grid.view(), points}, options);
+      });
+}
+
+/// Tables of coordinates or of displacements. The latter are exact in binary, so that ties agree.
+void try_item_tables(const Executor& executor, Size size, int seed) {
+  Trial trial = trial_with_items(executor, size, seed);
+  const Axes axes = trial.axes();
+  if (axes.size() + 2 > kMaxRank) return;  // No table has that many axes.
+  const bool displaces = trial.random.chance(0.5);
+  Shape each{axes.size()};
+  for (const Index extent : trial.points(displaces ? axes.size() : 1)) each.push_back(extent);
+  const Parameters table = trial.parameters(each, [&](const Shape& at) {
+    const double x = trial.position(trial.shape[axes[static_cast<int>(at[0])]]);
+    return displaces ? std::round(x * 16) / 64 : x;
+  });
+  const Placement from{.spacing = 2.0, .origin = -1.0};
+  const Placement to{.spacing = 0.5};
+  trial.check(
+      detail::message(displaces ? "warp " : "map_coordinates ", table.array.description()),
+      [&](auto& in, auto& out) {
+        displaces
+            ? detail::ndimage::warp(executor, in, table.array.view(), from, to, out, trial.options)
+            : detail::ndimage::map_coordinates(executor, in, table.array.view(), out,
+                                               trial.options);
+      },
+      [&](const Grid& in, auto& options) {
+        return displaces ? reference::warp(in, table.grid, from, to, options)
+                         : reference::map_coordinates(in, table.grid, options);
+      });
+}
+
 class RandomCalls : public BackendTest {
  protected:
   void sweep(void (*attempt)(const Executor&, Size, int), Size size, int count) const {
@@ -359,6 +521,10 @@ TEST_P(RandomCalls, Matrix) { sweep(try_matrix, Size::small, 200); }
 TEST_P(RandomCalls, Rotate) { sweep(try_rotate, Size::small, 100); }
 TEST_P(RandomCalls, Coordinates) { sweep(try_coordinates, Size::small, 400); }
 TEST_P(RandomCalls, Mapping) { sweep(try_mapping, Size::small, 60); }
+TEST_P(RandomCalls, StoredMaps) { sweep(try_stored_maps, Size::small, 200); }
+TEST_P(RandomCalls, StoredShifts) { sweep(try_stored_shifts, Size::small, 80); }
+TEST_P(RandomCalls, Projective) { sweep(try_projective, Size::small, 100); }
+TEST_P(RandomCalls, ItemTables) { sweep(try_item_tables, Size::small, 150); }
 TEST_P(RandomCalls, LongFilter) { sweep(try_filter, Size::tiled, 50); }
 TEST_P(RandomCalls, LongZoom) { sweep(try_zoom, Size::tiled, 70); }
 TEST_P(RandomCalls, LongShift) { sweep(try_shift, Size::tiled, 40); }

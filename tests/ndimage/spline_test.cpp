@@ -46,6 +46,60 @@ std::vector<double> finite_differences(const Grid& input, const Grid& points,
   return slopes;
 }
 
+/// Every order, and then Keys' cubic.
+std::vector<SampleOptions> every_kernel() {
+  std::vector<SampleOptions> kernels;
+  for (int order = 0; order <= 5; ++order) kernels.push_back({.order = order, .cval = 9.0});
+  kernels.push_back({.cval = 9.0, .keys = -0.75});
+  return kernels;
+}
+
+TEST(ReferenceGradient, AgreesWithFiniteDifferences) {
+  for (SampleOptions options : every_kernel()) {
+    for (const Mode mode : kEveryMode) {
+      options.mode = mode;
+      // Half of the points lie on the only sample of an axis, so the spline must be smooth there.
+      const bool has_corners = options.order == 1 && mode == Mode::grid_constant;
+      const Shape shape{5, 3, has_corners ? 2 : 1};
+      const Grid input{shape, noise(shape)};
+      const Grid points = random_points(shape, 20);
+      EXPECT_TRUE(near(reference::gradient(input, points, options).values,
+                       finite_differences(input, points, options), 1e-5))
+          << "order " << options.order << ", " << to_string(mode);
+    }
+  }
+}
+
+TEST_P(SplineGradient, ComesWithTheValuesInOnePass) {
+  for (const Shape& shape : {Shape{40}, Shape{21, 30}, Shape{9, 12, 11}}) {
+    const std::vector<float> samples = noise<float>(shape);
+    const Grid input = reference::real_part(view(samples, shape));
+    const Grid points = random_points(shape, 50);
+    for (SampleOptions options : every_kernel()) {
+      options.mode = kEveryMode.at((options.order + shape.size()) % kEveryMode.size());
+      options.allow_float32 = shape.size() == 2;
+      const double tolerance = options.allow_float32 ? 1e-2 : 1e-9;
+      const auto [values, gradient] =
+          Spline(executor(), view(samples, shape), options).sample_with_gradient(points);
+      EXPECT_TRUE(near(values_of(values), reference::map_coordinates(input, points, options).values,
+                       tolerance));
+      EXPECT_TRUE(
+          near(values_of(gradient), reference::gradient(input, points, options).values, tolerance))
+          << "rank " << shape.size() << ", order " << options.order;
+    }
+  }
+}
+
+TEST_P(SplineGradient, AndValuesMayDifferInTypeAndLayout) {
+  const Spline spline(executor(), std::vector<double>{0, 2, 6}, {.order = 1});
+  const Grid points{{1, 2}, {0.5, 1.5}};
+  Array<std::int16_t> values(executor(), {2});
+  Array<float> gradient(executor(), {1, 2});
+  spline.sample_with_gradient(points, values.view().flip(0), gradient);
+  EXPECT_EQ(values_of(values), (std::vector<std::int16_t>{4, 1}));
+  EXPECT_EQ(values_of(gradient), (std::vector<float>{2, 4}));
+}
+
 TEST_P(SplineGradient, AgreesWithFiniteDifferences) {
   const Grid input{{5, 3, 6, 4}, noise({5, 3, 6, 4})};
   for (const Axes& axes : {Axes{2}, Axes{3, 0}, Axes{0, 1, 2, 3}}) {

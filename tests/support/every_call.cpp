@@ -129,6 +129,45 @@ void add_gathers(Table& table) {
   });
 }
 
+/// The volume's slices are the items, and their maps come from arrays in the inputs' memory.
+void add_batches(Table& table) {
+  const auto matrices = [](const Inputs& in) {
+    return in.positions.view().select(0, 0).slice(1, 0, 3).slice(2, 0, 3);
+  };
+  add(table, "batched affine_transform", [=](const Executor& on, const Inputs& in, Outputs& out) {
+    affine_transform(on, in.volume, {matrices(in).slice(1, 0, 2)},
+                     out.make<float>(in.volume.shape()), {.order = 1, .batched = true});
+  });
+  add(table, "batched projective_transform",
+      [=](const Executor& on, const Inputs& in, Outputs& out) {
+        projective_transform(on, in.volume, {matrices(in)}, out.make<BFloat16>(in.volume.shape()),
+                             {.keys = -0.5, .batched = true});
+      });
+  add(table, "batched shift", [=](const Executor& on, const Inputs& in, Outputs& out) {
+    shift(on, in.volume, matrices(in).select(1, 0).slice(1, 0, 2),
+          out.make<float>(in.volume.shape()), {.batched = true});
+  });
+  add(table, "batched warp", [](const Executor& on, const Inputs& in, Outputs& out) {
+    warp(on, in.volume, in.positions.view().slice(0, 0, 2).transpose({1, 0, 2, 3}), {}, {},
+         out.make<float>(in.volume.shape()), {.batched = true});
+  });
+  add(table, "batched affine_transform of host matrices",
+      [](const Executor& on, const Inputs& in, Outputs& out) {
+        const std::vector<double> scales(2 * in.volume.shape()[0], 0.75);
+        affine_transform(on, in.volume, {view(scales, {in.volume.shape()[0], 2})},
+                         out.make<float>(in.volume.shape()), {.batched = true});
+      });
+  add(table, "shift by an array", [=](const Executor& on, const Inputs& in, Outputs& out) {
+    shift(on, in.volume, matrices(in).select(0, 0).select(0, 0),
+          out.make<float>(in.volume.shape()));
+  });
+  add(table, "projective_transform", [](const Executor& on, const Inputs& in, Outputs& out) {
+    projective_transform(on, in.image, {{{1, 0.2, -3}, {-0.1, 1, 2}, {0.01, 0, 1}}},
+                         out.make<std::uint8_t>(in.image.shape()),
+                         {.order = 1, .axes = {0, 1}, .channel_cvals = {1, 2, 3, 4}});
+  });
+}
+
 void add_splines(Table& table) {
   const auto make = [](const Executor& on, const Inputs& in) { return Spline(on, in.volume); };
   add_object(table, "Spline::sample", make,
@@ -138,6 +177,12 @@ void add_splines(Table& table) {
   add_method(table, "Spline::gradient", make,
              [](const Spline<float>& spline, const Inputs& in, Outputs& out) {
                spline.gradient(in.positions, out.make<double>(in.positions.shape()));
+             });
+  add_method(table, "Spline::sample_with_gradient", make,
+             [](const Spline<float>& spline, const Inputs& in, Outputs& out) {
+               const View<float> values = out.make<float>(in.volume.shape());
+               spline.sample_with_gradient(in.positions, values,
+                                           out.make<float>(in.positions.shape()));
              });
 }
 
@@ -352,7 +397,8 @@ bool is_asynchronous(std::string_view name) {
                               "resample", "rotate",     "affine_transform",      "map_coordinates",
                               "warp",     "preprocess", "GriddataWeights::apply"};
   constexpr std::array kParts{
-      "spline_filter", "zoom", "Spline::", "Resampling::", "interpn", "resize", "Plan::type"};
+      "spline_filter", "zoom",       "Spline::", "Resampling::", "interpn",
+      "resize",        "Plan::type", "batched",  "projective",   "shift by"};
   return std::ranges::count(kWhole, name) > 0 || std::ranges::any_of(kParts, [&](const char* part) {
            return name.find(part) != std::string_view::npos;
          });
@@ -363,6 +409,7 @@ Table list_operations() {
   add_copies(table);
   add_separable_calls(table);
   add_gathers(table);
+  add_batches(table);
   add_splines(table);
   add_blocks(table);
   for (const Index dimensions : {2, 3}) add_meshes(table, dimensions);

@@ -2,7 +2,9 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include <batten/core/shape.hpp>
 
@@ -26,8 +28,8 @@ enum class Mode : std::uint8_t {
 /// SciPy's name for the mode.
 [[nodiscard]] std::string_view to_string(Mode mode);
 
-/// For shift, affine_transform, map_coordinates, geometric_transform and Spline. The other option
-/// types give their fields the same meaning.
+/// For every call that has no options of its own. The other option types give their fields the same
+/// meaning.
 struct SampleOptions {
   /// The degree of the spline, 0 to 5.
   int order = 3;
@@ -41,6 +43,15 @@ struct SampleOptions {
   /// The axes to interpolate along, in the order that the parameters list them. Empty means all.
   /// The others are a batch or channels.
   Axes axes{};
+  /// At order 3, takes Keys' cubic convolution with this parameter in place of the B-spline. It has
+  /// no prefilter. -0.5 is Catmull-Rom, as in scikit-image, and -0.75 is OpenCV's and PyTorch's.
+  std::optional<double> keys{};
+  /// If not empty, replaces `cval` with one value for each index along the last of the axes that
+  /// are not interpolated.
+  std::vector<std::complex<double>> channel_cvals{};
+  /// Gives each item along the input's axis 0 its own matrix, offsets, shifts, coordinates or
+  /// displacement, whose arrays then have that axis in front. Empty `axes` mean all the others.
+  bool batched = false;
 };
 
 struct ZoomOptions {
@@ -55,6 +66,8 @@ struct ZoomOptions {
   bool keep_edge = false;
   bool allow_float32 = false;
   Axes axes{};
+  std::optional<double> keys{};
+  std::vector<std::complex<double>> channel_cvals{};
 };
 
 struct RotateOptions {
@@ -67,6 +80,8 @@ struct RotateOptions {
   bool allow_float32 = false;
   /// The two axes of the plane of rotation, in either order.
   Axes axes{1, 0};
+  std::optional<double> keys{};
+  std::vector<std::complex<double>> channel_cvals{};
 };
 
 struct SplineFilterOptions {

@@ -23,7 +23,8 @@ namespace detail::ndimage {
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
               const Placement& to, const AnyView& output, const SampleOptions& options);
 
-[[nodiscard]] Shape warped_shape(const Shape& input, const Axes& axes, const Shape& displacement);
+[[nodiscard]] Shape warped_shape(const Shape& input, const SampleOptions& options,
+                                 const Shape& displacement);
 
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
@@ -52,7 +53,8 @@ template <class T = void, ArrayLike Input>
 }
 
 /// The input at p + displacement(p), for each point p of the grid at `to`. `displacement` is in
-/// physical units, and has the shape (rank, extents of that grid...).
+/// physical units, and has the shape (rank, extents of that grid...), after an axis of items with
+/// options.batched.
 template <ArrayLike Input, ArrayLike Displacement, ArrayLike Output>
 void warp(const Executor& executor, const Input& input, const Displacement& displacement,
           const Placement& from, const Placement& to, Output&& output,
@@ -66,7 +68,7 @@ template <class T = void, ArrayLike Input, ArrayLike Displacement>
                         const Displacement& displacement, const Placement& from,
                         const Placement& to, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::ndimage::warped_shape(batten::view(input).shape(), options.axes,
+      executor, detail::ndimage::warped_shape(batten::view(input).shape(), options,
                                               batten::view(displacement).shape()));
   batten::warp(executor, input, displacement, from, to, output, options);
   return output;

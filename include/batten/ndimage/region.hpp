@@ -72,7 +72,7 @@ class Resampling {
   [[nodiscard]] static Resampling affine_transform(const Shape& input, const AffineMap& map,
                                                    const SampleOptions& options = {}) {
     return Resampling(detail::ndimage::plan_affine(
-        input, map, detail::ndimage::transformed_shape(input, options.axes, map), options));
+        input, map, detail::ndimage::transformed_shape(input, options, map.output_shape), options));
   }
 
   [[nodiscard]] static Resampling spline_filter(const Shape& input,

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <memory>
+#include <utility>
 
 #include <batten/core/array.hpp>
 #include <batten/ndimage/detail/api.hpp>
@@ -19,7 +20,6 @@ class Spline {
   Spline(const Executor& executor, const Input& input, const SampleOptions& options = {})
       : executor_(executor),
         shape_(batten::view(input).shape()),
-        axes_(options.axes),
         state_(detail::ndimage::make_spline(executor, detail::as_input(input), options)) {}
 
   /// The input's shape.
@@ -34,8 +34,8 @@ class Spline {
 
   template <class Result = T, ArrayLike Coordinates>
   [[nodiscard]] Array<Result> sample(const Coordinates& coordinates) const {
-    Array<Result> output(
-        executor_, detail::ndimage::mapped_shape(shape_, axes_, batten::view(coordinates).shape()));
+    Array<Result> output(executor_,
+                         detail::ndimage::sample_shape(*state_, batten::view(coordinates).shape()));
     sample(coordinates, output);
     return output;
   }
@@ -50,10 +50,30 @@ class Spline {
 
   template <class Result = detail::Widened<T>, ArrayLike Coordinates>
   [[nodiscard]] Array<Result> gradient(const Coordinates& coordinates) const {
-    Array<Result> output(executor_, detail::ndimage::gradient_shape(
-                                        shape_, axes_, batten::view(coordinates).shape()));
+    Array<Result> output(
+        executor_, detail::ndimage::gradient_shape(*state_, batten::view(coordinates).shape()));
     gradient(coordinates, output);
     return output;
+  }
+
+  /// sample() and gradient() in one pass, which is fastest if both outputs have one type and are
+  /// dense. The values are sample()'s to within rounding.
+  template <ArrayLike Coordinates, ArrayLike Values, ArrayLike Gradient>
+  void sample_with_gradient(const Coordinates& coordinates, Values&& values,
+                            Gradient&& gradient) const {
+    detail::ndimage::sample_with_gradient(executor_, *state_, detail::as_input(coordinates),
+                                          detail::as_output(values), detail::as_output(gradient));
+  }
+
+  /// Returns the values and the gradient.
+  template <class Result = detail::Widened<T>, ArrayLike Coordinates>
+  [[nodiscard]] std::pair<Array<Result>, Array<Result>> sample_with_gradient(
+      const Coordinates& coordinates) const {
+    const Shape table = batten::view(coordinates).shape();
+    std::pair outputs(Array<Result>(executor_, detail::ndimage::sample_shape(*state_, table)),
+                      Array<Result>(executor_, detail::ndimage::gradient_shape(*state_, table)));
+    sample_with_gradient(coordinates, outputs.first, outputs.second);
+    return outputs;
   }
 
   /// A view for your own kernel or loop. Rank and Order must be the spline's, which has no batch
@@ -70,7 +90,6 @@ class Spline {
  private:
   Executor executor_;
   Shape shape_;
-  Axes axes_;
   std::shared_ptr<const detail::ndimage::SplineState> state_;
 };
 

@@ -1,12 +1,24 @@
 // A spline's value and gradient, inside your own CUDA kernel or CPU loop.
 #pragma once
 
+#include <cstddef>
+
 #include <batten/core/detail/element.hpp>
-#include <batten/ndimage/detail/slope_taps.hpp>
+#include <batten/ndimage/detail/sums.hpp>
 
 // Device code can use std::array only with a compiler flag, which users should not need.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 namespace batten {
+namespace detail::ndimage {
+
+/// What a Spline holds: from order 2 up its padded coefficients, and else its input.
+struct SplineSamples {
+  const std::byte* data;
+  SampleSpace space;
+  double cval;
+};
+
+}  // namespace detail::ndimage
 
 /// What Spline::view gives. Pass it to a kernel by value. It reads the memory of its Spline, which
 /// must outlive it, so it works on the device if that Spline's executor is a CUDA one, and else on
@@ -20,19 +32,14 @@ class SplineView {
 
   /// The value at a position in index units, with the Spline's mode and cval.
   [[nodiscard]] BATTEN_INLINE Real value(const Position& position) const {
-    Gradient unused;
-    return value(position, unused);
+    return sums_at<false>(position).value;
   }
 
   /// Also sets the derivative along each axis. It is 0 outside the input under `constant`.
   BATTEN_INLINE Real value(const Position& position, Gradient& gradient) const {
-    Taps taps[Rank];
-    bool inside = true;
+    const auto sums = sums_at<(Order > 0)>(position);
     BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) inside = inside && taps[r].place(axes_[r], mode_, position[r]);
-    const Sums sums = inside ? sum_from<0>(taps, 0, false) : Sums{cval_, {}};
-    BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) gradient[r] = sums.slopes[r];
+    for (int r = 0; r < Rank; ++r) gradient[r] = Order > 0 ? sums.slopes[r] : 0;
     return sums.value;
   }
 
@@ -40,46 +47,21 @@ class SplineView {
   template <detail::Element T>
   friend class Spline;
 
-  using Taps = detail::ndimage::SlopeTaps<Order, Real>;
+  explicit SplineView(const detail::ndimage::SplineSamples& samples) : samples_(samples) {}
 
-  struct Sums {
-    Real value;
-    Real slopes[Rank];
-  };
-
-  explicit SplineView(const detail::ndimage::SplineSamples& samples)
-      : data_(reinterpret_cast<const Stored*>(samples.data)),
-        mode_(samples.mode),
-        cval_(static_cast<Real>(samples.cval)) {
-    for (int r = 0; r < Rank; ++r) axes_[r] = samples.axes[r];
+  template <bool WithSlopes>
+  [[nodiscard]] BATTEN_INLINE auto sums_at(const Position& position) const {
+    using Variant = detail::ndimage::Variant<Order, Rank, Real, WithSlopes, /*IsNarrow=*/false>;
+    typename Variant::Position x;
+    BATTEN_UNROLL
+    for (int r = 0; r < Rank; ++r) x[r] = position[r];
+    const auto cval = static_cast<Real>(samples_.cval);
+    detail::ndimage::FoldedStencil<Variant> stencil;
+    if (!stencil.place(samples_.space, x)) return detail::ndimage::constant_sums<Variant>(cval);
+    return sum_samples(stencil, reinterpret_cast<const Stored*>(samples_.data), cval);
   }
 
-  /// Interpolates along the axes from Axis on.
-  template <int Axis>
-  [[nodiscard]] BATTEN_INLINE Sums sum_from(const Taps (&taps)[Rank], Index offset,
-                                            bool filled) const {
-    Sums sums{};
-    if constexpr (Axis == Rank) {
-      sums.value = filled ? cval_ : static_cast<Real>(data_[offset]);
-    } else {
-      const Taps& own = taps[Axis];
-      BATTEN_UNROLL
-      for (int k = 0; k <= Order; ++k) {
-        const Sums inner =
-            sum_from<Axis + 1>(taps, offset + own.offsets[k], filled || own.is_filled(k));
-        sums.value += own.weights[k] * inner.value;
-        if constexpr (Order > 0) sums.slopes[Axis] += own.slopes[k] * inner.value;
-        BATTEN_UNROLL
-        for (int r = Axis + 1; r < Rank; ++r) sums.slopes[r] += own.weights[k] * inner.slopes[r];
-      }
-    }
-    return sums;
-  }
-
-  const Stored* data_;
-  detail::ndimage::InputAxis axes_[Rank];
-  Mode mode_;
-  Real cval_;
+  detail::ndimage::SplineSamples samples_;
 };
 
 }  // namespace batten

@@ -16,7 +16,7 @@
 namespace batten {
 
 /// output[i...] = input(coordinates[:, i...]). `coordinates` is real, has rank 2 or more, and has
-/// one entry an interpolated axis along its first axis.
+/// one entry an interpolated axis along its first axis, or with options.batched its second.
 template <ArrayLike Input, ArrayLike Coordinates, ArrayLike Output>
 void map_coordinates(const Executor& executor, const Input& input, const Coordinates& coordinates,
                      Output&& output, const SampleOptions& options = {}) {
@@ -29,7 +29,7 @@ template <class T = void, ArrayLike Input, ArrayLike Coordinates>
                                    const Coordinates& coordinates,
                                    const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::ndimage::mapped_shape(batten::view(input).shape(), options.axes,
+      executor, detail::ndimage::mapped_shape(batten::view(input).shape(), options,
                                               batten::view(coordinates).shape()));
   batten::map_coordinates(executor, input, coordinates, output, options);
   return output;
@@ -47,8 +47,28 @@ template <class T = void, ArrayLike Input>
 [[nodiscard]] auto affine_transform(const Executor& executor, const Input& input,
                                     const AffineMap& map, const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(
-      executor, detail::ndimage::transformed_shape(batten::view(input).shape(), options.axes, map));
+      executor,
+      detail::ndimage::transformed_shape(batten::view(input).shape(), options, map.output_shape));
   batten::affine_transform(executor, input, map, output, options);
+  return output;
+}
+
+/// output[i] = input(y / w), where (y, w) = map.matrix * (i, 1). A divisor w of 0 gives cval.
+template <ArrayLike Input, ArrayLike Output>
+void projective_transform(const Executor& executor, const Input& input, const ProjectiveMap& map,
+                          Output&& output, const SampleOptions& options = {}) {
+  detail::ndimage::projective_transform(executor, detail::as_input(input), map,
+                                        detail::as_output(output), options);
+}
+
+template <class T = void, ArrayLike Input>
+[[nodiscard]] auto projective_transform(const Executor& executor, const Input& input,
+                                        const ProjectiveMap& map,
+                                        const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(
+      executor,
+      detail::ndimage::transformed_shape(batten::view(input).shape(), options, map.output_shape));
+  batten::projective_transform(executor, input, map, output, options);
   return output;
 }
 

@@ -1,6 +1,8 @@
 // Resampling in which each axis moves on its own.
 #pragma once
 
+#include <concepts>
+
 #include <batten/core/array.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
@@ -57,6 +59,25 @@ void shift(const Executor& executor, const Input& input, const PerAxis<double>& 
 template <class T = void, ArrayLike Input>
 [[nodiscard]] auto shift(const Executor& executor, const Input& input,
                          const PerAxis<double>& shifts, const SampleOptions& options = {}) {
+  detail::ResultArray<T, ElementOf<Input>> output(executor, batten::view(input).shape());
+  batten::shift(executor, input, shifts, output, options);
+  return output;
+}
+
+/// The same for shifts in a view or an Array, which may be on the device. With options.batched, it
+/// has the shifts of each item along a first axis.
+template <ArrayLike Input, ArrayLike Shifts, ArrayLike Output>
+  requires(!std::convertible_to<const Shifts&, PerAxis<double>>)
+void shift(const Executor& executor, const Input& input, const Shifts& shifts, Output&& output,
+           const SampleOptions& options = {}) {
+  detail::ndimage::shift(executor, detail::as_input(input), AffineMap::Matrix(shifts),
+                         detail::as_output(output), options);
+}
+
+template <class T = void, ArrayLike Input, ArrayLike Shifts>
+  requires(!std::convertible_to<const Shifts&, PerAxis<double>>)
+[[nodiscard]] auto shift(const Executor& executor, const Input& input, const Shifts& shifts,
+                         const SampleOptions& options = {}) {
   detail::ResultArray<T, ElementOf<Input>> output(executor, batten::view(input).shape());
   batten::shift(executor, input, shifts, output, options);
   return output;

@@ -11,6 +11,7 @@
 
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/options.hpp>
+#include <batten/reference/detail/items.hpp>
 #include <batten/reference/detail/resample.hpp>
 #include <batten/reference/grid.hpp>
 
@@ -41,7 +42,7 @@ namespace detail {
   return position;
 }
 
-/// The last column of a homogeneous matrix, and else map.offset.
+/// The last column of a homogeneous matrix, and else `offset`.
 [[nodiscard]] inline Position affine_offset(const View<const double>& matrix,
                                             const PerAxis<double>& offset, int rank) {
   if (matrix.rank() == 1 || matrix.shape()[1] != rank + 1) {
@@ -59,6 +60,29 @@ inline void check_matrix(const Shape& shape, int input_rank, int output_rank) {
                         ? output_rank == input_rank
                         : shape == Shape{input_rank, output_rank};
   require(fits, "a matrix of shape " + to_string(shape) + " does not fit the input and output");
+}
+
+/// The extents of the points in a table of coordinates or displacements.
+[[nodiscard]] inline Shape table_points(const Grid& table, const Grid& input, const Axes& axes) {
+  require(table.shape.size() >= 2 && table.shape[0] == interpolated_extents(input, axes).size(),
+          "a table of shape " + to_string(table.shape) + " does not fit the input");
+  return std::span(table.shape.begin() + 1, table.shape.end());
+}
+
+/// The vector that such a table holds for one point.
+[[nodiscard]] inline Position table_entry(const Grid& table, const Shape& point) {
+  Position entry;
+  for (Index axis = 0; axis < table.shape[0]; ++axis)
+    entry.push_back(element(table.view().select(0, axis), point));
+  return entry;
+}
+
+/// map.offsets, or one item's part of them, and else map.offset.
+[[nodiscard]] inline PerAxis<double> given_offset(const AffineMap& map, bool batched, Index item) {
+  if (map.offsets.empty()) return map.offset;
+  const Grid whole = grid_of(map.offsets);
+  if (!batched || whole.shape.empty()) return whole.values;
+  return items_of(whole, map.matrix.shape()[0])[static_cast<std::size_t>(item)].values;
 }
 
 struct Turn {
@@ -94,32 +118,79 @@ struct Turn {
 /// output[i...] = input(coordinates[:, i...]).
 [[nodiscard]] inline Grid map_coordinates(const Grid& input, const Grid& coordinates,
                                           const SampleOptions& options = {}) {
-  const int rank = detail::interpolated_extents(input, options.axes).size();
-  detail::require(coordinates.shape.size() >= 2 && coordinates.shape[0] == rank,
-                  "coordinates of shape " + to_string(coordinates.shape) + " do not fit the input");
-  std::vector<View<const double>> planes(static_cast<std::size_t>(rank));
-  for (std::size_t axis = 0; axis < planes.size(); ++axis) {
-    planes[axis] = coordinates.view().select(0, static_cast<Index>(axis));
+  if (options.batched) {
+    return detail::for_each_item(input, coordinates, options,
+                                 [](const Grid& item, const Grid& own, const auto& each, Index) {
+                                   return map_coordinates(item, own, each);
+                                 });
   }
-  const Shape points(std::span(coordinates.shape.begin() + 1, coordinates.shape.end()));
-  return detail::resample(input, points, options, [&](const Shape& point) {
-    detail::Position position;
-    for (const auto& plane : planes) position.push_back(detail::element(plane, point));
-    return position;
-  });
+  return detail::resample(
+      input, detail::table_points(coordinates, input, options.axes), options,
+      [&](const Shape& point) { return detail::table_entry(coordinates, point); });
+}
+
+/// What Spline::gradient gives: map_coordinates' derivative along each interpolated axis, as a
+/// first axis.
+[[nodiscard]] inline Grid gradient(const Grid& input, const Grid& coordinates,
+                                   const SampleOptions& options = {}) {
+  const Shape points = detail::table_points(coordinates, input, options.axes);
+  std::vector<Grid> slopes;
+  for (int axis = 0; axis < coordinates.shape[0]; ++axis) {
+    slopes.push_back(detail::evaluate_slices(
+        input, points, options, [&](const detail::Spline& spline, const Shape& point) {
+          return spline.slope(detail::table_entry(coordinates, point), axis);
+        }));
+  }
+  return detail::stacked(slopes);
 }
 
 /// output[i] = input(map.matrix * i + map.offset).
 [[nodiscard]] inline Grid affine_transform(const Grid& input, const AffineMap& map,
                                            const SampleOptions& options = {}) {
+  if (options.batched) {
+    return detail::for_each_item(
+        input, detail::grid_of(map.matrix), options,
+        [&](const Grid& item, const Grid& matrix, const auto& each, Index i) {
+          return affine_transform(
+              item, {matrix.view(), detail::given_offset(map, true, i), map.output_shape}, each);
+        });
+  }
   const Shape extents = detail::interpolated_extents(input, options.axes);
   const Shape points = map.output_shape.empty() ? extents : map.output_shape;
   detail::check_matrix(map.matrix.shape(), extents.size(), points.size());
   const View<const double> matrix = batten::view(map.matrix.values(), map.matrix.shape());
-  const detail::Position offset = detail::affine_offset(matrix, map.offset, extents.size());
+  const detail::Position offset =
+      detail::affine_offset(matrix, detail::given_offset(map, false, 0), extents.size());
   return detail::resample(input, points, options, [&](const Shape& point) {
     return matrix.rank() == 1 ? detail::diagonal_position(matrix, offset, point)
                               : detail::matrix_position(matrix, offset, point);
+  });
+}
+
+/// output[i] = input(y / w), where (y, w) = map.matrix * (i, 1).
+[[nodiscard]] inline Grid projective_transform(const Grid& input, const ProjectiveMap& map,
+                                               const SampleOptions& options = {}) {
+  if (options.batched) {
+    return detail::for_each_item(
+        input, detail::grid_of(map.matrix), options,
+        [&](const Grid& item, const Grid& matrix, const auto& each, Index) {
+          return projective_transform(item, {matrix.view(), map.output_shape}, each);
+        });
+  }
+  const Shape extents = detail::interpolated_extents(input, options.axes);
+  const Shape points = map.output_shape.empty() ? extents : map.output_shape;
+  const int rank = extents.size();
+  detail::require(
+      map.matrix.shape() == Shape{rank + 1, rank + 1} && points.size() == rank,
+      "a matrix of shape " + to_string(map.matrix.shape()) + " is no projective map here");
+  const View<const double> matrix = batten::view(map.matrix.values(), map.matrix.shape());
+  const detail::Position offset = detail::affine_offset(matrix, 0.0, rank);
+  return detail::resample(input, points, options, [&](const Shape& point) {
+    const double divisor =
+        detail::matrix_position(matrix.slice(0, rank, rank + 1), matrix(rank, rank), point)[0];
+    detail::Position position = detail::matrix_position(matrix, offset, point);
+    for (double& x : position) x /= divisor;
+    return position;
   });
 }
 

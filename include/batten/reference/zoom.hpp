@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <map>
 #include <vector>
 
 #include <batten/ndimage/options.hpp>
+#include <batten/reference/detail/items.hpp>
 #include <batten/reference/detail/resample.hpp>
 #include <batten/reference/grid.hpp>
 
@@ -118,6 +120,17 @@ inline void check_extents(const Shape& from, const Shape& to) {
     }
     return position;
   });
+}
+
+/// The same for shifts in an array. With options.batched, it has those of each item.
+template <std::same_as<Grid> Shifts>
+[[nodiscard]] Grid shift(const Grid& input, const Shifts& shifts,
+                         const SampleOptions& options = {}) {
+  if (!options.batched) return shift(input, PerAxis<double>(shifts.values), options);
+  return detail::for_each_item(input, shifts, options,
+                               [](const Grid& item, const Grid& own, const auto& each, Index) {
+                                 return shift(item, PerAxis<double>(own.values), each);
+                               });
 }
 
 }  // namespace batten::reference

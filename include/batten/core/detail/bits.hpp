@@ -43,6 +43,17 @@ BATTEN_INLINE float float_from(std::uint32_t bits) {
   return value;
 }
 
+/// a + b, rounded toward minus infinity. Off a GPU, that needs a positive sum that differs from b
+/// by an amount that a double holds. Any other sum is within one unit of its last place.
+BATTEN_INLINE double sum_rounded_down(double a, double b) {
+#ifdef __CUDA_ARCH__
+  return __dadd_rd(a, b);
+#else
+  const double sum = a + b;
+  return double_from(bits_of(sum) - (sum - b > a ? 1 : 0));
+#endif
+}
+
 /// floor(log2 |value|) of a normal number. Zero and subnormals give -1023.
 BATTEN_INLINE int exponent_of(double value) {
   return static_cast<int>((bits_of(value) >> kFractionBits) & 0x7ffU) - kExponentBias;

@@ -27,7 +27,8 @@ round_to_integer(Real value, Real lowest = static_cast<Real>(std::numeric_limits
   if constexpr (Limits::digits > std::numeric_limits<Real>::digits) {
     return value < highest ? static_cast<Int>(value) : Limits::max();  // It was rounded up.
   } else {
-    return static_cast<Int>(value < highest ? value : highest);
+    value = value < highest ? value : highest;  // Within the cast, g++ would convert both first.
+    return static_cast<Int>(value);
   }
 }
 
@@ -91,6 +92,10 @@ BATTEN_INLINE void visit_word(int size, F f) {
 struct Source {
   const std::byte* data;
   ElementType type;
+
+  [[nodiscard]] BATTEN_INLINE double read(Index offset) const {
+    return read<double, 1>([offset](int) { return offset; })[0];
+  }
 
   /// values[i] is the element at offset_of(i). One branch on the type serves all N.
   template <class Real, int N, class OffsetOf>

@@ -13,6 +13,9 @@
 #define BATTEN_VECTOR_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
 #endif
 
+/// Marks a short loop within such a loop, which must be unrolled before that can be vectorised.
+#define BATTEN_UNROLL_ON_CPU _Pragma("GCC unroll 8")
+
 namespace batten::detail {
 
 /// Calls body(begin, end) on pieces of [0, count), from up to `threads` threads with the caller's
@@ -35,9 +38,15 @@ template <class F>
 [[gnu::target("avx2"), gnu::flatten, gnu::noinline]] void call_with_avx2(const F& f) {
   call_for_target<true>(f);
 }
+
+template <class F>
+[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw"), gnu::flatten, gnu::noinline]] void
+call_with_avx512(const F& f) {
+  f();
+}
 #endif
 
-/// Calls f, compiled along with all that it calls for the widest vectors that this CPU has. Nothing
+/// Calls f, compiled along with all that it calls for AVX2 if this CPU has it. Nothing
 /// is fused or reordered, so the bits are the same on every path. All of f is inlined, so keep it
 /// to a hot loop. If f takes an argument, it is a std::bool_constant that says whether this is
 /// AVX2.
@@ -47,6 +56,17 @@ void vectorized(const F& f) {
   if (__builtin_cpu_supports("avx2")) return call_with_avx2(f);
 #endif
   call_for_target<false>(f);
+}
+
+/// The same with AVX-512 too, for a loop that is long enough to fill its vectors.
+template <class F>
+void vectorized_widely(const F& f) {
+#ifdef __x86_64__
+  // Every CPU with these has the other two as well.
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw"))
+    return call_with_avx512(f);
+#endif
+  vectorized(f);
 }
 
 }  // namespace batten::detail

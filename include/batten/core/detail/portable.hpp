@@ -35,6 +35,17 @@ BATTEN_INLINE double unfused_product(double a, double b) {
 #endif
 }
 
+/// sum + a b. A GPU has one instruction for it, which its compiler misses if b is a loop's
+/// constant.
+BATTEN_INLINE std::int64_t add_wide_product(std::int64_t sum, std::int32_t a, std::int32_t b) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+  return sum;
+#else
+  return sum + std::int64_t{a} * b;
+#endif
+}
+
 /// The nearest float. g++ 12 drops a pair of plain casts to float and back when it vectorises them.
 inline double rounded_to_float(double value) {
   const volatile auto narrow = static_cast<float>(value);

@@ -19,9 +19,21 @@ void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
           const AnyView& output, const ZoomOptions& options);
+
+/// The shape that some factors give, for a caller that rounds it in another way.
+struct ZoomedShape {
+  Shape shape;
+  bool every_factor_is_1;
+};
+
+void zoom(const Executor& executor, const AnyView& input, const ZoomedShape& zoomed,
+          const AnyView& output, const ZoomOptions& options);
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
              const ZoomOptions& options);
 void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
+           const AnyView& output, const SampleOptions& options);
+
+void shift(const Executor& executor, const AnyView& input, const AffineMap::Matrix& shifts,
            const AnyView& output, const SampleOptions& options);
 
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
@@ -33,8 +45,8 @@ using SharedOperation = std::shared_ptr<const Operation>;
 
 [[nodiscard]] SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,
                                         const ZoomOptions& options);
-[[nodiscard]] SharedOperation plan_zoom_to(const Shape& input, const Shape& output,
-                                           const ZoomOptions& options);
+[[nodiscard]] SharedOperation plan_zoom(const Shape& input, const ZoomedShape& zoomed,
+                                        const ZoomOptions& options);
 [[nodiscard]] SharedOperation plan_shift(const Shape& input, const PerAxis<double>& shifts,
                                          const SampleOptions& options);
 [[nodiscard]] SharedOperation plan_affine(const Shape& input, const AffineMap& map,
@@ -50,6 +62,8 @@ struct Turn {
 
 void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
             const RotateOptions& options);
+void projective_transform(const Executor& executor, const AnyView& input, const ProjectiveMap& map,
+                          const AnyView& output, const SampleOptions& options);
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
                      const AnyView& output, const SampleOptions& options);
 
@@ -83,6 +97,12 @@ void sample(const Executor& executor, const SplineState& spline, const AnyView& 
             const AnyView& output);
 void gradient(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
               const AnyView& output);
+void sample_with_gradient(const Executor& executor, const SplineState& spline,
+                          const AnyView& coordinates, const AnyView& values,
+                          const AnyView& gradient);
+
+/// The type in which the spline is evaluated. It is complex if the input is.
+[[nodiscard]] ElementType working_type(const SplineState& spline);
 
 /// The spline's own copy of its input, which it has at orders 0 and 1.
 [[nodiscard]] std::optional<AnyView> kept_input(const SplineState& spline);
@@ -91,7 +111,8 @@ void gradient(const Executor& executor, const SplineState& spline, const AnyView
 [[nodiscard]] SplineSamples spline_samples(const SplineState& spline, int rank, int order,
                                            ElementType stored);
 
-[[nodiscard]] Shape gradient_shape(const Shape& input, const Axes& axes, const Shape& coordinates);
+[[nodiscard]] Shape sample_shape(const SplineState& spline, const Shape& coordinates);
+[[nodiscard]] Shape gradient_shape(const SplineState& spline, const Shape& coordinates);
 
 /// The shape of an output in which `points` replaces the input's interpolated axes: one for one if
 /// they are as many, else together where the lowest of them stood.
@@ -100,7 +121,9 @@ void gradient(const Executor& executor, const SplineState& spline, const AnyView
 [[nodiscard]] Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents);
 [[nodiscard]] Shape turned_shape(const Shape& input, const Turn& turn,
                                  const RotateOptions& options);
-[[nodiscard]] Shape mapped_shape(const Shape& input, const Axes& axes, const Shape& coordinates);
-[[nodiscard]] Shape transformed_shape(const Shape& input, const Axes& axes, const AffineMap& map);
+[[nodiscard]] Shape mapped_shape(const Shape& input, const SampleOptions& options,
+                                 const Shape& coordinates);
+[[nodiscard]] Shape transformed_shape(const Shape& input, const SampleOptions& options,
+                                      const Shape& extents);
 
 }  // namespace batten::detail::ndimage

@@ -2,7 +2,6 @@
 // the indices of its taps. The two rules differ, and the prefilter has a third.
 #pragma once
 
-#include <cfloat>
 #include <cmath>
 #include <cstdint>
 
@@ -60,52 +59,75 @@ BATTEN_INLINE Int extend(Int i, Int n, Extension rule) {
   return i < n ? i : period - repeated - i;
 }
 
-/// The largest multiple of `period` up to x, as SciPy computes it.
-BATTEN_INLINE double whole_periods(double x, double period) {
-  return unfused_product(period, std::trunc(x / period));
+/// After how many samples the positions on an axis of n repeat, or 0 if they do not.
+BATTEN_INLINE double period_of(Mode mode, double n) {
+  if (mode == Mode::mirror) return 2 * n - 2;
+  if (mode == Mode::wrap) return n - 1;
+  if (n == 1) return 0;
+  if (mode == Mode::grid_wrap) return n;
+  return mode == Mode::reflect || mode == Mode::grid_mirror ? 2 * n : 0;
 }
 
-// These fold an x outside [0, n - 1], for n > 1. Each rounding is SciPy's.
+/// A period that counts by division, as SciPy does.
+struct DividingPeriod {
+  double samples;
 
-BATTEN_INLINE double fold_mirror(double x, double n) {
-  const double period = 2 * n - 2;
-  const double r = std::fabs(x) - whole_periods(std::fabs(x), period);
-  return r >= (x < 0 ? n - 1 : n) ? period - r : r;
-}
+  [[nodiscard]] BATTEN_INLINE double length() const { return samples; }
+  [[nodiscard]] BATTEN_INLINE double count_in(double x) const { return std::trunc(x / samples); }
+};
 
-BATTEN_INLINE double fold_reflect(double x, double n) {
-  const double period = 2 * n;
-  if (x > 0) {
-    const double r = x - whole_periods(x, period);
-    return r >= n ? (period - r) - 1 : r;
+/// A period that gives the same counts with no division, for an x from -1 to kFarthest.
+class Period {
+ public:
+  static constexpr double kFarthest = 0x1p40;
+
+  Period() = default;
+
+  /// The inverse is a little too small, so a first count is right or else one short.
+  explicit Period(double samples)
+      : samples_(samples), inverse_(samples > 0 ? (1 - 0x1p-50) / samples : 0) {}
+
+  [[nodiscard]] BATTEN_INLINE double length() const { return samples_; }
+  [[nodiscard]] BATTEN_INLINE double count_in(double x) const {
+    const double count = std::trunc(x * inverse_);
+    return x - count * samples_ < samples_ ? count : count + 1;
   }
-  const double r = x < -period ? x + whole_periods(-x, period) : x;
-  return r < -n ? r + period : (-r > 1e-15 ? -r : 1e-15) - 1;
+
+ private:
+  double samples_;
+  double inverse_;
+};
+
+/// Folds an x outside [0, n - 1] under a mode that has a period. Each rounding is SciPy's.
+template <class AnyPeriod>
+BATTEN_INLINE double fold_periodic(double x, double n, Mode mode, const AnyPeriod& period) {
+  const double length = period.length();
+  // Under grid_wrap, a position is raised by a whole period only once it is below -1.
+  const double count = period.count_in(mode == Mode::grid_wrap && x < 0 ? -1 - x : std::fabs(x));
+  const double rest = std::fabs(x) - unfused_product(length, count);
+  if (mode == Mode::mirror) return rest >= (x < 0 ? n - 1 : n) ? length - rest : rest;
+  if (mode == Mode::wrap || mode == Mode::grid_wrap)
+    return x > 0 ? rest : x + unfused_product(length, count + 1);
+  if (x > 0) return rest >= n ? (length - rest) - 1 : rest;
+  const double below = x < -length ? rest : -x;
+  return below > n ? length - below : (below > 1e-15 ? below : 1e-15) - 1;
 }
 
-/// Under grid_wrap, a position is raised by a whole period only once it is below -1.
-BATTEN_INLINE double fold_wrap(double x, double period, double margin) {
-  if (x > 0) return x - whole_periods(x, period);
-  return x + unfused_product(period, std::trunc((-margin - x) / period) + 1);
+/// Brings a finite x outside [0, n - 1] to within 8 of that range, if the axis has no period.
+BATTEN_INLINE double fold_aperiodic(double x, double n, Mode mode) {
+  if (mode != Mode::nearest && mode != Mode::grid_constant) return 0;  // There is one sample.
+  // This far out all taps are equal, and only the fraction can change how their sum rounds.
+  const double fraction = x - std::floor(x);
+  if (x < -8) return fraction - 8;
+  return x > n + 7 ? fraction + (n + 6) : x;
 }
 
-/// Brings a finite x outside [0, length - 1] to within 8 of that range.
+/// The same under any mode.
 BATTEN_COLD double fold_outside(double x, Index length, Mode mode) {
   const auto n = static_cast<double>(length);
-  if (mode == Mode::nearest || mode == Mode::grid_constant) {
-    // This far out all taps are equal, and only the fraction can change how their sum rounds.
-    const double fraction = x - std::floor(x);
-    if (x < -8) return fraction - 8;
-    return x > n + 7 ? fraction + (n + 6) : x;
-  }
-  if (length == 1) return 0;
-  if (mode == Mode::mirror) {
-    x = fold_mirror(x, n);
-  } else if (mode == Mode::wrap || mode == Mode::grid_wrap) {
-    x = mode == Mode::wrap ? fold_wrap(x, n - 1, 0) : fold_wrap(x, n, 1);
-  } else {
-    x = fold_reflect(x, n);
-  }
+  const DividingPeriod period{period_of(mode, n)};
+  if (period.length() == 0) return fold_aperiodic(x, n, mode);
+  x = fold_periodic(x, n, mode, period);
   if (x >= -2 && x <= n + 1) return x;
   // Above 2^53 the folds round by whole samples, and SciPy leaves the rest to the taps.
   const auto whole = static_cast<Index>(std::fmin(std::fmax(x, -0x1p62), 0x1p62));
@@ -152,11 +174,7 @@ struct InputAxis {
     return padded >= 0 && padded <= last;
   }
 
-  [[nodiscard]] BATTEN_INLINE bool gives_cval(double x, Mode mode) const {
-    return mode == Mode::constant ? !holds(x) : !(std::fabs(x) <= DBL_MAX);
-  }
-
-  /// Where x lies in the padded block. It must not be a position that gives_cval().
+  /// Where x lies in the padded block. The value at x must not be simply cval.
   [[nodiscard]] BATTEN_INLINE double locate(double x, Mode mode) const {
     x += real_pad;
     return in_block(holds(x) ? x : fold_outside(x, static_cast<Index>(last) + 1, mode));

@@ -1,4 +1,5 @@
-// B-splines of orders 0 to 5: their weights, and the filter that undoes their smoothing.
+// The weights of B-splines of orders 0 to 5 and of Keys' cubic, and the filter that undoes a
+// B-spline's smoothing.
 #pragma once
 
 #include <array>
@@ -6,6 +7,7 @@
 #include <type_traits>
 
 #include <batten/core/detail/portable.hpp>
+#include <batten/core/detail/small_array.hpp>
 #include <batten/core/shape.hpp>
 
 namespace batten::detail::ndimage {
@@ -28,10 +30,13 @@ void visit_precision(bool float32, F f) {
   f(double{});
 }
 
+/// Rounded down, this is the knot of x. An even order measures from the nearest sample.
+BATTEN_INLINE double before_rounding(int order, double x) { return order % 2 == 1 ? x : x + 0.5; }
+
 /// The knot that a position is measured from. The first tap is Order / 2 before it.
 template <int Order>
 BATTEN_INLINE double knot_of(double x) {
-  return std::floor(Order % 2 == 1 ? x : x + 0.5);
+  return std::floor(before_rounding(Order, x));
 }
 
 template <int Order, class Int = Index>
@@ -57,21 +62,68 @@ BATTEN_INLINE Real scaled_power(Real t, double scale) {
   return result;
 }
 
+/// The kernel at order 3, by default the B-spline's. `d` is the distance of a tap from the position
+/// for the two inner taps, and 2 less that distance for the two outer ones.
+template <class Real>
+struct Cubic {
+  Real inner0 = Real(2.0 / 3);  ///< The coefficients of d^0, d^2 and d^3.
+  Real inner2 = -1;
+  Real inner3 = 0.5;
+  Real outer2 = 0;
+  Real outer3 = Real(1.0 / 6);
+
+  /// Keys' cubic convolution.
+  static Cubic keys(double a) { return {1, Real(-a - 3), Real(a + 2), Real(a), Real(-a)}; }
+
+  [[nodiscard]] BATTEN_INLINE Real inner(Real d) const {
+    return inner0 + d * d * (inner2 + d * inner3);
+  }
+  [[nodiscard]] BATTEN_INLINE Real outer(Real d) const { return (outer2 + d * outer3) * d * d; }
+  [[nodiscard]] BATTEN_INLINE Real inner_slope(Real d) const {
+    return d * (2 * inner2 + 3 * d * inner3);
+  }
+  [[nodiscard]] BATTEN_INLINE Real outer_slope(Real d) const {
+    return d * (2 * outer2 + 3 * d * outer3);
+  }
+};
+
+/// One kernel in both precisions, so that no GPU thread converts it.
+struct Cubics {
+  Cubic<float> narrow;
+  Cubic<double> wide;
+
+  template <class Real>
+  [[nodiscard]] BATTEN_INLINE const auto& as() const {
+    if constexpr (std::is_same_v<Real, float>) {
+      return narrow;
+    } else {
+      return wide;
+    }
+  }
+};
+
+/// The weights at order 1, for a number or a vector. SciPy's second is not t, and ties can tell.
+template <class Value>
+BATTEN_INLINE SmallArray<Value, 2> linear_weights(const Value& t) {
+  const Value u = 1 - t;
+  return {u, 1 - u};
+}
+
 /// The weights of the Order + 1 taps around a position that lies t past its knot.
 template <int Order, class Real>
-BATTEN_INLINE std::array<Real, Order + 1> weights_past_knot([[maybe_unused]] Real t) {
+BATTEN_INLINE SmallArray<Real, Order + 1> weights_past_knot(
+    [[maybe_unused]] Real t, [[maybe_unused]] const Cubic<Real>& cubic = {}) {
   [[maybe_unused]] const Real u = 1 - t;
   [[maybe_unused]] constexpr Real kHalf = 0.5;
   if constexpr (Order == 0) {
     return {1};
   } else if constexpr (Order == 1) {
-    return {u, 1 - u};  // SciPy's second weight is not t, and ties can tell.
+    return linear_weights(t);
   } else if constexpr (Order == 2) {
     return {scaled_power<2>(kHalf - t, 0.5), polynomial(t * t, 0.75, -1.0),
             scaled_power<2>(kHalf + t, 0.5)};
   } else if constexpr (Order == 3) {
-    const auto inner = [](Real d) { return Real(2.0 / 3) + d * d * polynomial(d, -1.0, 0.5); };
-    return {scaled_power<3>(u, 1.0 / 6), inner(t), inner(u), scaled_power<3>(t, 1.0 / 6)};
+    return {cubic.outer(u), cubic.inner(t), cubic.inner(u), cubic.outer(t)};
   } else if constexpr (Order == 4) {
     const auto middle = [](Real d) {
       return polynomial(d, 19.0 / 96, -11.0 / 24, 0.25, 1.0 / 6, -1.0 / 6);
@@ -91,9 +143,29 @@ BATTEN_INLINE std::array<Real, Order + 1> weights_past_knot([[maybe_unused]] Rea
   }
 }
 
+/// The derivatives of those weights, from order 1 up.
 template <int Order, class Real>
-BATTEN_INLINE std::array<Real, Order + 1> tap_weights(double x) {
-  return weights_past_knot<Order>(static_cast<Real>(x - knot_of<Order>(x)));
+BATTEN_INLINE SmallArray<Real, Order + 1> slopes_past_knot(
+    Real t, [[maybe_unused]] const Cubic<Real>& cubic) {
+  if constexpr (Order == 3) {
+    const Real u = 1 - t;
+    return {-cubic.outer_slope(u), cubic.inner_slope(t), -cubic.inner_slope(u),
+            cubic.outer_slope(t)};
+  } else {
+    // A B-spline's slopes are the differences of the weights of the order below, whose knots lie
+    // half a sample away.
+    const auto below = weights_past_knot<Order - 1>(t + Real(Order % 2 == 1 ? -0.5 : 0.5));
+    SmallArray<Real, Order + 1> slopes{-below[0]};
+    BATTEN_UNROLL
+    for (int k = 1; k < Order; ++k) slopes[k] = below[k - 1] - below[k];
+    slopes[Order] = below[Order - 1];
+    return slopes;
+  }
+}
+
+template <int Order, class Real>
+BATTEN_INLINE SmallArray<Real, Order + 1> tap_weights(double x, const Cubic<Real>& cubic = {}) {
+  return weights_past_knot<Order>(static_cast<Real>(x - knot_of<Order>(x)), cubic);
 }
 
 /// Coefficients are `gain` times the samples after, for each pole z, the recursion

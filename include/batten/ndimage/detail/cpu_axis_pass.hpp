@@ -190,7 +190,7 @@ class LineTile {
 
   template <int Order>
   void interpolate(double x, Index start, Real* __restrict values) const {
-    const auto weights = tap_weights<Order, Real>(x);
+    const auto weights = tap_weights<Order, Real>(x, pass_.how.cubic.as<Real>());
     const Row* const taps = &cells_[first_cell<Order>(pass_, x) - start];
     for (int line = 0; line < kLines; ++line) {
       Real sum = weights[0] * taps[0][line];

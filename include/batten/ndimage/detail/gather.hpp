@@ -1,16 +1,19 @@
-// The job for sampling at arbitrary positions.
+// The job for sampling at arbitrary positions. It joins three independent parts: where a point is
+// (positions.hpp), which taps it has (stencil.hpp), and what is done with them (sums.hpp).
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <optional>
+#include <limits>
 #include <type_traits>
 
 #include <batten/core/detail/indexer.hpp>
-#include <batten/ndimage/detail/bspline.hpp>
 #include <batten/ndimage/detail/job.hpp>
+#include <batten/ndimage/detail/positions.hpp>
+#include <batten/ndimage/detail/sums.hpp>
 
 namespace batten::detail::ndimage {
 
@@ -18,44 +21,48 @@ namespace batten::detail::ndimage {
 /// has higher ranks too at orders 0 and 1.
 inline constexpr int kMaxFixedRank = 3;
 
-/// In place of a rank: the one gather that serves all the others.
-inline constexpr int kAnyRank = 0;
+/// A job has at most this many different values of cval.
+inline constexpr int kMaxCvals = 8;
 
-/// Where a gather's points lie. Arrays over the points' axes end with the last one, and begin with
-/// axes of extent 1.
-struct Positions {
-  enum class Kind : std::uint8_t { table, matrix, maps };
-
-  Kind kind;
-
-  Source table;
-  Index coordinate_stride;  ///< From a point's coordinate along one input axis to the next.
-  std::array<Index, kMaxRank> table_strides;
-
-  std::array<std::array<double, kMaxRank>, kMaxRank> matrix;  ///< [input axis][point axis]
-  std::array<double, kMaxRank> offset;
-
-  std::array<AxisMap, kMaxRank> maps;  ///< One a point axis.
-};
-
-/// Samples each array of a batch at the same points. From order 2 up, the input holds padded
-/// coefficients in the working precision.
+/// Samples each channel of each item. An item has its own points, which its channels share. From
+/// order 2 up, the input holds padded coefficients in the working precision.
 struct Gather {
-  Source input;
-  Target output;
-  Interpolation how;
-  int rank;
-  std::array<InputAxis, kMaxRank> from;
-  int point_rank;
-  std::array<OutputAxis, kMaxRank> to;
-  Positions positions;
-  Indexer<2> batch;  ///< Offsets in the input and the output.
+  /// Which offset of a Channel is which. The first two count bytes.
+  enum : std::uint8_t { kInput, kOutput, kCval };
+  using Channel = Indexer<3>::Offsets;
 
-  // Code that takes any kind of gather asks these, which a FloatGather answers at compile time.
-  static constexpr bool kMayHaveBatch = true;
-  [[nodiscard]] BATTEN_INLINE Target target() const { return output; }
+  /// The number of items, and their strides in bytes.
+  struct Items {
+    Index count = 1;
+    Index input = 0;
+    Index output = 0;
+  };
+
+  Source samples;
+  SampleSpace space;
+  bool float32;  ///< Whether samples and weights are float, not double.
+  std::array<double, kMaxCvals> cvals;
+
+  Positions positions;
+  std::array<OutputAxis, kMaxRank> to;  ///< The axes of the points.
+  Indexer<3> channels;
+  Items items;
+
+  Target values;        ///< Its data is null if only the gradient is wanted.
+  std::byte* gradient;  ///< Null, or the derivatives along the first axis, laid out like `values`.
+  Index gradient_stride;  ///< In bytes, to those along the next axis.
+
+  // Code that takes any gather asks these, which a kernel may answer at compile time instead.
+  static constexpr bool kMayHaveChannels = true;
+  static constexpr bool kMayWriteIntegers = true;
+  static constexpr bool kHasDenseRows = false;
+  static constexpr bool kTriesTwice = true;      ///< To place an InteriorStencil.
+  static constexpr bool kMayMapMoreAxes = true;  ///< Than the input has.
+  [[nodiscard]] BATTEN_INLINE PositionKind kind() const { return positions.kind; }
+  [[nodiscard]] BATTEN_INLINE bool has_stored_maps() const { return positions.stored.rows > 0; }
   [[nodiscard]] BATTEN_INLINE Source table() const { return positions.table; }
-  [[nodiscard]] BATTEN_INLINE Positions::Kind kind() const { return positions.kind; }
+  [[nodiscard]] BATTEN_INLINE Source input() const { return samples; }
+  [[nodiscard]] BATTEN_INLINE Target output() const { return values; }
 };
 
 inline Index point_count(const Gather& job) {
@@ -64,128 +71,141 @@ inline Index point_count(const Gather& job) {
   return count;
 }
 
-/// The points of a table as one line, in the order of the output's memory.
-struct PointLine {
-  Index count = 0;
-  Index table_stride = 0;
-  Index output_stride = 0;
-};
-
-/// Empty unless their axes continue each other, in both the table and the output.
-inline std::optional<PointLine> points_as_line(const Gather& job) {
-  std::array<int, kMaxRank> axes{0, 1, 2, 3, 4, 5, 6, 7};
-  std::ranges::sort(axes, {}, [&](int a) { return std::abs(job.to.at(a).stride); });
-  Indexer<2> points;
-  for (const int a : axes) {
-    points.add_outer_axis(job.to.at(a).extent,
-                          {job.positions.table_strides.at(a), job.to.at(a).stride});
+/// Whether 32 bits hold the index of any tap, and its offset from a stencil's first.
+inline bool has_narrow_stencils(const SampleSpace& space) {
+  constexpr double kMost = std::numeric_limits<std::int32_t>::max();
+  double span = 0;
+  for (int r = 0; r < space.rank; ++r) {
+    const GatherAxis& axis = space.axes[r];
+    if (axis.last > kMost / 4) return false;  // An extension's period is twice the length.
+    const double taps = space.mode == Mode::grid_wrap ? axis.last + space.order : space.order;
+    span += std::max(taps, 1.0) * std::fabs(static_cast<double>(axis.pitch));
   }
-  if (points.count() != points.inner_extent()) return {};
-  return PointLine{points.count(), points.inner_strides()[0], points.inner_strides()[1]};
+  return span <= kMost;
+}
+
+/// Calls f(V{}) for the Variant that takes a job, where WithSlopes says whether it has a gradient.
+template <bool WithSlopes, class F>
+void visit_variant(const Gather& job, F f) {
+  const bool is_fixed = job.space.rank <= kMaxFixedRank &&
+                        job.positions.point_rank <= kMaxFixedRank && has_narrow_stencils(job.space);
+  visit_constant<kAnyRank, kMaxFixedRank>(is_fixed ? job.space.rank : kAnyRank, [&](auto rank) {
+    constexpr int kRank = decltype(rank)::value;
+    if constexpr (!WithSlopes) {
+      if (job.space.order == 0) return f(Variant<0, kRank, double>{});
+    }
+    visit_constant<1, kMaxOrder>(job.space.order, [&](auto order) {
+      visit_precision(job.float32, [&]<class Real>(Real) {
+        f(Variant<decltype(order)::value, kRank, Real, WithSlopes>{});
+      });
+    });
+  });
+}
+
+template <class V>
+BATTEN_INLINE int rank_of(const Gather& job) {
+  return V::kRank == kAnyRank ? job.space.rank : V::kRank;
 }
 
 /// A move from one point of a gather to another.
-struct PointStep {
+struct PointMove {
   std::array<double, kMaxRank> indices;
   Index table;
   Index output;
 
   /// `count` points along one axis.
-  static PointStep along(const Gather& job, int axis, Index count) {
-    PointStep step{
+  static PointMove along(const Gather& job, int axis, Index count) {
+    PointMove move{
         {}, count * job.positions.table_strides.at(axis), count * job.to.at(axis).stride};
-    step.indices.at(axis) = static_cast<double>(count);
-    return step;
+    move.indices.at(axis) = static_cast<double>(count);
+    return move;
   }
 };
 
-/// One point of a gather that is compiled for Rank.
-template <int Rank>
-class GatherPoint {
- public:
-  static constexpr int kAxes = Rank == kAnyRank ? kMaxRank : std::max(Rank, kMaxFixedRank);
+/// One point of a gather whose stencils have that many axes.
+template <int StencilAxes>
+struct GatherPoint {
+  static constexpr int kAxes = std::max(StencilAxes, kMaxFixedRank);
   static constexpr int kFirstAxis = kMaxRank - kAxes;
-  static constexpr int kCoordinates = Rank == kAnyRank ? kMaxRank : Rank;
 
-  using Indices = std::array<Index, kAxes>;  ///< Within the output block.
-  using Position = std::array<double, kCoordinates>;
+  SmallArray<double, kAxes> indices;  ///< In the whole output.
+  Index table_offset;                 ///< In bytes, like the next.
+  Index output_offset;
 
-  BATTEN_INLINE static int rank(const Gather& job) { return Rank == kAnyRank ? job.rank : Rank; }
-
-  BATTEN_INLINE GatherPoint(const Gather& job, const Indices& indices) {
+  /// `within` is the point's indices in the job's block of the output.
+  BATTEN_INLINE static GatherPoint at(const Gather& job, const std::array<Index, kAxes>& within) {
+    GatherPoint point{};
     BATTEN_UNROLL
     for (int a = 0; a < kAxes; ++a) {
-      indices_[a] = static_cast<double>(job.to[kFirstAxis + a].origin + indices[a]);
-      table_offset_ += indices[a] * job.positions.table_strides[kFirstAxis + a];
-      output_offset_ += indices[a] * job.to[kFirstAxis + a].stride;
+      point.indices[a] = static_cast<double>(job.to[kFirstAxis + a].origin + within[a]);
+      point.table_offset += within[a] * job.positions.table_strides[kFirstAxis + a];
+      point.output_offset += within[a] * job.to[kFirstAxis + a].stride;
     }
-  }
-
-  [[nodiscard]] BATTEN_INLINE GatherPoint moved(const PointStep& step, int times) const {
-    GatherPoint point = *this;
-    BATTEN_UNROLL
-    for (int a = 0; a < kAxes; ++a) point.indices_[a] += times * step.indices[kFirstAxis + a];
-    point.table_offset_ += times * step.table;
-    point.output_offset_ += times * step.output;
     return point;
   }
 
-  [[nodiscard]] BATTEN_INLINE Index table_offset() const { return table_offset_; }
-  [[nodiscard]] BATTEN_INLINE Index output_offset() const { return output_offset_; }
-
-  template <class Job>
-  [[nodiscard]] BATTEN_INLINE Position position(const Job& job) const {
-    if (job.kind() == Positions::Kind::matrix) return from_matrix(job);
-    if (job.kind() == Positions::Kind::maps) return from_maps(job);
-    const Source table = job.table();
-    return table.read<double, kCoordinates>([&](int r) {
-      return table_offset_ + (r < rank(job) ? r : 0) * job.positions.coordinate_stride;
-    });
-  }
-
- private:
-  /// The offset comes first and the terms follow in order, as in SciPy.
-  [[nodiscard]] BATTEN_INLINE Position from_matrix(const Gather& job) const {
-    Position x;
+  [[nodiscard]] BATTEN_INLINE GatherPoint moved(const PointMove& move, int times) const {
+    GatherPoint point = *this;
     BATTEN_UNROLL
-    for (int r = 0; r < kCoordinates; ++r) x[r] = job.positions.offset[r];
-    BATTEN_UNROLL
-    for (int a = 0; a < kAxes; ++a) {
-      if (a < kAxes - Rank && kAxes - a > job.point_rank) continue;  // Its terms are 0.
-      BATTEN_UNROLL
-      for (int r = 0; r < kCoordinates; ++r) {
-        if (r < rank(job))
-          x[r] += unfused_product(indices_[a], job.positions.matrix[r][kFirstAxis + a]);
-      }
-    }
-    return x;
+    for (int a = 0; a < kAxes; ++a) point.indices[a] += times * move.indices[kFirstAxis + a];
+    point.table_offset += times * move.table;
+    point.output_offset += times * move.output;
+    return point;
   }
-
-  [[nodiscard]] BATTEN_INLINE Position from_maps(const Gather& job) const {
-    Position x{};
-    BATTEN_UNROLL
-    for (int r = 0; r < rank(job); ++r) {
-      const int a = kAxes - rank(job) + r;
-      x[r] = job.positions.maps[kFirstAxis + a].at(indices_[a]);
-    }
-    return x;
-  }
-
-  std::array<double, kAxes> indices_;  // In the whole output.
-  Index table_offset_ = 0;
-  Index output_offset_ = 0;
 };
 
-/// Calls f(order, rank, Real{}), the first two as integral constants.
-template <class F>
-void visit_gather(const Gather& job, F f) {
-  const bool fixed = job.rank <= kMaxFixedRank && job.point_rank <= kMaxFixedRank;
-  visit_constant<kAnyRank, kMaxFixedRank>(fixed ? job.rank : kAnyRank, [&](auto rank) {
-    if (job.how.order == 0) return f(std::integral_constant<int, 0>{}, rank, double{});
-    visit_constant<1, kMaxOrder>(job.how.order, [&](auto order) {
-      visit_precision(job.how.float32, [&](auto real) { f(order, rank, real); });
+/// From order 2 up, the sums of a stencil with evenly spaced taps, the first of which is `first`.
+template <class Stencil, class Real>
+BATTEN_INLINE auto sum_interior(const Stencil& stencil, const Real* first) {
+  using V = typename Stencil::Variant;
+  const auto sum_with = [&](auto pitch) {
+    return sum_separably(stencil, first, [&](const Tap<const Real*, V::kAxes>& tap) {
+      typename V::Row row;
+      BATTEN_UNROLL
+      for (int k = 0; k < V::kTaps; ++k) row[k] = tap.address[k * Index{pitch}];
+      return row;
     });
-  });
+  };
+  // A dense row takes one address on a GPU, and one load on a CPU.
+  const Index pitch = stencil.offset(V::kAxes - 1, 1);
+  return pitch == 1 ? sum_with(std::integral_constant<int, 1>{}) : sum_with(pitch);
+}
+
+/// A stencil's sums for the channel that starts `channel` bytes into the input.
+template <class Job, class Stencil>
+BATTEN_INLINE auto sum_channel(const Job& job, const Stencil& stencil, Index channel,
+                               int cval_index) {
+  using V = typename Stencil::Variant;
+  using Real = typename V::Real;
+  const std::byte* const samples = job.input().data + channel;
+  const auto cval = [&] { return static_cast<Real>(job.cvals[cval_index]); };
+  if constexpr (V::kOrder >= 2 && std::is_same_v<Stencil, FoldedStencil<V>>) {
+    return sum_samples(stencil, reinterpret_cast<const Real*>(samples), cval());
+  } else if constexpr (V::kOrder >= 2) {
+    return sum_interior(stencil, reinterpret_cast<const Real*>(samples) + stencil.first());
+  } else if constexpr (V::kRank == kAnyRank) {
+    return sum_taps<true>(stencil, stencil.first(), [&](const Tap<Index, V::kAxes>& tap) {
+      typename V::Row row;
+      visit_real_type(job.input().type, [&]<class T>(T) {
+        row = load_row(stencil, reinterpret_cast<const T*>(samples) + tap.address);
+      });
+      return with_cval(stencil, row, tap.is_filled, cval());
+    });
+  } else {
+    // Reading all rows first takes one branch on the type, and keeps the sum out of its cases.
+    SmallArray<typename V::Row, 1 << (V::kOrder * (V::kAxes - 1))> rows;
+    visit_real_type(job.input().type, [&]<class T>(T) {
+      for_each_row(stencil, reinterpret_cast<const T*>(samples) + stencil.first(),
+                   [&](const auto& tap) { rows[tap.number] = load_row(stencil, tap.address); });
+    });
+    if (stencil.has_filled_taps()) [[unlikely]] {
+      for_each_row(stencil, Index{0}, [&](const auto& tap) {
+        rows[tap.number] = with_cval(stencil, rows[tap.number], tap.is_filled, cval());
+      });
+    }
+    return sum_taps<Job::kMayWriteIntegers>(stencil, Index{0},
+                                            [&](const auto& tap) { return rows[tap.number]; });
+  }
 }
 
 }  // namespace batten::detail::ndimage

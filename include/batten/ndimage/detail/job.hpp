@@ -6,6 +6,7 @@
 
 #include <batten/core/detail/convert.hpp>
 #include <batten/ndimage/detail/boundary.hpp>
+#include <batten/ndimage/detail/bspline.hpp>
 
 namespace batten::detail::ndimage {
 
@@ -14,6 +15,7 @@ struct Interpolation {
   Mode mode;
   bool float32;  ///< Whether samples and weights are float, not double.
   double cval;
+  Cubics cubic;
 };
 
 /// An axis of a job's output, which may be one block of a larger array.

@@ -1,310 +1,277 @@
-// Evaluating a gather at one position: quickly where no tap meets a boundary, and else in general.
+// Which taps a point has, and the loop over them. Users' kernels compile this with no special flag.
+//
+// A stencil gives, for each axis, the weight of each tap and its offset in elements from the first.
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstddef>
-#include <limits>
+#include <cstdint>
 #include <type_traits>
 
-#include <batten/ndimage/detail/gather.hpp>
-#include <batten/ndimage/detail/taps.hpp>
+#include <batten/core/detail/convert.hpp>
+#include <batten/core/detail/small_array.hpp>
+#include <batten/ndimage/detail/gather_axis.hpp>
 
 namespace batten::detail::ndimage {
 
-// A narrower type would cost a GPU instructions.
-enum class Zone : int {  // NOLINT(performance-enum-size)
-  interior,              ///< An InteriorStencil serves it.
-  outside,               ///< The value is cval.
-  edge,                  ///< It takes a Stencil.
+/// The input of a gather, apart from its samples.
+struct SampleSpace {
+  int order;
+  Mode mode;
+  Cubics cubic;
+  int rank;
+  SmallArray<GatherAxis, kMaxRank> axes;
 };
 
-/// The positions of a gather whose taps need neither folding nor extending.
-struct Interior {
-  explicit Interior(const Gather& job)
-      : has_last_samples(tap_extension(job.how.mode) == Extension::whole_sample) {
-    for (int r = 0; r < job.rank; ++r) {
-      const InputAxis& axis = job.from.at(r);
-      const int margin = is_lone(axis, job.how.mode) ? 0 : job.how.order / 2;
-      // Of a block in two pieces, it is the longer.
-      const double before = axis.seam - axis.cut_before;
-      const bool is_before = 2 * before >= static_cast<double>(axis.length);
-      const double cut = is_before ? axis.cut_before : axis.cut_after;
-      begin.at(r) = cut + (is_before ? 0 : before) + margin;
-      end.at(r) = cut + (is_before ? before : static_cast<double>(axis.length)) - 1 - margin;
-      if (job.how.order == 0 || is_lone(axis, job.how.mode))  // No tap lies past the end itself.
-        end.at(r) = std::nextafter(end.at(r), std::numeric_limits<double>::infinity());
-      const bool is_whole = axis.last == static_cast<double>(axis.length - 1) && cut == 0;
-      has_last_samples = has_last_samples && is_whole && (axis.length > 1 || axis.stride == 0);
-      strides.at(r) = static_cast<double>(axis.stride);
-      first_offset += origins.at(r) = -(cut + margin) * strides.at(r);
-    }
+/// The weights of a stencil, which is the base of each kind.
+template <class V>
+class StencilWeights {
+ public:
+  using Real = typename V::Real;
+
+  [[nodiscard]] BATTEN_INLINE Real weight(int axis, int k) const { return weights_[axis][k]; }
+  [[nodiscard]] BATTEN_INLINE Real slope(int axis, int k) const { return slopes_[axis][k]; }
+
+ protected:
+  BATTEN_INLINE void weigh(int axis, Real past_knot, const Cubics& cubic) {
+    weights_[axis] = weights_past_knot<V::kOrder>(past_knot, cubic.as<Real>());
+    if constexpr (V::kWithSlopes)
+      slopes_[axis] = slopes_past_knot<V::kOrder>(past_knot, cubic.as<Real>());
   }
 
-  /// x is on the padded axes, here and below.
-  template <std::size_t Rank>
-  [[nodiscard]] BATTEN_INLINE bool contains(const std::array<double, Rank>& x) const {
-    bool within = true;
-    BATTEN_UNROLL
-    for (std::size_t r = 0; r < Rank; ++r) within = within && x[r] >= begin[r] && x[r] < end[r];
-    return within;
+  BATTEN_INLINE void weigh_absent(int axis) {
+    weights_[axis][0] = 1;
+    if constexpr (V::kWithSlopes) slopes_[axis][0] = 0;
   }
-
-  /// For a position that it does not contain. That is Zone::interior only for one on a last sample,
-  /// and if the caller `mends_last_samples`.
-  template <std::size_t Rank>
-  [[nodiscard]] BATTEN_INLINE Zone zone_beyond(const Gather& job, const std::array<double, Rank>& x,
-                                               bool mends_last_samples) const {
-    bool held = true;
-    BATTEN_UNROLL
-    for (std::size_t r = 0; r < Rank; ++r) held = held && job.from[r].holds(x[r]);
-    if (!held) return job.how.mode == Mode::constant ? Zone::outside : Zone::edge;
-    return mends_last_samples && has_last_samples ? Zone::interior : Zone::edge;
-  }
-
-  std::array<double, kMaxRank> begin{};
-  std::array<double, kMaxRank> end{};
-  /// Byte offsets are exact in double, where a GPU needs fewer instructions for them than in Index.
-  std::array<double, kMaxRank> strides{};
-  std::array<double, kMaxRank> origins{};  ///< Each axis's part of `first_offset`.
-  double first_offset = 0;                 ///< Of the first tap, for knots of 0.
-
-  /// Whether, at order 1, it holds the positions on the last sample, where clipping or a short
-  /// axis puts many. If the tap past that is mirrored, they have the taps and weights of the last
-  /// interval's far end.
-  bool has_last_samples;
 
  private:
-  /// Whether every tap along an axis is its one sample, wherever it seems to be.
-  static bool is_lone(const InputAxis& axis, Mode mode) {
-    return axis.length == 1 && axis.stride == 0 && mode != Mode::grid_constant;
-  }
+  SmallArray<typename V::Row, V::kAxes> weights_;
+  SmallArray<typename V::Row, V::kWithSlopes ? V::kAxes : 1> slopes_;
 };
 
-/// The taps around a position in the interior, ready to be applied to each array of the batch.
-template <int Order, int Rank, class Real>
-class InteriorStencil {
- public:
-  using Row = std::array<Real, Order + 1>;
+// A narrower type would cost a GPU instructions.
+enum class Zone : int {  // NOLINT(performance-enum-size)
+  interior,              ///< The input has every tap.
+  outside,               ///< The value is simply cval.
+  edge,                  ///< Some taps lie past an end of the input.
+};
 
-  /// The stencil is of use only if this returns Zone::interior.
-  BATTEN_INLINE Zone place(const Gather& job, const Interior& interior,
-                           std::array<double, Rank> x) {
-    if constexpr (Order >= 2) {
+/// The taps around a position in the interior, which are evenly spaced. V has a fixed rank. If the
+/// input HasDenseRows, its last axis has a pitch of 1.
+template <class V, bool HasDenseRows = false>
+class InteriorStencil : public StencilWeights<V> {
+ public:
+  using Variant = V;
+  static constexpr int kFirstUnrolledAxis = 0;
+
+  BATTEN_INLINE explicit InteriorStencil(const SampleSpace& space) : space_(space) {}
+
+  /// The stencil is of use only if this returns Zone::interior. Unless it TriesTwice, it leaves
+  /// to the edge what only GatherAxis::locate_in_interior finds.
+  template <bool TriesTwice = true>
+  BATTEN_INLINE Zone place(const typename V::Position& x) {
+    Locations at;
+    if (!locate_each(at, [&](int r) { return space_.axes[r].locate_quickly<V>(x[r]); }))
+        [[unlikely]] {
+      bool is_reached = true;
       BATTEN_UNROLL
-      for (int r = 0; r < Rank; ++r) x[r] += job.from[r].real_pad;
+      for (int r = 0; r < V::kAxes; ++r) is_reached = is_reached && space_.axes[r].reaches(x[r]);
+      if (!is_reached) return Zone::outside;
+      const auto again = [&](int r) {
+        return at[r].is_interior ? at[r] : space_.axes[r].locate_in_interior<V>(x[r], space_.mode);
+      };
+      if (!TriesTwice || !locate_each(at, again)) return Zone::edge;
     }
-    const bool within = interior.contains(x);
-    if (!within) {
-      const Zone zone = interior.zone_beyond(job, x, Order == 1);
-      if (zone != Zone::interior) return zone;
-    }
-    std::array<double, Rank> knots;
+    first_ = 0;
     BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) knots[r] = knot_of<Order>(x[r]);
-    if (!within) [[unlikely]] {
-      BATTEN_UNROLL
-      for (int r = 0; r < Rank; ++r) knots[r] -= x[r] == job.from[r].last ? 1 : 0;
+    for (int r = 0; r < V::kAxes; ++r) {
+      first_ =
+          add_wide_product(first_, at[r].first_tap, static_cast<typename V::Int>(offset(r, 1)));
+      this->weigh(r, at[r].past_knot, space_.cubic);
     }
-    double offset = interior.first_offset;
-    BATTEN_UNROLL
-    for (int r = 0; r < Rank; ++r) {
-      offset += knots[r] * interior.strides[r];
-      weights_[r] = weights_past_knot<Order>(static_cast<Real>(x[r] - knots[r]));
-    }
-    offset_ = static_cast<Index>(offset);
     return Zone::interior;
   }
 
-  /// The value for the array that starts `array` bytes into the input.
-  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index array) const {
-    const std::byte* const first = job.input.data + array + offset_;
-    if constexpr (Order <= 1) {
-      const Corners cell = corners(job);
-      const Source input{first, job.input.type};
-      const auto samples =
-          input.read<Real, Corners::kCorners>([&](int c) { return cell.offsets[c]; });
-      if constexpr (std::is_same_v<Real, double>) {
-        return cell.blend_like_scipy(samples);
-      } else {
-        return cell.blend(samples);
-      }
-    } else {
-      const Index step = job.from[Rank - 1].pitch;
-      return blend_columns(step == 1 ? sum_rows<Order + 1>(job, first, 1)
-                                     : sum_rows<Order + 1>(job, first, step));
-    }
+  /// The offset of the first tap from the input's first sample.
+  [[nodiscard]] BATTEN_INLINE Index first() const { return first_; }
+  [[nodiscard]] BATTEN_INLINE Index offset(int axis, int k) const {
+    if (HasDenseRows && axis + 1 == V::kAxes) return k;
+    return k * space_.axes[axis].pitch;
   }
-
-  /// From order 2 up, the value in two steps, which threads can share. A column is the taps that
-  /// have the same index k along the last axis, and its value is interpolated along all the others.
-  [[nodiscard]] BATTEN_INLINE Real column(const Gather& job, int k) const {
-    return sum_rows<1>(job, job.input.data + offset_ + k * job.from[Rank - 1].stride, 0)[0];
-  }
-
-  [[nodiscard]] BATTEN_INLINE Real blend_columns(const Row& columns) const {
-    Real sum = weights_[Rank - 1][0] * columns[0];
-    BATTEN_UNROLL
-    for (int k = 1; k <= Order; ++k) sum += weights_[Rank - 1][k] * columns[k];
-    return sum;
-  }
+  [[nodiscard]] BATTEN_INLINE static int first_axis() { return 0; }
+  [[nodiscard]] BATTEN_INLINE static bool is_filled(int /*axis*/, int /*k*/) { return false; }
+  [[nodiscard]] BATTEN_INLINE static bool has_filled_taps() { return false; }
 
  private:
-  using Corners = SplineCell<std::min(Order, 1), Rank, Real, Index>;
+  using Locations = SmallArray<AxisLocation<V>, V::kAxes>;
 
-  /// Its offsets count bytes from the first tap.
-  [[nodiscard]] BATTEN_INLINE Corners corners(const Gather& job) const {
-    return make_cell<Order, Rank, Real, Index>([&](int r) {
-      Taps<Order, Real, Index> taps{{}, weights_[r], 0};
-      if constexpr (Order == 1) taps.offsets[1] = job.from[r].stride;
-      return taps;
-    });
-  }
-
-  /// Interpolates some columns, which make a vector on a CPU, along the axes from Axis on.
-  template <int Columns, int Axis = 0>
-  [[nodiscard]] BATTEN_INLINE std::array<Real, Columns> sum_rows(const Gather& job,
-                                                                 const std::byte* first,
-                                                                 Index step) const {
-    std::array<Real, Columns> sum;
-    if constexpr (Axis + 1 == Rank) {
-      BATTEN_UNROLL
-      for (int j = 0; j < Columns; ++j) sum[j] = load<Real, Real>(first, j * step);
-    } else {
-      BATTEN_UNROLL
-      for (int k = 0; k <= Order; ++k) {
-        const auto row = sum_rows<Columns, Axis + 1>(job, first + k * job.from[Axis].stride, step);
-        BATTEN_UNROLL
-        for (int j = 0; j < Columns; ++j)
-          sum[j] = k == 0 ? weights_[Axis][k] * row[j] : sum[j] + weights_[Axis][k] * row[j];
-      }
+  /// Returns whether all are in the interior.
+  template <class Locate>
+  BATTEN_INLINE static bool locate_each(Locations& at, Locate locate) {
+    bool is_interior = true;
+    BATTEN_UNROLL
+    for (int r = 0; r < V::kAxes; ++r) {
+      at[r] = locate(r);
+      is_interior = is_interior && at[r].is_interior;
     }
-    return sum;
+    return is_interior;
   }
 
-  Index offset_;  // Of the first tap, in bytes.
-  std::array<Row, Rank> weights_;
+  const SampleSpace& space_;
+  Index first_;
 };
 
-/// The taps around any position, in a gather of any rank.
-template <int Order, int Rank, class Real>
-class Stencil {
+/// The taps around any position. Placing it applies the mode, so the loop over its taps does not.
+template <class V>
+class FoldedStencil : public StencilWeights<V> {
+  using Int = typename V::Int;
+
  public:
-  /// False if the value at x is simply cval. The stencil is then of no use.
-  BATTEN_INLINE bool place(const Gather& job, const typename GatherPoint<Rank>::Position& x) {
-    BATTEN_NO_UNROLL
-    for (int r = 0; r < GatherPoint<Rank>::rank(job); ++r) {
-      if (job.from[r].gives_cval(x[r], job.how.mode)) return false;
-      taps_[r] = taps_at<Order, Real, Index>(job.from[r].locate(x[r], job.how.mode), job.from[r],
-                                             job.how.mode);
+  using Variant = V;
+
+  /// Only a small stencil is worth the code that keeps it in a GPU's registers.
+  static constexpr bool kIsSmall = V::kOrder <= 1 && V::kRank != kAnyRank;
+  static constexpr int kFirstUnrolledAxis = kIsSmall ? 0 : V::kAxes - 2;
+
+  /// Returns false, and leaves the stencil of no use, if the value at x is simply cval.
+  BATTEN_INLINE bool place(const SampleSpace& space, const typename V::Position& x) {
+    first_ = 0;
+    filled_ = 0;
+    first_axis_ = V::kAxes - space.rank;
+    for (int axis = 0; axis < first_axis(); ++axis) {
+      offsets_[axis][0] = 0;
+      this->weigh_absent(axis);
+    }
+    BATTEN_UNROLL_BY(kIsSmall ? V::kAxes : 1)
+    for (int axis = first_axis(); axis < V::kAxes; ++axis) {
+      const GatherAxis& along = space.axes[axis - first_axis()];
+      const double coordinate = x[axis - first_axis()];
+      AxisLocation<V> at = along.locate_quickly<V>(coordinate);
+      if (!at.is_interior) {
+        if (!along.reaches(coordinate)) return false;
+        at = along.locate_anywhere<V>(coordinate, space.mode);
+      }
+      find_offsets(axis, along, space.mode, at);
+      this->weigh(axis, at.past_knot, space.cubic);
     }
     return true;
   }
 
-  /// The value for the array that starts `array` bytes into the input.
-  [[nodiscard]] BATTEN_INLINE Real value(const Gather& job, Index array) const {
-    if constexpr (Order <= 1) {
-      return sum_like_scipy(job, array);
-    } else {
-      return sum_planes(job, array);
-    }
+  /// The offset of the first tap from the input's first sample.
+  [[nodiscard]] BATTEN_INLINE Index first() const { return first_; }
+  [[nodiscard]] BATTEN_INLINE Int offset(int axis, int k) const { return offsets_[axis][k]; }
+  [[nodiscard]] BATTEN_INLINE int first_axis() const {
+    return V::kRank == kAnyRank ? first_axis_ : 0;
   }
+
+  /// A filled tap stands for cval. Its offset is still safe to read.
+  [[nodiscard]] BATTEN_INLINE bool is_filled(int axis, int k) const {
+    return (filled_ & bit_of(axis, k)) != 0;
+  }
+  [[nodiscard]] BATTEN_INLINE bool has_filled_taps() const { return filled_ != 0; }
 
  private:
-  static constexpr int kTaps = Order + 1;
-  using AxisTaps = Taps<Order, Real, Index>;
-  using Row = std::array<Real, kTaps>;
+  using Bits = std::conditional_t<(V::kAxes * V::kTaps > 32), std::uint64_t, std::uint32_t>;
 
-  /// It visits the rows of taps along the last axis in SciPy's order, with SciPy's arithmetic.
-  [[nodiscard]] BATTEN_INLINE Real sum_like_scipy(const Gather& job, Index array) const {
-    const int outer_rank = GatherPoint<Rank>::rank(job) - 1;
-    const AxisTaps last = taps_[outer_rank];
-    Real sum = 0;
-    BATTEN_NO_UNROLL
-    for (int row = 0; row < 1 << (Order * outer_rank); ++row) {
-      const auto tap = [&](int r) { return (row >> (outer_rank - 1 - r)) % kTaps; };
-      Index first = 0;
-      bool filled = false;
-      for (int r = 0; r < outer_rank; ++r) {
-        first += taps_[r].offsets[tap(r)];
-        filled = filled || taps_[r].is_filled(tap(r));
-      }
-      Row terms = job.input.read<Real, kTaps>([&](int) { return array; },
-                                              [&](int k) { return first + last.offsets[k]; });
-      fill(job, filled, last, terms);
-      for (int r = 0; r < outer_rank; ++r) {
-        BATTEN_UNROLL
-        for (Real& term : terms) term = product(term, taps_[r].weights[tap(r)]);
-      }
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k) sum += product(terms[k], last.weights[k]);
-    }
-    return sum;
-  }
+  BATTEN_INLINE static Bits bit_of(int axis, int k) { return Bits{1} << (axis * V::kTaps + k); }
 
-  /// A plane is the taps that differ only along the last two axes.
-  [[nodiscard]] BATTEN_INLINE Real sum_planes(const Gather& job, Index array) const {
-    const int rank = GatherPoint<Rank>::rank(job);
-    const AxisTaps last = taps_[rank - 1];
-    const auto* const samples = reinterpret_cast<const Real*>(job.input.data + array);
-    const auto sum_row = [&](Index first, bool filled) {
-      Row terms;
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k) terms[k] = samples[first + last.offsets[k]];
-      fill(job, filled, last, terms);
-      Real sum = 0;
-      BATTEN_UNROLL
-      for (int k = 0; k < kTaps; ++k) sum += last.weights[k] * terms[k];
-      return sum;
-    };
-    if (rank == 1) return sum_row(0, false);
-
-    const AxisTaps& rows = taps_[std::max(0, rank - 2)];
-    unsigned planes = 1;
-    for (int r = 2; r < rank; ++r) planes *= kTaps;
-    Real sum = 0;
-    BATTEN_NO_UNROLL
-    for (unsigned plane = 0; plane < planes; ++plane) {
-      Index first = 0;
-      Real weight = 1;
-      bool filled = false;
-      unsigned digits = plane;
-      for (int r = rank - 3; r >= 0; --r, digits /= kTaps) {
-        const auto k = static_cast<int>(digits % kTaps);
-        first += taps_[r].offsets[k];
-        weight *= taps_[r].weights[k];
-        filled = filled || taps_[r].is_filled(k);
-      }
-      Real plane_sum = 0;
-      BATTEN_UNROLL_BY(Rank == kAnyRank ? kTaps : 2)
-      for (int k = 0; k < kTaps; ++k)
-        plane_sum +=
-            rows.weights[k] * sum_row(first + rows.offsets[k], filled || rows.is_filled(k));
-      sum += weight * plane_sum;
-    }
-    return sum;
-  }
-
-  /// Puts cval in place of a row's filled taps, which are all of them if `whole_row`.
-  BATTEN_INLINE static void fill(const Gather& job, bool whole_row, const AxisTaps& taps,
-                                 Row& row) {
-    if (job.how.mode != Mode::grid_constant) return;
+  BATTEN_INLINE void find_offsets(int axis, const GatherAxis& along, Mode mode,
+                                  const AxisLocation<V>& at) {
+    const auto pitch = static_cast<Int>(along.pitch);
+    Int first = at.first_tap;
     BATTEN_UNROLL
-    for (int k = 0; k < kTaps; ++k) {
-      if (whole_row || taps.is_filled(k)) row[k] = static_cast<Real>(job.how.cval);
+    for (int k = 0; k < V::kTaps; ++k) offsets_[axis][k] = k * pitch;
+    if (!at.is_interior) [[unlikely]] {
+      const Extension rule = tap_extension(mode);
+      const bool fills = rule == Extension::fill;
+      BATTEN_UNROLL
+      for (int k = 0; k < V::kTaps; ++k) {
+        const Int tap = at.first_tap + k;
+        const Int i = extend(tap, static_cast<Int>(along.length), fills ? Extension::clamp : rule);
+        if (k == 0) first = i;
+        offsets_[axis][k] = (i - first) * pitch;
+        if (fills && i != tap) filled_ |= bit_of(axis, k);
+      }
     }
+    first_ += Index{first} * pitch;
   }
 
-  BATTEN_INLINE static Real product(Real a, Real b) {
-    if constexpr (std::is_same_v<Real, double>) {
-      return unfused_product(a, b);
-    } else {
-      return a * b;
-    }
-  }
-
-  std::array<AxisTaps, GatherPoint<Rank>::kCoordinates> taps_;
+  Index first_;
+  SmallArray<SmallArray<Int, V::kTaps>, V::kAxes> offsets_;
+  Bits filled_;
+  int first_axis_;
 };
+
+/// A tap of a stencil, or those taps that agree along the axes that a visit has passed so far.
+/// Address is a pointer to the samples, or an offset in elements.
+template <class Address, int Axes>
+struct Tap {
+  Address address;
+  SmallArray<int, Axes> index{};  ///< Along each axis of the stencil.
+  int number = 0;                 ///< Among the taps of the visit, in row-major order.
+  bool is_filled = false;
+};
+
+/// The loop over a stencil's taps along the axes [Axis, End), in row-major order.
+///
+/// take(tap) gives the result for one tap. combine(axis, k, sum, result) adds the result for
+/// index k of an axis to the sum for those before it.
+template <int Axis, int End, class Stencil, class TapType, class Take, class Combine>
+BATTEN_INLINE auto visit_taps(const Stencil& stencil, const TapType& tap, Take take,
+                              Combine combine) {
+  if constexpr (Axis == End) {
+    return take(tap);
+  } else {
+    constexpr int kTaps = Stencil::Variant::kTaps;
+    const int count = Axis < stencil.first_axis() ? 1 : kTaps;
+    decltype(take(tap)) sum{};
+    BATTEN_UNROLL_BY(Axis < Stencil::kFirstUnrolledAxis ? 1 : kTaps)
+    for (int k = 0; k < kTaps; ++k) {
+      if (k == count) break;
+      TapType next = tap;
+      next.address += stencil.offset(Axis, k);
+      next.index[Axis] = k;
+      next.number = tap.number * kTaps + k;
+      next.is_filled = tap.is_filled || stencil.is_filled(Axis, k);
+      combine(Axis, k, sum, visit_taps<Axis + 1, End>(stencil, next, take, combine));
+    }
+    return sum;
+  }
+}
+
+/// Calls f(tap) for the first tap of each row. A row is the taps that differ only along the last
+/// axis. `first` is the address of the stencil's first tap.
+template <class Stencil, class Address, class F>
+BATTEN_INLINE void for_each_row(const Stencil& stencil, Address first, F f) {
+  constexpr int kAxes = Stencil::Variant::kAxes;
+  struct Nothing {};
+  const auto take = [&](const Tap<Address, kAxes>& tap) {
+    f(tap);
+    return Nothing{};
+  };
+  visit_taps<0, kAxes - 1>(stencil, Tap<Address, kAxes>{first}, take,
+                           [](int, int, Nothing, Nothing) {});
+}
+
+/// The samples of the row that starts at `first`.
+template <class Stencil, class T>
+BATTEN_INLINE auto load_row(const Stencil& stencil, const T* first) {
+  using V = typename Stencil::Variant;
+  typename V::Row row;
+  BATTEN_UNROLL
+  for (int k = 0; k < V::kTaps; ++k)
+    row[k] = load<T, typename V::Real>(reinterpret_cast<const std::byte*>(first),
+                                       stencil.offset(V::kAxes - 1, k));
+  return row;
+}
+
+/// The row with cval in place of its filled taps, which are all of them if `is_filled`.
+template <class Stencil, class Row, class Real>
+BATTEN_INLINE Row with_cval(const Stencil& stencil, Row row, bool is_filled, Real cval) {
+  using V = typename Stencil::Variant;
+  BATTEN_UNROLL
+  for (int k = 0; k < V::kTaps; ++k)
+    row[k] = is_filled || stencil.is_filled(V::kAxes - 1, k) ? cval : row[k];
+  return row;
+}
 
 }  // namespace batten::detail::ndimage

@@ -66,7 +66,7 @@ inline constexpr Index kFilledPlane = kNoPlane + 1;
 template <int Order, class Real>
 struct alignas(16) SweepRow {
   std::array<Index, Order + 1> planes;
-  std::array<Real, Order + 1> weights;
+  SmallArray<Real, Order + 1> weights;
 
   BATTEN_INLINE static SweepRow at(const Sweep& sweep, Index i) {
     const auto taps = sweep.taps<Order, Real, Index>(0, i);

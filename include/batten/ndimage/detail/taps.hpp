@@ -1,4 +1,4 @@
-// From a position to the samples around it, and from those to a value.
+// A sweep's taps, which a thread keeps while it walks along a column.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ namespace batten::detail::ndimage {
 template <int Order, class Real, class Int>
 struct Taps {
   std::array<Int, Order + 1> offsets;  ///< In elements. A filled tap's is 0, which is safe to read.
-  std::array<Real, Order + 1> weights;
+  SmallArray<Real, Order + 1> weights;
   unsigned filled;  ///< Bit k is set if tap k is cval.
 
   [[nodiscard]] BATTEN_INLINE bool is_filled(int k) const { return ((filled >> k) & 1U) != 0; }
@@ -49,7 +49,7 @@ struct SplineCell {
   using Values = std::array<Real, kCorners>;
 
   std::array<Int, kCorners> offsets;
-  std::array<std::array<Real, Order + 1>, Rank + 1> weights;  ///< One spare, since Rank may be 0.
+  std::array<SmallArray<Real, Order + 1>, Rank + 1> weights;  ///< One spare, since Rank may be 0.
   unsigned filled;                                            ///< Bit c is set if corner c is cval.
 
   /// The cell that has one more axis, in front of these.

@@ -1,4 +1,4 @@
-// B-splines on the integers, from their definition.
+// B-splines on the integers, and Keys' cubic, from their definitions.
 #pragma once
 
 #include <cmath>
@@ -43,6 +43,41 @@ struct Basis {
               cox_de_boor((x - centre) + knot_shift, order)};
   // SciPy's second linear weight can be an ulp from t, which decides how a tie rounds.
   if (order == 1) basis.weights[1] = 1.0 - basis.weights[0];
+  return basis;
+}
+
+/// The derivatives of those B-splines, each of which is the difference of two of the order below.
+[[nodiscard]] inline Basis basis_slopes_at(double x, int order) {
+  Basis basis{basis_at(x, order).first, PerAxis<double>::filled(order + 1, 0.0)};
+  if (order == 0) return basis;
+  const double knot_shift = order % 2 == 0 ? 0.5 : 0.0;
+  const PerAxis<double> lower = cox_de_boor(x + knot_shift - std::floor(x + knot_shift), order - 1);
+  for (int j = 0; j < order; ++j) {
+    basis.weights[j] -= lower[j];
+    basis.weights[j + 1] += lower[j];
+  }
+  return basis;
+}
+
+/// Keys' kernel with the parameter a, at a distance s from 0 to 2.
+[[nodiscard]] inline double keys_kernel(double s, double a) {
+  return s <= 1 ? (a + 2) * s * s * s - (a + 3) * s * s + 1
+                : a * (s * s * s - 5 * s * s + 8 * s - 4);
+}
+
+[[nodiscard]] inline double keys_kernel_slope(double s, double a) {
+  return s <= 1 ? 3 * (a + 2) * s * s - 2 * (a + 3) * s : a * (3 * s * s - 10 * s + 8);
+}
+
+/// The four copies of Keys' kernel that reach x, or their derivatives.
+[[nodiscard]] inline Basis keys_basis_at(double x, double a, bool slopes) {
+  const double knot = std::floor(x);
+  Basis basis{static_cast<Index>(knot) - 1, {}};
+  for (int j = -1; j <= 2; ++j) {
+    const double s = std::abs(x - knot - j);
+    basis.weights.push_back(slopes ? (j <= 0 ? 1 : -1) * keys_kernel_slope(s, a)
+                                   : keys_kernel(s, a));
+  }
   return basis;
 }
 

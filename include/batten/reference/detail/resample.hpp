@@ -77,13 +77,22 @@ template <class Options>
           .mode = options.mode,
           .cval = options.cval,
           .prefilter = options.prefilter,
-          .axes = options.axes};
+          .axes = options.axes,
+          .keys = options.keys,
+          .channel_cvals = options.channel_cvals};
 }
 
 /// The spline through the slice of the input at one index of the batch.
 [[nodiscard]] inline Spline slice_spline(const Grid& input, const Shape& batch_index,
-                                         const SampleOptions& options) {
+                                         SampleOptions options) {
   const AxisSplit split(options.axes, input.shape.size());
+  if (!options.channel_cvals.empty()) {
+    const Shape batch = split.batch(input.shape);
+    const int last = batch.size() - 1;
+    require(last >= 0 && batch[last] == std::ssize(options.channel_cvals),
+            "channel_cvals does not have one value a channel");
+    options.cval = options.channel_cvals[static_cast<std::size_t>(batch_index[last])];
+  }
   const View<const double> samples = input.view();
   const auto sample_at = [&](const Shape& index) {
     return element(samples, split.join(batch_index, index));
@@ -91,10 +100,11 @@ template <class Options>
   return {tabulate(split.interpolated(input.shape), sample_at), options};
 }
 
-/// In each slice, output[point] = spline(position_of(point)) for every point within `points`.
-template <class PositionOf>
-[[nodiscard]] Grid resample(const Grid& input, const Shape& points, const SampleOptions& options,
-                            PositionOf position_of) {
+/// In each slice, output[point] = evaluate(spline, point) for every point within `points`.
+template <class Evaluate>
+[[nodiscard]] Grid evaluate_slices(const Grid& input, const Shape& points,
+                                   const SampleOptions& options, Evaluate evaluate) {
+  require(!options.batched, "batched is set, but the call takes no parameters for each item");
   const AxisSplit input_split(options.axes, input.shape.size());
   const AxisSplit output_split = input_split.for_output(points.size());
   const Shape batch = input_split.batch(input.shape);
@@ -103,10 +113,19 @@ template <class PositionOf>
   for_each_index(batch, [&](const Shape& batch_index) {
     const Spline spline = slice_spline(input, batch_index, options);
     for_each_index(points, [&](const Shape& point) {
-      element(output, output_split.join(batch_index, point)) = spline(position_of(point));
+      element(output, output_split.join(batch_index, point)) = evaluate(spline, point);
     });
   });
   return result;
+}
+
+/// In each slice, output[point] = spline(position_of(point)).
+template <class PositionOf>
+[[nodiscard]] Grid resample(const Grid& input, const Shape& points, const SampleOptions& options,
+                            PositionOf position_of) {
+  return evaluate_slices(input, points, options, [&](const Spline& spline, const Shape& point) {
+    return spline(position_of(point));
+  });
 }
 
 }  // namespace batten::reference::detail

@@ -38,9 +38,11 @@ class Spline {
       : order_(options.order),
         mode_(options.mode),
         cval_(options.cval.real()),
+        keys_(options.keys),
         coefficients_(std::move(samples)) {
     check_order(order_);
-    if (!options.prefilter || order_ < 2 || coefficients_.values.empty()) return;
+    require(!keys_ || order_ == 3, "keys needs order 3");
+    if (!options.prefilter || keys_ || order_ < 2 || coefficients_.values.empty()) return;
     if (mode_ == Mode::nearest || mode_ == Mode::grid_constant) {
       pad_ = kPad;
       coefficients_ = padded(coefficients_, pad_, mode_, cval_);
@@ -58,7 +60,22 @@ class Spline {
       const std::optional<double> x =
           fold(position[axis] + static_cast<double>(pad_), extent, mode_);
       if (!x) return cval_;
-      taps.push_back(taps_at(*x, extent));
+      taps.push_back(taps_at(*x, extent, false));
+    }
+    return weighted_sum(taps);
+  }
+
+  /// The derivative along one axis, which is 0 where the value is simply cval.
+  [[nodiscard]] double slope(const Position& position, int along) const {
+    if (coefficients_.values.empty()) return 0.0;
+    PerAxis<Taps> taps;
+    for (int axis = 0; axis < coefficients_.shape.size(); ++axis) {
+      const Index extent = coefficients_.shape[axis];
+      const double unfolded = position[axis] + static_cast<double>(pad_);
+      const std::optional<double> folded = fold(unfolded, extent, mode_);
+      if (!folded) return 0.0;
+      // A reflection would turn the slope round, and only `wrap` folds otherwise than its taps do.
+      taps.push_back(taps_at(mode_ == Mode::wrap ? *folded : unfolded, extent, axis == along));
     }
     return weighted_sum(taps);
   }
@@ -74,9 +91,17 @@ class Spline {
     PerAxis<double> weights;
   };
 
-  [[nodiscard]] Taps taps_at(double x, Index extent) const {
+  [[nodiscard]] Basis basis_for(double x, Index extent, bool slopes) const {
+    if (keys_) return keys_basis_at(x, *keys_, slopes);
+    if (!slopes) return basis_at(x, order_);
+    // A line's slope at its last sample is that of its last piece.
+    const bool is_last = order_ == 1 && extent > 1 && x == static_cast<double>(extent - 1);
+    return basis_slopes_at(is_last ? x - 1 : x, order_);
+  }
+
+  [[nodiscard]] Taps taps_at(double x, Index extent, bool slopes) const {
     constexpr double kFarthest = 0x1p62;  // An Index holds it, with room for the taps around it.
-    const Basis basis = basis_at(std::clamp(x, -kFarthest, kFarthest), order_);
+    const Basis basis = basis_for(std::clamp(x, -kFarthest, kFarthest), extent, slopes);
     Taps taps{{}, basis.weights};
     for (int tap = 0; tap <= order_; ++tap) {
       taps.indices.push_back(tap_index(basis.first + tap, extent, mode_));
@@ -112,6 +137,7 @@ class Spline {
   int order_;
   Mode mode_;
   double cval_;
+  std::optional<double> keys_;
   Grid coefficients_;
   Index pad_ = 0;
 };

@@ -74,12 +74,6 @@ inline unsigned ballot(bool flag) {
 inline int bit_count(unsigned bits) { return std::popcount(bits); }
 inline int lowest_bit(unsigned bits) { return std::countr_zero(bits); }
 
-inline double sum_rounded_down(double a, double b) {
-  expect(a >= 0 && a < b);
-  const double sum = a + b;
-  return sum - b > a ? std::nextafter(sum, 0.0) : sum;
-}
-
 inline unsigned pick_bytes(unsigned low, unsigned high, unsigned selector) {
   const std::uint64_t bytes = (std::uint64_t{high} << 32U) | low;
   unsigned word = 0;

@@ -1,0 +1,77 @@
+// Linear gathers of float32. They do so little for a point that telling types and kinds of position
+// apart would be much of a GPU's work, so the same kernel is also compiled with those as constants.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include <batten/ndimage/detail/gather.hpp>
+
+#include "kernels/ndimage/gpu.hpp"
+
+namespace batten::detail::ndimage::gpu {
+
+/// A job that IsPlain has one channel with dense rows.
+template <PositionKind Kind, bool HasStoredMaps, bool IsPlain>
+struct FloatGather : Gather {
+  static constexpr ElementType kType = ElementType::float32;
+
+  explicit FloatGather(const Gather& job) : Gather(job) {}
+
+  static bool fits(const Gather& job) {
+    const SampleSpace& space = job.space;
+    const auto axes = std::span(space.axes.items).first(space.rank);
+    const bool is_float = job.input().type == kType && job.output().type == kType &&
+                          (!reads_table(Kind) || job.table().type == kType);
+    return is_float && job.kind() == Kind && job.has_stored_maps() == HasStoredMaps &&
+           (Kind == PositionKind::table || job.positions.point_rank <= space.rank) &&
+           (!IsPlain || (job.channels.count() == 1 && axes.back().pitch == 1)) &&
+           (kTriesTwice || std::ranges::none_of(axes, gains_by_second_try));
+  }
+
+  /// Along a short axis, many positions may be on the last sample.
+  static bool gains_by_second_try(const GatherAxis& axis) {
+    constexpr Index kLong = 32;
+    return axis.period.length() != 0 || axis.length < kLong ||
+           axis.float_interior.knot_count() < axis.double_interior.knot_count();
+  }
+
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
+  static constexpr bool kMayHaveChannels = !IsPlain;
+  static constexpr bool kMayWriteIntegers = false;
+  static constexpr bool kMayMapMoreAxes = false;
+  static constexpr bool kHasDenseRows = IsPlain;
+  /// A matrix and the constants for a second try do not both fit in the uniform registers.
+  static constexpr bool kTriesTwice = !IsPlain || Kind != PositionKind::matrix;
+  [[nodiscard]] BATTEN_INLINE PositionKind kind() const { return Kind; }
+  [[nodiscard]] BATTEN_INLINE bool has_stored_maps() const { return HasStoredMaps; }
+  [[nodiscard]] BATTEN_INLINE Source table() const { return {positions.table.data, kType}; }
+  [[nodiscard]] BATTEN_INLINE Source input() const { return {samples.data, kType}; }
+  [[nodiscard]] BATTEN_INLINE Target output() const { return {values.data, kType}; }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+};
+
+/// Calls f with the job as the first of Jobs that fits it, or else as it is.
+template <class... Jobs, class F>
+void visit_first_fitting(const Gather& job, F f) {
+  if (!((Jobs::fits(job) && (f(Jobs(job)), true)) || ...)) f(job);
+}
+
+/// Calls f with the job in the most definite form for which V has a kernel.
+template <class V, class F>
+void visit_job(const Gather& job, F f) {
+  using enum PositionKind;
+  if constexpr (V::kOrder != 1 || V::kRank < 2) {
+    f(job);
+  } else if constexpr (V::kWithSlopes || V::kRank > kMaxFixedRank) {
+    visit_first_fitting<FloatGather<table, false, true>>(job, f);
+  } else {
+    visit_first_fitting<FloatGather<table, false, true>, FloatGather<table, false, false>,
+                        FloatGather<displacement, false, true>,
+                        FloatGather<displacement, false, false>, FloatGather<matrix, false, true>,
+                        FloatGather<matrix, false, false>, FloatGather<matrix, true, true>,
+                        FloatGather<matrix, true, false>>(job, f);
+  }
+}
+
+}  // namespace batten::detail::ndimage::gpu
