@@ -144,6 +144,9 @@ batten_use_fft(batten)
 if(batten_has_cuda)
   target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/contexts.cpp kernels/core/cub.cu
                                 kernels/core/cufft.cpp kernels/core/runtime.cpp kernels/core/streams.cpp)
+  # These two take longest by far, so each compiles its architectures side by side.
+  set_source_files_properties(kernels/ndimage/gather.cu kernels/ndimage/gradient_gather.cu PROPERTIES
+                              COMPILE_OPTIONS --threads=0)
   set_source_files_properties(kernels/core/cufft.cpp PROPERTIES
                               COMPILE_DEFINITIONS BATTEN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   # Unfused, they round as the CPU does, and so give the same cells, nearest points and bytes.

@@ -14,12 +14,11 @@ namespace {
 /// constant, so that a loop in f vectorises.
 template <class F>
 void visit_row(ElementType type, Index stride, F f) {
-  vectorized([=] {
-    visit_real_type(type, [=](auto element) {
-      constexpr auto kAdjacent = static_cast<Index>(sizeof(element));
-      if (stride == kAdjacent) return f(element, std::integral_constant<Index, kAdjacent>{});
-      f(element, stride);
-    });
+  visit_real_type(type, [=]<class T>(T) {
+    using Adjacent = std::integral_constant<Index, sizeof(T)>;
+    // No store can change a local copy of f.
+    if (stride == Adjacent::value) return vectorized_widely([=] { F{f}(T{}, Adjacent{}); });
+    vectorized([=] { F{f}(T{}, stride); });
   });
 }
 

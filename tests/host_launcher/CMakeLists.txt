@@ -20,8 +20,11 @@ batten_set_flags(batten_host_launcher_tests)
 batten_use_fft(batten_host_launcher_tests)
 
 set(environment BATTEN_NO_POOL=1 ASAN_OPTIONS=allocator_may_return_null=1)
-add_test(NAME host_launcher COMMAND batten_host_launcher_tests --gtest_filter=-*Large*)
-set_tests_properties(host_launcher PROPERTIES ENVIRONMENT "${environment}")
+foreach(shard RANGE 3)
+  add_test(NAME host_launcher_${shard} COMMAND batten_host_launcher_tests --gtest_filter=-*Large*)
+  set_tests_properties(host_launcher_${shard} PROPERTIES
+                       ENVIRONMENT "${environment};GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 
 # The least shared memory that any CUDA device gives a block.
 add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda:*PillowBytes/cuda)

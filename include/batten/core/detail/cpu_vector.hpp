@@ -39,24 +39,25 @@ struct Vector {
 template <class Real>
 using FullVector = Vector<Real, 32 / sizeof(Real)>;
 
-/// Count bytes as the first lanes of a vector. It reads no others. The first argument is the one
-/// that `vectorized` passes.
-template <int Count, class Real>
+/// Reads four bytes, and puts all but the first Skipped in the first lanes of a vector. The first
+/// argument is the one that `vectorized` passes.
+template <int Skipped, class Real>
 void load_bytes(std::false_type /*avx2*/, const std::uint8_t* from, Vector<Real, 4>& to) {
   to = Vector<Real, 4>::filled(0);
-  for (int i = 0; i < Count; ++i) to.lanes[i] = from[i];
+  for (int i = Skipped; i < 4; ++i) to.lanes[i - Skipped] = from[i];
 }
 
 #ifdef __x86_64__
 /// g++ finds these instructions for no portable form.
-template <int Count, class Real>
+template <int Skipped, class Real>
 [[gnu::target("avx2")]] void load_bytes(std::true_type /*avx2*/, const std::uint8_t* from,
                                         Vector<Real, 4>& to) {
-  static_assert(Count == 3 || Count == 4);
-  std::conditional_t<Count == 4, std::int32_t, std::uint16_t> head;
-  std::memcpy(&head, from, sizeof(head));
-  const __m128i words =
-      _mm_cvtepu8_epi32(_mm_cvtsi32_si128(Count == 4 ? head : head | from[2] << 16));
+  std::int32_t bytes;
+  std::memcpy(&bytes, from, sizeof(bytes));
+  // Each word takes one byte, and the set high bits clear the others.
+  const auto pick = [](int lane) { return ~0xff | (Skipped + lane); };
+  const __m128i words = _mm_shuffle_epi8(_mm_cvtsi32_si128(bytes),
+                                         _mm_setr_epi32(pick(0), pick(1), pick(2), pick(3)));
   if constexpr (std::is_same_v<Real, float>) {
     to.lanes = _mm_cvtepi32_ps(words);
   } else {

@@ -16,6 +16,13 @@
 /// Marks a short loop within such a loop, which must be unrolled before that can be vectorised.
 #define BATTEN_UNROLL_ON_CPU _Pragma("GCC unroll 8")
 
+// Under AddressSanitizer, a copy of each loop for each instruction set would triple a build's time.
+#ifdef __SANITIZE_ADDRESS__
+#define BATTEN_FLATTEN
+#else
+#define BATTEN_FLATTEN [[gnu::flatten]]
+#endif
+
 namespace batten::detail {
 
 /// Calls body(begin, end) on pieces of [0, count), from up to `threads` threads with the caller's
@@ -35,12 +42,12 @@ void call_for_target(const F& f) {
 
 #ifdef __x86_64__
 template <class F>
-[[gnu::target("avx2"), gnu::flatten, gnu::noinline]] void call_with_avx2(const F& f) {
+BATTEN_FLATTEN [[gnu::target("avx2"), gnu::noinline]] void call_with_avx2(const F& f) {
   call_for_target<true>(f);
 }
 
 template <class F>
-[[gnu::target("avx512f,avx512vl,avx512dq,avx512bw"), gnu::flatten, gnu::noinline]] void
+BATTEN_FLATTEN [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw"), gnu::noinline]] void
 call_with_avx512(const F& f) {
   f();
 }

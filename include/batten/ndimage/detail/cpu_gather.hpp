@@ -8,6 +8,7 @@
 
 #include <batten/core/detail/cpu_rows.hpp>
 #include <batten/ndimage/detail/cpu_interior.hpp>
+#include <batten/ndimage/detail/cpu_prefetcher.hpp>
 
 namespace batten::detail::ndimage::host {
 
@@ -35,8 +36,12 @@ class GatherRun {
   static constexpr bool kHasInterior = V::kRank != kAnyRank;
 
  public:
-  GatherRun(const Gather& job, Index item)
-      : job_(job), item_(item), map_(job.positions.map_of(job.space.rank, item)), interior_(job) {}
+  GatherRun(const Gather& job, const GatherPiece& piece)
+      : job_(job),
+        item_(piece.item),
+        map_(job.positions.map_of(job.space.rank, piece.item)),
+        prefetcher_(job, map_, piece.run_axis),
+        interior_(job) {}
 
   void place(const RunPoints<V::kAxes>& points) {
     output_offset_ = points.first.output_offset;
@@ -65,7 +70,10 @@ class GatherRun {
                            job_.values.type == element_type_of<Real>() &&
                            output_stride_ == sizeof(Real);
     sums_.values = is_direct ? reinterpret_cast<Real*>(job_.values.data + to) : values_.data();
-    if constexpr (kHasInterior) interior_.sum(from, channels, sums_);
+    if constexpr (kHasInterior) {
+      prefetcher_.prefetch(from, interior_.offsets(), to, count_);
+      interior_.sum(from, channels, sums_);
+    }
     for (RunOf<Real>& slopes : sums_.slopes) fill_outside(slopes.data(), 1, 0);
     for (int c = 0; c < channels; ++c) {
       const auto cval = static_cast<int>(first[Gather::kCval] + c * next[Gather::kCval]);
@@ -105,6 +113,7 @@ class GatherRun {
   /// Also fills the edges before and after the span, which are set afterwards.
   void fill_outside(Real* values, Index pitch, Real value) const {
     const auto fill = [=](Index begin, Index end) {
+      if (pitch == 1) return std::fill(values + begin, values + end, value);
       for (Index i = begin; i < end; ++i) values[i * pitch] = value;
     };
     fill(0, span_.begin);
@@ -133,6 +142,7 @@ class GatherRun {
   const Gather& job_;
   Index item_;
   PointMap map_;
+  RunPrefetcher prefetcher_;
   Index output_offset_ = 0;
   Index output_stride_ = 0;
   int count_ = 0;
@@ -176,7 +186,7 @@ void gather_piece(const Gather& job, const GatherPiece& piece) {
   const Index run_points =
       std::min<Index>(kRunPoints, kRunValues / std::min(adjacent, piece.channels.size()));
   // A run is too large for the stack of a thread that the caller may have made.
-  const auto run = std::make_unique<GatherRun<V>>(job, piece.item);
+  const auto run = std::make_unique<GatherRun<V>>(job, piece);
   for (Index row = piece.rows.begin; row < piece.rows.end; ++row) {
     auto indices = row_indices<Point>(job, piece, row);
     for (Index column = piece.columns.begin; column < piece.columns.end; column += run_points) {

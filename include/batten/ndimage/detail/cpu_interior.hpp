@@ -64,6 +64,11 @@ class InteriorRun {
 
   [[nodiscard]] RunSpan span() const { return locations_.span(); }
 
+  /// In elements, of the first tap of each point in span().
+  [[nodiscard]] std::span<const Index> offsets() const {
+    return std::span(locations_.offsets()).subspan(span().begin, span().size());
+  }
+
   /// Sets the sums of the points in the interior, and perhaps of others, for `channels` adjacent
   /// channels, which start `first` bytes into the input.
   void sum(Index first, [[maybe_unused]] int channels, RunSums<V>& sums) {
@@ -154,9 +159,10 @@ class InteriorRun {
       }
     }
     if constexpr (V::kOrder == 1 && kJoinsChannels<V>) {
-      if (channels >= 3 && type == ElementType::uint8) {
+      const bool is_rgb = channels == 3 && job_.space.axes[V::kAxes - 1].pitch == 3;
+      if (type == ElementType::uint8 && (is_rgb || channels >= 4)) {
         const auto* const bytes = reinterpret_cast<const std::uint8_t*>(samples);
-        channels == 3 ? sum_bytes<3>(bytes, 3, sums) : sum_bytes<4>(bytes, channels, sums);
+        is_rgb ? sum_bytes<3>(bytes, 3, sums) : sum_bytes<4>(bytes, channels, sums);
         return true;
       }
     }
@@ -192,7 +198,8 @@ class InteriorRun {
   }
 
   /// With a channel in each of Count lanes, straight from the input. A spare lane's sum is
-  /// overwritten by the next point's.
+  /// overwritten by the next point's. With three channels the two taps of a row are adjacent, so
+  /// each load takes its fourth byte from the other tap.
   template <int Count>
   void sum_bytes(const std::uint8_t* samples, int channels, RunSums<V>& sums) const {
     using Channels = ChannelVector<Real>;
@@ -202,7 +209,8 @@ class InteriorRun {
       const Index pitch = job_.space.axes[V::kAxes - 1].pitch;
       const auto row_at = [=](const auto& tap) {
         SmallArray<Channels, 2> row;
-        for (int k = 0; k < 2; ++k) load_bytes<Count>(avx2, tap.address + k * pitch, row[k]);
+        load_bytes<0>(avx2, tap.address, row[0]);
+        load_bytes<4 - Count>(avx2, tap.address + pitch - (4 - Count), row[1]);
         return row;
       };
       for (Index next = 0; next < width; next += Count) {
@@ -217,12 +225,10 @@ class InteriorRun {
 
   void read_rows(const std::byte* samples, int channels) {
     const ElementType type = job_.samples.type;
-    const RunSpan span = locations_.span();
-    const std::span offsets(&locations_.offsets()[span.begin], span.size());
     const ChunkShape shape{V::kTaps, job_.space.axes[V::kAxes - 1].pitch, channels};
     for_each_row(Stencil<>{*this, 0}, Index{0}, [&](const auto& tap) {
-      read_chunks({samples + tap.address * size_of(type), type}, offsets, shape,
-                  &rows_[tap.number][span.begin * V::kTaps * channels]);
+      read_chunks({samples + tap.address * size_of(type), type}, offsets(), shape,
+                  &rows_[tap.number][span().begin * V::kTaps * channels]);
     });
   }
 
