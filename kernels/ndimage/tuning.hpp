@@ -124,13 +124,19 @@ inline constexpr int kLaunchBoundElements = 1024;
 /// an estimate from the speeds of the two paths, and has not been tuned.
 inline constexpr double kTapsPerFetch = 1 << 25;
 
+template <class V>
+constexpr int gradient_blocks() {
+  if (V::kOrder == 1) return sizeof(typename V::Real) == sizeof(float) ? 4 : 3;
+  return V::kRank < 3 ? 3 : 2;
+}
+
 /// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
 template <class V, class Job>
 constexpr int blocks() {
   constexpr bool kIsAllFloat = !Job::kMayWriteIntegers;
   constexpr bool kIsNarrow = sizeof(typename V::Real) == sizeof(float);
   if (V::kRank == 0) return 2;
-  if (V::kWithSlopes) return V::kOrder > 1 ? (V::kRank < 3 ? 3 : 2) : (kIsNarrow ? 4 : 3);
+  if (V::kWithSlopes) return gradient_blocks<V>();
   if (V::kRank > 3) return V::kOrder == 0 || (kIsAllFloat && V::kRank == 4) ? 4 : 3;
   if (kIsAllFloat && !Job::kMayHaveChannels) return kIsNarrow && V::kRank == 2 ? 8 : 6;
   if (V::kRank < 3) return V::kOrder <= 1 ? 5 : 4;

@@ -101,7 +101,7 @@ double to_double(nb::handle number) {
 bool is_plain_axes(nb::handle axes, int rank) {
   const std::optional<nb::tuple> items = plain_items(
       axes, [rank](nb::handle item) { return plain_integer(item, -rank, rank - 1).has_value(); });
-  return items && items->size() > 0;
+  return items && nb::len(*items) > 0;
 }
 
 bool flag(const char* name, nb::handle value) {

@@ -14,8 +14,9 @@
 namespace batten::detail::ndimage {
 namespace {
 
-bool is_host_array(const std::optional<AnyView>& array) {
-  return array && array->space == MemorySpace::host;
+/// Null unless there is an array, and the host can read it.
+const AnyView* host_array(const std::optional<AnyView>& array) {
+  return array && array->space == MemorySpace::host ? &*array : nullptr;
 }
 
 /// The first item's part of an array, and the stride to the next.
@@ -104,7 +105,8 @@ void check_bottom_rows(const AnyView& matrices, int rank) {
 }  // namespace
 
 bool MapArrays::is_on_host() const {
-  return (!matrix || is_host_array(matrix)) && (!offsets || is_host_array(offsets));
+  return (!matrix || matrix->space == MemorySpace::host) &&
+         (!offsets || offsets->space == MemorySpace::host);
 }
 
 template <class Copy>
@@ -152,14 +154,15 @@ Positions stored_positions(const MapArrays& arrays, const Shape& input, const Se
   positions.point_rank = point_rank;
   positions.stored.rows = rank;
   if (arrays.matrix) describe_matrix(arrays, *arrays.matrix, input, settings, positions);
-  if (is_host_array(arrays.matrix)) {
-    check_finite("matrix", *arrays.matrix);
+  if (const AnyView* const matrix = host_array(arrays.matrix)) {
+    check_finite("matrix", *matrix);
     if (positions.kind == PositionKind::matrix && positions.stored.rows > rank)
-      check_bottom_rows(*arrays.matrix, rank);
+      check_bottom_rows(*matrix, rank);
   }
   if (positions.stored.is_homogeneous) return positions;
   describe_offsets(arrays, input, settings, positions);
-  if (is_host_array(arrays.offsets)) check_finite(arrays.offsets_name(), *arrays.offsets);
+  if (const AnyView* const offsets = host_array(arrays.offsets))
+    check_finite(arrays.offsets_name(), *offsets);
   return positions;
 }
 

@@ -157,14 +157,14 @@ Positions table_positions(const AnyView& table, bool batched) {
   return positions;
 }
 
-Sampler::Sampler(const Executor& executor, const AnyView& input, const Settings& settings,
+Sampler::Sampler(const Executor& executor, const AnyView& input, Settings settings,
                  const AnyView& output)
-    : settings_(settings), shape_(input.shape), samples_(input) {
+    : settings_(std::move(settings)), shape_(input.shape), samples_(input) {
   prepare(executor, may_overlap(input, output));
 }
 
-Sampler::Sampler(const Executor& executor, const AnyView& input, const Settings& settings)
-    : settings_(settings), shape_(input.shape), samples_(input) {
+Sampler::Sampler(const Executor& executor, const AnyView& input, Settings settings)
+    : settings_(std::move(settings)), shape_(input.shape), samples_(input) {
   prepare(executor, true);
 }
 

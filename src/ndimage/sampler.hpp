@@ -64,11 +64,10 @@ void with_table(const Executor& executor, const AnyView& table, const AnyView& o
 class Sampler {
  public:
   /// It may borrow `input`, but then not memory that `output` overlaps.
-  Sampler(const Executor& executor, const AnyView& input, const Settings& settings,
-          const AnyView& output);
+  Sampler(const Executor& executor, const AnyView& input, Settings settings, const AnyView& output);
 
   /// It owns all that it reads.
-  Sampler(const Executor& executor, const AnyView& input, const Settings& settings);
+  Sampler(const Executor& executor, const AnyView& input, Settings settings);
 
   /// `output` is in the executor's memory and is not empty. It allocates nothing.
   void sample(const Executor& executor, const Positions& positions, const OutputLayout& layout,

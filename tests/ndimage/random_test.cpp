@@ -115,7 +115,7 @@ class Trial {
     std::vector<Grid> wanted;
     double scale = 0;
     if (options.mode == Mode::grid_constant)
-      scale = std::abs(options.cval) + std::ssize(options.channel_cvals);
+      scale = std::abs(options.cval) + static_cast<double>(options.channel_cvals.size());
     for (int part = 0; part < part_count(input_.view()); ++part) {
       const Grid samples{shape, input_.get(part)};
       SampleOptions real = options;
@@ -422,7 +422,7 @@ void try_stored_maps(const Executor& executor, Size size, int seed) {
   Trial trial = trial_with_items(executor, size, seed);
   const int rank = trial.axes().size();
   const Shape points = trial.points(rank);
-  const Shape form =
+  const auto form =
       trial.random.pick<Shape>({{rank}, {rank, rank}, {rank, rank + 1}, {rank + 1, rank + 1}});
   const Parameters matrix = trial.parameters(form, [&](const Shape& at) {
     return matrix_entry(trial, {at[0], at[at.size() - 1]}, false);

@@ -135,6 +135,7 @@ struct Turn {
                                    const SampleOptions& options = {}) {
   const Shape points = detail::table_points(coordinates, input, options.axes);
   std::vector<Grid> slopes;
+  slopes.reserve(coordinates.shape[0]);
   for (int axis = 0; axis < coordinates.shape[0]; ++axis) {
     slopes.push_back(detail::evaluate_slices(
         input, points, options, [&](const detail::Spline& spline, const Shape& point) {

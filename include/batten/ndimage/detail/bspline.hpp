@@ -66,11 +66,11 @@ BATTEN_INLINE Real scaled_power(Real t, double scale) {
 /// for the two inner taps, and 2 less that distance for the two outer ones.
 template <class Real>
 struct Cubic {
-  Real inner0 = Real(2.0 / 3);  ///< The coefficients of d^0, d^2 and d^3.
+  Real inner0 = Real{2} / 3;  ///< The coefficients of d^0, d^2 and d^3.
   Real inner2 = -1;
   Real inner3 = 0.5;
   Real outer2 = 0;
-  Real outer3 = Real(1.0 / 6);
+  Real outer3 = Real{1} / 6;
 
   /// Keys' cubic convolution.
   static Cubic keys(double a) { return {1, Real(-a - 3), Real(a + 2), Real(a), Real(-a)}; }

@@ -31,7 +31,7 @@ struct GatherPiece {
 
 /// Takes the runs of one item, one after another.
 template <class V>
-class GatherRun {
+class GatherRun {  // NOLINT(*.Padding): a thread has only one.
   using Real = typename V::Real;
   static constexpr bool kHasInterior = V::kRank != kAnyRank;
 
@@ -80,7 +80,7 @@ class GatherRun {
       fill_outside(sums_.values + c, channels, static_cast<Real>(job_.cvals[cval]));
       for (int e = 0; e < edge_count_; ++e) {
         sums_.set(edge_points_[e] * channels + c,
-                  sum_channel(job_, edges_[e], from + c * next[Gather::kInput], cval));
+                  sum_edge(edges_[e], from + c * next[Gather::kInput], cval));
       }
     }
     if (!is_direct && job_.values.data != nullptr) store_values(to, channels);
@@ -108,6 +108,26 @@ class GatherRun {
     typename V::Position position{};
     for (int r = 0; r < rank_of<V>(job_); ++r) position[r] = x[r][i];
     return edges_[edge_count_].place(job_.space, position);
+  }
+
+  /// At a high rank every point counts as at the edge, but most rows of taps are still one vector.
+  [[nodiscard]] Sums<V> sum_edge(const FoldedStencil<V>& stencil, Index channel, int cval) const {
+    if constexpr (!kHasInterior && V::kOrder >= 2 && !V::kWithSlopes) {
+      if (has_dense_rows(stencil)) {
+        const auto* const samples = reinterpret_cast<const Real*>(job_.samples.data + channel);
+        Sums<V> sums;
+        vectorized([&] { sums = sum_even_rows(stencil, samples + stencil.first(), DensePitch{}); });
+        return sums;
+      }
+    }
+    return sum_channel(job_, stencil, channel, cval);
+  }
+
+  static bool has_dense_rows(const FoldedStencil<V>& stencil) {
+    for (int k = 1; k < V::kTaps; ++k) {
+      if (stencil.offset(V::kAxes - 1, k) != k) return false;
+    }
+    return !stencil.has_filled_taps();
   }
 
   /// Also fills the edges before and after the span, which are set afterwards.

@@ -49,7 +49,7 @@ inline constexpr bool kJoinsChannels = V::kOrder <= 1 && V::kRank != kAnyRank &&
 
 /// The stencils of a run's points in the interior. V has a fixed rank.
 template <class V>
-class InteriorRun {
+class InteriorRun {  // NOLINT(*.Padding): a thread has only one.
   using Real = typename V::Real;
 
  public:

@@ -33,10 +33,9 @@ class RunAxis {
         sure_begin_(std::max(lowest_, begin_ - rounding_)),
         sure_end_(std::min(highest_, end_ - 2 * rounding_)) {}
 
-  // Unlike &&, & has no branch that would keep a loop from being vectorised.
-  [[nodiscard]] bool reaches(double x) const { return (x >= lowest_) & (x <= highest_); }
+  [[nodiscard]] bool reaches(double x) const { return both(x >= lowest_, x <= highest_); }
   [[nodiscard]] bool has_taps_for(double x) const {
-    return (x + rounding_ >= begin_) & (x + rounding_ < end_);
+    return both(x + rounding_ >= begin_, x + rounding_ < end_);
   }
 
   /// Whether two positions, and so all between them, are out of reach on one side.
@@ -45,9 +44,12 @@ class RunAxis {
   }
 
   /// Implies `reaches` and `has_taps_for`, and misses at most half a sample of the interior.
-  [[nodiscard]] bool surely_holds(double x) const { return (x >= sure_begin_) & (x < sure_end_); }
+  [[nodiscard]] bool surely_holds(double x) const { return both(x >= sure_begin_, x < sure_end_); }
 
  private:
+  /// Unlike &&, this has no branch that would keep a loop from being vectorised.
+  static bool both(bool a, bool b) { return a & b; }  // NOLINT(*-implicit-bool-conversion)
+
   double lowest_;
   double highest_;
   double rounding_;  // What is added to a position before it is rounded down to its knot.
@@ -130,9 +132,10 @@ class RunLocations {
           is_reached &= axes_[r].reaches(x[r][i]);
         }
         // Choosing among doubles keeps all masks one width.
-        const double if_reached = has_taps ? int(Zone::interior) : int(Zone::edge);
+        const auto number = [](Zone zone) { return static_cast<double>(zone); };
+        const double if_reached = has_taps ? number(Zone::interior) : number(Zone::edge);
         zones[i] =
-            static_cast<Zone>(static_cast<int>(is_reached ? if_reached : int(Zone::outside)));
+            static_cast<Zone>(static_cast<int>(is_reached ? if_reached : number(Zone::outside)));
       }
     });
     while (span_.begin < span_.end && zones[span_.begin] != Zone::interior) ++span_.begin;

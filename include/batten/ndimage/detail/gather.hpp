@@ -154,21 +154,28 @@ struct GatherPoint {
   }
 };
 
-/// From order 2 up, the sums of a stencil with evenly spaced taps, the first of which is `first`.
+/// A pitch of 1 as a type. A dense row takes one address on a GPU, and one load on a CPU.
+using DensePitch = std::integral_constant<int, 1>;
+
+/// From order 2 up, the sums of a stencil whose taps lie `pitch` elements apart along each row.
+/// `first` is its first tap.
+template <class Stencil, class Real, class Pitch>
+BATTEN_INLINE auto sum_even_rows(const Stencil& stencil, const Real* first, Pitch pitch) {
+  using V = typename Stencil::Variant;
+  return sum_separably(stencil, first, [&](const Tap<const Real*, V::kAxes>& tap) {
+    typename V::Row row;
+    BATTEN_UNROLL
+    for (int k = 0; k < V::kTaps; ++k) row[k] = tap.address[k * Index{pitch}];
+    return row;
+  });
+}
+
+/// The same for a stencil in the interior.
 template <class Stencil, class Real>
 BATTEN_INLINE auto sum_interior(const Stencil& stencil, const Real* first) {
-  using V = typename Stencil::Variant;
-  const auto sum_with = [&](auto pitch) {
-    return sum_separably(stencil, first, [&](const Tap<const Real*, V::kAxes>& tap) {
-      typename V::Row row;
-      BATTEN_UNROLL
-      for (int k = 0; k < V::kTaps; ++k) row[k] = tap.address[k * Index{pitch}];
-      return row;
-    });
-  };
-  // A dense row takes one address on a GPU, and one load on a CPU.
-  const Index pitch = stencil.offset(V::kAxes - 1, 1);
-  return pitch == 1 ? sum_with(std::integral_constant<int, 1>{}) : sum_with(pitch);
+  const Index pitch = stencil.offset(Stencil::Variant::kAxes - 1, 1);
+  return pitch == 1 ? sum_even_rows(stencil, first, DensePitch{})
+                    : sum_even_rows(stencil, first, pitch);
 }
 
 /// A stencil's sums for the channel that starts `channel` bytes into the input.

@@ -117,7 +117,7 @@ class InteriorStencil : public StencilWeights<V> {
   }
 
   const SampleSpace& space_;
-  Index first_;
+  Index first_ = 0;
 };
 
 /// The taps around any position. Placing it applies the mode, so the loop over its taps does not.

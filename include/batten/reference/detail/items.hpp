@@ -20,6 +20,7 @@ namespace batten::reference::detail {
   require(!whole.shape.empty() && whole.shape[0] == count,
           "an array of shape " + to_string(whole.shape) + " does not match the input's items");
   std::vector<Grid> items;
+  items.reserve(count);
   for (Index i = 0; i < count; ++i) items.push_back(real_part(whole.view().select(0, i)));
   return items;
 }
@@ -47,6 +48,7 @@ template <class Call>
   const std::vector<Grid> inputs = items_of(input, input.shape[0]);
   const std::vector<Grid> each = items_of(parameters, input.shape[0]);
   std::vector<Grid> results;
+  results.reserve(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i)
     results.push_back(call(inputs[i], each[i], options, static_cast<Index>(i)));
   return stacked(results);
