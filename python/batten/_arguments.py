@@ -5,7 +5,7 @@ That reads plain numbers, tuples and lists itself, and calls these functions by 
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, NoReturn, SupportsFloat
+from typing import Any, NoReturn, SupportsFloat, SupportsIndex
 
 import numpy as np
 from numpy.exceptions import AxisError
@@ -35,12 +35,22 @@ def refuse_mode(mode: object) -> NoReturn:
 def cvals_of(cval: Any, is_complex: bool, has_channels: bool) -> list[complex]:
     """Return one value, or one for each channel."""
     convert = real_or_complex if is_complex else real
-    if not isinstance(cval, SEQUENCES) and getattr(cval, "ndim", None) != 1:
+    is_sequence = isinstance(cval, Sequence) and not isinstance(cval, (str, bytes))
+    if not is_sequence and getattr(cval, "ndim", None) != 1:
         return [convert("cval", cval)]
-    values = [convert("cval", value) for value in converted("cval", cval, to_numpy, "numbers")]
-    if not values or (len(values) > 1 and not has_channels):
+    values = converted("cval", cval, to_numpy, "numbers")
+    if values.ndim != 1 or (values.dtype.kind == "c" and not is_complex and values.imag.any()):
+        raise wrong_kind("cval", cval, f"a flat sequence of {'' if is_complex else 'real '}numbers")
+    if values.size == 0 or (values.size > 1 and not has_channels):
         raise wrong_kind("cval", cval, "one number, unless axes leaves out an axis of channels")
-    return values
+    return [convert("cval", value) for value in values]
+
+
+def keys_parameter(keys: Any) -> float:
+    """Refuse True and False, which would else be taken for the parameters 1 and 0."""
+    if isinstance(keys, (bool, np.bool_)):
+        raise wrong_kind("keys", keys, "None or the kernel's parameter, such as -0.5")
+    return float(real_number("keys", keys))
 
 
 def checked_axis(axis: Any, rank: int) -> int:
@@ -95,7 +105,7 @@ def real_number(name: str, value: Any) -> Any:
     if array.ndim > 0:
         raise _core.InvalidType(f"{name} holds an array of shape {array.shape}, not a number")
     if array.dtype.kind not in "biuf" and not (
-        array.dtype.kind == "O" and isinstance(array[()], SupportsFloat)
+        array.dtype.kind == "O" and isinstance(array[()], (SupportsFloat, SupportsIndex))
     ):
         raise _core.InvalidType(f"{name} holds {value!r}, which is not a real number")
     return array[()]

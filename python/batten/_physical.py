@@ -88,8 +88,8 @@ def warp(
     >>> warp([0.0, 10.0, 20.0], [[1.0, 0.0, -3.0]], Placement(2.0), order=1)
     array([ 5., 10.,  5.])
     """
-    source = _UNIT if source is None else _checked("source", source)
-    target = source if target is None else _checked("target", target)
+    source = _checked("source", source or _UNIT)
+    target = _checked("target", target or source)
     return _core.warp(
         input,
         displacement,

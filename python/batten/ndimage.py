@@ -14,6 +14,7 @@ mode
 cval
     The value outside the input in the two constant modes, and at a NaN or infinite position. Unlike
     SciPy's, it may have one value for each index along the last axis that `axes` leaves out.
+    The items of a batched call do not count as such an axis.
 prefilter
     False if the input already holds spline coefficients.
 allow_float32
@@ -27,8 +28,9 @@ batched
     Not in SciPy. Axis 0 of the matrix, offset, shift, coordinates or displacement pairs with axis 0
     of the input. `axes` then defaults to all the others.
 
-A matrix, offset or shift on the input's GPU is read there, with no wait. It cannot be checked, so
-an entry that is not finite gives `cval`.
+A matrix, offset or shift on the input's GPU is read there. It cannot be checked, so an entry that
+is not finite gives `cval`. The call does not wait for the GPU, unless it is streamed, or is a large
+one with a single diagonal or shift, outside a CUDA graph.
 
 zoom, shift, affine_transform and spline_filter can also work a block at a time. Ctrl-C then stops
 them, and leaves the input as it was.

@@ -158,9 +158,13 @@ AffineMap::Matrix host_matrix(const char* name, nb::handle values) {
 
 std::optional<MatrixArgument> device_matrix(const CallHandle& call, const char* name,
                                             nb::handle values) {
-  if (call->device == kCpu || &library_of(values) == &numpy()) return std::nullopt;
+  if (call->device == kCpu || library_of(values).device(values) == kCpu) return std::nullopt;
   std::optional<Operand> array = readable([&] { return call.second_input(nb::str(name), values); });
-  if (!array || array->space != MemorySpace::device) return std::nullopt;
+  if (!array) {
+    // The caller will fetch the array, and a graph would keep today's numbers.
+    detail::refuse_capture(executor_for(call->device, call->stream), "a map that must be fetched");
+    return std::nullopt;
+  }
   return MatrixArgument{AffineMap::Matrix(static_cast<const detail::AnyView&>(*array)),
                         array->owner};
 }
@@ -192,7 +196,7 @@ Axes GivenOptions::converted_axes(nb::handle axes, int rank) {
 
 std::optional<double> GivenOptions::converted_keys() const {
   if (keys.is_none()) return std::nullopt;
-  return is_number(keys) ? to_double(keys) : to_double(convert_in_python("real", "keys", keys));
+  return is_number(keys) ? to_double(keys) : to_double(convert_in_python("keys_parameter", keys));
 }
 
 void GivenOptions::convert_cval(bool is_complex, bool has_channels, std::complex<double>& one,

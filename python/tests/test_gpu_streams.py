@@ -59,6 +59,11 @@ def calls_that_do_not_wait(a):
         "zoom": lambda: ndimage.zoom(a.values, 1.3),
         "a list of coordinates": lambda: ndimage.map_coordinates(a.values, list(a.at)),
         "a list as the input": lambda: ndimage.shift(list(a.at), 0.5),
+        "a matrix and offset": lambda: ndimage.affine_transform(
+            a.values, a.at[:, :2], a.at[:, 2], mode="mirror"
+        ),
+        "shifts": lambda: ndimage.shift(a.values, a.at[:, 0]),
+        "a shift for each row": lambda: ndimage.shift(a.values, a.points[:, 0], batched=True),
         "Spline.sample": lambda: spline.sample(a.at),
         "Spline.gradient": lambda: spline.gradient(a.at),
         "grid": lambda: grid(a.at.T),
@@ -72,11 +77,11 @@ def calls_that_do_not_wait(a):
 
 
 def calls_that_wait(a):
-    mesh, foreign = spatial.Delaunay(a.points), Foreign(a.at)
+    mesh, foreign, matrix = spatial.Delaunay(a.points), Foreign(a.at), Foreign(a.at[:, :2])
     surface = interpolate.LinearNDInterpolator(mesh, a.values)
     grid = interpolate.RegularGridInterpolator(AXES, a.values)
     return {
-        "a matrix on the GPU": lambda: ndimage.affine_transform(a.values, a.at[:, :2]),
+        "a matrix of an unknown library": lambda: ndimage.affine_transform(a.values, matrix),
         "cval on the GPU": lambda: ndimage.shift(a.values, 1, cval=a.at[0, 0]),
         "a list of numbers": lambda: ndimage.map_coordinates(a.values, [[1.0], [2.0]]),
         "a mapping": lambda: ndimage.geometric_transform(a.values, lambda index: index),
@@ -208,6 +213,21 @@ def test_libraries_on_different_streams_are_ordered_without_a_wait(cp):
         got = output + 0
         assert not end.done
         assert_array_equal(got.get(), want)
+
+
+def test_a_matrix_is_read_after_its_library_has_written_it(cp):
+    torch = gpu_library("torch")
+    a = Arrays(cp.asarray)
+    turn, matrix = cp.asarray([[0.9, 0.1], [-0.1, 0.9]]), cp.zeros((2, 2))
+    want = ndimage.affine_transform(a.values, turn).get()
+    values, output = torch.from_dlpack(a.values), cp.zeros_like(a.values)
+    with side_stream(cp), torch.cuda.stream(torch.cuda.Stream()):
+        matrix[...] = turn * 0
+        end = occupy(cp)
+        matrix[...] = turn
+        ndimage.affine_transform(values, matrix, output=output)
+        assert not end.done
+        assert_array_equal(output.get(), want)
 
 
 def test_a_plan_keeps_its_stream_and_orders_it_with_the_current_one(cp):

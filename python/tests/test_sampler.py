@@ -186,11 +186,30 @@ def test_bfloat16_is_rounded_once():
         (lambda: ndimage.projective_transform(PICTURE, np.eye(2)), r"needs shape \(3, 3\)"),
         (lambda: ndimage.zoom(PICTURE, 2, order=1, keys=-0.5), "needs order 3"),
         (lambda: ndimage.rotate(IMAGES, 5, cval=[1, 2]), "23 channels"),
+        (lambda: ndimage.shift(IMAGES, 1, cval=[1, 2, 3, 4j], axes=(1, 2)), "real numbers"),
+        (lambda: ndimage.shift(IMAGES, 1, cval=[[1, 2, 3, 4]], axes=(1, 2)), "flat sequence"),
+        (lambda: ndimage.zoom(PICTURE, 2, keys=True), "such as -0.5"),
+        (lambda: ndimage.zoom(PICTURE, 2, keys=np.complex64(1j)), "not a real number"),
+        (lambda: ndimage.projective_transform(IMAGES, np.ones((4, 3, 3))), "set batched"),
+        (lambda: ndimage.affine_transform(IMAGES, MATRICES, 0, (5, 6), batched=True), "the items"),
     ],
 )
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(batten.InvalidArgument, match=cause):
         call()
+
+
+def test_any_sequence_gives_a_cval_for_each_channel():
+    outside = ndimage.shift(IMAGES, 99, order=0, cval=range(4), axes=(1, 2))
+    assert outside[:, 0, 0].tolist() == [0, 1, 2, 3]
+
+
+def test_an_index_is_a_number():
+    class One:
+        def __index__(self):
+            return 1
+
+    assert ndimage.shift([1.0, 2.0], One(), order=0).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("output", [None, np.float32, np.dtype("u1"), np.empty_like(PICTURE)])

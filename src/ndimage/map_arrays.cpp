@@ -27,6 +27,13 @@ std::pair<AnyView, Index> split_items(std::string_view name, const AnyView& arra
   return {without_first_axis(array), array.strides[0]};
 }
 
+/// The likely cause of a matrix that does not fit, as the end of a message.
+std::string_view hint_for(const AnyView& matrix, const Settings& settings, int point_rank) {
+  if (matrix.rank() == 3 && !settings.batched) return "; set batched for a matrix an item";
+  const bool lacks_items = settings.batched && point_rank + 1 == settings.axes.size();
+  return lacks_items ? "; axis 0 of the output holds the items" : "";
+}
+
 /// Sets the kind of the positions, and where their matrix's entries lie.
 void describe_matrix(const MapArrays& arrays, const AnyView& whole, const Shape& input,
                      const Settings& settings, Positions& positions) {
@@ -36,17 +43,18 @@ void describe_matrix(const MapArrays& arrays, const AnyView& whole, const Shape&
   const bool is_square = matrix.shape == Shape{rank + 1, rank + 1};
   const bool is_homogeneous = is_square || matrix.shape == Shape{rank, rank + 1};
   const std::string_view each = settings.batched ? "each item's " : "";
+  const std::string_view hint = hint_for(matrix, settings, point_rank);
   require(is_square || !arrays.is_projective, each, "matrix has shape ", matrix.shape,
-          ", but a projective map of ", rank, " axes needs shape ", Shape{rank + 1, rank + 1});
+          ", but a projective map of ", rank, " axes needs shape ", Shape{rank + 1, rank + 1},
+          hint);
   if (matrix.rank() == 1) {
     require(matrix.shape[0] == rank && point_rank == rank, each, "matrix is a diagonal of ",
             matrix.shape[0], " numbers, which does not map ", point_rank, " output axes to ", rank,
-            " input axes");
+            " input axes", hint);
   } else {
     require(is_homogeneous ? point_rank == rank : matrix.shape == Shape{rank, point_rank}, each,
             "matrix has shape ", matrix.shape, ", which does not map ", point_rank,
-            " output axes to ", rank, " input axes",
-            matrix.rank() == 3 ? "; set batched for a matrix an item" : "");
+            " output axes to ", rank, " input axes", hint);
     positions.kind = arrays.is_projective ? PositionKind::projective : PositionKind::matrix;
   }
   StoredMaps& stored = positions.stored;

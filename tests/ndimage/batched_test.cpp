@@ -161,6 +161,18 @@ TEST_P(Batches, ABadEntryIsRefusedOnTheHostAndGivesCvalOnTheDevice) {
   }
 }
 
+/// With 6^4 taps a point, this input is large enough for a GPU's call to fetch its shifts.
+TEST_P(Batches, AFetchedShiftGivesTheHostsResultOrCval) {
+  const Shape shape{13, 13, 13, 13};
+  const Array<double> input = resident(noise(shape), shape);
+  const SampleOptions options{.order = 5, .cval = -1.0};
+  EXPECT_TRUE(values_of(shift(executor(), input, resident({0.5, -1, 2.25, 0}, {4}), options)) ==
+              values_of(shift(executor(), input, {0.5, -1, 2.25, 0}, options)));
+  if (executor().space() == MemorySpace::host) return;
+  EXPECT_TRUE(values_of(shift(executor(), input, resident({0.5, kNan, 2.25, 0}, {4}), options)) ==
+              Values(element_count(shape), -1));
+}
+
 TEST_P(Batches, AMatrixMayLieInTheOutput) {
   Array<double> output = resident({1, 0, 0, 0, 1, 1, 1, 0, 1, 0, 1, 0}, {2, 2, 3});
   affine_transform(executor(), pair, {output}, output, linear);

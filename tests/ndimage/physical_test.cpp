@@ -78,6 +78,15 @@ TEST_P(PhysicalSpace, AGridMapsToItselfExactly) {
             values);
 }
 
+/// In doubles, 1 + 0.2 * -5 is 0 only if the product is rounded first.
+TEST_P(PhysicalSpace, ADisplacementOfOneSpacingReachesTheFirstSample) {
+  const Placement coarse{.spacing = 5.0};
+  const reference::Grid line{{3}, {10, 20, 30}};
+  const reference::Grid back{{1, 3}, {-5, -5, -5}};
+  EXPECT_EQ(values_of(warp(executor(), line, back, coarse, coarse, {.order = 1, .cval = -1.0})),
+            (std::vector<double>{-1, 10, 20}));
+}
+
 TEST_P(PhysicalSpace, RefusesBadPlacements) {
   const auto call = [&](const Placement& bad) {
     return resample(executor(), volumes, bad, to, grid, options);

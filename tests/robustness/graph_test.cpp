@@ -103,6 +103,34 @@ TEST_F(DeviceGraph, TheFirstCallOfAProcessReplays) {
   });
 }
 
+/// The volume is large enough that, outside a graph, its shift would be fetched.
+TEST_F(DeviceGraph, AReplayReadsItsMapsAnew) {
+  const OwnStream stream;
+  const Executor executor = cuda(stream.get());
+  const Shape shape{90, 90, 90};
+  const std::vector<double> samples = noise(shape);
+  const Array<double> volume = upload(executor, view(samples, shape));
+  Array<double> map(executor, {3, 4});
+  const auto shifts = map.view().select(1, 3);
+  Array<double> turned(executor, shape);
+  Array<double> shifted(executor, shape);
+  executor.synchronize();
+  const Graph graph(stream.get(), [&] {
+    affine_transform(executor, volume, {map}, turned);
+    shift(executor, volume, shifts, shifted);
+  });
+  for (const double x : {0.25, -1.5}) {
+    const std::vector<double> entries{1, x / 8, 0, x, 0, 1, x / 4, 2 * x, 0, 0, 1, 3 * x};
+    BATTEN_EXPECT_CUDA(cudaMemcpyAsync(map.data(), entries.data(), entries.size() * sizeof(double),
+                                       cudaMemcpyHostToDevice, stream.get()));
+    graph.replay();
+    EXPECT_TRUE(near(values_of(turned),
+                     values_of(affine_transform(executor, volume, {view(entries, {3, 4})})), 1e-9));
+    EXPECT_TRUE(
+        near(values_of(shifted), values_of(shift(executor, volume, {x, 2 * x, 3 * x})), 1e-9));
+  }
+}
+
 /// A replay would not read or write the host's arrays again.
 TEST_F(DeviceGraph, HostArraysAreRefused) {
   const OwnStream stream;

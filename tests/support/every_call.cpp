@@ -157,6 +157,12 @@ void add_batches(Table& table) {
         affine_transform(on, in.volume, {view(scales, {in.volume.shape()[0], 2})},
                          out.make<float>(in.volume.shape()), {.batched = true});
       });
+  add(table, "affine_transform by arrays", [=](const Executor& on, const Inputs& in, Outputs& out) {
+    affine_transform(
+        on, in.volume,
+        {.matrix = matrices(in).select(0, 0), .offsets = matrices(in).select(0, 1).select(0, 0)},
+        out.make<float>(in.volume.shape()), {.mode = Mode::mirror});
+  });
   add(table, "shift by an array", [=](const Executor& on, const Inputs& in, Outputs& out) {
     shift(on, in.volume, matrices(in).select(0, 0).select(0, 0),
           out.make<float>(in.volume.shape()));

@@ -120,7 +120,8 @@ struct Positions {
   PointMap map;
   StoredMaps stored;
 
-  /// x, moved by a displacement of `rank` components.
+  /// x, moved by a displacement of `rank` components. It rounds alike on a CPU and a GPU, so both
+  /// agree on ties and on what is outside.
   template <int N, class Displacement>
   [[nodiscard]] BATTEN_INLINE SmallArray<double, N> displaced(SmallArray<double, N> x, int rank,
                                                               const Displacement& by) const {
@@ -128,7 +129,7 @@ struct Positions {
     for (int r = 0; r < N; ++r) {
       BATTEN_UNROLL
       for (int c = 0; c < N; ++c) {
-        if (r < rank && c < rank) x[r] += to_indices[r][c] * by[c];
+        if (r < rank && c < rank) x[r] += unfused_product(to_indices[r][c], by[c]);
       }
     }
     return x;
