@@ -42,10 +42,9 @@ struct AffineMap {
     [[nodiscard]] const std::vector<double>& values() const;
 
     /// The entries, wherever they are.
-    friend detail::AnyView entries_of(const Matrix& matrix) {
-      if (matrix.borrowed_) return *matrix.borrowed_;
-      return detail::as_input(
-          View(matrix.values_.data(), matrix.empty() ? Shape{0} : matrix.shape_));
+    friend detail::AnyView entries_of(const Matrix& array) {
+      if (array.borrowed_) return *array.borrowed_;
+      return detail::as_input(View(array.values_.data(), array.empty() ? Shape{0} : array.shape_));
     }
 
    private:
