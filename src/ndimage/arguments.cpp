@@ -57,7 +57,7 @@ void check_keys(const SampleOptions& options) {
           ", but Keys' cubic needs order 3");
 }
 
-/// The last axis that is not interpolated, which must have one index for each channel_cval.
+/// The last axis that is not interpolated, which must have one index for each of channel_cvals.
 int channel_axis_of(const Shape& input, const Settings& settings) {
   const Axes& axes = settings.axes;
   const Index cvals = std::ssize(settings.channel_cvals);

@@ -41,6 +41,7 @@ class CoordinateFeed {
       const Box used = whole({rank_ * count});
       copy(executor_, subview(written.view(), used), subview(delivered_.view(), used));
     }
+    // table_positions takes a view, and this table may have one more axis than a view can.
     Positions positions{};
     positions.kind = PositionKind::table;
     positions.table = source_of(delivered_.view());
