@@ -31,6 +31,7 @@ set(batten_host_sources
     src/core/copy.cpp
     src/core/cores.cpp
     src/core/cpu_rows.cpp
+    src/core/cpu_sort.cpp
     src/core/executor.cpp
     src/core/heartbeat.cpp
     src/core/host_memory.cpp
@@ -53,13 +54,14 @@ set(batten_host_sources
     src/image/tables.cpp
     src/image/taps.cpp
     src/interpolate/arguments.cpp
+    src/interpolate/cpu_tree.cpp
     src/interpolate/delaunay.cpp
     src/interpolate/derivatives.cpp
     src/interpolate/fitted_grid.cpp
     src/interpolate/geometry.cpp
     src/interpolate/griddata.cpp
     src/interpolate/growth.cpp
-    src/interpolate/insert_serially.cpp
+    src/interpolate/insert_on_threads.cpp
     src/interpolate/mesh_storage.cpp
     src/interpolate/point_set.cpp
     src/interpolate/regular_grid.cpp

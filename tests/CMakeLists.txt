@@ -11,6 +11,7 @@ add_library(batten_suite OBJECT
     core/executor_test.cpp
     core/numbers_test.cpp
     core/shared_library_test.cpp
+    core/sort_test.cpp
     core/view_test.cpp
     image/api_test.cpp
     image/channels_test.cpp
@@ -20,6 +21,7 @@ add_library(batten_suite OBJECT
     interpolate/griddata_test.cpp
     interpolate/regular_grid_test.cpp
     interpolate/search_test.cpp
+    interpolate/threads_test.cpp
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp
     ndimage/batched_test.cpp

@@ -63,7 +63,7 @@ class FreeBlocks {
   }
 
   std::mutex mutex_;
-  std::array<Block, 8> blocks_{};
+  std::array<Block, 32> blocks_{};
 };
 
 void* allocate_from_system(std::size_t bytes, bool huge_pages) {

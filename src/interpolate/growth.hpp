@@ -72,8 +72,9 @@ class CavityStorage {
 
 // These insert the remaining points. They return how many places of the array are in use.
 
-int insert_serially(const Executor& executor, Growth<2>& growth);
-int insert_serially(const Executor& executor, Growth<3>& growth);
+/// For a CPU executor.
+template <int D>
+int insert_on_threads(const Executor& executor, Growth<D>& growth);
 
 /// For a CUDA executor. They wait.
 int insert_in_rounds(const Executor& executor, Growth<2>& growth);

@@ -26,7 +26,7 @@ std::pair<Buffer<Cell<D>>, int> grow(const Executor& executor, const PointTree& 
     if constexpr (kHasCuda) {
       if (executor.is_cuda()) return insert_in_rounds(executor, growth);
     }
-    return insert_serially(executor, growth);
+    return insert_on_threads(executor, growth);
   }();
   return {std::move(growth).into_cells(), used};
 }

@@ -10,6 +10,7 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/core/staging.hpp"
+#include "src/interpolate/cpu_tree.hpp"
 
 namespace batten::detail::interpolate {
 namespace {
@@ -92,8 +93,17 @@ class ListBuilder {
     take_spare();
   }
 
+  /// Writes the splits of a tree with that many leaves, and leaves the lists in the leaves' order.
+  void split(Split* splits, int leaves) {
+    if (!executor_.is_cuda())
+      return split_on_threads(executor_.threads(), lists_, spare_.data(), splits, leaves);
+    for (int first = 1; first < leaves; first *= 2)
+      split_level(splits + first, first, bits_below(leaves / first) + PointTree::kLeafBits);
+  }
+
+ private:
   /// Splits the `nodes` nodes of a level, which hold 2^bits points each.
-  void split(Split* splits, int nodes, int bits) {
+  void split_level(Split* splits, int nodes, int bits) {
     const TreeLevel level{lists_, bits, splits};
     for_each(executor_, nodes, ChooseSplits{level});
     if (lists_.dimensions == 1) return;
@@ -103,7 +113,6 @@ class ListBuilder {
     take_spare();
   }
 
- private:
   void sum_marks() {
     const Index count = Index{lists_.dimensions} * lists_.count + 1;
     for_each(executor_, count, ListMarks{lists_, marks_.data(), before_.data()});
@@ -154,8 +163,7 @@ PointSet::PointSet(const Executor& executor, const AnyView& points, bool rescale
   boxes_ = {executor, dimensions, count, PointTree::kLeafSize};
   const int leaves = boxes_.view().first_leaf;
   splits_ = {executor, leaves};
-  for (int first = 1; first < leaves; first *= 2)
-    builder.split(splits_.data() + first, first, bits_below(leaves / first) + PointTree::kLeafBits);
+  builder.split(splits_.data(), leaves);
 
   points_ = {executor, Index{count} * dimensions};
   indices_ = {executor, count};

@@ -102,7 +102,15 @@ BATTEN_INLINE int exit_towards(const Corners<D>& corners, const Point<D>& q, int
   return kNone;
 }
 
-/// The exit of a walk that ran out of moves.
+/// The locks of a walk through a mesh that nothing else is changing.
+struct NoLocks {
+  template <class VertexOrCell>
+  [[nodiscard]] BATTEN_INLINE bool take(const VertexOrCell& /*wanted*/) const {
+    return true;
+  }
+};
+
+/// The exit of a walk that ran out of moves, or was refused a lock.
 inline constexpr int kUnfinished = -2;
 
 struct WalkEnd {
@@ -112,13 +120,14 @@ struct WalkEnd {
 
 /// Walks from `start` to a cell that holds q, to a cell at infinity, or out of the mesh. In a
 /// Delaunay mesh each move raises the cell's lifted plane at q, so no cell comes twice, and
-/// only a damaged mesh takes more moves than it has cells.
-template <int D>
+/// only a damaged mesh takes more moves than it has cells. Each cell on the way is locked.
+template <int D, class Locks = NoLocks>
 BATTEN_INLINE WalkEnd walk(const Cell<D>* cells, int most_moves, const Point<D>* points, int start,
-                           const Point<D>& q) {
+                           const Point<D>& q, Locks&& locks = {}) {
   int entry = kNone;
   int cell = start;
   for (int moves = 0; moves <= most_moves; ++moves) {
+    if (!locks.take(cells[cell])) break;
     if (slot_holding(cells[cell], kAtInfinity) != kNone) return {cell, kNone};
     const int exit = exit_towards(corners_of(cells[cell], points), q, entry);
     if (exit == kNone || cells[cell].links[exit] == kNone) return {cell, exit};

@@ -33,15 +33,20 @@ struct GrowingMesh {
     return in_sphere(corners_of(cells[cell], points), q);
   }
 
-  /// A cell of the point's cavity, or kNone if the walk went astray.
-  [[nodiscard]] BATTEN_INLINE int find_cavity(int point) const {
+  /// A cell of the point's cavity, or kNone if the walk went astray or was refused a lock.
+  template <class Locks = NoLocks>
+  [[nodiscard]] BATTEN_INLINE int find_cavity(int point, Locks&& locks = {}) const {
     // Clearing the lowest bit leads to the first point of the tree's next larger block.
     int near = point & (point - 1);
-    while (homes[near] == kNone) near &= near - 1;
+    while (true) {
+      if (!locks.take(near)) return kNone;
+      if (homes[near] != kNone) break;
+      near &= near - 1;
+    }
     int start = homes[near];
     const int far = slot_holding(cells[start], kAtInfinity);
     if (far != kNone) start = cell_of(cells[start].links[far]);
-    const WalkEnd end = walk(cells, capacity, points, start, points[point]);
+    const WalkEnd end = walk(cells, capacity, points, start, points[point], locks);
     return end.exit == kUnfinished ? kNone : end.cell;
   }
 

@@ -1,0 +1,65 @@
+// The locks that let several CPU threads insert points into one mesh.
+//
+// A thread may read a cell's vertices if it holds one of them, and a link if it holds a vertex of
+// the link's face. It may write a link if it holds the whole face, and replace a cell if it holds
+// the whole cell. The vertex at infinity has no lock. No thread ever waits for a lock, so there is
+// no deadlock: a thread that is refused one leaves its point for later.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
+#include <batten/core/shape.hpp>
+#include <batten/interpolate/detail/cell.hpp>
+
+namespace batten::detail::interpolate {
+
+/// The locks that one thread holds, in a table that all the threads share.
+class VertexLocks {
+ public:
+  /// The entries of a table for that many points. Each must start as 0.
+  [[nodiscard]] static Index table_size(int points) { return (points >> kGroupBits) + 1; }
+
+  /// `owner` is above 0, and differs between threads. The mesh's vertices are mostly multiples of
+  /// 2^level.
+  VertexLocks(int* table, int owner, int level)
+      : table_(table), owner_(owner), mask_(-1 << level) {}
+
+  /// Returns false if another thread holds the vertex.
+  [[nodiscard]] bool take(int vertex) {
+    if (vertex == kAtInfinity) return true;
+    int* const entry = &table_[(vertex >> kGroupBits) & mask_];
+    int found = std::atomic_ref(*entry).load(std::memory_order_relaxed);
+    if (found == owner_) [[likely]] {
+      return true;
+    }
+    if (found != 0 ||
+        !std::atomic_ref(*entry).compare_exchange_strong(found, owner_, std::memory_order_acquire))
+      return false;
+    held_.push_back(entry);
+    return true;
+  }
+
+  template <int D>
+  [[nodiscard]] bool take(const Cell<D>& cell) {
+    return std::ranges::all_of(cell.vertices, [this](int vertex) { return take(vertex); });
+  }
+
+  void release_all() {
+    for (int* const entry : held_) std::atomic_ref(*entry).store(0, std::memory_order_release);
+    held_.clear();
+  }
+
+ private:
+  /// 2^kGroupBits vertices that are neighbours in the tree share a lock, so that an insertion needs
+  /// few atomic exchanges.
+  static constexpr int kGroupBits = 3;
+
+  int* table_;
+  int owner_;
+  int mask_;
+  std::vector<int*> held_;
+};
+
+}  // namespace batten::detail::interpolate
