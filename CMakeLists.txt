@@ -92,6 +92,7 @@ set(batten_host_sources
     src/ndimage/zoom.cpp
     src/nufft/cpu_fft.cpp
     src/nufft/cpu_gridding.cpp
+    src/nufft/cpu_points.cpp
     src/nufft/design.cpp
     src/nufft/gridder.cpp
     src/nufft/line_fft.cpp

@@ -31,10 +31,6 @@ function(batten_use_fft target)
     # Only its headers, so that an installed batten does not ask for Eigen.
     get_target_property(headers Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
     list(TRANSFORM headers PREPEND -isystem OUTPUT_VARIABLE options)
-    # Or each complex product in Eigen's FFT would be checked for NaN, and g++'s vectors of its
-    # butterflies would take up to 65% longer.
-    list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>
-                        $<$<CXX_COMPILER_ID:GNU>:-fno-tree-vectorize>)
     set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS BATTEN_EIGEN_FFT
                                 COMPILE_OPTIONS "${options}")
   endif()

@@ -24,8 +24,6 @@ template void for_each(const Executor&, Index, const TabulateCorrections<float>&
 template void for_each(const Executor&, Index, const TabulateCorrections<double>&);
 template void for_each(const Executor&, Index, const ExtractModes<float>&);
 template void for_each(const Executor&, Index, const ExtractModes<double>&);
-template void for_each(const Executor&, Index, const InsertModes<float>&);
-template void for_each(const Executor&, Index, const InsertModes<double>&);
 template void for_each(const Executor&, Index, const FillGrid<float>&);
 template void for_each(const Executor&, Index, const FillGrid<double>&);
 template void for_each(const Executor&, Index, const TabulateFactors<float>&);

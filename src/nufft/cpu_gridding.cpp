@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include <batten/nufft/detail/cpu_window.hpp>
+#include "src/nufft/cpu_window.hpp"
 
 namespace batten::detail::nufft::host {
 namespace {
@@ -24,14 +24,13 @@ class BinWorker {
 
   explicit BinWorker(const Gridding<Real>& gridding)
       : layout_(gridding.layout),
-        context_{{gridding.kernel, layout_.width, 1},
-                 {gridding.kernel, layout_.width, 2},
-                 gridding.samples + gridding.starts[layout_.key_count()],
-                 {}} {
+        context_{gridding.kernel, gridding.samples + gridding.starts[layout_.key_count()], {}} {
     visit_footprint<Real>(layout_, [&]<int Rank, int Width>() {
       using Typed = Window<Real, Rank, Width>;
       spread_ = Typed::spread;
       interpolate_ = Typed::interpolate;
+      copy_from_grid_ = Typed::copy_from_grid;
+      add_to_grid_ = Typed::add_to_grid;
       box_.row_pitch = Typed::kRowPitch;
       box_.plane_pitch = Typed::kPlanePitch;
     });
@@ -42,19 +41,13 @@ class BinWorker {
     for_each_window(key, samples, [&](Samples own) {
       prefetch_window(grid);
       fill_window(own, strengths);
-      vectorized([&] {
-        box_.for_each_run(layout_, [&](int from, Index to, int count) {
-          for (int i = 0; i < count; ++i) grid[to + i].add(1, cells_[from + i]);
-        });
-      });
+      add_to_grid_(layout_, box_, cells_.data(), grid);
     });
   }
 
   void interpolate(int key, Samples samples, const Complex<Real>* grid, Complex<Real>* values) {
     for_each_window(key, samples, [&](Samples own) {
-      box_.for_each_run(layout_, [&](int to, Index from, int count) {
-        std::copy_n(grid + from, count, &cells_[to]);
-      });
+      copy_from_grid_(layout_, box_, grid, cells_.data());
       interpolate_(context_, own, cells_.data(), values);
     });
   }
@@ -78,7 +71,7 @@ class BinWorker {
     for (const Sample<Real>& sample : samples) {
       PerSlot<int>& corner = context_.corner;
       for (int slot = 0; slot < kSlots; ++slot) {
-        corner.at(slot) = sample.cell(slot) % (1 << layout_.bin_bits.at(slot));
+        corner.at(slot) = sample.cell(slot);
         box_.origin.at(slot) = origin.at(slot) + corner.at(slot);
         box_.extent.at(slot) = layout_.taps(slot);
       }
@@ -115,6 +108,8 @@ class BinWorker {
   WindowContext<Real> context_;
   decltype(&Window<Real, 1, 4>::spread) spread_ = nullptr;
   decltype(&Window<Real, 1, 4>::interpolate) interpolate_ = nullptr;
+  decltype(&Window<Real, 1, 4>::copy_from_grid) copy_from_grid_ = nullptr;
+  decltype(&Window<Real, 1, 4>::add_to_grid) add_to_grid_ = nullptr;
   WindowBox box_{};
   std::vector<Complex<Real>> cells_;
   std::vector<Complex<double>> totals_;

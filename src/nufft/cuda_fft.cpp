@@ -6,6 +6,7 @@
 
 #include "kernels/core/cufft.hpp"
 #include "kernels/nufft/launchers.hpp"
+#include "src/core/algorithms.hpp"
 #include "src/core/caches.hpp"
 #include "src/nufft/grid_fft.hpp"
 
@@ -21,21 +22,55 @@ SharedFft plan_for(const Executor& executor, const gpu::FftBatch& batch) {
       executor.device(), batch, 1, [&] { return std::make_shared<gpu::Fft>(executor, batch); });
 }
 
-/// The whole grid in one plan. In 2-D that beats any pruning of long columns by up to 2.4 times,
-/// and loses at most 8% otherwise.
+/// The steps on either side of an FFT that is in place.
 template <class Real>
-class WholeFft final : public GridFft<Real> {
+class CudaFft : public GridFft<Real> {
  public:
-  WholeFft(const Executor& executor, const GridLayout& layout)
-      : fft_(plan_for(executor, {sizeof(Real) == 8, shape_of(layout), 1, 1, layout.cell_count()})),
-        scratch_(executor, fft_->scratch_bytes()) {}
+  CudaFft(const GridLayout& layout, const ModeMap<Real>& map) : rank_(layout.rank), map_(map) {}
 
-  void run(const Executor& executor, Direction /*direction*/, int sign,
-           Complex<Real>* grid) override {
-    fft_->run(executor, grid, sign, scratch_.data());
+  void to_modes(const Executor& executor, int sign, Complex<Real>* grid,
+                Complex<Real>* modes) const final {
+    run(executor, Direction::forward, sign, grid);
+    for_each(executor, Index{map_.count(0)} * map_.count(1) * map_.count(2),
+             ExtractModes<Real>{map_, grid, modes});
+  }
+
+  void to_grid(const Executor& executor, int sign, const Complex<Real>* modes,
+               Complex<Real>* grid) const final {
+    FillGrid<Real> fill{map_, slot_of_axis(rank_, 0), {}, modes, grid};
+    for (int slot = 0; slot < kSlots; ++slot) {
+      const int parts = slot == fill.first_slot ? FillGrid<Real>::kParts : 1;
+      fill.part.at(slot) = Divisor(map_.cells.at(slot) / parts);
+    }
+    for_each(executor, fill.part_size(), fill);
+    run(executor, Direction::adjoint, sign, grid);
   }
 
  private:
+  /// Forward, only the modes' cells are right afterwards. In the adjoint, all others must be 0.
+  virtual void run(const Executor& executor, Direction direction, int sign,
+                   Complex<Real>* grid) const = 0;
+
+  int rank_;
+  ModeMap<Real> map_;
+};
+
+/// The whole grid in one plan. In 2-D that beats any pruning of long columns by up to 2.4 times,
+/// and loses at most 8% otherwise.
+template <class Real>
+class WholeFft final : public CudaFft<Real> {
+ public:
+  WholeFft(const Executor& executor, const GridLayout& layout, const ModeMap<Real>& map)
+      : CudaFft<Real>(layout, map),
+        fft_(plan_for(executor, {sizeof(Real) == 8, shape_of(layout), 1, 1, layout.cell_count()})),
+        scratch_(executor, fft_->scratch_bytes()) {}
+
+ private:
+  void run(const Executor& executor, Direction /*direction*/, int sign,
+           Complex<Real>* grid) const override {
+    fft_->run(executor, grid, sign, scratch_.data());
+  }
+
   static Shape shape_of(const GridLayout& layout) {
     Shape shape;
     for (int axis = 0; axis < layout.rank; ++axis)
@@ -50,12 +85,13 @@ class WholeFft final : public GridFft<Real> {
 /// For a 3-D grid. One pass runs across the planes. Only the planes that hold modes, at the two
 /// ends of the grid, are then transformed within. In place, cuFFT can prune no further.
 template <class Real>
-class PrunedFft final : public GridFft<Real> {
+class PrunedFft final : public CudaFft<Real> {
  public:
-  PrunedFft(const Executor& executor, const GridLayout& layout, const PerSlot<int>& modes)
-      : plane_size_(layout.offset(1, 0, 0)),
+  PrunedFft(const Executor& executor, const GridLayout& layout, const ModeMap<Real>& map)
+      : CudaFft<Real>(layout, map),
+        plane_size_(layout.offset(1, 0, 0)),
         planes_(layout.cells[0]),
-        planes_at_each_end_(ceil_div(modes[0], 2)),
+        planes_at_each_end_(ceil_div(map.count(0), 2)),
         within_(plan_for(executor, {.is_double = sizeof(Real) == 8,
                                     .shape = {layout.cells[1], layout.cells[2]},
                                     .stride = 1,
@@ -64,7 +100,9 @@ class PrunedFft final : public GridFft<Real> {
         across_(plan_for(executor, {sizeof(Real) == 8, {planes_}, plane_size_, plane_size_, 1})),
         scratch_(executor, std::max(within_->scratch_bytes(), across_->scratch_bytes())) {}
 
-  void run(const Executor& executor, Direction direction, int sign, Complex<Real>* grid) override {
+ private:
+  void run(const Executor& executor, Direction direction, int sign,
+           Complex<Real>* grid) const override {
     if (direction == Direction::forward) across_->run(executor, grid, sign, scratch_.data());
     within_->run(executor, grid, sign, scratch_.data());
     within_->run(executor, grid + (planes_ - planes_at_each_end_) * plane_size_, sign,
@@ -72,7 +110,6 @@ class PrunedFft final : public GridFft<Real> {
     if (direction == Direction::adjoint) across_->run(executor, grid, sign, scratch_.data());
   }
 
- private:
   Index plane_size_;
   Index planes_;
   Index planes_at_each_end_;
@@ -84,16 +121,14 @@ class PrunedFft final : public GridFft<Real> {
 }  // namespace
 
 template <class Real>
-std::shared_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor, const GridLayout& layout,
-                                             const PerSlot<int>& modes) {
+std::unique_ptr<GridFft<Real>> make_cuda_fft(const Executor& executor, const GridLayout& layout,
+                                             const ModeMap<Real>& map) {
   if (gpu::prefers_pruned_fft(executor, layout))
-    return std::make_shared<PrunedFft<Real>>(executor, layout, modes);
-  return std::make_shared<WholeFft<Real>>(executor, layout);
+    return std::make_unique<PrunedFft<Real>>(executor, layout, map);
+  return std::make_unique<WholeFft<Real>>(executor, layout, map);
 }
 
-template std::shared_ptr<GridFft<float>> make_cuda_fft(const Executor&, const GridLayout&,
-                                                       const PerSlot<int>&);
-template std::shared_ptr<GridFft<double>> make_cuda_fft(const Executor&, const GridLayout&,
-                                                        const PerSlot<int>&);
+template decltype(make_cuda_fft<float>) make_cuda_fft<float>;
+template decltype(make_cuda_fft<double>) make_cuda_fft<double>;
 
 }  // namespace batten::detail::nufft

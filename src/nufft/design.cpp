@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -11,7 +12,6 @@
 
 #include "kernels/nufft/launchers.hpp"
 #include "src/core/backends.hpp"
-#include "src/nufft/line_fft.hpp"
 
 namespace batten::detail::nufft {
 namespace {
@@ -22,8 +22,8 @@ constexpr std::array kOversamplings = {2.0, 1.75, 1.5};
 /// It does so at 1.75 too, for kernels that are wider than this.
 constexpr int kWidestOnCoarseGrids = 10;
 
-/// For each rank. A tile is what one thread takes at a time.
-constexpr std::array<PerSlot<int>, 3> kCpuTileBits = {{{0, 0, 0}, {3, 0, 1}, {1, 1, 2}}};
+/// How many taps of spreading cost a CPU as much as one cell of the grid.
+constexpr double kCpuTapsPerCell = 40;
 
 /// The relative l2 error on random data: the decay of the prolate function's leakage, with a factor
 /// that is fitted to measurements.
@@ -57,7 +57,18 @@ double fft_cost(const Executor& executor, double cells) {
   if constexpr (kHasCuda) {
     if (executor.is_cuda()) return gpu::fft_cost(executor, cells);
   }
-  return cpu_taps_per_cell() * cells;
+  return kCpuTapsPerCell * cells;
+}
+
+/// A tile is what one thread spreads at a time. On a line, a long one lets the thread prefetch its
+/// strengths, but there must be enough to share out.
+PerSlot<int> cpu_tile_bits(const GridLayout& layout) {
+  constexpr int kLeastTiles = 256;
+  if (layout.rank == 3) return {1, 1, 2};
+  if (layout.rank == 2) return {3, 0, 1};
+  return {0, 0,
+          std::clamp<int>(std::bit_width(static_cast<unsigned>(layout.bins(2) / kLeastTiles)) - 1,
+                          0, 6)};
 }
 
 /// A grid of at least `least` cells along each axis. With a `greatest_factor` above 0, it suits
@@ -78,7 +89,7 @@ GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, in
         round_up(std::max(8, static_cast<int>(std::ceil(least[axis]))), bin);
     while (greatest_factor > 0 && !has_only_factors_to(cells, greatest_factor)) cells += bin;
   }
-  layout.tile_bits = kCpuTileBits.at(rank - 1);
+  layout.tile_bits = cpu_tile_bits(layout);
   if constexpr (kHasCuda) {
     if (executor.is_cuda())
       layout.tile_bits = gpu::choose_tile(executor, layout, sizeof(Complex<Real>));

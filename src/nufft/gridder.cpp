@@ -6,6 +6,7 @@
 #include "src/core/algorithms.hpp"
 #include "src/core/views.hpp"
 #include "src/nufft/cpu_gridding.hpp"
+#include "src/nufft/cpu_points.hpp"
 
 namespace batten::detail::nufft {
 namespace {
@@ -46,13 +47,19 @@ Gridder<Real>::Gridder(const Executor& executor, const GridLayout& layout,
     : samples_(executor, points.count()),
       starts_(executor, layout.key_count() + 1),
       gridding_{layout, kernel, samples_.data(), starts_.data()} {
-  sort(executor, points, folds);
-  if (executor.is_cuda()) share_out(executor);
+  if (executor.is_cuda()) {
+    sort_on_gpu(executor, points, folds);
+    share_out(executor);
+  } else {
+    points.require_finite(host::sort_points(executor,
+                                            {layout, points.coordinates(), folds, points.count()},
+                                            samples_.data(), starts_.data()));
+  }
 }
 
 template <class Real>
-void Gridder<Real>::sort(const Executor& executor, const StagedPoints& points,
-                         const PerSlot<AxisFold>& folds) {
+void Gridder<Real>::sort_on_gpu(const Executor& executor, const StagedPoints& points,
+                                const PerSlot<AxisFold>& folds) {
   const GridLayout& layout = gridding_.layout;
   const int count = points.count();
   const Buffer<Sample<Real>> unsorted(executor, count);

@@ -58,7 +58,8 @@ class Gridder {
                    Complex<Real>* values) const;
 
  private:
-  void sort(const Executor& executor, const StagedPoints& points, const PerSlot<AxisFold>& folds);
+  void sort_on_gpu(const Executor& executor, const StagedPoints& points,
+                   const PerSlot<AxisFold>& folds);
   void share_out(const Executor& executor);
 
   Buffer<Sample<Real>> samples_;

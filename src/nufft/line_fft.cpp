@@ -1,22 +1,22 @@
 #include "src/nufft/line_fft.hpp"
 
+#include <batten/core/detail/parallel.hpp>
 #include <batten/core/error.hpp>
 
 #ifdef BATTEN_FFTW
 #include <fftw3.h>
 
-#include <array>
 #include <mutex>
+#include <span>
 #elif defined(BATTEN_EIGEN_FFT)
+#include <algorithm>
 #include <complex>
 #include <unsupported/Eigen/FFT>
 #endif
 
-namespace batten::detail::nufft {
+namespace batten::detail::nufft::host {
 
 #ifdef BATTEN_FFTW
-
-double cpu_taps_per_cell() { return 40; }
 
 namespace {
 
@@ -30,7 +30,7 @@ template <>
 struct Fftw<float> {
   using Number = fftwf_complex;
   using Plan = fftwf_plan;
-  static constexpr auto kPlan = fftwf_plan_dft_1d;
+  static constexpr auto kPlan = fftwf_plan_many_dft;
   static constexpr auto kExecute = fftwf_execute_dft;
   static constexpr auto kDestroy = fftwf_destroy_plan;
 };
@@ -39,78 +39,158 @@ template <>
 struct Fftw<double> {
   using Number = fftw_complex;
   using Plan = fftw_plan;
-  static constexpr auto kPlan = fftw_plan_dft_1d;
+  static constexpr auto kPlan = fftw_plan_many_dft;
   static constexpr auto kExecute = fftw_execute_dft;
   static constexpr auto kDestroy = fftw_destroy_plan;
 };
 
 }  // namespace
 
-/// Plans are estimated and not timed, so that they are the same on every run.
+/// The plan is estimated and not timed, so that it is the same on every run.
 template <class Real>
 struct LineFft<Real>::Library {
   using Api = Fftw<Real>;
 
-  explicit Library(int length) {
-    alignas(16) std::array<Complex<Real>, 4> unused{};  // An estimate looks only at addresses.
+  explicit Library(int count) : length(count) {
+    ComplexLanes<Real> unused{};  // An estimate looks only at addresses.
+    constexpr int kCount = kLanes<Real>;
     const std::scoped_lock lock(planner);
-    for (const int sign : {FFTW_FORWARD, FFTW_BACKWARD})
-      plan(sign) =
-          Api::kPlan(length, numbers(unused.data()), numbers(&unused[2]), sign, FFTW_ESTIMATE);
+    plan = Api::kPlan(1, &length, kCount, numbers(&unused), nullptr, kCount, 1, numbers(&unused),
+                      nullptr, kCount, 1, FFTW_FORWARD, FFTW_ESTIMATE);
   }
 
   ~Library() {
     const std::scoped_lock lock(planner);
-    for (const auto made : plans) Api::kDestroy(made);
+    Api::kDestroy(plan);
   }
 
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
 
-  void run(const Complex<Real>* input, Complex<Real>* output, int sign) {
-    Api::kExecute(plan(sign), numbers(const_cast<Complex<Real>*>(input)), numbers(output));
+  static int place_of(int input) { return input; }
+
+  /// FFTW's vector code wants each number's parts side by side.
+  void run(ComplexLanes<Real>* lines) const {
+    const auto parts = [](ComplexLanes<Real>& z) { return reinterpret_cast<Complex<Real>*>(&z); };
+    vectorized([&] {
+      for (ComplexLanes<Real>& z : std::span(lines, length)) z.store(parts(z));
+      Api::kExecute(plan, numbers(lines), numbers(lines));
+      for (ComplexLanes<Real>& z : std::span(lines, length)) z = ComplexLanes<Real>::load(parts(z));
+    });
   }
 
-  static typename Api::Number* numbers(Complex<Real>* line) {
-    return reinterpret_cast<typename Api::Number*>(line);
+  static typename Api::Number* numbers(ComplexLanes<Real>* lines) {
+    return reinterpret_cast<typename Api::Number*>(lines);
   }
 
-  typename Api::Plan& plan(int sign) { return plans.at(sign > 0 ? 1 : 0); }
-
-  std::array<typename Api::Plan, 2> plans{};
+  int length;
+  typename Api::Plan plan;
 };
 
 #elif defined(BATTEN_EIGEN_FFT)
 
-double cpu_taps_per_cell() { return 150; }
+namespace {
 
+/// A vector that Eigen's FFT can take for its real type.
+template <class Real>
+struct alignas(32) RealLanes {
+  using Vector = typename ComplexLanes<Real>::Vector;
+
+  RealLanes() = default;
+  RealLanes(double x) : lanes(Vector{} + static_cast<Real>(x)) {}
+  explicit RealLanes(const Vector& vector) : lanes(vector) {}
+
+  // NOLINTNEXTLINE(modernize-use-equals-default): or AVX2 and plain code would pass it differently.
+  RealLanes(const RealLanes& other) : lanes(other.lanes) {}
+  RealLanes& operator=(const RealLanes&) = default;
+
+  RealLanes operator-() const { return RealLanes(-lanes); }
+  RealLanes operator+(const RealLanes& other) const { return RealLanes(lanes + other.lanes); }
+  RealLanes operator-(const RealLanes& other) const { return RealLanes(lanes - other.lanes); }
+  RealLanes operator*(const RealLanes& other) const { return RealLanes(lanes * other.lanes); }
+  RealLanes& operator+=(const RealLanes& other) { return *this = *this + other; }
+  RealLanes& operator-=(const RealLanes& other) { return *this = *this - other; }
+  RealLanes& operator*=(const RealLanes& other) { return *this = *this * other; }
+
+  Vector lanes;
+};
+
+}  // namespace
+
+/// Eigen chooses the radices, and has the twiddles and the butterflies. Its own loop over them is
+/// recursive, which keeps `vectorized` from compiling it for AVX2, and it needs a second buffer.
 template <class Real>
 struct LineFft<Real>::Library {
-  explicit Library(int count) : length(count) { fft.SetFlag(Eigen::FFT<Real>::Unscaled); }
+  using Butterflies = Eigen::internal::kiss_cpx_fft<RealLanes<Real> >;
+  using Number = typename Butterflies::Complex;
 
-  void run(const Complex<Real>* input, Complex<Real>* output, int sign) {
-    const auto* const from = reinterpret_cast<const std::complex<Real>*>(input);
-    auto* const to = reinterpret_cast<std::complex<Real>*>(output);
-    if (sign > 0) return fft.inv(to, from, length);
-    fft.fwd(to, from, length);
+  /// Joins `radix` transforms of `part` numbers into one.
+  struct Stage {
+    int radix;
+    int part;
+    Butterflies butterflies;
+
+    [[nodiscard]] int whole() const { return radix * part; }
+
+    void run(Number* begin, const Number* end) {
+      for (Number* first = begin; first != end; first += whole()) {
+        switch (radix) {
+          case 2: butterflies.bfly2(first, 1, part); break;
+          case 3: butterflies.bfly3(first, 1, part); break;
+          case 4: butterflies.bfly4(first, 1, part); break;
+          default: butterflies.bfly5(first, 1, part);
+        }
+      }
+    }
+  };
+
+  explicit Library(int length) {
+    Butterflies factors{};
+    factors.factorize(length);
+    for (auto k = std::ssize(factors.m_stageRadix) - 1; k >= 0; --k) {
+      Stage& stage =
+          stages.emplace_back(Stage{factors.m_stageRadix[k], factors.m_stageRemainder[k], {}});
+      stage.butterflies.make_twiddles(stage.whole(), false);
+    }
   }
 
-  int length;
-  Eigen::FFT<Real> fft;
+  /// The input's digits, reversed.
+  [[nodiscard]] int place_of(int input) const {
+    int place = 0;
+    for (auto stage = stages.rbegin(); stage != stages.rend(); input /= stage++->radix)
+      place += input % stage->radix * stage->part;
+    return place;
+  }
+
+  /// Depth first, so that the early stages stay in cache: as soon as all of a stage's parts are
+  /// done, it joins them. The butterflies change nothing but the lines.
+  void run(ComplexLanes<Real>* lines) {
+    constexpr int kInCache = 256;
+    auto* const numbers = reinterpret_cast<Number*>(lines);
+    int block = 0;
+    for (const Stage& stage : stages) block = stage.whole() <= kInCache ? stage.whole() : block;
+    vectorized([&] {
+      for (int done = block; done <= stages.back().whole(); done += block) {
+        for (Stage& stage : stages) {
+          if (done % stage.whole() != 0) break;
+          stage.run(numbers + done - std::max(block, stage.whole()), numbers + done);
+        }
+      }
+    });
+  }
+
+  std::vector<Stage> stages;  // From the shortest.
 };
 
 #else
 
-double cpu_taps_per_cell() { return 1; }
-
 template <class Real>
 struct LineFft<Real>::Library {
   explicit Library(int /*length*/) { refuse(); }
-  static void run(const Complex<Real>* /*input*/, Complex<Real>* /*output*/, int /*sign*/) {
-    refuse();
-  }
+  static int place_of(int /*input*/) { refuse(); }
+  static void run(ComplexLanes<Real>* /*lines*/) { refuse(); }
 
-  static void refuse() {
+  [[noreturn]] static void refuse() {
     throw BackendUnavailable(
         "this build of batten has no FFT for the CPU: install Eigen (libeigen3-dev), or set "
         "BATTEN_FFTW, and build it again");
@@ -120,17 +200,19 @@ struct LineFft<Real>::Library {
 #endif
 
 template <class Real>
-LineFft<Real>::LineFft(int length) : library_(std::make_unique<Library>(length)) {}
+LineFft<Real>::LineFft(int length) : library_(std::make_unique<Library>(length)), places_(length) {
+  for (int i = 0; i < length; ++i) places_[i] = library_->place_of(i);
+}
 
 template <class Real>
 LineFft<Real>::~LineFft() = default;
 
 template <class Real>
-void LineFft<Real>::run(const Complex<Real>* input, Complex<Real>* output, int sign) {
-  library_->run(input, output, sign);
+void LineFft<Real>::run(ComplexLanes<Real>* lines) const {
+  library_->run(lines);
 }
 
 template class LineFft<float>;
 template class LineFft<double>;
 
-}  // namespace batten::detail::nufft
+}  // namespace batten::detail::nufft::host

@@ -1,31 +1,35 @@
-// The CPU's FFT of one line: FFTW's, or else Eigen's.
+// The CPU's FFT of several lines at once, one in each lane: FFTW's, or else Eigen's.
 #pragma once
 
 #include <memory>
+#include <vector>
 
-#include <batten/nufft/detail/complex.hpp>
+#include "src/nufft/complex_lanes.hpp"
 
-namespace batten::detail::nufft {
+namespace batten::detail::nufft::host {
 
-/// How many taps of spreading cost as much as one cell of the grid's FFT.
-[[nodiscard]] double cpu_taps_per_cell();
-
-/// Unscaled. It serves one thread at a time.
+/// Unscaled, with a negative exponent, and in place. Several threads may share it.
 template <class Real>
 class LineFft {
  public:
-  /// Throws BackendUnavailable in a build that has neither library.
+  /// `length` has no prime factor above 5. Throws BackendUnavailable in a build that has neither
+  /// library.
   explicit LineFft(int length);
   ~LineFft();
   LineFft(const LineFft&) = delete;
   LineFft& operator=(const LineFft&) = delete;
 
-  /// The two lines are apart, and aligned to 16 bytes. `sign` is the exponent's.
-  void run(const Complex<Real>* input, Complex<Real>* output, int sign);
+  [[nodiscard]] int length() const { return static_cast<int>(places_.size()); }
+
+  /// Where each input must be put. The outputs come in their own order.
+  [[nodiscard]] const int* places() const { return places_.data(); }
+
+  void run(ComplexLanes<Real>* lines) const;
 
  private:
   struct Library;
   std::unique_ptr<Library> library_;
+  std::vector<int> places_;
 };
 
-}  // namespace batten::detail::nufft
+}  // namespace batten::detail::nufft::host

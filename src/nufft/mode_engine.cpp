@@ -13,6 +13,19 @@
 namespace batten::detail::nufft {
 namespace {
 
+template <class Real>
+void tabulate(const Executor& executor, Index count, const TabulateCorrections<Real>& step) {
+  if (executor.is_cuda()) return for_each(executor, count, step);
+  constexpr int kRun = 32;
+  parallel_for(executor.threads(), count, 8192, [&](Index begin, Index end) {
+    auto k = static_cast<int>(begin);
+    vectorized([&] {
+      for (; k + kRun <= end; k += kRun) step.template write<kRun>(k);
+    });
+    for (; k < end; ++k) step(k);
+  });
+}
+
 /// All that does not depend on the points.
 template <class Real>
 struct FineGrid {
@@ -20,22 +33,19 @@ struct FineGrid {
       : design(chosen),
         kernel(make_kernel<Real>(design.layout.width, design.oversampling)),
         vectors(vectors_at_once(executor, design.layout)),
-        cells(executor, vectors * design.layout.cell_count()),
-        map{{}, design.layout.cells, {}, order == ModeOrder::fft} {
-    PerSlot<int> counts{1, 1, 1};
+        cells(executor, vectors * design.layout.cell_count()) {
+    ModeMap<Real> map{{}, design.layout.cells, {}, order == ModeOrder::fft};
     for (int axis = 0; axis < modes.size(); ++axis) {
       const int slot = slot_of_axis(modes.size(), axis);
       Buffer<Real>& table = corrections.at(slot) = {executor, modes[axis] / 2 + 1};
-      for_each(executor, table.size(),
-               TabulateCorrections<Real>{kernel.spectrum, map.cells.at(slot), table.data()});
-      counts.at(slot) = static_cast<int>(modes[axis]);
+      tabulate<Real>(executor, table.size(), {kernel.spectrum, map.cells.at(slot), table.data()});
       map.modes.at(slot) = Divisor(modes[axis]);
       map.corrections.at(slot) = table.data();
     }
     if constexpr (kHasCuda) {
-      if (executor.is_cuda()) fft = make_cuda_fft<Real>(executor, design.layout, counts);
+      if (executor.is_cuda()) fft = make_cuda_fft<Real>(executor, design.layout, map);
     }
-    if (fft == nullptr) fft = make_cpu_fft<Real>(design.layout, counts);
+    if (fft == nullptr) fft = make_cpu_fft<Real>(design.layout, map);
   }
 
   [[nodiscard]] bool has(const Design& other) const {
@@ -47,8 +57,7 @@ struct FineGrid {
   int vectors;  ///< That have cells of their own.
   Buffer<Complex<Real>> cells;
   PerSlot<Buffer<Real>> corrections;
-  ModeMap<Real> map;
-  std::shared_ptr<GridFft<Real>> fft;
+  std::unique_ptr<GridFft<Real>> fft;
 };
 
 template <class Real>
@@ -81,8 +90,7 @@ class ModeEngine final : public Nufft::Engine {
   void type1(const Executor& executor, const Complex<Real>* strengths, Complex<Real>* modes) const {
     Complex<Real>* const cells = grid_->cells.data();
     gridder_.spread(executor, strengths, cells);
-    grid_->fft->run(executor, Direction::forward, sign_, cells);
-    for_each(executor, mode_count_, ExtractModes<Real>{grid_->map, cells, modes});
+    grid_->fft->to_modes(executor, sign_, cells, modes);
   }
 
   /// Each vector has an FFT of its own, whose bits then cannot depend on the batch.
@@ -90,25 +98,9 @@ class ModeEngine final : public Nufft::Engine {
              Complex<Real>* values) const {
     for (int i = 0; i < vectors; ++i) {
       Complex<Real>* const cells = grid_->cells.data() + i * grid_->design.layout.cell_count();
-      insert_modes(executor, modes + i * mode_count_, cells);
-      grid_->fft->run(executor, Direction::adjoint, -sign_, cells);
+      grid_->fft->to_grid(executor, -sign_, modes + i * mode_count_, cells);
     }
     gridder_.interpolate(executor, vectors, grid_->cells.data(), values);
-  }
-
-  void insert_modes(const Executor& executor, const Complex<Real>* modes,
-                    Complex<Real>* cells) const {
-    const GridLayout& layout = grid_->design.layout;
-    if (!executor.is_cuda()) {
-      zero_bytes(executor, cells, layout.cell_count() * sizeof(Complex<Real>));
-      return for_each(executor, mode_count_, InsertModes<Real>{grid_->map, modes, cells});
-    }
-    FillGrid<Real> fill{grid_->map, slot_of_axis(layout.rank, 0), {}, modes, cells};
-    for (int slot = 0; slot < kSlots; ++slot) {
-      const int parts = slot == fill.first_slot ? FillGrid<Real>::kParts : 1;
-      fill.part.at(slot) = Divisor(layout.cells.at(slot) / parts);
-    }
-    for_each(executor, fill.part_size(), fill);
   }
 
   static std::shared_ptr<FineGrid<Real>> grid_for(const Executor& executor, const Shape& modes,

@@ -47,6 +47,11 @@ BATTEN_FLATTEN [[gnu::target("avx2"), gnu::noinline]] void call_with_avx2(const 
 }
 
 template <class F>
+BATTEN_FLATTEN [[gnu::target("avx2,fma"), gnu::noinline]] void call_with_fma(const F& f) {
+  f();
+}
+
+template <class F>
 BATTEN_FLATTEN [[gnu::target("avx512f,avx512vl,avx512dq,avx512bw"), gnu::noinline]] void
 call_with_avx512(const F& f) {
   f();
@@ -63,6 +68,15 @@ void vectorized(const F& f) {
   if (__builtin_cpu_supports("avx2")) return call_with_avx2(f);
 #endif
   call_for_target<false>(f);
+}
+
+/// The same for a loop that calls std::fma, which would otherwise be a call to the library.
+template <class F>
+void vectorized_with_fma(const F& f) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return call_with_fma(f);
+#endif
+  f();
 }
 
 /// The same with AVX-512 too, for a loop that is long enough to fill its vectors.

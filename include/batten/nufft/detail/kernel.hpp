@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <type_traits>
 
 #include <batten/core/detail/portable.hpp>
@@ -62,16 +63,27 @@ struct KernelSpectrum {
   std::array<double, kTerms> series;
   double band;  ///< The greatest frequency that it covers, in radians a cell.
 
-  [[nodiscard]] BATTEN_INLINE double at(double frequency) const {
-    const double x = 2 * (frequency / band) * (frequency / band) - 1;
-    double next = 0;
-    double after = 0;
+  /// Each sum is one long chain, so a CPU is much faster with several at once.
+  template <std::size_t N>
+  [[nodiscard]] BATTEN_INLINE std::array<double, N> at(std::array<double, N> frequencies) const {
+    std::array<double, N> x;
+    for (std::size_t i = 0; i < N; ++i)
+      x[i] = 2 * (frequencies[i] / band) * (frequencies[i] / band) - 1;
+    std::array<double, N> next{};
+    std::array<double, N> after{};
     for (int k = kTerms - 1; k > 0; --k) {
-      const double own = series[k] + 2 * x * next - after;
-      after = next;
-      next = own;
+      for (std::size_t i = 0; i < N; ++i) {
+        const double own = series[k] + 2 * x[i] * next[i] - after[i];
+        after[i] = next[i];
+        next[i] = own;
+      }
     }
-    return series[0] + x * next - after;
+    for (std::size_t i = 0; i < N; ++i) next[i] = series[0] + x[i] * next[i] - after[i];
+    return next;
+  }
+
+  [[nodiscard]] BATTEN_INLINE double at(double frequency) const {
+    return at(std::array{frequency})[0];
   }
 };
 

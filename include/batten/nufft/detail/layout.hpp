@@ -5,6 +5,7 @@
 // points are sorted by tile and then by bin.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <type_traits>
@@ -108,20 +109,27 @@ template <class Real>
 struct alignas(16) Sample {
   using Word = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
 
-  /// A tile has at most 2^kCellBits cells along a slot.
+  /// A GPU's tile has at most 2^kCellBits cells along a slot.
   static constexpr int kCellBits = 7;
   static constexpr int kFractionBits = 8 * int{sizeof(Word)} - kCellBits;
   static constexpr Word kOne = Word{1} << kFractionBits;
 
-  PerSlot<Word> position;  ///< In fixed point, from the corner of its tile.
+  PerSlot<Word> position;  ///< In fixed point, from the corner of its tile, or on a CPU its bin.
   std::uint32_t index;     ///< The caller's.
 
-  /// The first tap's cell, within the tile.
+  /// For a fraction from 0 to 1, both included.
+  [[nodiscard]] BATTEN_INLINE static Word fixed_point(int whole, double fraction) {
+    const auto units = static_cast<Word>(static_cast<std::make_signed_t<Word>>(fraction * kOne));
+    return whole * kOne + std::min(units, kOne - 1);
+  }
+
+  /// The first tap's cell, from that corner.
   [[nodiscard]] BATTEN_INLINE int cell(int slot) const {
     return static_cast<int>(position[slot] >> kFractionBits);
   }
 
-  /// In 1-D, the first tap's cell on the grid. The tile's corner is kept in the unused first slot.
+  /// In 1-D on a GPU, the first tap's cell on the grid. The unused first slot has the tile's
+  /// corner.
   [[nodiscard]] BATTEN_INLINE int cell_on_line() const {
     return static_cast<int>(position[0]) + cell(2);
   }

@@ -16,9 +16,15 @@ struct TabulateCorrections {
   int cells;
   Real* corrections;
 
-  BATTEN_INLINE void operator()(Index k) const {
-    corrections[k] =
-        static_cast<Real>(1 / spectrum.at(2 * std::numbers::pi * static_cast<double>(k) / cells));
+  BATTEN_INLINE void operator()(Index k) const { write<1>(static_cast<int>(k)); }
+
+  /// N entries from `first` on.
+  template <int N>
+  BATTEN_INLINE void write(int first) const {
+    std::array<double, N> frequencies;
+    for (int i = 0; i < N; ++i) frequencies[i] = 2 * std::numbers::pi * (first + i) / cells;
+    const std::array<double, N> values = spectrum.at(frequencies);
+    for (int i = 0; i < N; ++i) corrections[first + i] = static_cast<Real>(1 / values[i]);
   }
 };
 
@@ -33,6 +39,10 @@ struct ModeMap {
     Index cell;
     Real correction;
   };
+
+  [[nodiscard]] BATTEN_INLINE int count(int slot) const {
+    return static_cast<int>(modes[slot].value());
+  }
 
   /// For the caller's i-th mode.
   BATTEN_INLINE Entry operator[](Index i) const {
@@ -73,19 +83,7 @@ struct ExtractModes {
   }
 };
 
-template <class Real>
-struct InsertModes {
-  ModeMap<Real> map;
-  const Complex<Real>* modes;
-  Complex<Real>* grid;
-
-  BATTEN_INLINE void operator()(Index i) const {
-    const auto [cell, correction] = map[i];
-    grid[cell] = correction * modes[i];
-  }
-};
-
-/// InsertModes, and zeros in all other cells, which a GPU does faster in one pass than in two. A
+/// ExtractModes' transpose, which writes zeros in all other cells in the same pass. A
 /// call takes one cell in each of kParts equal parts of the grid.
 template <class Real>
 struct FillGrid {

@@ -1,7 +1,6 @@
 // The steps that fold points onto the grid and sort them.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -33,36 +32,45 @@ struct FoldedCoordinate {
   double fraction;  ///< From 0 to 1, both included.
 };
 
-/// std::floor for |x| < 2^62. A CPU's own may branch on the sign, which it cannot predict here.
-BATTEN_INLINE Index floor_of(double x) {
-  const auto truncated = static_cast<Index>(x);
-  return truncated - (x < static_cast<double>(truncated) ? 1 : 0);
-}
+/// Whole numbers as 64-bit integers, which suits a GPU. Arguments are below 2^62.
+struct IntegerRounding {
+  BATTEN_INLINE static Index truncated(double x) { return static_cast<Index>(x); }
+
+  BATTEN_INLINE static Index floor(double x) {
+    const Index whole = truncated(x);
+    return whole - (x < static_cast<double>(whole) ? 1 : 0);
+  }
+
+  /// For a cell that is within a few grids of the grid.
+  BATTEN_INLINE static int modulo(Index cell, int cells) {
+    const Index usually_within = cell + ((cell >> 63) & cells);
+    return static_cast<int>(wrapped<Index>(usually_within, cells));
+  }
+};
 
 /// What is left of x after its whole turns, from -1 to 1. It is exact.
+template <class Rounding>
 BATTEN_INLINE double part_of_turn(double x) {
-  return std::fabs(x) < 0x1p52 ? x - static_cast<double>(static_cast<Index>(x)) : 0;
+  return std::fabs(x) < 0x1p52 ? x - static_cast<double>(Rounding::truncated(x)) : 0;
 }
 
 /// Always in double, so that a float transform's error does not grow with the grid. With
 /// `Compensated`, the products also keep what rounding takes from them.
-template <bool Compensated>
+template <bool Compensated, class Rounding = IntegerRounding>
 BATTEN_INLINE FoldedCoordinate fold(double x, const AxisFold& axis, int cells, int width) {
   const double from_centre = x - axis.centre;
   const double turns = from_centre * axis.high;
-  const double turn = part_of_turn(turns);
+  const double turn = part_of_turn<Rounding>(turns);
   const double position = turn * cells;
-  const auto whole = static_cast<Index>(position);
+  const auto whole = Rounding::truncated(position);
   double rest = (position - static_cast<double>(whole)) - (width % 2 == 0 ? 0 : 0.5);
   if constexpr (Compensated) {
     const double lost = std::fma(from_centre, axis.high, -turns) + from_centre * axis.low;
-    rest += std::fma(turn, cells, -position) + part_of_turn(lost) * cells;
+    rest += std::fma(turn, cells, -position) + part_of_turn<Rounding>(lost) * cells;
   }
-  const Index carry = floor_of(rest);
-  const Index first = whole + carry + 1 - width / 2;
-  const Index usually_within = first + ((first >> 63) & cells);
-  return {static_cast<int>(wrapped<Index>(usually_within, cells)),
-          rest - static_cast<double>(carry)};
+  const auto carry = Rounding::floor(rest);
+  const int reach = width / 2;
+  return {Rounding::modulo(whole + carry + 1 - reach, cells), rest - static_cast<double>(carry)};
 }
 
 /// A call takes a point.
@@ -77,8 +85,6 @@ struct FoldPoints {
   int* first_bad;  ///< Lowered to the index of a point that is not finite.
 
   BATTEN_INLINE void operator()(Index i) const {
-    using Word = typename Sample<Real>::Word;
-    constexpr Word kOne = Sample<Real>::kOne;
     Sample<Real> sample{{}, static_cast<std::uint32_t>(i)};
     PerSlot<int> bin{};
     BATTEN_UNROLL
@@ -92,8 +98,7 @@ struct FoldPoints {
       const auto [cell, fraction] =
           fold<sizeof(Real) == 8>(x, folds[slot], layout.cells[slot], layout.width);
       const int within = cell & ((1 << (layout.bin_bits[slot] + layout.tile_bits[slot])) - 1);
-      const auto units = static_cast<Word>(static_cast<std::int64_t>(fraction * kOne));
-      sample.position[slot] = within * kOne + std::min(units, kOne - 1);
+      sample.position[slot] = Sample<Real>::fixed_point(within, fraction);
       if (layout.rank == 1) sample.position[0] = cell - within;
       bin[slot] = cell >> layout.bin_bits[slot];
     }

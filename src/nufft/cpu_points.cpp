@@ -1,0 +1,217 @@
+// Two counting sorts, each in cache. A thread folds a piece of the points and sorts it into a few
+// buckets of keys. Then a thread collects one bucket from all the pieces, and sorts it by key.
+#include "src/nufft/cpu_points.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "src/core/algorithms.hpp"
+
+namespace batten::detail::nufft::host {
+namespace {
+
+/// Whole numbers as doubles, since AVX2 cannot convert to 64-bit integers.
+struct FloatRounding {
+  static double truncated(double x) { return std::trunc(x); }
+  static double floor(double x) { return std::floor(x); }
+
+  /// The half keeps the quotient far from a whole number, so its rounding cannot matter.
+  static int modulo(double cell, int cells) {
+    return static_cast<int>(cell - std::floor((cell + 0.5) * (1.0 / cells)) * cells);
+  }
+};
+
+/// Folds a few consecutive points, in loops that vectorise.
+template <class Real>
+class BatchFolder {
+ public:
+  static constexpr int kSize = 64;
+
+  explicit BatchFolder(const PointsOnGrid& points) : points_(points) {}
+
+  /// Returns the first point that is not finite, or else the number of all points.
+  int fold_batch(int first, int count, Sample<Real>* samples, int* keys) {
+    const GridLayout layout = points_.layout;
+    int first_bad = points_.count;
+    for (int slot = 0; slot < kSlots; ++slot) {
+      if (!uses_slot(layout.rank, slot)) continue;
+      const Coordinate& coordinate = points_.coordinates[slot];
+      const std::array<double, kSize> values = coordinate.source.template read<double, kSize>(
+          [&](int i) { return (first + std::min(i, count - 1)) * coordinate.stride; });
+      if (!fold_along(slot, values)) {
+        const auto* const bad =
+            std::ranges::find_if_not(values, [](double x) { return std::isfinite(x); });
+        first_bad = std::min(first_bad, first + static_cast<int>(bad - values.begin()));
+      }
+    }
+    for (int i = 0; i < count; ++i) keys[i] = layout.key({bins_[0][i], bins_[1][i], bins_[2][i]});
+    for (int i = 0; i < count; ++i) {
+      samples[i] = {{positions_[0][i], positions_[1][i], positions_[2][i]},
+                    static_cast<std::uint32_t>(first + i)};
+    }
+    return first_bad;
+  }
+
+ private:
+  /// Returns whether all the values are finite. Any other is put at a valid place.
+  bool fold_along(int slot, const std::array<double, kSize>& values) {
+    const GridLayout& layout = points_.layout;
+    const AxisFold axis = points_.folds[slot];
+    const int cells = layout.cells[slot];
+    const int width = layout.width;
+    std::array<int, kSize> first_taps;
+    std::array<double, kSize> fractions;
+    int bad = 0;
+    for (int i = 0; i < kSize; ++i) {
+      const bool finite = std::fabs(values[i]) < std::numeric_limits<double>::infinity();
+      bad += finite ? 0 : 1;
+      const FoldedCoordinate folded =
+          fold<sizeof(Real) == 8, FloatRounding>(finite ? values[i] : 0, axis, cells, width);
+      first_taps[i] = folded.cell;
+      fractions[i] = folded.fraction;
+    }
+    const int bin_bits = layout.bin_bits[slot];
+    const int in_bin = (1 << bin_bits) - 1;
+    for (int i = 0; i < kSize; ++i) {
+      positions_[slot][i] = Sample<Real>::fixed_point(first_taps[i] & in_bin, fractions[i]);
+      bins_[slot][i] = first_taps[i] >> bin_bits;
+    }
+    return bad == 0;
+  }
+
+  PointsOnGrid points_;
+  PerSlot<std::array<typename Sample<Real>::Word, kSize>> positions_{};
+  PerSlot<std::array<int, kSize>> bins_{};
+};
+
+template <class Real>
+class PointSorter {
+ public:
+  PointSorter(const Executor& executor, const PointsOnGrid& points)
+      : threads_(executor.threads()),
+        points_(points),
+        key_count_(points.layout.key_count()),
+        low_bits_(bits_below(ceil_div<Index>(key_count_, wanted_buckets(points)))),
+        buckets_(((key_count_ - 1) >> low_bits_) + 1),
+        pieces_(ceil_div<Index>(points.count, kPiece)),
+        samples_(executor, points.count),
+        keys_(executor, points.count),
+        bounds_(pieces_ * (buckets_ + 1)) {}
+
+  /// Returns the first point that is not finite, or else their number.
+  int sort_pieces() {
+    int first_bad = points_.count;
+    parallel_for(threads_, pieces_, 1, [&](Index begin, Index end) {
+      const int room = std::min(points_.count, kPiece);
+      // NOLINTBEGIN(modernize-avoid-c-arrays): a vector would clear them.
+      const auto samples = std::make_unique_for_overwrite<Sample<Real>[]>(room);
+      const auto keys = std::make_unique_for_overwrite<int[]>(room);
+      // NOLINTEND(modernize-avoid-c-arrays)
+      for (Index piece = begin; piece < end; ++piece) {
+        const auto first = static_cast<int>(piece * kPiece);
+        const int count = std::min(kPiece, points_.count - first);
+        atomic_min(&first_bad, fold_piece(first, count, samples.get(), keys.get()));
+        sort_piece(piece, samples.get(), std::span(keys.get(), count));
+      }
+    });
+    return first_bad;
+  }
+
+  void sort_buckets(Sample<Real>* sorted, int* starts) const {
+    starts[0] = 0;
+    parallel_for(threads_, buckets_, 1, [&](Index begin, Index end) {
+      for (Index bucket = begin; bucket < end; ++bucket) sort_bucket(bucket, sorted, starts + 1);
+    });
+  }
+
+ private:
+  static constexpr int kPiece = 1 << 13;
+
+  /// Enough to share out and to fit in cache, but few enough that each has a long run in a piece.
+  static Index wanted_buckets(const PointsOnGrid& points) {
+    return std::clamp(std::max(points.count, points.layout.key_count()) / kPiece, 1, 128);
+  }
+
+  int fold_piece(int first, int count, Sample<Real>* samples, int* keys) const {
+    constexpr int kBatch = BatchFolder<Real>::kSize;
+    int first_bad = points_.count;
+    vectorized_with_fma([&] {
+      BatchFolder<Real> folder(points_);
+      for (int i = 0; i < count; i += kBatch) {
+        first_bad = std::min(first_bad, folder.fold_batch(first + i, std::min(kBatch, count - i),
+                                                          samples + i, keys + i));
+      }
+    });
+    return first_bad;
+  }
+
+  void sort_piece(Index piece, const Sample<Real>* samples, std::span<const int> keys) {
+    const int low_bits = low_bits_;
+    int* const bounds = &bounds_[piece * (buckets_ + 1)];
+    bounds[0] = static_cast<int>(piece * kPiece);
+    int* const places = bounds + 1;  // Each bucket's start, until filling makes it its end.
+    for (const int key : keys) ++places[key >> low_bits];
+    std::exclusive_scan(places, places + buckets_, places, bounds[0]);
+    Sample<Real>* const to_samples = samples_.data();
+    int* const to_keys = keys_.data();
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const int place = places[keys[i] >> low_bits]++;
+      to_samples[place] = samples[i];
+      to_keys[place] = keys[i];
+    }
+  }
+
+  /// Leaves in `ends` where each of the bucket's keys ends.
+  void sort_bucket(Index bucket, Sample<Real>* sorted, int* ends) const {
+    const Sample<Real>* const samples = samples_.data();
+    const int* const keys = keys_.data();
+    const auto for_each_point = [&](auto visit) {
+      for (Index piece = 0; piece < pieces_; ++piece) {
+        const int* const bounds = &bounds_[piece * (buckets_ + 1) + bucket];
+        for (int i = bounds[0], end = bounds[1]; i < end; ++i) visit(i, ends[keys[i]]);
+      }
+    };
+    int earlier = 0;
+    for (Index piece = 0; piece < pieces_; ++piece)
+      earlier += bounds_[piece * (buckets_ + 1) + bucket] - static_cast<int>(piece * kPiece);
+    int* const first = ends + (bucket << low_bits_);
+    int* const last = ends + std::min<Index>((bucket + 1) << low_bits_, key_count_);
+    std::fill(first, last, 0);
+    for_each_point([](int /*i*/, int& count) { ++count; });
+    std::exclusive_scan(first, last, first, earlier);
+    for_each_point([=](int i, int& place) { sorted[place++] = samples[i]; });
+  }
+
+  int threads_;
+  PointsOnGrid points_;
+  int key_count_;
+  int low_bits_;  // Of a key, within its bucket.
+  int buckets_;
+  Index pieces_;
+  Buffer<Sample<Real>> samples_;  // By piece, and then by bucket.
+  Buffer<int> keys_;              // Likewise.
+  std::vector<int> bounds_;       // For each piece, where its buckets start and the last one ends.
+};
+
+}  // namespace
+
+template <class Real>
+int sort_points(const Executor& executor, const PointsOnGrid& points, Sample<Real>* samples,
+                int* starts) {
+  PointSorter<Real> sorter(executor, points);
+  const int first_bad = sorter.sort_pieces();
+  sorter.sort_buckets(samples, starts);
+  return first_bad;
+}
+
+template decltype(sort_points<float>) sort_points<float>;
+template decltype(sort_points<double>) sort_points<double>;
+
+}  // namespace batten::detail::nufft::host
