@@ -93,6 +93,7 @@ set(batten_host_sources
     src/nufft/cpu_fft.cpp
     src/nufft/cpu_gridding.cpp
     src/nufft/cpu_points.cpp
+    src/nufft/cpu_schedule.cpp
     src/nufft/design.cpp
     src/nufft/gridder.cpp
     src/nufft/line_fft.cpp

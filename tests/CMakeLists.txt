@@ -41,6 +41,7 @@ add_library(batten_suite OBJECT
     ndimage/spline_test.cpp
     nufft/accuracy_test.cpp
     nufft/api_test.cpp
+    nufft/cpu_test.cpp
     reference/image_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp

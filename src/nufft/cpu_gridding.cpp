@@ -1,7 +1,6 @@
 #include "src/nufft/cpu_gridding.hpp"
 
 #include <algorithm>
-#include <map>
 #include <span>
 #include <vector>
 
@@ -13,8 +12,18 @@ namespace {
 /// The most points that are added one after another in the data's own precision.
 constexpr Index kRun = 256;
 
-/// Points that are worth waking a thread for.
-constexpr Index kGrain = 4096;
+/// The cells that a bin's points can touch.
+int bin_reach(const GridLayout& layout, int slot) {
+  return (1 << layout.bin_bits.at(slot)) + layout.taps(slot) - 1;
+}
+
+template <class Real>
+Index window_size(const GridLayout& layout) {
+  Index size = bin_reach(layout, 0);
+  visit_footprint<Real>(
+      layout, [&]<int Rank, int Width>() { size *= Window<Real, Rank, Width>::kPlanePitch; });
+  return size;
+}
 
 /// One thread's window, with the rank and the width as run-time values.
 template <class Real>
@@ -34,7 +43,7 @@ class BinWorker {
       box_.row_pitch = Typed::kRowPitch;
       box_.plane_pitch = Typed::kPlanePitch;
     });
-    cells_.resize(static_cast<std::size_t>(reach(0)) * box_.plane_pitch);
+    cells_.resize(window_size<Real>(layout_));
   }
 
   void spread(int key, Samples samples, const Complex<Real>* strengths, Complex<Real>* grid) {
@@ -45,6 +54,21 @@ class BinWorker {
     });
   }
 
+  /// Spreads some of a bin's samples into `window`.
+  void sum_part(Samples samples, const Complex<Real>* strengths, std::span<Complex<Real>> window) {
+    place_on_bin(0);
+    fill_window(samples, strengths);
+    std::ranges::copy(cells_, window.begin());
+  }
+
+  /// Adds the consecutive windows of a bin's parts to the grid.
+  void add_parts(int key, std::span<const Complex<Real>> windows, Complex<Real>* grid) {
+    place_on_bin(key);
+    const Index size = std::ssize(cells_);
+    sum_in_double(std::ssize(windows) / size, [&](Index part) { return &windows[part * size]; });
+    add_to_grid_(layout_, box_, cells_.data(), grid);
+  }
+
   void interpolate(int key, Samples samples, const Complex<Real>* grid, Complex<Real>* values) {
     for_each_window(key, samples, [&](Samples own) {
       copy_from_grid_(layout_, box_, grid, cells_.data());
@@ -53,21 +77,19 @@ class BinWorker {
   }
 
  private:
-  [[nodiscard]] int reach(int slot) const {
-    return (1 << layout_.bin_bits.at(slot)) + layout_.taps(slot) - 1;
+  void place_on_bin(int key) {
+    box_.origin = layout_.origin(key);
+    box_.extent = {bin_reach(layout_, 0), bin_reach(layout_, 1), bin_reach(layout_, 2)};
+    context_.corner = {};
   }
 
   /// Calls f(samples) with the window placed: once for the bin, or for each point if they are few.
   template <class F>
   void for_each_window(int key, Samples samples, F f) {
     constexpr std::size_t kFew = 3;
-    const PerSlot<int> origin = layout_.origin(key);
-    if (samples.size() > kFew) {
-      box_.origin = origin;
-      box_.extent = {reach(0), reach(1), reach(2)};
-      context_.corner = {};
-      return f(samples);
-    }
+    place_on_bin(key);
+    if (samples.size() > kFew) return f(samples);
+    const PerSlot<int> origin = box_.origin;
     for (const Sample<Real>& sample : samples) {
       PerSlot<int>& corner = context_.corner;
       for (int slot = 0; slot < kSlots; ++slot) {
@@ -95,11 +117,22 @@ class BinWorker {
 
   void fill_window(Samples samples, const Complex<Real>* strengths) {
     if (std::ssize(samples) <= kRun) return spread_run(samples, strengths);
+    sum_in_double(ceil_div(std::ssize(samples), kRun), [&](Index run) {
+      spread_run(samples.subspan(run * kRun, std::min(kRun, std::ssize(samples) - run * kRun)),
+                 strengths);
+      return cells_.data();
+    });
+  }
+
+  /// Fills the window with the sum of `count` others. window_at(i) gives each.
+  template <class WindowAt>
+  void sum_in_double(Index count, WindowAt window_at) {
     totals_.assign(cells_.size(), {});
-    for (Index first = 0; first < std::ssize(samples); first += kRun) {
-      spread_run(samples.subspan(first, std::min(kRun, std::ssize(samples) - first)), strengths);
-      for (std::size_t i = 0; i < cells_.size(); ++i)
-        totals_[i].add(1, cells_[i].template as<double>());
+    for (Index k = 0; k < count; ++k) {
+      vectorized([window = window_at(k), totals = std::span(totals_)] {
+        for (std::size_t i = 0; i < totals.size(); ++i)
+          totals[i].add(1, window[i].template as<double>());
+      });
     }
     for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] = totals_[i].template as<Real>();
   }
@@ -115,51 +148,48 @@ class BinWorker {
   std::vector<Complex<double>> totals_;
 };
 
-/// Tiles of one colour touch no cell in common. Along a slot the colours repeat, except over the
-/// last tiles, which reach round to the first.
-int colour_along(const GridLayout& layout, int slot, int tile) {
-  const int size = 1 << (layout.bin_bits.at(slot) + layout.tile_bits.at(slot));
-  const int period = ceil_div(layout.tile_reach(slot), size);
-  const int repeating = layout.cells.at(slot) / size / period * period;
-  return tile < repeating ? tile % period : period + tile - repeating;
-}
-
-/// The tiles that have points, by colour.
-template <class Real>
-std::map<PerSlot<int>, std::vector<int>> colour_tiles(const Gridding<Real>& gridding) {
-  const GridLayout& layout = gridding.layout;
-  std::map<PerSlot<int>, std::vector<int>> colours;
-  for (int key = 0; key < layout.key_count(); key += layout.bins_per_tile()) {
-    if (gridding.starts[key] == gridding.starts[key + layout.bins_per_tile()]) continue;
-    PerSlot<int> colour = layout.origin(key);
-    for (int slot = 0; slot < kSlots; ++slot) {
-      const int tile = colour.at(slot) >> (layout.bin_bits.at(slot) + layout.tile_bits.at(slot));
-      colour.at(slot) = colour_along(layout, slot, tile);
-    }
-    colours[colour].push_back(key);
-  }
-  return colours;
-}
-
 }  // namespace
 
+/// A part's window takes no more memory than its samples.
 template <class Real>
-void spread(int threads, const Gridding<Real>& gridding, const Complex<Real>* strengths,
-            Complex<Real>* grid) {
-  const GridLayout& layout = gridding.layout;
+Spreader<Real>::Spreader(const Executor& executor, const Gridding<Real>& gridding)
+    : window_size_(window_size<Real>(gridding.layout)),
+      schedule_(gridding.layout, gridding.starts,
+                std::max<Index>(kRun, window_size_ * sizeof(Complex<Real>) / sizeof(Sample<Real>))),
+      part_windows_(executor, std::ssize(schedule_.parts()) * window_size_) {}
+
+template <class Real>
+void Spreader<Real>::run(int threads, const Gridding<Real>& gridding,
+                         const Complex<Real>* strengths, Complex<Real>* grid) const {
   const int* const starts = gridding.starts;
-  if (starts[layout.key_count()] < kGrain) threads = 1;
-  for (const auto& entry : colour_tiles(gridding)) {
-    const std::vector<int>& tiles = entry.second;
+  const auto samples = [&](int begin, int end) {
+    return std::span(gridding.samples + begin, gridding.samples + end);
+  };
+  const auto windows_of = [&](std::span<const BinPart> some) {
+    return std::span(part_windows_.data() + (some.data() - schedule_.parts().data()) * window_size_,
+                     some.size() * window_size_);
+  };
+  if (starts[gridding.layout.key_count()] < kGrain) threads = 1;
+
+  parallel_for(threads, std::ssize(schedule_.parts()), 1, [&](Index begin, Index end) {
+    BinWorker<Real> worker(gridding);
+    for (const BinPart& part : schedule_.parts().subspan(begin, end - begin))
+      worker.sum_part(samples(part.begin, part.end), strengths, windows_of({&part, 1}));
+  });
+  const auto spread_tile = [&](BinWorker<Real>& worker, int tile_key) {
+    for (int key = tile_key; key < tile_key + gridding.layout.bins_per_tile(); ++key) {
+      if (starts[key] == starts[key + 1]) continue;
+      if (const std::span<const BinPart> parts = schedule_.parts_of(key); !parts.empty()) {
+        worker.add_parts(key, windows_of(parts), grid);
+      } else {
+        worker.spread(key, samples(starts[key], starts[key + 1]), strengths, grid);
+      }
+    }
+  };
+  for (const std::vector<int>& tiles : schedule_.colours()) {
     parallel_for(threads, std::ssize(tiles), 1, [&](Index begin, Index end) {
       BinWorker<Real> worker(gridding);
-      for (Index i = begin; i < end; ++i) {
-        for (int key = tiles[i]; key < tiles[i] + layout.bins_per_tile(); ++key) {
-          if (starts[key] == starts[key + 1]) continue;
-          worker.spread(key, {gridding.samples + starts[key], gridding.samples + starts[key + 1]},
-                        strengths, grid);
-        }
-      }
+      for (Index i = begin; i < end; ++i) spread_tile(worker, tiles[i]);
     });
   }
 }
@@ -181,8 +211,8 @@ void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real
   });
 }
 
-template void spread(int, const Gridding<float>&, const Complex<float>*, Complex<float>*);
-template void spread(int, const Gridding<double>&, const Complex<double>*, Complex<double>*);
+template class Spreader<float>;
+template class Spreader<double>;
 template void interpolate(int, const Gridding<float>&, const Complex<float>*, Complex<float>*);
 template void interpolate(int, const Gridding<double>&, const Complex<double>*, Complex<double>*);
 

@@ -1,13 +1,29 @@
+// Spreading and interpolation on the CPU. The bits do not depend on the number of threads.
 #pragma once
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/nufft/detail/layout.hpp>
+
+#include "src/nufft/cpu_schedule.hpp"
 
 namespace batten::detail::nufft::host {
 
-/// Adds to `grid`, in an order that does not depend on the threads.
+/// The schedule and the scratch for spreading one Gridding.
 template <class Real>
-void spread(int threads, const Gridding<Real>& gridding, const Complex<Real>* strengths,
-            Complex<Real>* grid);
+class Spreader {
+ public:
+  Spreader() = default;
+  Spreader(const Executor& executor, const Gridding<Real>& gridding);
+
+  /// Adds to the grid.
+  void run(int threads, const Gridding<Real>& gridding, const Complex<Real>* strengths,
+           Complex<Real>* grid) const;
+
+ private:
+  Index window_size_ = 0;
+  SpreadSchedule schedule_;
+  Buffer<Complex<Real>> part_windows_;
+};
 
 template <class Real>
 void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real>* grid,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -12,7 +13,8 @@
 #include <span>
 #include <vector>
 
-#include "src/core/algorithms.hpp"
+#include <batten/core/detail/buffer.hpp>
+#include <batten/core/detail/parallel.hpp>
 
 namespace batten::detail::nufft::host {
 namespace {
@@ -98,7 +100,7 @@ class PointSorter {
       : threads_(executor.threads()),
         points_(points),
         key_count_(points.layout.key_count()),
-        low_bits_(bits_below(ceil_div<Index>(key_count_, wanted_buckets(points)))),
+        low_bits_(static_cast<int>(std::bit_width((key_count_ - 1U) / wanted_buckets(points)))),
         buckets_(((key_count_ - 1) >> low_bits_) + 1),
         pieces_(ceil_div<Index>(points.count, kPiece)),
         samples_(executor, points.count),
@@ -135,7 +137,7 @@ class PointSorter {
   static constexpr int kPiece = 1 << 13;
 
   /// Enough to share out and to fit in cache, but few enough that each has a long run in a piece.
-  static Index wanted_buckets(const PointsOnGrid& points) {
+  static unsigned wanted_buckets(const PointsOnGrid& points) {
     return std::clamp(std::max(points.count, points.layout.key_count()) / kPiece, 1, 128);
   }
 
@@ -168,25 +170,47 @@ class PointSorter {
     }
   }
 
-  /// Leaves in `ends` where each of the bucket's keys ends.
+  /// Calls visit(begin, end) for the bucket's run in each piece.
+  template <class Visit>
+  void for_each_run(Index bucket, Visit visit) const {
+    for (Index piece = 0; piece < pieces_; ++piece) {
+      const int* const bounds = &bounds_[piece * (buckets_ + 1) + bucket];
+      visit(bounds[0], bounds[1]);
+    }
+  }
+
+  /// Writes the bucket's samples, and where each of its keys ends.
   void sort_bucket(Index bucket, Sample<Real>* sorted, int* ends) const {
     const Sample<Real>* const samples = samples_.data();
-    const int* const keys = keys_.data();
-    const auto for_each_point = [&](auto visit) {
-      for (Index piece = 0; piece < pieces_; ++piece) {
-        const int* const bounds = &bounds_[piece * (buckets_ + 1) + bucket];
-        for (int i = bounds[0], end = bounds[1]; i < end; ++i) visit(i, ends[keys[i]]);
-      }
+    int place = points_before(bucket);
+    if (low_bits_ == 0) {
+      for_each_run(bucket, [&](int begin, int end) {
+        std::copy(samples + begin, samples + end, sorted + place);
+        place += end - begin;
+      });
+      ends[bucket] = place;
+      return;
+    }
+    // The thread has its own counters, since those of neighbouring buckets share cache lines.
+    const Index first_key = bucket << low_bits_;
+    std::vector<int> places(std::min(Index{1} << low_bits_, key_count_ - first_key));
+    const auto for_each_point = [&, keys = keys_.data(), own = places.data()](auto visit) {
+      for_each_run(bucket, [=](int begin, int end) {
+        for (int i = begin; i < end; ++i) visit(i, own[keys[i] - first_key]);
+      });
     };
-    int earlier = 0;
-    for (Index piece = 0; piece < pieces_; ++piece)
-      earlier += bounds_[piece * (buckets_ + 1) + bucket] - static_cast<int>(piece * kPiece);
-    int* const first = ends + (bucket << low_bits_);
-    int* const last = ends + std::min<Index>((bucket + 1) << low_bits_, key_count_);
-    std::fill(first, last, 0);
     for_each_point([](int /*i*/, int& count) { ++count; });
-    std::exclusive_scan(first, last, first, earlier);
-    for_each_point([=](int i, int& place) { sorted[place++] = samples[i]; });
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), place);
+    for_each_point([=](int i, int& own) { sorted[own++] = samples[i]; });
+    std::ranges::copy(places, ends + first_key);
+  }
+
+  /// How many points the earlier buckets have.
+  [[nodiscard]] int points_before(Index bucket) const {
+    int count = 0;
+    for (Index piece = 0; piece < pieces_; ++piece)
+      count += bounds_[piece * (buckets_ + 1) + bucket] - bounds_[piece * (buckets_ + 1)];
+    return count;
   }
 
   int threads_;

@@ -5,7 +5,6 @@
 #include "kernels/nufft/launchers.hpp"
 #include "src/core/algorithms.hpp"
 #include "src/core/views.hpp"
-#include "src/nufft/cpu_gridding.hpp"
 #include "src/nufft/cpu_points.hpp"
 
 namespace batten::detail::nufft {
@@ -54,6 +53,7 @@ Gridder<Real>::Gridder(const Executor& executor, const GridLayout& layout,
     points.require_finite(host::sort_points(executor,
                                             {layout, points.coordinates(), folds, points.count()},
                                             samples_.data(), starts_.data()));
+    spreader_ = {executor, gridding_};
   }
 }
 
@@ -106,7 +106,7 @@ void Gridder<Real>::spread(const Executor& executor, const Complex<Real>* streng
     }
   }
   zero_bytes(executor, grid, gridding_.layout.cell_count() * sizeof(Complex<Real>));
-  host::spread(executor.threads(), gridding_, strengths, grid);
+  spreader_.run(executor.threads(), gridding_, strengths, grid);
 }
 
 template <class Real>

@@ -10,6 +10,7 @@
 
 #include "kernels/nufft/jobs.hpp"
 #include "src/core/staging.hpp"
+#include "src/nufft/cpu_gridding.hpp"
 
 namespace batten::detail::nufft {
 
@@ -65,6 +66,8 @@ class Gridder {
   Buffer<Sample<Real>> samples_;
   Buffer<int> starts_;
   Gridding<Real> gridding_;
+
+  host::Spreader<Real> spreader_;  // For a CPU.
 
   // For a GPU.
   gpu::Segments segments_{};
