@@ -39,6 +39,16 @@ void add_delaunay(int dimensions, Index count, Layout layout) {
   });
 }
 
+/// Shows what a CPU's other threads gain.
+void add_serial_delaunay(int dimensions, Index count) {
+  if (executor().is_cuda()) return;
+  add(name_of("delaunay/", dimensions, "d/", count, "/uniform/one_thread"),
+      [=](benchmark::State& state) {
+        const Array<double> points = make_points(Layout::uniform, dimensions, count);
+        measure(state, [&] { benchmark::DoNotOptimize(Delaunay(cpu(1), points).simplices()); });
+      });
+}
+
 struct Job {
   const char* method;
   int dimensions;
@@ -104,6 +114,8 @@ void add_interpolate() {
   const Index queries = sized(Index{2048} * 2048);
   for (const Layout layout : testing::kEveryLayout) add_delaunay(2, in_2d, layout);
   for (const Layout layout : testing::kEveryLayout) add_delaunay(3, in_3d, layout);
+  add_serial_delaunay(2, in_2d);
+  add_serial_delaunay(3, in_3d);
   add_delaunay(2, 10 * in_2d, Layout::uniform);
   add_delaunay(2, 1000, Layout::uniform);
   for (const Job& job : {Job{"nearest", 2, in_2d, queries}, Job{"linear", 2, in_2d, queries},

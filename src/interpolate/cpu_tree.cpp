@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "src/core/algorithms.hpp"
@@ -112,31 +113,43 @@ class Splitter {
     return a < b;
   }
 
+  /// Sets sides[i] to 1 if the i-th of the points goes to the left child, and else to 0. No load
+  /// here waits for another, so the cache misses overlap.
+  void find_sides(const Node& node, std::span<const int> points, int* sides) const {
+    const Split split = splits_[node.number];
+    const int median = lists_.at(split.axis, node.middle());
+    const AxisLists lists = lists_;
+    for (const int point : points) {
+      const double x = lists.coordinate(point, split.axis);
+      auto goes_left = static_cast<int>(x < split.value);
+      if (x == split.value && point != median) [[unlikely]] {
+        goes_left = static_cast<int>(breaks_tie_first(point, median, split.axis));
+      }
+      *sides++ = goes_left;
+    }
+  }
+
   /// Copies a piece of each list that is not yet partitioned to the spare lists: the left child's
   /// points forwards from its start, and the others backwards from its end. Counts the former.
   [[nodiscard]] PerList divide(const Node& node, Piece piece) const {
-    const Split split = splits_[node.number];
-    const int median = lists_.at(split.axis, node.middle());
     PerList lefts{};
+    std::array<int, 1 << kPieceBits> sides;
     for (int axis = 0; axis < lists_.dimensions; ++axis) {
-      if (axis == split.axis) continue;
-      int* const spare = spare_ + Index{axis} * lists_.count;
-      Index left = piece.begin;
-      Index right = piece.end - 1;
-      for (Index i = piece.begin; i < piece.end; ++i) {
-        const int point = lists_.at(axis, i);
-        const double x = lists_.coordinate(point, split.axis);
+      if (axis == splits_[node.number].axis) continue;
+      const Index first = Index{axis} * lists_.count + piece.begin;
+      const std::span<const int> points(lists_.items + first, piece.end - piece.begin);
+      find_sides(node, points, sides.data());
+      int* const spare = spare_ + first;
+      Index left = 0;
+      for (Index i = 0; i < std::ssize(points); ++i) {
         // Both ends are written, since a CPU cannot predict which is meant.
+        const int point = points[i];
+        const int goes_left = sides[i];
         spare[left] = point;
-        spare[right] = point;
-        auto goes_left = static_cast<Index>(x < split.value);
-        if (x == split.value && point != median) [[unlikely]] {
-          goes_left = static_cast<Index>(breaks_tie_first(point, median, split.axis));
-        }
+        spare[std::ssize(points) - 1 - (i - left)] = point;
         left += goes_left;
-        right -= 1 - goes_left;
       }
-      lefts.at(axis) = left - piece.begin;
+      lefts.at(axis) = left;
     }
     return lefts;
   }
