@@ -2,10 +2,13 @@
 // keeps only the outputs that lead to one, and the last pass writes the caller's array. The adjoint
 // is the same passes backwards, so it never reads a cell that it has not written.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
+#include <batten/core/detail/buffer.hpp>
 #include <batten/core/detail/parallel.hpp>
 
 #include "src/core/caches.hpp"
@@ -56,14 +59,12 @@ template <class Real>
 class LineBuffer {
  public:
   LineBuffer(const LineFft<Real>& fft, int sign)
-      : fft_(fft),
-        flip_(static_cast<Real>(-sign)),
-        lines_(std::make_unique_for_overwrite<ComplexLanes<Real>[]>(fft.length())) {}
+      : fft_(fft), flip_(static_cast<Real>(-sign)), lines_(cpu(1), fft.room()) {}
 
   /// The inputs outside their band are 0.
   template <class From, class To>
   void transform(const From& from, const Band& inputs, const To& to, const Band& outputs) const {
-    ComplexLanes<Real>* const lines = lines_.get();
+    ComplexLanes<Real>* const lines = lines_.data();
     const int* const places = fft_.places();
     const auto flipped = [flip = flip_](const ComplexLanes<Real>& z) {
       return ComplexLanes<Real>{z.re, flip * z.im};
@@ -78,7 +79,7 @@ class LineBuffer {
  private:
   const LineFft<Real>& fft_;
   Real flip_;
-  std::unique_ptr<ComplexLanes<Real>[]> lines_;  // NOLINT(modernize-avoid-c-arrays)
+  Buffer<ComplexLanes<Real>> lines_;  // From batten's own pool, which any thread may use.
 };
 
 /// The arguments of one transform. It goes to the grid if the modes are const.

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <numbers>
 #include <vector>
 

@@ -8,7 +8,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -112,15 +111,14 @@ class PointSorter {
     int first_bad = points_.count;
     parallel_for(threads_, pieces_, 1, [&](Index begin, Index end) {
       const int room = std::min(points_.count, kPiece);
-      // NOLINTBEGIN(modernize-avoid-c-arrays): a vector would clear them.
-      const auto samples = std::make_unique_for_overwrite<Sample<Real>[]>(room);
-      const auto keys = std::make_unique_for_overwrite<int[]>(room);
-      // NOLINTEND(modernize-avoid-c-arrays)
+      // From batten's own pool, which any thread may use.
+      const Buffer<Sample<Real>> samples(cpu(1), room);
+      const Buffer<int> keys(cpu(1), room);
       for (Index piece = begin; piece < end; ++piece) {
         const auto first = static_cast<int>(piece * kPiece);
         const int count = std::min(kPiece, points_.count - first);
-        atomic_min(&first_bad, fold_piece(first, count, samples.get(), keys.get()));
-        sort_piece(piece, samples.get(), std::span(keys.get(), count));
+        atomic_min(&first_bad, fold_piece(first, count, samples.data(), keys.data()));
+        sort_piece(piece, samples.data(), std::span(keys.data(), count));
       }
     });
     return first_bad;

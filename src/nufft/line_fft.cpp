@@ -6,8 +6,8 @@
 #ifdef BATTEN_FFTW
 #include <fftw3.h>
 
+#include <array>
 #include <mutex>
-#include <span>
 #elif defined(BATTEN_EIGEN_FFT)
 #include <algorithm>
 #include <complex>
@@ -30,7 +30,7 @@ template <>
 struct Fftw<float> {
   using Number = fftwf_complex;
   using Plan = fftwf_plan;
-  static constexpr auto kPlan = fftwf_plan_many_dft;
+  static constexpr auto kPlan = fftwf_plan_dft_1d;
   static constexpr auto kExecute = fftwf_execute_dft;
   static constexpr auto kDestroy = fftwf_destroy_plan;
 };
@@ -39,7 +39,7 @@ template <>
 struct Fftw<double> {
   using Number = fftw_complex;
   using Plan = fftw_plan;
-  static constexpr auto kPlan = fftw_plan_many_dft;
+  static constexpr auto kPlan = fftw_plan_dft_1d;
   static constexpr auto kExecute = fftw_execute_dft;
   static constexpr auto kDestroy = fftw_destroy_plan;
 };
@@ -51,12 +51,11 @@ template <class Real>
 struct LineFft<Real>::Library {
   using Api = Fftw<Real>;
 
-  explicit Library(int count) : length(count) {
-    ComplexLanes<Real> unused{};  // An estimate looks only at addresses.
-    constexpr int kCount = kLanes<Real>;
+  explicit Library(int count) : length(count), pitch(count + kLanes<Real>) {
+    alignas(64) std::array<Complex<Real>, 16> unused{};  // An estimate looks only at addresses.
     const std::scoped_lock lock(planner);
-    plan = Api::kPlan(1, &length, kCount, numbers(&unused), nullptr, kCount, 1, numbers(&unused),
-                      nullptr, kCount, 1, FFTW_FORWARD, FFTW_ESTIMATE);
+    plan = Api::kPlan(length, numbers(unused.data()), numbers(&unused[8]), FFTW_FORWARD,
+                      FFTW_ESTIMATE);
   }
 
   ~Library() {
@@ -69,21 +68,28 @@ struct LineFft<Real>::Library {
 
   static int place_of(int input) { return input; }
 
-  /// FFTW's vector code wants each number's parts side by side.
+  [[nodiscard]] Index scratch() const { return 2 * pitch; }
+
+  /// FFTW's estimates are good only for dense lines and out of place, so the lanes are taken apart.
   void run(ComplexLanes<Real>* lines) const {
-    const auto parts = [](ComplexLanes<Real>& z) { return reinterpret_cast<Complex<Real>*>(&z); };
-    vectorized([&] {
-      for (ComplexLanes<Real>& z : std::span(lines, length)) z.store(parts(z));
-      Api::kExecute(plan, numbers(lines), numbers(lines));
-      for (ComplexLanes<Real>& z : std::span(lines, length)) z = ComplexLanes<Real>::load(parts(z));
+    auto* const inputs = reinterpret_cast<Complex<Real>*>(lines + length);
+    Complex<Real>* const outputs = inputs + kLanes<Real> * pitch;
+    vectorized([=, count = length, apart = pitch] {
+      for (int i = 0; i < count; ++i) lines[i].store(inputs + i, apart);
+    });
+    for (int lane = 0; lane < kLanes<Real>; ++lane)
+      Api::kExecute(plan, numbers(inputs + lane * pitch), numbers(outputs + lane * pitch));
+    vectorized([=, count = length, apart = pitch] {
+      for (int i = 0; i < count; ++i) lines[i] = ComplexLanes<Real>::load(outputs + i, apart);
     });
   }
 
-  static typename Api::Number* numbers(ComplexLanes<Real>* lines) {
-    return reinterpret_cast<typename Api::Number*>(lines);
+  static typename Api::Number* numbers(Complex<Real>* line) {
+    return reinterpret_cast<typename Api::Number*>(line);
   }
 
   int length;
+  Index pitch;  // Longer by a cache line, so that the lines do not evict each other.
   typename Api::Plan plan;
 };
 
@@ -126,9 +132,18 @@ struct LineFft<Real>::Library {
 
   /// Joins `radix` transforms of `part` numbers into one.
   struct Stage {
+    /// The twiddles are made in double, where some versions of Eigen would use the lanes' type.
+    Stage(int parts, int numbers) : radix(parts), part(numbers) {
+      Eigen::internal::kiss_cpx_fft<double> scalar{};
+      scalar.make_twiddles(whole(), /*inverse=*/false);
+      butterflies.m_twiddles.reserve(whole());
+      for (const std::complex<double>& z : scalar.m_twiddles)
+        butterflies.m_twiddles.emplace_back(z.real(), z.imag());
+    }
+
     int radix;
     int part;
-    Butterflies butterflies;
+    Butterflies butterflies{};
 
     [[nodiscard]] int whole() const { return radix * part; }
 
@@ -147,12 +162,11 @@ struct LineFft<Real>::Library {
   explicit Library(int length) {
     Butterflies factors{};
     factors.factorize(length);
-    for (auto k = std::ssize(factors.m_stageRadix) - 1; k >= 0; --k) {
-      Stage& stage =
-          stages.emplace_back(Stage{factors.m_stageRadix[k], factors.m_stageRemainder[k], {}});
-      stage.butterflies.make_twiddles(stage.whole(), false);
-    }
+    for (auto k = std::ssize(factors.m_stageRadix) - 1; k >= 0; --k)
+      stages.emplace_back(factors.m_stageRadix[k], factors.m_stageRemainder[k]);
   }
+
+  static Index scratch() { return 0; }
 
   /// The input's digits, reversed.
   [[nodiscard]] int place_of(int input) const {
@@ -188,6 +202,7 @@ template <class Real>
 struct LineFft<Real>::Library {
   explicit Library(int /*length*/) { refuse(); }
   static int place_of(int /*input*/) { refuse(); }
+  static Index scratch() { refuse(); }
   static void run(ComplexLanes<Real>* /*lines*/) { refuse(); }
 
   [[noreturn]] static void refuse() {
@@ -206,6 +221,11 @@ LineFft<Real>::LineFft(int length) : library_(std::make_unique<Library>(length))
 
 template <class Real>
 LineFft<Real>::~LineFft() = default;
+
+template <class Real>
+Index LineFft<Real>::room() const {
+  return length() + library_->scratch();
+}
 
 template <class Real>
 void LineFft<Real>::run(ComplexLanes<Real>* lines) const {

@@ -21,6 +21,9 @@ class LineFft {
 
   [[nodiscard]] int length() const { return static_cast<int>(places_.size()); }
 
+  /// How many entries `lines` must have. Those after the length are scratch.
+  [[nodiscard]] Index room() const;
+
   /// Where each input must be put. The outputs come in their own order.
   [[nodiscard]] const int* places() const { return places_.data(); }
 

@@ -35,7 +35,7 @@ template <class Real>
 void expect_impulse_responses(int length) {
   using namespace detail::nufft::host;
   const LineFft<Real> fft(length);
-  std::vector<ComplexLanes<Real>> lines(length);
+  std::vector<ComplexLanes<Real>> lines(fft.room());
   const auto impulse = [&](int lane) { return (3 * lane + 1) % length; };
   for (int lane = 0; lane < kLanes<Real>; ++lane) lines[fft.places()[impulse(lane)]].re[lane] = 1;
   fft.run(lines.data());
