@@ -114,4 +114,21 @@ void parallel_for(int threads, Index count, Index grain,
   if (loop.error) std::rethrow_exception(loop.error);
 }
 
+int useful_threads(int threads, Index count, Index grain) {
+  return static_cast<int>(std::clamp<Index>(ceil_div(count, grain), 1, threads));
+}
+
+void parallel_for_workers(int threads, Index count, Index grain,
+                          const std::function<void(int, Index, Index)>& body) {
+  if (count <= 0) return;
+  const int workers = useful_threads(threads, count, grain);
+  if (workers == 1) return body(0, 0, count);
+  const Index piece = grain * ceil_div(ceil_div(count, grain), workers * kPiecesPerThread);
+  std::atomic<Index> next = 0;
+  parallel_for(workers, workers, 1, [&](Index worker, Index /*end*/) {
+    for (Index begin = next.fetch_add(piece); begin < count; begin = next.fetch_add(piece))
+      body(static_cast<int>(worker), begin, std::min(begin + piece, count));
+  });
+}
+
 }  // namespace batten::detail

@@ -1,6 +1,6 @@
 // How a CPU thread inserts one point, in 2-D and in 3-D. Both inserters have:
-//   try_insert(worker, point, locks)  which changes nothing if it returns false: a lock was
-//                                     refused, room ran out, or the walk went astray. Several
+//   try_insert(worker, point, locks)  which leaves the mesh as it was if it returns false: a lock
+//                                     was refused, room ran out, or the walk went astray. Several
 //                                     threads may call it at once, each as a different worker;
 //   make_room()                       which enlarges what ran out, and says whether anything had;
 //   used()                            how many places of the array of cells are in use.

@@ -2,7 +2,6 @@
 // far apart in space, so they seldom want the same cells. The mesh is unique, so it does not matter
 // which thread inserts a point, or when.
 #include <algorithm>
-#include <atomic>
 #include <span>
 
 #include "src/core/algorithms.hpp"
@@ -21,7 +20,8 @@ class LevelInserter {
         inserter_(executor, growth, workers_for(growth.point_count())),
         lock_table_(filled(executor, VertexLocks::table_size(growth.point_count()), 0)) {}
 
-  /// `points` are mostly odd multiples of 2^level. They are overwritten.
+  /// `points` are odd multiples of 2^level, but for any that changed places with a point of the
+  /// first simplex. They are overwritten.
   void insert(std::span<int> points, int level) {
     while (workers_for(std::ssize(points)) > 1) {
       const std::span<int> left = insert_in_parallel(points, level);
@@ -36,9 +36,6 @@ class LevelInserter {
   [[nodiscard]] int used() const { return inserter_.used(); }
 
  private:
-  /// Enough runs to even out the load.
-  static constexpr Index kRunsPerWorker = 16;
-
   [[nodiscard]] int workers_for(Index points) const {
     return static_cast<int>(
         std::clamp<Index>(points / CpuInserter<D>::kGrain, 1, executor_.threads()));
@@ -63,19 +60,14 @@ class LevelInserter {
   /// Tries each point once, and returns those that are left, at the front of `points`.
   std::span<int> insert_in_parallel(std::span<int> points, int level) {
     const Index count = std::ssize(points);
-    const int workers = workers_for(count);
-    const Index run = std::max<Index>(CpuInserter<D>::kGrain, count / (workers * kRunsPerWorker));
-    std::atomic<Index> next = 0;
-    parallel_for(workers, workers, 1, [&](Index first_worker, Index /*end*/) {
-      const auto worker = static_cast<int>(first_worker);
-      VertexLocks locks(lock_table_.data(), worker + 1, level);
-      for (Index begin = next.fetch_add(run); begin < count; begin = next.fetch_add(run)) {
-        for (int& point : points.subspan(begin, std::min(run, count - begin))) {
-          if (try_insert(worker, point, locks)) point = kNone;
-          locks.release_all();
-        }
-      }
-    });
+    parallel_for_workers(workers_for(count), count, CpuInserter<D>::kGrain,
+                         [&](int worker, Index begin, Index end) {
+                           VertexLocks locks(lock_table_.data(), worker + 1, level);
+                           for (int& point : points.subspan(begin, end - begin)) {
+                             if (try_insert(worker, point, locks)) point = kNone;
+                             locks.release_all();
+                           }
+                         });
     return points.first(std::remove(points.begin(), points.end(), kNone) - points.begin());
   }
 

@@ -2,8 +2,9 @@
 //
 // A thread may read a cell's vertices if it holds one of them, and a link if it holds a vertex of
 // the link's face. It may write a link if it holds the whole face, and replace a cell if it holds
-// the whole cell. The vertex at infinity has no lock. No thread ever waits for a lock, so there is
-// no deadlock: a thread that is refused one leaves its point for later.
+// the whole cell. It may use a point's home only if it holds that point, which goes for the point
+// being inserted too. The vertex at infinity has no lock. No thread ever waits for a lock, so there
+// is no deadlock: a thread that is refused one leaves its point for later.
 #pragma once
 
 #include <algorithm>
@@ -21,8 +22,8 @@ class VertexLocks {
   /// The entries of a table for that many points. Each must start as 0.
   [[nodiscard]] static Index table_size(int points) { return (points >> kGroupBits) + 1; }
 
-  /// `owner` is above 0, and differs between threads. The mesh's vertices are mostly multiples of
-  /// 2^level.
+  /// `owner` is above 0, and differs between threads. `level` must be the same for all threads: a
+  /// run of 2^(kGroupBits + level) consecutive points shares a lock.
   VertexLocks(int* table, int owner, int level)
       : table_(table), owner_(owner), mask_(-1 << level) {}
 
@@ -52,13 +53,14 @@ class VertexLocks {
   }
 
  private:
-  /// 2^kGroupBits vertices that are neighbours in the tree share a lock, so that an insertion needs
-  /// few atomic exchanges.
+  /// While a level is inserted, one point in 2^level is a vertex, so 2^kGroupBits neighbouring
+  /// vertices share a lock. An insertion then needs few atomic exchanges.
   static constexpr int kGroupBits = 3;
 
   int* table_;
   int owner_;
-  int mask_;
+  int mask_;  // Picks every 2^level-th entry, so that an early level's few locks share no cache
+              // line.
   std::vector<int*> held_;
 };
 

@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <batten/core/detail/buffer.hpp>
 #include <batten/core/detail/parallel.hpp>
@@ -58,13 +61,13 @@ struct Band {
 template <class Real>
 class LineBuffer {
  public:
-  LineBuffer(const LineFft<Real>& fft, int sign)
-      : fft_(fft), flip_(static_cast<Real>(-sign)), lines_(cpu(1), fft.room()) {}
+  LineBuffer(const LineFft<Real>& fft, int sign, ComplexLanes<Real>* lines)
+      : fft_(fft), flip_(static_cast<Real>(-sign)), lines_(lines) {}
 
   /// The inputs outside their band are 0.
   template <class From, class To>
   void transform(const From& from, const Band& inputs, const To& to, const Band& outputs) const {
-    ComplexLanes<Real>* const lines = lines_.data();
+    ComplexLanes<Real>* const lines = lines_;
     const int* const places = fft_.places();
     const auto flipped = [flip = flip_](const ComplexLanes<Real>& z) {
       return ComplexLanes<Real>{z.re, flip * z.im};
@@ -79,7 +82,24 @@ class LineBuffer {
  private:
   const LineFft<Real>& fft_;
   Real flip_;
-  Buffer<ComplexLanes<Real>> lines_;  // From batten's own pool, which any thread may use.
+  ComplexLanes<Real>* lines_;
+};
+
+/// The FFTs of some groups of lines. On the modes' side, only the band of each line is used.
+template <class Real>
+struct Pass {
+  std::shared_ptr<const LineFft<Real>> fft;
+  Band band;
+  Index groups;
+
+  [[nodiscard]] Index grain() const {
+    constexpr int kCellsWorthAThread = 1 << 15;
+    return ceil_div(kCellsWorthAThread / kLanes<Real>, fft->length());
+  }
+
+  [[nodiscard]] Index scratch_for(int threads) const {
+    return useful_threads(threads, groups, grain()) * fft->room();
+  }
 };
 
 /// The arguments of one transform. It goes to the grid if the modes are const.
@@ -91,27 +111,29 @@ struct Transform {
   int sign;
   Complex<Real>* grid;
   Mode* modes;
+  std::span<ComplexLanes<Real>> scratch;
 
-  /// ends(group) gives a group's lines on the grid's side, and on the modes' side. On the latter
-  /// only the band is used.
+  /// ends(group) gives a group's lines on the grid's side, and on the modes' side.
   template <class Ends>
-  void run_pass(const LineFft<Real>& fft, const Band& band, Index groups, Ends ends) const {
-    constexpr int kCellsWorthAThread = 1 << 15;
+  void run(const Pass<Real>& pass, Ends ends) const {
+    const LineFft<Real>& fft = *pass.fft;
     const Band whole = Band::whole(fft.length());
-    const Index grain = ceil_div(kCellsWorthAThread / kLanes<Real>, fft.length());
-    parallel_for(threads, groups, grain, [&](Index begin, Index end) {
-      const LineBuffer<Real> buffer(fft, sign);
-      vectorized([&] {
-        for (Index group = begin; group < end; ++group) {
-          const auto [grid_side, mode_side] = ends(group);
-          if constexpr (kToGrid) {
-            buffer.transform(mode_side, band, grid_side, whole);
-          } else {
-            buffer.transform(grid_side, whole, mode_side, band);
-          }
-        }
-      });
-    });
+    const auto workers =
+        static_cast<int>(std::min(Index{threads}, std::ssize(scratch) / fft.room()));
+    parallel_for_workers(workers, pass.groups, pass.grain(),
+                         [&](int worker, Index begin, Index end) {
+                           const LineBuffer<Real> buffer(fft, sign, &scratch[worker * fft.room()]);
+                           vectorized([&] {
+                             for (Index group = begin; group < end; ++group) {
+                               const auto [grid_side, mode_side] = ends(group);
+                               if constexpr (kToGrid) {
+                                 buffer.transform(mode_side, pass.band, grid_side, whole);
+                               } else {
+                                 buffer.transform(grid_side, whole, mode_side, pass.band);
+                               }
+                             }
+                           });
+                         });
   }
 
   /// Calls the passes, which are given from the grid to the modes, in this transform's order.
@@ -123,7 +145,8 @@ struct Transform {
   }
 };
 
-/// The tables for lines of some lengths are kept between calls. Each costs about 90 bytes a number.
+/// Keeps the latest tables of each kind between calls, unless they are for very long lines. A table
+/// costs about 90 bytes for each number of a line.
 template <class Plan, class... Lengths>
 std::shared_ptr<const Plan> cached(Lengths... lengths) {
   constexpr Index kIdleNumbers = Index{1} << 19;
@@ -137,14 +160,22 @@ std::shared_ptr<const Plan> cached(Lengths... lengths) {
 template <class Real>
 class AxisPasses {
  public:
-  AxisPasses(const GridLayout& layout, const ModeMap<Real>& map) : layout_(layout), map_(map) {
-    for (int slot = 0; slot < kSlots; ++slot) {
-      if (uses_slot(layout.rank, slot))
-        ffts_.at(slot) = cached<LineFft<Real>>(layout.cells.at(slot));
-      bands_.at(slot) = Band::of_modes(map, slot);
+  AxisPasses(const GridLayout& layout, const ModeMap<Real>& map)
+      : layout_(layout),
+        map_(map),
+        rows_(Band::of_modes(map, 1)),
+        column_groups_(Band::of_modes(map, 2).in_blocks(kLanes<Real>)) {
+    const PerSlot<Index> groups{Index{rows_.size()} * column_groups_.size(),
+                                Index{layout.cells[0]} * column_groups_.size(),
+                                Index{layout.cells[0]} * layout.cells[1] / kLanes<Real>};
+    for (int axis = 0; axis < layout.rank; ++axis) {
+      const int slot = slot_of_axis(layout.rank, axis);
+      passes_.push_back({cached<LineFft<Real>>(layout.cells.at(slot)), Band::of_modes(map, slot),
+                         groups.at(slot)});
     }
-    column_groups_ = bands_[2].in_blocks(kLanes<Real>);
   }
+
+  [[nodiscard]] std::span<const Pass<Real>> passes() const { return passes_; }
 
   template <class Mode>
   void run(const Transform<Real, Mode>& transform) const {
@@ -160,8 +191,7 @@ class AxisPasses {
   template <class Mode>
   void along_rows(const Transform<Real, Mode>& transform) const {
     const Index pitch = layout_.cells[2];
-    const Index groups = layout_.cell_count() / (pitch * kLanes<Real>);
-    transform.run_pass(*ffts_[2], bands_[2], groups, [&](Index group) {
+    transform.run(passes_.back(), [&](Index group) {
       const Rows<Real> rows{transform.grid + group * kLanes<Real> * pitch, pitch};
       return std::pair{rows, rows};
     });
@@ -170,8 +200,7 @@ class AxisPasses {
   template <class Mode>
   void across_rows(const Transform<Real, Mode>& transform) const {
     if (layout_.rank < 3) return;
-    const Index groups = Index{layout_.cells[0]} * column_groups_.size();
-    transform.run_pass(*ffts_[1], bands_[1], groups, [&](Index group) {
+    transform.run(passes_[1], [&](Index group) {
       const auto plane = static_cast<int>(group / column_groups_.size());
       const Columns<Real> columns{transform.grid + layout_.offset(plane, 0, column_of(group)),
                                   layout_.cells[2]};
@@ -181,9 +210,8 @@ class AxisPasses {
 
   template <class Mode>
   void across_planes(const Transform<Real, Mode>& transform) const {
-    const Index groups = Index{bands_[1].size()} * column_groups_.size();
-    transform.run_pass(*ffts_[0], bands_[0], groups, [&](Index group) {
-      const int row = bands_[1][group / column_groups_.size()];
+    transform.run(passes_[0], [&](Index group) {
+      const int row = rows_[group / column_groups_.size()];
       const int column = column_of(group);
       const int k = layout_.rank == 3 ? frequency_of(map_, 1, row) : 0;
       return std::pair{
@@ -197,9 +225,9 @@ class AxisPasses {
 
   GridLayout layout_;
   ModeMap<Real> map_;
-  PerSlot<std::shared_ptr<const LineFft<Real>>> ffts_;
-  PerSlot<Band> bands_{};
-  Band column_groups_{};
+  Band rows_;
+  Band column_groups_;
+  std::vector<Pass<Real>> passes_;  // For each axis.
 };
 
 /// In 1-D, the line is taken as a matrix, which gives the lanes and the threads many short lines:
@@ -211,9 +239,12 @@ class MatrixPasses {
       : map_(map),
         rows_(choose_rows(layout.cells[2])),
         columns_(layout.cells[2] / rows_),
-        column_fft_(cached<LineFft<Real>>(rows_)),
-        row_fft_(cached<LineFft<Real>>(columns_)),
+        passes_{{{cached<LineFft<Real>>(rows_), Band::whole(rows_), columns_ / kLanes<Real>},
+                 {cached<LineFft<Real>>(columns_), Band::of_modes(map, 2).in_blocks(rows_),
+                  rows_ / kLanes<Real>}}},
         twiddles_(cached<Twiddles<Real>>(rows_, columns_)) {}
+
+  [[nodiscard]] std::span<const Pass<Real>> passes() const { return passes_; }
 
   template <class Mode>
   void run(const Transform<Real, Mode>& transform) const {
@@ -231,7 +262,7 @@ class MatrixPasses {
 
   template <class Mode>
   void along_columns(const Transform<Real, Mode>& transform) const {
-    transform.run_pass(*column_fft_, Band::whole(rows_), columns_ / kLanes<Real>, [&](Index group) {
+    transform.run(passes_[0], [&](Index group) {
       const int first = static_cast<int>(group) * kLanes<Real>;
       const Columns<Real> columns{transform.grid + first, columns_};
       return std::pair{columns, TwiddledColumns<Real>{columns, twiddles_.get(), first,
@@ -241,8 +272,7 @@ class MatrixPasses {
 
   template <class Mode>
   void along_rows(const Transform<Real, Mode>& transform) const {
-    const Band band = Band::of_modes(map_, 2).in_blocks(rows_);
-    transform.run_pass(*row_fft_, band, rows_ / kLanes<Real>, [&](Index group) {
+    transform.run(passes_[1], [&](Index group) {
       const int first = static_cast<int>(group) * kLanes<Real>;
       return std::pair{Rows<Real>{transform.grid + Index{first} * columns_, columns_},
                        StridedModes<Real, Mode>{map_, transform.modes, first, rows_}};
@@ -252,36 +282,55 @@ class MatrixPasses {
   ModeMap<Real> map_;
   int rows_;
   int columns_;
-  std::shared_ptr<const LineFft<Real>> column_fft_;
-  std::shared_ptr<const LineFft<Real>> row_fft_;
+  std::array<Pass<Real>, 2> passes_;
   std::shared_ptr<const Twiddles<Real>> twiddles_;
 };
 
 template <class Real, class Passes>
 class CpuFft final : public GridFft<Real> {
  public:
-  CpuFft(const GridLayout& layout, const ModeMap<Real>& map) : passes_(layout, map) {}
+  CpuFft(const Executor& executor, const GridLayout& layout, const ModeMap<Real>& map)
+      : passes_(layout, map) {
+    Index size = 0;
+    for (const Pass<Real>& pass : passes_.passes())
+      size = std::max(size, pass.scratch_for(executor.threads()));
+    scratch_ = {executor, (size + 1) * Index{kSize}};
+  }
 
   void to_modes(const Executor& executor, int sign, Complex<Real>* grid,
                 Complex<Real>* modes) const override {
-    passes_.run(Transform<Real, Complex<Real>>{executor.threads(), sign, grid, modes});
+    passes_.run(Transform<Real, Complex<Real>>{executor.threads(), sign, grid, modes, scratch()});
   }
 
   void to_grid(const Executor& executor, int sign, const Complex<Real>* modes,
                Complex<Real>* grid) const override {
-    passes_.run(Transform<Real, const Complex<Real>>{executor.threads(), sign, grid, modes});
+    passes_.run(
+        Transform<Real, const Complex<Real>>{executor.threads(), sign, grid, modes, scratch()});
   }
 
  private:
+  static constexpr std::size_t kSize = sizeof(ComplexLanes<Real>);
+
+  /// A caller's allocator may align less than the lanes need, so the buffer has room to spare.
+  [[nodiscard]] std::span<ComplexLanes<Real>> scratch() const {
+    void* first = scratch_.data();
+    std::size_t bytes = scratch_.size();
+    std::align(kSize, bytes - kSize, first, bytes);
+    return {static_cast<ComplexLanes<Real>*>(first), bytes / kSize};
+  }
+
   Passes passes_;
+  Buffer<std::byte> scratch_;
 };
 
 }  // namespace
 
 template <class Real>
-std::unique_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout, const ModeMap<Real>& map) {
-  if (layout.rank == 1) return std::make_unique<CpuFft<Real, MatrixPasses<Real>>>(layout, map);
-  return std::make_unique<CpuFft<Real, AxisPasses<Real>>>(layout, map);
+std::unique_ptr<GridFft<Real>> make_cpu_fft(const Executor& executor, const GridLayout& layout,
+                                            const ModeMap<Real>& map) {
+  if (layout.rank == 1)
+    return std::make_unique<CpuFft<Real, MatrixPasses<Real>>>(executor, layout, map);
+  return std::make_unique<CpuFft<Real, AxisPasses<Real>>>(executor, layout, map);
 }
 
 template decltype(make_cpu_fft<float>) make_cpu_fft<float>;

@@ -25,9 +25,16 @@ Index window_size(const GridLayout& layout) {
   return size;
 }
 
+/// The fewest samples that get a window to themselves, which then takes no more memory than they
+/// do.
+template <class Real>
+Index least_part(Index window_cells) {
+  return std::max<Index>(kRun, window_cells * sizeof(Complex<Real>) / sizeof(Sample<Real>));
+}
+
 /// One thread's window, with the rank and the width as run-time values.
 template <class Real>
-class BinWorker {
+class alignas(64) BinWorker {
  public:
   using Samples = std::span<const Sample<Real>>;
 
@@ -150,12 +157,10 @@ class BinWorker {
 
 }  // namespace
 
-/// A part's window takes no more memory than its samples.
 template <class Real>
 Spreader<Real>::Spreader(const Executor& executor, const Gridding<Real>& gridding)
     : window_size_(window_size<Real>(gridding.layout)),
-      schedule_(gridding.layout, gridding.starts,
-                std::max<Index>(kRun, window_size_ * sizeof(Complex<Real>) / sizeof(Sample<Real>))),
+      schedule_(gridding.layout, gridding.starts, least_part<Real>(window_size_)),
       part_windows_(executor, std::ssize(schedule_.parts()) * window_size_) {}
 
 template <class Real>
@@ -199,8 +204,10 @@ void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real
                  Complex<Real>* values) {
   const int* const starts = gridding.starts;
   const int keys = gridding.layout.key_count();
-  parallel_for(threads, starts[keys], kGrain, [&](Index begin, Index end) {
-    BinWorker<Real> worker(gridding);
+  // They are made first, so that no value is written if one cannot be.
+  std::vector workers(useful_threads(threads, starts[keys], kGrain), BinWorker<Real>(gridding));
+  parallel_for_workers(threads, starts[keys], kGrain, [&](int number, Index begin, Index end) {
+    BinWorker<Real>& worker = workers[number];
     for (auto key = static_cast<int>(std::upper_bound(starts, starts + keys, begin) - starts) - 1;
          begin < end; ++key) {
       const Index stop = std::min<Index>(end, starts[key + 1]);

@@ -107,18 +107,19 @@ class PointSorter {
         bounds_(pieces_ * (buckets_ + 1)) {}
 
   /// Returns the first point that is not finite, or else their number.
-  int sort_pieces() {
+  int sort_pieces(const Executor& executor) {
+    const Index room = std::min(points_.count, kPiece);
+    const Buffer<Sample<Real>> unsorted(executor, useful_threads(threads_, pieces_, 1) * room);
+    const Buffer<int> unsorted_keys(executor, unsorted.size());
     int first_bad = points_.count;
-    parallel_for(threads_, pieces_, 1, [&](Index begin, Index end) {
-      const int room = std::min(points_.count, kPiece);
-      // From batten's own pool, which any thread may use.
-      const Buffer<Sample<Real>> samples(cpu(1), room);
-      const Buffer<int> keys(cpu(1), room);
+    parallel_for_workers(threads_, pieces_, 1, [&](int worker, Index begin, Index end) {
+      Sample<Real>* const samples = unsorted.data() + worker * room;
+      int* const keys = unsorted_keys.data() + worker * room;
       for (Index piece = begin; piece < end; ++piece) {
         const auto first = static_cast<int>(piece * kPiece);
         const int count = std::min(kPiece, points_.count - first);
-        atomic_min(&first_bad, fold_piece(first, count, samples.data(), keys.data()));
-        sort_piece(piece, samples.data(), std::span(keys.data(), count));
+        atomic_min(&first_bad, fold_piece(first, count, samples, keys));
+        sort_piece(piece, samples, std::span(keys, count));
       }
     });
     return first_bad;
@@ -228,7 +229,7 @@ template <class Real>
 int sort_points(const Executor& executor, const PointsOnGrid& points, Sample<Real>* samples,
                 int* starts) {
   PointSorter<Real> sorter(executor, points);
-  const int first_bad = sorter.sort_pieces();
+  const int first_bad = sorter.sort_pieces(executor);
   sorter.sort_buckets(samples, starts);
   return first_bad;
 }

@@ -25,7 +25,8 @@ class GridFft {
 // The map's corrections must outlive the result.
 
 template <class Real>
-[[nodiscard]] std::unique_ptr<GridFft<Real>> make_cpu_fft(const GridLayout& layout,
+[[nodiscard]] std::unique_ptr<GridFft<Real>> make_cpu_fft(const Executor& executor,
+                                                          const GridLayout& layout,
                                                           const ModeMap<Real>& map);
 
 template <class Real>

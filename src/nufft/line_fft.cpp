@@ -127,7 +127,7 @@ struct alignas(32) RealLanes {
 /// recursive, which keeps `vectorized` from compiling it for AVX2, and it needs a second buffer.
 template <class Real>
 struct LineFft<Real>::Library {
-  using Butterflies = Eigen::internal::kiss_cpx_fft<RealLanes<Real> >;
+  using Butterflies = Eigen::internal::kiss_cpx_fft<RealLanes<Real>>;
   using Number = typename Butterflies::Complex;
 
   /// Joins `radix` transforms of `part` numbers into one.

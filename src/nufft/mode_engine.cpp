@@ -45,7 +45,7 @@ struct FineGrid {
     if constexpr (kHasCuda) {
       if (executor.is_cuda()) fft = make_cuda_fft<Real>(executor, design.layout, map);
     }
-    if (fft == nullptr) fft = make_cpu_fft<Real>(design.layout, map);
+    if (fft == nullptr) fft = make_cpu_fft<Real>(executor, design.layout, map);
   }
 
   [[nodiscard]] bool has(const Design& other) const {

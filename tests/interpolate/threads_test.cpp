@@ -100,6 +100,32 @@ TEST(MeshThreads, ARefusedLockLeavesNoTrace) {
   expect_refusals_leave_no_trace<3>();
 }
 
+struct OneLockRefused {
+  int refused;
+
+  [[nodiscard]] bool take(int vertex) const { return vertex != refused; }
+  template <int D>
+  [[nodiscard]] static bool take(const Cell<D>& /*cell*/) {
+    return true;
+  }
+};
+
+/// A point that gave its turn to one of the first simplex comes late, when other threads are
+/// looking for its home to start their walks from.
+TEST(MeshThreads, AnInsertionLocksItsOwnPoint) {
+  const Executor executor = cpu(1);
+  const Grid points = make_points(Layout::uniform, 3, 10);
+  const PointSet set(executor, detail::as_input(points.view()), false);
+  Growth<3> growth(executor, set.tree(), 0);
+  CpuInserter<3> inserter(executor, growth, 1);
+  const int point = growth.order()[Growth<3>::kInsertedAtFirst];
+  OneLockRefused locks{point};
+  EXPECT_FALSE(inserter.try_insert(0, point, locks));
+  EXPECT_EQ(growth.mesh().homes[point], kNone);
+  locks.refused = kNone;
+  EXPECT_TRUE(inserter.try_insert(0, point, locks));
+}
+
 TEST(MeshThreads, ALockHasOneOwnerAtATime) {
   std::vector<int> table(VertexLocks::table_size(1000));
   VertexLocks first(table.data(), 1, 2);

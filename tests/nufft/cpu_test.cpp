@@ -1,7 +1,9 @@
 // The seams of the CPU's NUFFT: groups of lanes, a line as a matrix, and the threads' shares.
 #include <cmath>
 #include <complex>
+#include <cstddef>
 #include <limits>
+#include <memory>
 #include <vector>
 
 #include "src/nufft/line_fft.hpp"
@@ -99,6 +101,31 @@ TEST(CpuNufft, ManyCrowdedPointsGiveTheSameBitsOnAnyThreads) {
     };
     EXPECT_TRUE(there_and_back(1) == there_and_back(7)) << to_string(modes);
     if (modes == Shape{30}) expect_direct_sums<float>(points, modes, {1e-6});
+  }
+}
+
+/// Aligns its blocks to 16 bytes and no more, which is all that a MemoryResource must do.
+class BarelyAlignedMemory final : public MemoryResource {
+ public:
+  void* allocate(std::size_t bytes, Stream stream) override {
+    return static_cast<std::byte*>(pool_->allocate(bytes + 16, stream)) + 16;
+  }
+
+  void deallocate(void* memory, std::size_t bytes, Stream stream) noexcept override {
+    pool_->deallocate(static_cast<std::byte*>(memory) - 16, bytes + 16, stream);
+  }
+
+ private:
+  std::shared_ptr<MemoryResource> pool_ = cpu().memory();
+};
+
+TEST(CpuNufft, TakesABarelyAlignedAllocator) {
+  const Executor barely = cpu(3).with_memory(std::make_shared<BarelyAlignedMemory>());
+  for (const Shape& modes : {Shape{40'000}, Shape{200, 190}}) {
+    const PointLists points = uniform_points(modes.size(), 100, 1);
+    const ComplexVector strengths = random_complex(100, 2);
+    EXPECT_TRUE(values_of(nufft1(barely, axes_of(points), strengths, modes)) ==
+                values_of(nufft1(cpu(3), axes_of(points), strengths, modes)));
   }
 }
 

@@ -31,6 +31,14 @@ namespace batten::detail {
 void parallel_for(int threads, Index count, Index grain,
                   const std::function<void(Index, Index)>& body);
 
+/// How many of `threads` such a loop can use, and at least 1.
+[[nodiscard]] int useful_threads(int threads, Index count, Index grain);
+
+/// parallel_for with body(worker, begin, end), for a body that has scratch. `worker` is below
+/// useful_threads, and no two calls have the same one at once.
+void parallel_for_workers(int threads, Index count, Index grain,
+                          const std::function<void(int, Index, Index)>& body);
+
 template <bool Avx2, class F>
 void call_for_target(const F& f) {
   if constexpr (std::is_invocable_v<F>) {

@@ -36,6 +36,7 @@ struct GrowingMesh {
   /// A cell of the point's cavity, or kNone if the walk went astray or was refused a lock.
   template <class Locks = NoLocks>
   [[nodiscard]] BATTEN_INLINE int find_cavity(int point, Locks&& locks = {}) const {
+    if (!locks.take(point)) return kNone;
     // Clearing the lowest bit leads to the first point of the tree's next larger block.
     int near = point & (point - 1);
     while (true) {
@@ -50,7 +51,7 @@ struct GrowingMesh {
     return end.exit == kUnfinished ? kNone : end.cell;
   }
 
-  /// Points that are inserted at the same time may share a vertex. Either cell will do.
+  /// On a GPU, points that are inserted at once may share a vertex. Either cell will do.
   BATTEN_INLINE void set_home(int vertex, int cell) const {
     if (vertex != kAtInfinity) atomic_store(&homes[vertex], cell);
   }

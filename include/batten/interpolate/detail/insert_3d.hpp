@@ -9,7 +9,7 @@
 
 namespace batten::detail::interpolate {
 
-/// A team of one. It has no rivals, so it only fills.
+/// A team of one. It only fills, a cavity that its caller has listed and locked.
 struct Solo {
   static constexpr int kSize = 1;
 
