@@ -228,7 +228,7 @@ class CpuInserter<3> {
   CavityStorage scratch_;
   bool overflowed_ = false;
   std::vector<Worker> workers_;
-  alignas(64) Index used_ = Growth<3>::kCellsAtFirst;
+  Index used_ = Growth<3>::kCellsAtFirst;
 };
 
 }  // namespace batten::detail::interpolate

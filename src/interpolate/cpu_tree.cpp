@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <functional>
 #include <span>
 #include <vector>
@@ -41,7 +40,7 @@ class Splitter {
   /// Splits every node of 2^bits places.
   void split_level(int threads, int bits) const {
     for (Index i = 0; i < nodes_of(bits); ++i) choose_split(node_at(bits, i << bits));
-    const Index pieces = ceil_div<Index>(lists_.count, 1 << kPieceBits);
+    const auto pieces = ceil_div<Index>(lists_.count, 1 << kPieceBits);
     const auto for_each_piece = [&](auto visit) {
       parallel_for(threads, pieces, 4, [&](Index first, Index last) {
         for (Index i = first; i < last; ++i) {
@@ -177,7 +176,7 @@ class Splitter {
 }  // namespace
 
 void split_on_threads(int threads, const AxisLists& lists, int* spare, Split* splits, int leaves) {
-  int bits = std::countr_zero(static_cast<unsigned>(leaves)) + PointTree::kLeafBits;
+  int bits = bits_below(Index{leaves} * PointTree::kLeafSize);
   const Splitter splitter(lists, spare, splits, bits);
   for (; bits > kPieceBits; --bits) splitter.split_level(threads, bits);
   splitter.split_subtrees(threads, bits);

@@ -68,6 +68,7 @@ class LevelInserter {
                              locks.release_all();
                            }
                          });
+    // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot compile the subrange that it returns.
     return points.first(std::remove(points.begin(), points.end(), kNone) - points.begin());
   }
 

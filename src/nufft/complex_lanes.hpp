@@ -99,8 +99,10 @@ struct alignas(64) ComplexLanes {
     if constexpr (sizeof(Real) == 8) {
       std::memcpy(first, &words, sizeof(words));
     } else {
-      first[0] = std::bit_cast<Complex<Real>>(double{words[0]});
-      first[pitch] = std::bit_cast<Complex<Real>>(double{words[1]});
+      for (int k = 0; k < 2; ++k) {
+        const double word = words[k];
+        first[k * pitch] = std::bit_cast<Complex<Real>>(word);
+      }
     }
   }
 

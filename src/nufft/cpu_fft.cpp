@@ -216,8 +216,8 @@ class AxisPasses {
       const int k = layout_.rank == 3 ? frequency_of(map_, 1, row) : 0;
       return std::pair{
           Columns<Real>{transform.grid + layout_.offset(0, row, column), layout_.offset(1, 0, 0)},
-          ModeColumns<Real, Mode>{map_,
-                                  {map_, column},
+          ModeColumns<Real, Mode>{{map_, column},
+                                  map_,
                                   transform.modes + Index{map_.place_of(1, k)} * map_.count(2),
                                   layout_.rank == 3 ? map_.corrections[1][std::abs(k)] : 1}};
     });

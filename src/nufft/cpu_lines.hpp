@@ -44,7 +44,8 @@ struct Columns {
 template <class Real>
 class Twiddles {
  public:
-  Twiddles(int rows, int columns) : fine_bits_(std::bit_width(static_cast<unsigned>(columns))) {
+  Twiddles(int rows, int columns)
+      : fine_bits_(static_cast<int>(std::bit_width(static_cast<unsigned>(columns)))) {
     const Index count = Index{rows} * columns;
     const auto exact = [count](Index power) {
       const long double angle = 2 * std::numbers::pi_v<long double> * power / count;
@@ -156,8 +157,8 @@ class ModeLanes {
 /// In 2-D and 3-D, lines along the first axis. Only numbers that are modes along it may be used.
 template <class Real, class Mode>
 struct ModeColumns {
-  const ModeMap<Real>& map;
   ModeLanes<Real> lanes;
+  const ModeMap<Real>& map;
   Mode* first_row;
   Real row_correction;  ///< That of the middle slot.
 

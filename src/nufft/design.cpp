@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -66,9 +65,9 @@ PerSlot<int> cpu_tile_bits(const GridLayout& layout) {
   constexpr int kLeastTiles = 256;
   if (layout.rank == 3) return {1, 1, 2};
   if (layout.rank == 2) return {3, 0, 1};
-  return {0, 0,
-          std::clamp<int>(std::bit_width(static_cast<unsigned>(layout.bins(2) / kLeastTiles)) - 1,
-                          0, 6)};
+  int bits = 0;
+  while (bits < 6 && layout.bins(2) >> (bits + 1) >= kLeastTiles) ++bits;
+  return {0, 0, bits};
 }
 
 /// A grid of at least `least` cells along each axis. With a `greatest_factor` above 0, it suits

@@ -38,6 +38,20 @@ bool runs_two_threads_at_once() {
   return met == 2;
 }
 
+TEST(ParallelFor, GivesEachWorkerToOneCallAtATime) {
+  for (const Index count : {0, 1, 7, 5000}) {
+    std::vector<std::atomic<int>> users(detail::useful_threads(5, count, 3));
+    std::vector<std::atomic<int>> visits(count);
+    detail::parallel_for_workers(5, count, 3, [&](int worker, Index begin, Index end) {
+      EXPECT_EQ(++users.at(worker), 1);
+      for (Index i = begin; i < end; ++i) ++visits[i];
+      std::this_thread::yield();
+      --users.at(worker);
+    });
+    EXPECT_EQ(std::ranges::count(visits, 1, [](const auto& visit) { return visit.load(); }), count);
+  }
+}
+
 TEST(ParallelFor, VisitsEachIndexOnce) {
   for (const int threads : {1, 2, 9}) {
     for (const Index count : {0, 1, 7, 1000})

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include <batten/core/detail/bits.hpp>
@@ -24,7 +25,7 @@ void expect_stable_sort(int threads, const std::vector<std::uint64_t>& keys, int
   detail::sort_on_threads(threads, {given_keys.data(), given_values.data()},
                           {sorted_keys.data(), values.data()}, std::ssize(keys), bits);
 
-  std::ranges::stable_sort(order, {}, [&](int i) { return keys[i] << (64 - bits); });
+  std::ranges::sort(order, {}, [&](int i) { return std::pair(keys[i] << (64 - bits), i); });
   for (std::size_t i = 0; i < order.size(); ++i) {
     ASSERT_EQ(values[i], order[i]) << "at " << i;
     ASSERT_EQ(sorted_keys[i], keys[order[i]]) << "at " << i;
