@@ -12,7 +12,8 @@
 
 namespace batten::detail::nufft::host {
 
-/// How many lines are transformed at once. It divides a grid's cells along every axis.
+/// The numbers in a vector, and so the lines that are transformed at once. It divides a grid's
+/// cells along every axis.
 template <class Real>
 inline constexpr int kLanes = 32 / sizeof(Real);
 

@@ -14,6 +14,8 @@
 #include <batten/core/detail/parallel.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
+#include "src/nufft/complex_lanes.hpp"
+
 namespace batten::detail::nufft::host {
 
 /// A box of cells at the start of a window's memory, and where it lies in the grid.
@@ -50,8 +52,6 @@ struct WindowBox {
   }
 };
 
-inline constexpr int kVectorBytes = 32;
-
 /// What a window needs beside its points.
 template <class Real>
 struct WindowContext {
@@ -67,14 +67,13 @@ class WeightBatch {
   static constexpr int kSize = 32;
 
   void evaluate(const KernelTable<Real>& kernel, std::span<const Sample<Real>> samples) {
-    constexpr int kLanes = kVectorBytes / sizeof(Real);
     std::array<std::array<Real, kSize>, Rank> offsets{};
     for (int i = 0; i < std::ssize(samples); ++i) {
       for (int axis = 0; axis < Rank; ++axis)
         offsets[axis][i] = samples[i].offset(slot_of_axis(Rank, axis));
     }
     for (int axis = 0; axis < Rank; ++axis) {
-      for (int first = 0; first < std::ssize(samples); first += kLanes) {
+      for (int first = 0; first < std::ssize(samples); first += kLanes<Real>) {
         Vector t;
         std::memcpy(&t, &offsets[axis][first], sizeof(t));
         for (int pair = 0; pair < (Width + 1) / 2; ++pair)
@@ -90,8 +89,7 @@ class WeightBatch {
   [[nodiscard]] Real column(int i, int tap) const { return weights_[Rank - 1][tap][i]; }
 
  private:
-  // NOLINTNEXTLINE(modernize-use-using): an alias would lose the attribute.
-  typedef Real Vector __attribute__((vector_size(kVectorBytes)));
+  using Vector = typename ComplexLanes<Real>::Vector;
 
   /// As KernelTable::weights, for a tap and its mirror image.
   void evaluate_pair(const KernelTable<Real>& kernel, const Vector& t, int axis, int pair,
@@ -108,7 +106,7 @@ class WeightBatch {
     std::memcpy(&weights_[axis][pair][first], &own, sizeof(Vector));
   }
 
-  alignas(kVectorBytes) std::array<std::array<std::array<Real, kSize>, Width>, Rank> weights_;
+  alignas(sizeof(Vector)) std::array<std::array<std::array<Real, kSize>, Width>, Rank> weights_;
 };
 
 template <class Real, int Rank, int Width>
@@ -117,8 +115,7 @@ class Window {
   using Samples = std::span<const Sample<Real>>;
   using Weights = WeightBatch<Real, Rank, Width>;
 
-  static constexpr int kLanes = kVectorBytes / sizeof(Real);
-  static constexpr int kTapsPerVector = kLanes / 2;
+  static constexpr int kTapsPerVector = kLanes<Real> / 2;
   static constexpr int kVectors = ceil_div(Width, kTapsPerVector);  // For a row's taps.
 
  public:
@@ -160,10 +157,9 @@ class Window {
   }
 
  private:
-  // NOLINTNEXTLINE(modernize-use-using): an alias would lose the attribute.
-  typedef Real Vector __attribute__((vector_size(kVectorBytes)));
+  using Vector = typename ComplexLanes<Real>::Vector;
 
-  static constexpr std::make_index_sequence<kLanes> kEveryLane{};
+  static constexpr std::make_index_sequence<kLanes<Real>> kEveryLane{};
 
   /// A complex number for each of a row's taps, and then padding.
   struct Row {
@@ -222,8 +218,8 @@ class Window {
   template <std::size_t Tap, std::size_t... Lane>
   static void set_tap(Row& row, const Vector& from, std::index_sequence<Lane...> /*lanes*/) {
     Vector& own = row.vectors[Tap / kTapsPerVector];
-    own = __builtin_shufflevector(own, from,
-                                  (Lane / 2 == Tap % kTapsPerVector ? Lane + kLanes : Lane)...);
+    own = __builtin_shufflevector(
+        own, from, (Lane / 2 == Tap % kTapsPerVector ? Lane + kLanes<Real> : Lane)...);
   }
 
   /// Each column's weight twice, and then zeros.
@@ -235,8 +231,8 @@ class Window {
 
   template <std::size_t... Lane>
   static void fill(Vector& parts, const Complex<Real>& z, std::index_sequence<Lane...> /*lanes*/) {
-    parts =
-        __builtin_shufflevector(z.re - Vector{}, z.im - Vector{}, (Lane + Lane % 2 * kLanes)...);
+    parts = __builtin_shufflevector(z.re - Vector{}, z.im - Vector{},
+                                    (Lane + Lane % 2 * kLanes<Real>)...);
   }
 
   static void add(const Vector& added, void* cells) {
