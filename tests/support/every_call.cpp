@@ -399,9 +399,18 @@ void add_type3_plans(Table& table) {
 
 /// The operations that do not wait, by their names or a part of them.
 bool is_asynchronous(std::string_view name) {
-  constexpr std::array kWhole{"upload",   "copy",       "copy in place",         "shift",
-                              "resample", "rotate",     "affine_transform",      "map_coordinates",
-                              "warp",     "preprocess", "GriddataWeights::apply"};
+  constexpr std::array kWhole{"affine_transform by arrays",
+                              "upload",
+                              "copy",
+                              "copy in place",
+                              "shift",
+                              "resample",
+                              "rotate",
+                              "affine_transform",
+                              "map_coordinates",
+                              "warp",
+                              "preprocess",
+                              "GriddataWeights::apply"};
   constexpr std::array kParts{
       "spline_filter", "zoom",       "Spline::", "Resampling::", "interpn",
       "resize",        "Plan::type", "batched",  "projective",   "shift by"};
