@@ -114,6 +114,7 @@ set(batten_kernel_sources
     kernels/core/copy.cu
     kernels/interpolate/grid_steps.cu
     kernels/interpolate/rounds.cpp
+    kernels/interpolate/stars.cu
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/gather.cu
@@ -129,6 +130,7 @@ set(batten_kernel_sources
     kernels/nufft/spread.cu
     kernels/nufft/steps.cu
     src/interpolate/insert_in_rounds.cpp
+    src/interpolate/stars.cpp
     src/nufft/cuda_fft.cpp)
 
 add_library(batten ${batten_host_sources})

@@ -21,6 +21,7 @@ add_library(batten_suite OBJECT
     interpolate/griddata_test.cpp
     interpolate/regular_grid_test.cpp
     interpolate/search_test.cpp
+    interpolate/stars_test.cpp
     interpolate/threads_test.cpp
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp

@@ -2,6 +2,7 @@
 
 #include <batten/core/executor.hpp>
 #include <batten/interpolate/detail/insert_3d.hpp>
+#include <batten/interpolate/detail/stars.hpp>
 
 #include "kernels/interpolate/gpu.hpp"
 
@@ -12,6 +13,14 @@ namespace batten::detail::interpolate::gpu {
 
 /// How many points the next round should try to insert into a mesh that has `inserted`.
 [[nodiscard]] int round_candidates(const Executor& executor, int dimensions, int inserted);
+
+/// Adds the stars that a point's near neighbours settle, and postpones the other points.
+void add_near_stars(const Executor& executor, const PointTree& tree, const Stars& stars);
+
+/// Adds the stars of the postponed points. It gives up once rounds would have been faster, and
+/// returns false if `so_far` shows that they will be.
+[[nodiscard]] bool search_stars(const Executor& executor, const PointTree& tree, const Stars& stars,
+                                const StarTally& so_far);
 
 void run(const Executor& executor, const TetrahedronRound& job);
 

@@ -11,6 +11,14 @@
 
 namespace batten::detail::interpolate {
 
+/// A mesh's cells in no particular order. Beyond each face of the hull is a cell that is not
+/// finite.
+template <int D>
+struct UnsortedCells {
+  Buffer<Cell<D>> cells;
+  int used;  ///< How many places are in use.
+};
+
 /// The memory of a GrowingMesh, from its first simplex on.
 template <int D>
 class Growth {

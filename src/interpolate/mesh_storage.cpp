@@ -1,5 +1,6 @@
 #include "src/interpolate/mesh_storage.hpp"
 
+#include <optional>
 #include <utility>
 
 #include <batten/interpolate/detail/finish_mesh.hpp>
@@ -7,6 +8,7 @@
 #include "kernels/interpolate/launchers.hpp"
 #include "src/core/algorithms.hpp"
 #include "src/interpolate/growth.hpp"
+#include "src/interpolate/stars.hpp"
 
 namespace batten::detail::interpolate {
 namespace {
@@ -18,9 +20,14 @@ int phase_bits([[maybe_unused]] const Executor& executor, [[maybe_unused]] int d
   return 0;
 }
 
-/// The cells, and how many of their places are in use.
 template <int D>
-std::pair<Buffer<Cell<D>>, int> grow(const Executor& executor, const PointTree& tree) {
+UnsortedCells<D> find_cells(const Executor& executor, const PointTree& tree) {
+  if constexpr (kHasCuda && D == 2) {
+    if (executor.is_cuda()) {
+      if (std::optional<UnsortedCells<2>> found = join_stars(executor, tree))
+        return *std::move(found);
+    }
+  }
   Growth<D> growth(executor, tree, phase_bits(executor, D));
   const int used = [&] {
     if constexpr (kHasCuda) {
@@ -54,7 +61,7 @@ template <int D>
 MeshStorage<D>::MeshStorage(const Executor& executor, const PointTree& tree, double epsilon) {
   view_.tree = tree;
   {
-    const auto [grown, used] = grow<D>(executor, tree);
+    const auto [grown, used] = find_cells<D>(executor, tree);
     take_cells(executor, grown, used, epsilon);
   }
   cell_boxes_ = {executor, D, view_.cell_count, Mesh<D>::kLeafSize};

@@ -49,6 +49,16 @@ TEST_P(DelaunayMesh, EveryLayout) {
   }
 }
 
+/// The outlier makes a GPU give up on stars, and insert the points in rounds.
+TEST_P(DelaunayMesh, EveryPlaneLayoutWithADistantOutlier) {
+  for (const Layout layout : kEveryLayout) {
+    SCOPED_TRACE(layout);
+    std::vector<double> values = make_points(layout, 2, point_count(2)).values;
+    values.insert(values.end(), {1e50, -1e49});
+    expect_proved(rows_of(2, values));
+  }
+}
+
 TEST_P(DelaunayMesh, EverySmallCount) {
   for (const int dimensions : {2, 3}) {
     for (int count = dimensions + 1; count <= 18; ++count) {

@@ -41,6 +41,15 @@ BATTEN_INLINE T atomic_add(T* address, std::type_identity_t<T> value) {
 }
 
 template <class T>
+BATTEN_INLINE T atomic_exchange(T* address, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(address, value);
+#else
+  return std::atomic_ref(*address).exchange(value, std::memory_order_relaxed);
+#endif
+}
+
+template <class T>
 BATTEN_INLINE T atomic_min(T* address, std::type_identity_t<T> value) {
 #ifdef __CUDA_ARCH__
   return atomicMin(address, value);

@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include <batten/core/detail/bits.hpp>
+#include <batten/interpolate/detail/double_double.hpp>
 #include <batten/interpolate/detail/point.hpp>
 #include <batten/interpolate/detail/wide.hpp>
 
@@ -43,11 +44,8 @@ struct IntegerRows {
   }
 
  private:
-  /// Knuth's two-sum gives what rounding took from a - b.
   BATTEN_INLINE Wide<1> difference(double a, double b, bool& fits) const {
-    const double rounded = a - b;
-    const double seen_b = a - rounded;
-    const double error = (a - (rounded + seen_b)) + (seen_b - b);
+    const auto [rounded, error] = exact_sum(a, -b);
     return {{multiple(rounded, fits) + (error == 0 ? 0 : multiple(error, fits))}};
   }
 
@@ -141,18 +139,25 @@ BATTEN_INLINE bool nth_permutation(int k, int factorial, std::array<int, N>& ord
   return odd;
 }
 
-/// The determinant whose rows are (x, 1) for D + 1 points x, or (|x|^2, x, 1) for D + 2.
-template <int D, std::size_t N>
-BATTEN_COLD Scaled expanded_determinant(const std::array<Point<D>, N> points) {
-  constexpr bool kLifted = N == D + 2;
+/// The determinant whose rows are (x, 1) for D points x and then the origin, or (|x|^2, x, 1) for
+/// D + 1 points and the origin.
+template <int D, std::size_t Others>
+BATTEN_COLD Scaled expanded_determinant(const std::array<Point<D>, Others> others,
+                                        const Point<D> origin) {
+  constexpr std::size_t kRows = Others + 1;
+  std::array<Point<D>, kRows> points;
+  for (std::size_t i = 0; i < Others; ++i) points[i] = others[i];
+  points[Others] = origin;
+
+  constexpr bool kLifted = kRows == D + 2;
   constexpr int kDegree = kLifted ? D + 2 : D;
   int permutations = 1;
-  for (int i = 2; i <= int{N}; ++i) permutations *= i;
+  for (int i = 2; i <= int{kRows}; ++i) permutations *= i;
 
   LongSum<kDegree> sum(points);
   BATTEN_NO_UNROLL
   for (int k = 0; k < permutations; ++k) {
-    std::array<int, N> row;
+    std::array<int, kRows> row;
     const bool odd = nth_permutation(k, permutations, row);
     std::array<double, kDegree> factors;
     for (int axis = 0; axis < D; ++axis) factors[axis] = points[row[axis + kLifted]][axis];
@@ -165,22 +170,27 @@ BATTEN_COLD Scaled expanded_determinant(const std::array<Point<D>, N> points) {
   return sum.value();
 }
 
-/// determinant(seen_from(origin, points)) for D points, and lifted_determinant for D + 1.
-template <int D, std::size_t N>
-BATTEN_COLD Scaled exact_determinant(const std::array<Point<D>, N> points, const Point<D> origin) {
-  IntegerRows<D, N> integers;
-  if (integers.assign(points, origin)) {
-    if constexpr (N == D) {
-      return to_scaled(determinant(integers.rows).limbs.data(), D, D * integers.exponent);
-    } else {
-      return to_scaled(lifted_determinant(integers.rows).limbs.data(), D + 2,
-                       (D + 2) * integers.exponent);
-    }
+/// determinant(seen_from(origin, face)).
+template <int D>
+BATTEN_COLD Scaled exact_determinant(const Face<D> face, const Point<D> origin) {
+  IntegerRows<D, D> integers;
+  if (!integers.assign(face, origin)) return expanded_determinant(face, origin);
+  return to_scaled(determinant(integers.rows).limbs.data(), D, D * integers.exponent);
+}
+
+/// Whether a is nearer to `origin` than b is.
+template <int D>
+BATTEN_COLD bool is_exactly_nearer(const Point<D> a, const Point<D> b, const Point<D> origin) {
+  LongSum<2> sum(std::array{a, b, origin});
+  BATTEN_NO_UNROLL
+  for (int term = 0; term < 6 * D; ++term) {
+    // For each axis, x^2 - x origin - x origin of a, less the same of b.
+    const bool is_b = term % 2 == 1;
+    const bool is_square = term % 6 < 2;
+    const double x = along(is_b ? b : a, term / 6);
+    sum.add({x, is_square ? x : along(origin, term / 6)}, is_b == is_square);
   }
-  std::array<Point<D>, N + 1> all;
-  for (std::size_t i = 0; i < N; ++i) all[i] = points[i];
-  all[N] = origin;
-  return expanded_determinant(all);
+  return sum.value().significand < 0;
 }
 
 }  // namespace batten::detail::interpolate

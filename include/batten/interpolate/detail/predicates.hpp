@@ -1,4 +1,5 @@
-// The geometric tests. Each tries float64 with a bound on its error, and then exact arithmetic.
+// The geometric tests. Each tries float64 with a bound on its error, and in the end exact
+// arithmetic.
 #pragma once
 
 #include <algorithm>
@@ -85,12 +86,40 @@ BATTEN_INLINE int side_of(const Corners<D>& corners, int slot, const Point<D>& q
   return slot % 2 == 0 ? sign : -sign;
 }
 
+/// lifted_determinant(seen_from(q, corners)) in double-double, or 0 if even that cannot tell its
+/// sign. It settles points that lie on one sphere but for their rounding.
+template <int D>
+BATTEN_COLD double refined_lifted_determinant(const Corners<D> corners, const Point<D> q) {
+  std::array<std::array<DoubleDouble, D>, D + 1> rows;
+  BATTEN_UNROLL
+  for (int slot = 0; slot <= D; ++slot) {
+    BATTEN_UNROLL
+    for (int axis = 0; axis < D; ++axis)
+      rows[slot][axis] = exact_sum(corners[slot][axis], -q[axis]);
+  }
+  const double value = lifted_determinant(rows).high;
+  const double error = DoubleDouble::kRoundingOverDouble *
+                       ErrorBound<D>(seen_from(q, corners)).of_lifted_determinant();
+  // Below this, the low parts of products may have underflowed.
+  return std::fabs(value) > error && error > 0x1p-600 ? value : 0;
+}
+
+/// A number with the exact sign of lifted_determinant(seen_from(q, corners)). The long sum comes
+/// last, since it takes a hundred times as long as the others.
+template <int D>
+BATTEN_COLD double exact_lifted_sign(const Corners<D> corners, const Point<D> q) {
+  if (IntegerRows<D, D + 1> integers; integers.assign(corners, q))
+    return to_scaled(lifted_determinant(integers.rows).limbs.data(), D + 2, 0).significand;
+  const double refined = refined_lifted_determinant(corners, q);
+  return refined != 0 ? refined : expanded_determinant(corners, q).significand;
+}
+
 /// in_sphere where float64 cannot tell. A tie is broken as if each point were lifted a little off
 /// the paraboloid, and by infinitely more than those that sort before it (Devillers and Teillaud,
 /// Computational Geometry 44, 2011). So the mesh is unique, and no cell has zero volume.
 template <int D>
 BATTEN_COLD bool exactly_in_sphere(const Corners<D> corners, const Point<D> q) {
-  const double value = exact_determinant(corners, q).significand;
+  const double value = exact_lifted_sign(corners, q);
   if (value != 0) return value > 0;
   for (unsigned tried = 0;;) {
     int last = -1;
