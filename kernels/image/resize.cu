@@ -5,6 +5,7 @@
 #include "kernels/image/filter.cuh"
 #include "kernels/image/interpolate.cuh"
 #include "kernels/image/launchers.hpp"
+#include "kernels/image/long_spans.cuh"
 
 namespace batten::detail::image::gpu {
 namespace {
@@ -64,6 +65,35 @@ void walk_runs(const Executor& executor, std::span<const ResizeJob> jobs) {
                                run_tiling);
 }
 
+/// Whether the job filters only one axis, with many taps. In a pass down, a warp's loads share no
+/// sector, so there must be few columns.
+bool has_long_spans(const ResizeJob& job) {
+  namespace knobs = tuning::long_spans;
+  if (job.rows.is_identity) return job.columns.taps >= knobs::kFewestTaps;
+  return job.columns.is_identity && job.rows.taps >= knobs::kFewestTaps &&
+         job.output.width <= knobs::kWidestPassDown;
+}
+
+PixelTiling pixel_tiling(const ResizeJob& job, int /*wanted*/) {
+  return {ceil_div<Index>(Index{job.output.height} * job.output.width, LongSpanKernel::kWarps)};
+}
+
+void filter_8_bits(const Executor& executor, std::span<const ResizeJob> jobs) {
+  std::vector<ResizeJob> long_spans;
+  std::vector<ResizeJob> strips;
+  std::vector<ResizeJob> tiles;
+  for (const ResizeJob& job : jobs) {
+    if (fits_byte_kernel(executor, job)) {
+      strips.push_back(job);
+    } else {
+      (has_long_spans(job) ? long_spans : tiles).push_back(job);
+    }
+  }
+  launch_jobs<LongSpanKernel>(executor, long_spans, 1, pixel_tiling);
+  if (!strips.empty()) filter_bytes(executor, strips);
+  filter_tiles<PillowFilter<std::uint8_t>>(executor, tiles);
+}
+
 bool has_small_cells(const ResizeJob& job) {
   return Index{job.rows.taps} * job.columns.taps <= tuning::interpolate::kLargestCell;
 }
@@ -72,12 +102,7 @@ template <class Kind>
 void run_jobs(const Executor& executor, std::span<const ResizeJob> jobs) {
   using Sample = typename Kind::Sample;
   if constexpr (std::is_same_v<Kind, PillowFilter<std::uint8_t>>) {
-    std::vector<ResizeJob> fitting;
-    std::vector<ResizeJob> others;
-    for (const ResizeJob& job : jobs)
-      (fits_byte_kernel(executor, job) ? fitting : others).push_back(job);
-    if (!fitting.empty()) filter_bytes(executor, fitting);
-    filter_tiles<Kind>(executor, others);
+    filter_8_bits(executor, jobs);
   } else if constexpr (std::is_same_v<Kind, PillowFilter<Sample>> ||
                        std::is_same_v<Kind, PillowReduce>) {
     filter_tiles<Kind>(executor, jobs);
@@ -96,6 +121,14 @@ void run_jobs(const Executor& executor, std::span<const ResizeJob> jobs) {
 void resize(const Executor& executor, Scheme scheme, ElementType type,
             std::span<const ResizeJob> jobs) {
   visit_kind(scheme, type, [&](auto kind) { run_jobs<decltype(kind)>(executor, jobs); });
+}
+
+bool prefers_separate_passes(const Executor& executor, Index pixels, double row_scale,
+                             double column_scale) {
+  namespace knobs = tuning::long_spans;
+  const Index multiprocessors = device_limits(executor.device()).multiprocessors;
+  return std::min(row_scale, column_scale) >= knobs::kLeastScale &&
+         pixels <= multiprocessors * knobs::kMostPixelsPerMultiprocessor;
 }
 
 }  // namespace batten::detail::image::gpu

@@ -43,6 +43,22 @@ inline constexpr int kBlocksPerMultiprocessor = 2;
 
 }  // namespace filter
 
+namespace long_spans {
+
+inline constexpr int kThreads = 256;
+inline constexpr int kBlocks = 4;
+
+/// From this many taps up, a warp takes each pixel of a job that filters one axis.
+inline constexpr int kFewestTaps = 256;
+inline constexpr int kWidestPassDown = 256;
+
+/// A result that is this small, and shrunk this much, has too few tiles to fill the device. From
+/// 4000x6000, two jobs are 30% faster than one to 100x150, and 50 times as fast to 4x6.
+inline constexpr int kMostPixelsPerMultiprocessor = 128;
+inline constexpr int kLeastScale = 32;
+
+}  // namespace long_spans
+
 namespace interpolate {
 
 inline constexpr int kThreads = 128;

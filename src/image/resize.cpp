@@ -100,6 +100,31 @@ std::vector<Stage> stages_for(const AnyView& batch, const ImageRecipe& recipe) {
   return stages;
 }
 
+/// A tiny result has few tiles, and each would filter most of the image's rows for itself. In a job
+/// of its own, the pass across filters each row once, on the whole device.
+void separate_passes([[maybe_unused]] const Executor& executor, [[maybe_unused]] Index count,
+                     [[maybe_unused]] std::vector<Stage>& stages) {
+  if constexpr (kHasCuda) {
+    const Stage both = stages.back();
+    const auto scale = [](const AxisRule& axis) { return (axis.high - axis.low) / axis.outputs; };
+    if (!executor.is_cuda() || both.scheme != Scheme::pillow ||
+        !gpu::prefers_separate_passes(executor, count * both.rows.kept * both.columns.kept,
+                                      scale(both.rows), scale(both.columns))) {
+      return;
+    }
+    const auto unchanged = [&](Index length) {
+      AxisRule axis = unchanged_axis(length);
+      axis.format = both.rows.format;
+      axis.fraction_bits = both.rows.fraction_bits;
+      return axis;
+    };
+    stages.back() = {both.scheme, unchanged(both.rows.inputs), both.columns};
+    stages.back().premultiply = both.premultiply;
+    stages.push_back({both.scheme, both.rows, unchanged(both.columns.kept)});
+    stages.back().unpremultiply = both.unpremultiply;
+  }
+}
+
 Normalization normalization_of(const PreprocessOptions& options, ElementType output) {
   Normalization how{.enabled = true,
                     .type = output,
@@ -147,7 +172,8 @@ class Schedule {
   void add(const AnyView& images, const AnyView& output) {
     const AnyView from = as_batch(images, recipe_.resize.channels_first == true);
     const AnyView to = as_batch(output, has_planar_results(recipe_));
-    const std::vector<Stage> stages = stages_for(from, recipe_);
+    std::vector<Stage> stages = stages_for(from, recipe_);
+    separate_passes(executor_, from.shape[0], stages);
     const auto total = static_cast<int>(from.shape[3]);
     for (int first = 0; first < total; first += kMaxChannels) {
       const ChannelRange channels{first, std::min(kMaxChannels, total - first), total};

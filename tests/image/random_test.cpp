@@ -163,6 +163,24 @@ TEST_P(ImageRandom, PillowWideTypes) {
   sweep<float>(ResizeLike::pillow13, 120);
 }
 
+/// A GPU takes these in two jobs, and shares out the taps of each pixel.
+TEST_P(ImageRandom, PillowToAFewPixels) {
+  Random random(1);
+  for (const Index channels : {1, 3, 4}) {
+    const ResizeOptions options{.filter = ResizeFilter::lanczos, .alpha = channels == 4};
+    const auto check = [&]<class T>(T) {
+      const Image<T> image = random_image<T>(random, {270, 330}, channels);
+      EXPECT_TRUE(same_bits(values_of(resize(executor(), image, {2, 3}, options)),
+                            reference::resize(image, {2, 3}, options).values));
+    };
+    channels == 1 ? check(float{}) : check(std::uint8_t{});
+  }
+  const auto image = random_image<std::uint8_t>(random, {270, 330}, 3);
+  const PreprocessOptions padded{.filter = ResizeFilter::bicubic, .crop = ImageSize{4, 5}};
+  EXPECT_TRUE(same_bits(values_of(preprocess(executor(), image, {2, 3}, padded)),
+                        reference::preprocess(image, {2, 3}, padded)));
+}
+
 TEST_P(ImageRandom, Opencv) {
   sweep<std::uint8_t>(ResizeLike::opencv, 600);
   sweep<std::uint16_t>(ResizeLike::opencv, 400);
