@@ -81,6 +81,7 @@ set(batten_host_sources
     src/ndimage/operation.cpp
     src/ndimage/passes.cpp
     src/ndimage/physical.cpp
+    src/ndimage/pipeline.cpp
     src/ndimage/region.cpp
     src/ndimage/rotate.cpp
     src/ndimage/sampler.cpp
@@ -117,6 +118,8 @@ set(batten_kernel_sources
     kernels/interpolate/stars.cu
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
+    kernels/ndimage/fixed_pass.cu
+    kernels/ndimage/fixed_point.cpp
     kernels/ndimage/gather.cu
     kernels/ndimage/gradient_gather.cu
     kernels/ndimage/nearest_gather.cu
@@ -124,13 +127,16 @@ set(batten_kernel_sources
     kernels/ndimage/point_sort.cu
     kernels/ndimage/reordering.cu
     kernels/ndimage/partitioned_gather.cu
+    kernels/ndimage/short_lines.cu
     kernels/ndimage/sorted_gather.cu
     kernels/ndimage/sweep.cu
+    kernels/ndimage/tie_redo.cu
     kernels/nufft/interpolate.cu
     kernels/nufft/spread.cu
     kernels/nufft/steps.cu
     src/interpolate/insert_in_rounds.cpp
     src/interpolate/stars.cpp
+    src/ndimage/fixed_passes.cpp
     src/nufft/cuda_fft.cpp)
 
 add_library(batten ${batten_host_sources})

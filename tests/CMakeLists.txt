@@ -33,6 +33,7 @@ add_library(batten_suite OBJECT
     ndimage/large_test.cpp
     ndimage/memory_test.cpp
     ndimage/physical_test.cpp
+    ndimage/planes_test.cpp
     ndimage/progress_test.cpp
     ndimage/random_test.cpp
     ndimage/region_test.cpp
@@ -66,7 +67,7 @@ add_executable(batten_tests)
 target_link_libraries(batten_tests PRIVATE batten_suite batten::batten)
 batten_set_flags(batten_tests)
 if(batten_has_cuda)
-  target_sources(batten_tests PRIVATE ndimage/device_test.cu robustness/device_soak_test.cu
+  target_sources(batten_tests PRIVATE ndimage/bytes_test.cpp ndimage/device_test.cu robustness/device_soak_test.cu
                                       robustness/graph_test.cpp robustness/stream_test.cpp support/card.cpp)
   target_link_libraries(batten_tests PRIVATE CUDA::cudart_static)
 endif()

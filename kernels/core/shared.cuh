@@ -36,18 +36,24 @@ class SharedLayout {
   int bytes_ = 0;
 };
 
-/// The least value of the whole block, which is made of whole warps. `per_warp` must not be written
-/// again before another barrier.
-template <class T>
-BATTEN_DEVICE T block_min(T value, const SharedArray<T>& per_warp) {
+/// Combines the values of the whole block, which is made of whole warps, in a fixed order.
+/// `per_warp` must not be written again before another barrier.
+template <class T, class Combine>
+BATTEN_DEVICE T block_reduce(T value, const SharedArray<T>& per_warp, Combine combine) {
   BATTEN_UNROLL
   for (int mask = kWarpSize / 2; mask > 0; mask /= 2)
-    value = std::min(value, shuffle_xor(value, mask));
+    value = combine(value, shuffle_xor(value, mask));
   if (lane_index() == 0) per_warp[thread_index() / kWarpSize] = value;
   sync_block();
+  value = per_warp[0];
   BATTEN_NO_UNROLL
-  for (int warp = 0; warp < per_warp.count; ++warp) value = std::min(value, per_warp[warp]);
+  for (int warp = 1; warp < per_warp.count; ++warp) value = combine(value, per_warp[warp]);
   return value;
+}
+
+template <class T>
+BATTEN_DEVICE T block_min(T value, const SharedArray<T>& per_warp) {
+  return block_reduce(value, per_warp, [](T a, T b) { return std::min(a, b); });
 }
 
 }  // namespace batten::detail::gpu

@@ -1,19 +1,10 @@
-#include <cstdlib>
+#include <algorithm>
 
 #include "kernels/ndimage/axis_pass.cuh"
 #include "kernels/ndimage/launchers.hpp"
 
 namespace batten::detail::ndimage::gpu {
 namespace {
-
-/// `array` is 0 for the input and 1 for the output.
-Walk choose_walk(const AxisPass& pass, int array) {
-  const Index along = std::abs(array == 0 ? pass.from.stride : pass.to.stride);
-  const Index across = std::abs(pass.lines.inner_strides()[array]);
-  return pass.lines.count() > 1 && along >= across * tuning::axis_pass::kAdjacentLines
-             ? Walk::across_lines
-             : Walk::along_lines;
-}
 
 template <int Order, class Real>
 struct AxisPassLaunch {
@@ -50,22 +41,33 @@ struct AxisPassLaunch {
 };
 
 template <int Order, class Real>
-void launch_pass(const Executor& executor, const AxisPass& pass) {
-  const int shared_bytes = device_limits(executor.device()).shared_bytes;
-  for (int threads = tuning::axis_pass::kMaxThreads;; threads -= kWarpSize) {
-    const AxisPassLaunch<Order, Real> planned(pass, threads);
-    if (planned.shape.shared_bytes > shared_bytes) continue;
-    return launch(executor, axis_pass_kernel<Order, Real>, planned.shape, pass, planned.plan);
-  }
+AxisPassLaunch<Order, Real> plan_launch(const Executor& executor, const AxisPass& pass) {
+  return widest_launch(device_limits(executor.device()), tuning::axis_pass::kMaxThreads,
+                       [&](int threads) { return AxisPassLaunch<Order, Real>(pass, threads); });
 }
 
 }  // namespace
 
 void run(const Executor& executor, const AxisPass& pass) {
+  if (try_short_lines(executor, pass)) return;
   visit_constant<0, kMaxOrder>(pass.resample ? pass.how.order : kNoResampling, [&](auto order) {
-    visit_precision(pass.how.float32, [&](auto real) {
-      launch_pass<decltype(order)::value, decltype(real)>(executor, pass);
+    visit_precision(pass.how.float32, [&]<class Real>(Real) {
+      constexpr int kOrder = decltype(order)::value;
+      const auto planned = plan_launch<kOrder, Real>(executor, pass);
+      launch(executor, axis_pass_kernel<kOrder, Real>, planned.shape, pass, planned.plan);
     });
+  });
+}
+
+void run_if(const Executor& executor, const int* flag, const AxisPass& pass) {
+  const long long resident =
+      Index{device_limits(executor.device()).multiprocessors} * tuning::axis_pass::kBlocks;
+  visit_constant<2, 3>(pass.how.order, [&](auto order) {
+    constexpr int kOrder = decltype(order)::value;
+    const auto [plan, shape] = plan_launch<kOrder, double>(executor, pass);
+    const Launch few{std::min(shape.blocks, resident), shape.threads, shape.shared_bytes};
+    launch(executor, conditional_pass_kernel<kOrder>, few, flag, pass, plan, shape.blocks,
+           few.blocks);
   });
 }
 

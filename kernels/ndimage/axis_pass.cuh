@@ -14,9 +14,6 @@ namespace batten::detail::ndimage::gpu {
 /// In place of an order: the pass does not resample.
 inline constexpr int kNoResampling = 0;
 
-/// Which way neighbouring threads go through an array, so that they touch neighbouring memory.
-enum class Walk : bool { across_lines, along_lines };
-
 template <int Order, class Real>
 struct AxisPassPlan {
   static constexpr int kRun = tuning::axis_pass::kRun<Real>;
@@ -45,8 +42,9 @@ class AxisPassBlock {
  public:
   using Plan = AxisPassPlan<Order, Real>;
 
-  BATTEN_DEVICE AxisPassBlock(const AxisPass& pass, const Plan& plan) : pass_(pass), plan_(plan) {
-    Index group = block_index();
+  BATTEN_DEVICE AxisPassBlock(const AxisPass& pass, const Plan& plan, Index block)
+      : pass_(pass), plan_(plan) {
+    Index group = block;
     first_output_ = plan.windows.divide(group) * plan.outputs_per_window;
     outputs_ =
         static_cast<int>(std::min<Index>(plan.outputs_per_window, pass.to.extent - first_output_));
@@ -186,10 +184,7 @@ class AxisPassBlock {
   }
 
   [[nodiscard]] BATTEN_DEVICE Real interpolate(int line, int first, const Weights& weights) const {
-    Real sum = weights.values[0] * plan_.tile(line, first);
-    BATTEN_UNROLL
-    for (int k = 1; k <= Order; ++k) sum += weights.values[k] * plan_.tile(line, first + k);
-    return sum;
+    return weighted_sum(weights.values, [&](int k) { return plan_.tile(line, first + k); });
   }
 
   /// Writes value_of(line) to one output of every line.
@@ -264,12 +259,25 @@ class AxisPassBlock {
 template <int Order, class Real>
 BATTEN_KERNEL(tuning::axis_pass::kMaxThreads, tuning::axis_pass::kBlocks)
 axis_pass_kernel(const AxisPass pass, const AxisPassPlan<Order, Real> plan) {
-  const AxisPassBlock<Order, Real> block(pass, plan);
+  const AxisPassBlock<Order, Real> block(pass, plan, block_index());
   if constexpr (Order == kNoResampling) {
     block.store_coefficients();
   } else {
     block.resample();
   }
+}
+
+/// Resamples if the flag is set. A few blocks take the work of `count` in turn, so that it costs
+/// little to do nothing.
+template <int Order>
+BATTEN_KERNEL(tuning::axis_pass::kMaxThreads, tuning::axis_pass::kBlocks)
+conditional_pass_kernel(const int* const flag, const AxisPass pass,
+                        const AxisPassPlan<Order, double> plan, const Index count,
+                        const Index blocks) {
+  if (*flag == 0) return;
+  BATTEN_NO_UNROLL
+  for (Index block = block_index(); block < count; block += blocks)
+    AxisPassBlock<Order, double>(pass, plan, block).resample();
 }
 
 }  // namespace batten::detail::ndimage::gpu

@@ -12,9 +12,6 @@ namespace {
 
 namespace tuned = tuning::bricks;
 
-constexpr int kFirstFixedAxis = kMaxRank - kMaxFixedRank;
-using Direction = std::array<double, kMaxFixedRank>;
-
 /// The bits that number `extent` things.
 int bits_for(Index extent) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(extent - 1)));
@@ -31,31 +28,12 @@ int fastest_input_axis(const Gather& job) {
   return fastest;
 }
 
-/// The direction among the points in which only the input's fastest coordinate changes, for a
-/// square matrix of rank 2 or 3. It is at right angles to the matrix's other rows.
-Direction direction_of_input_rows(const Gather& job) {
-  const int fastest = fastest_input_axis(job);
-  const auto row = [&](int later) {
-    const auto& full = job.positions.map.rows[(fastest + later) % job.space.rank].factors;
-    return Direction{full[kFirstFixedAxis], full[kFirstFixedAxis + 1], full[kFirstFixedAxis + 2]};
-  };
-  const Direction a = row(1);
-  const Direction b = job.space.rank == 3 ? row(2) : Direction{1, 0, 0};
-  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
-/// The lean of a warp that rises by `rise` points a lane, in groups of `lanes`.
-Lean lean_for(double rise, int lanes) {
-  const auto slope = static_cast<int>(std::ldexp(-rise, Lean::kFractionBits));
-  const int lane_mask = kWarpSize - lanes;
-  return {slope, std::max(0, -slope * lane_mask) + (1 << (Lean::kFractionBits - 1)), lane_mask};
-}
-
 class BrickPlanner {
  public:
   BrickPlanner(const Gather& job, int multiprocessors)
       : job_(job),
-        blocks_wanted_(Index{multiprocessors} * tuned::blocks_per_multiprocessor(job.space.order)) {
+        blocks_wanted_(Index{multiprocessors} *
+                       tuned::blocks_per_multiprocessor(job.space.order, job.has_stored_maps())) {
     std::ranges::sort(fastest_, {}, [&](int a) {
       const bool is_flat = job.to[a].extent == 1;
       return std::tuple(is_flat, is_flat ? 0 : std::abs(job.to[a].stride), -a);
@@ -101,8 +79,7 @@ class BrickPlanner {
   tuned::BrickShape choose_shape() {
     const bool is_oblique =
         job_.kind() == PositionKind::matrix || job_.kind() == PositionKind::projective;
-    if (job_.kind() == PositionKind::matrix && !job_.has_stored_maps() && try_to_lean())
-      return tuned::kWide;
+    if (job_.kind() == PositionKind::matrix && try_to_lean()) return tuned::kWide;
     if (try_to_follow_input()) return tuned::kTransposed;
     return is_oblique ? tuned::kCompact : tuned::kWide;
   }
@@ -127,18 +104,23 @@ class BrickPlanner {
         job_.to[fastest_[0]].extent < kWarpSize) {
       return false;
     }
-    const Direction direction = direction_of_input_rows(job_);
+    const RowFollower follower{static_cast<std::int8_t>(fastest_input_axis(job_)),
+                               static_cast<std::int8_t>(fastest_[0] - kFirstLeaningAxis)};
+    constexpr float kForAnyMap = tuned::kSteepestStoredLean;
+    const Rises rises = job_.has_stored_maps()
+                            ? Rises{kForAnyMap, kForAnyMap, kForAnyMap}
+                            : follower.rises(job_.positions.map, job_.space.rank);
+    if (!RowFollower::are_within(rises, tuned::kSteepestLean)) return false;
     const int lanes =
         tuned::leaning_lanes(std::llround(std::pow(job_.space.order + 1, job_.space.rank)));
     auto points = bricks_.points;
     for (int a = kMaxRank - job_.space.rank; a < kMaxRank; ++a) {
       if (a == fastest_[0]) continue;
-      const double rise = direction[a - kFirstFixedAxis] / direction[fastest_[0] - kFirstFixedAxis];
-      if (!(std::fabs(rise) <= tuned::kSteepestLean)) return false;
-      points[a].lean = lean_for(rise, lanes);
+      points[a].lean = Lean::of(rises[a - kFirstLeaningAxis], lanes);
       if (points[a].lean.greatest_lag() * kLagsPerExtent > job_.to[a].extent) return false;
     }
     bricks_.points = points;
+    if (job_.has_stored_maps()) bricks_.follower = follower;
     return true;
   }
 
@@ -179,8 +161,9 @@ class BrickPlanner {
 
   void add_point_turns() {
     const bool is_linear_table = job_.space.order <= 1 && reads_table(job_.kind());
-    const int most = ceil_div(is_linear_table ? tuned::kLinearTableTurns : tuned::kTurns,
-                              bricks_.channels.turns);
+    const int usual = job_.has_stored_maps() ? tuned::kStoredMapTurns : tuned::kTurns;
+    const int most =
+        ceil_div(is_linear_table ? tuned::kLinearTableTurns : usual, bricks_.channels.turns);
     int a = fastest_[0];
     for (const int slower : {fastest_[1], fastest_[2]}) {
       if (count(bricks_.points[slower], job_.to[slower].extent) >= most &&

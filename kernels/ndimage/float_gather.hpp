@@ -4,12 +4,22 @@
 
 #include <algorithm>
 #include <span>
+#include <type_traits>
 
 #include <batten/ndimage/detail/gather.hpp>
 
 #include "kernels/ndimage/gpu.hpp"
 
 namespace batten::detail::ndimage::gpu {
+
+/// Along a short axis, many positions may be on the last sample.
+inline bool gains_by_second_try(const SampleSpace& space) {
+  return std::ranges::any_of(std::span(space.axes.items).first(space.rank), [](const auto& axis) {
+    constexpr Index kLong = 32;
+    return axis.period.length() != 0 || axis.length < kLong ||
+           axis.float_interior.knot_count() < axis.double_interior.knot_count();
+  });
+}
 
 /// A job that IsPlain has one channel with dense rows.
 template <PositionKind Kind, bool HasStoredMaps, bool IsPlain>
@@ -20,20 +30,12 @@ struct FloatGather : Gather {
 
   static bool fits(const Gather& job) {
     const SampleSpace& space = job.space;
-    const auto axes = std::span(space.axes.items).first(space.rank);
     const bool is_float = job.input().type == kType && job.output().type == kType &&
                           (!reads_table(Kind) || job.table().type == kType);
     return is_float && job.kind() == Kind && job.has_stored_maps() == HasStoredMaps &&
            (Kind == PositionKind::table || job.positions.point_rank <= space.rank) &&
-           (!IsPlain || (job.channels.count() == 1 && axes.back().pitch == 1)) &&
-           (kTriesTwice || std::ranges::none_of(axes, gains_by_second_try));
-  }
-
-  /// Along a short axis, many positions may be on the last sample.
-  static bool gains_by_second_try(const GatherAxis& axis) {
-    constexpr Index kLong = 32;
-    return axis.period.length() != 0 || axis.length < kLong ||
-           axis.float_interior.knot_count() < axis.double_interior.knot_count();
+           (!IsPlain || (job.channels.count() == 1 && space.axes[space.rank - 1].pitch == 1)) &&
+           (kTriesTwice || !gains_by_second_try(space));
   }
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
@@ -51,6 +53,22 @@ struct FloatGather : Gather {
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 };
 
+/// A linear gather under stored matrices, whose threads take a SteppedPosition and so spare each
+/// point the reads of its map. It suits float weights.
+template <bool IsPlain>
+struct SteppedGather : FloatGather<PositionKind::matrix, true, IsPlain> {
+  using Base = FloatGather<PositionKind::matrix, true, IsPlain>;
+  using Base::Base;
+
+  static bool fits(const Gather& job) { return Base::fits(job) && !gains_by_second_try(job.space); }
+};
+
+template <class Job>
+inline constexpr bool kIsStepped = false;
+
+template <bool IsPlain>
+inline constexpr bool kIsStepped<SteppedGather<IsPlain>> = true;
+
 /// Calls f with the job as the first of Jobs that fits it, or else as it is.
 template <class... Jobs, class F>
 void visit_first_fitting(const Gather& job, F f) {
@@ -66,11 +84,14 @@ void visit_job(const Gather& job, F f) {
   } else if constexpr (V::kWithSlopes || V::kRank > kMaxFixedRank) {
     visit_first_fitting<FloatGather<table, false, true>>(job, f);
   } else {
-    visit_first_fitting<FloatGather<table, false, true>, FloatGather<table, false, false>,
-                        FloatGather<displacement, false, true>,
-                        FloatGather<displacement, false, false>, FloatGather<matrix, false, true>,
-                        FloatGather<matrix, false, false>, FloatGather<matrix, true, true>,
-                        FloatGather<matrix, true, false>>(job, f);
+    using Stored = FloatGather<matrix, true, false>;
+    constexpr bool kSteps = std::is_same_v<typename V::Real, float>;
+    visit_first_fitting<
+        FloatGather<table, false, true>, FloatGather<table, false, false>,
+        FloatGather<displacement, false, true>, FloatGather<displacement, false, false>,
+        FloatGather<matrix, false, true>, FloatGather<matrix, false, false>,
+        std::conditional_t<kSteps, SteppedGather<true>, FloatGather<matrix, true, true>>,
+        std::conditional_t<kSteps, SteppedGather<false>, Stored>, Stored>(job, f);
   }
 }
 

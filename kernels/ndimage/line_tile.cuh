@@ -6,13 +6,45 @@
 
 #include <array>
 #include <cmath>
+#include <cstdlib>
 
 #include <batten/ndimage/detail/axis_pass.hpp>
 
 #include "kernels/core/shared.cuh"
 #include "kernels/ndimage/gpu.hpp"
+#include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::ndimage::gpu {
+
+/// Which way neighbouring threads go through an array, so that they touch neighbouring memory.
+enum class Walk : bool { across_lines, along_lines };
+
+/// `array` is 0 for the input and 1 for the output.
+inline Walk choose_walk(const AxisPass& pass, int array) {
+  const Index along = std::abs(array == 0 ? pass.from.stride : pass.to.stride);
+  const Index across = std::abs(pass.lines.inner_strides()[array]);
+  return pass.lines.count() > 1 && along >= across * tuning::axis_pass::kAdjacentLines
+             ? Walk::across_lines
+             : Walk::along_lines;
+}
+
+/// plan_for(threads), for the most threads up to `threads` whose shared memory the device has.
+template <class PlanFor>
+auto widest_launch(const DeviceLimits& limits, int threads, PlanFor plan_for) {
+  for (;; threads -= kWarpSize) {
+    auto planned = plan_for(threads);
+    if (planned.shape.shared_bytes <= limits.shared_bytes) return planned;
+  }
+}
+
+/// The sum of weights[k] times value_of(k).
+template <class Real, int N, class ValueOf>
+BATTEN_DEVICE Real weighted_sum(const SmallArray<Real, N>& weights, ValueOf value_of) {
+  Real sum = weights[0] * value_of(0);
+  BATTEN_UNROLL
+  for (int k = 1; k < N; ++k) sum += weights[k] * value_of(k);
+  return sum;
+}
 
 /// The run that this thread holds. Neighbouring threads take the same cells of neighbouring lines.
 template <int Run>

@@ -22,6 +22,73 @@ inline constexpr int kAdjacentLines = 8;
 
 }  // namespace axis_pass
 
+namespace fixed_pass {
+
+/// It bounds a window's table of weights.
+inline constexpr int kMostOutputsPerCell = 2;
+
+inline constexpr int kFewestOutputsPerMultiprocessor = 1 << 15;
+
+}  // namespace fixed_pass
+
+namespace fixed_tile {
+
+inline constexpr int kMaxThreads = 320;
+inline constexpr int kBlocks = 4;
+
+}  // namespace fixed_tile
+
+namespace fixed_walk {
+
+inline constexpr int kThreads = 128;
+inline constexpr int kBlocks = 6;
+
+/// Where 21 lines lie side by side, a walk is a quarter slower than tiles.
+inline constexpr int kFewestAdjacentLines = 64;
+
+/// Windows shrink from the first size towards the second until there are blocks to fill the device.
+inline constexpr int kMostCells = 384;
+inline constexpr int kFewestCells = 96;
+inline constexpr int kBlocksPerMultiprocessor = 12;
+
+}  // namespace fixed_walk
+
+namespace tie_redo {
+
+inline constexpr int kThreads = 608;
+inline constexpr int kBlocks = 2;
+
+/// Noise has a tie in 65,536 outputs of three passes, and fewer in those of one or two.
+constexpr int outputs_per_tie(int rank) { return rank == 3 ? 8192 : 2048; }
+inline constexpr int kOutputsPerBlock = 50'000;
+inline constexpr int kFewestTies = 64;
+
+}  // namespace tie_redo
+
+namespace short_lines {
+
+inline constexpr int kMaxThreads = 512;
+inline constexpr int kBlocks = 2;
+inline constexpr int kLoadsAtOnce = 16;
+inline constexpr int kStepsAtOnce = 8;
+
+/// A block takes planes until it has this many threads.
+inline constexpr int kWantedThreads = 128;
+
+/// Planes that lie side by side are taken a whole sector of memory at a time.
+inline constexpr int kSectorBytes = 32;
+
+/// Three blocks of this size share a multiprocessor.
+inline constexpr int kMostBytes = 75 * 1024;
+
+/// Longer lines leave too few threads at work, and are mostly more than a window's margins.
+inline constexpr int kLongest = 96;
+
+/// A thread reads a line of its own, so a line that runs along memory may be no longer than this.
+inline constexpr int kLongestAlongMemory = 8;
+
+}  // namespace short_lines
+
 namespace plane_pass {
 
 inline constexpr int kRows = 32;
@@ -39,6 +106,13 @@ inline constexpr int kOutputsAtOnce = 8;
 inline constexpr int kFewestRows = 64;
 inline constexpr int kFewestColumns = 128;
 
+/// A tile filters every sample of a plane along both axes, with wide margins, which only the bytes
+/// of a larger result repay. A zoom by 2 gains 25 to 35%, and one by 0.5 would lose up to 19%.
+constexpr double least_growth(bool float32) { return float32 ? 1 : 2.5; }
+
+/// Where a plane shrinks by more than this along an axis, few threads have an output.
+inline constexpr double kGreatestScale = 4;
+
 /// Up to this size a pass costs little but its launch, so one is better than two.
 inline constexpr int kLaunchBoundElements = 4096;
 
@@ -53,8 +127,8 @@ template <int Corners>
 inline constexpr int kColumns = Corners == 1 ? 4 : 8 / Corners;
 
 /// For three axes, 8 blocks spill a few registers and are still up to 30% faster than 4.
-template <int Corners>
-inline constexpr int kBlocks = Corners == 4 ? 8 : 6;
+template <int Corners, bool IsBytes>
+inline constexpr int kBlocks = Corners == 4 ? 8 - (IsBytes ? 1 : 0) : 6;
 
 /// How many rows ahead a plane is prefetched, where it serves several rows. That gains 8% in a
 /// zoom of two axes by 2, but loses 20% in a zoom by 0.5.
@@ -64,6 +138,9 @@ inline constexpr int kRowsAhead = 3;
 inline constexpr int kFewestRows = 8;
 inline constexpr int kMostRows = 128;
 inline constexpr int kBlocksPerMultiprocessor = 24;
+
+/// Along one axis, fractions with this denominator make a tie of one output in as many.
+inline constexpr int kGreatestSimpleDenominator = 16;
 
 /// Rows that a strip takes together in its band. Bands gain up to 8%, but runs of 4 lose up to 12%.
 inline constexpr int kRun = 16;
@@ -90,7 +167,10 @@ inline constexpr BrickShape kCompact{4, 2};
 inline constexpr BrickShape kTransposed{3, 3};
 
 /// The steepest lean, in points a lane.
-inline constexpr double kSteepestLean = 1.25;
+inline constexpr float kSteepestLean = 1.25;
+
+/// The same for a map that only the device knows. Every call pays for the bricks that this adds.
+inline constexpr float kSteepestStoredLean = 0.66F;
 
 /// Lanes that lean together, and so write side by side. With more taps, reads count for more.
 constexpr int leaning_lanes(long long taps) {
@@ -100,9 +180,13 @@ constexpr int leaning_lanes(long long taps) {
 
 /// Points and channels that a thread takes, while there are blocks enough to fill the device.
 inline constexpr int kTurns = 16;
+inline constexpr int kStoredMapTurns = 32;
 inline constexpr int kLinearTableTurns = 8;
 inline constexpr int kChannelTurns = 16;
-constexpr int blocks_per_multiprocessor(int order) { return order <= 1 ? 8 : 24; }
+constexpr int blocks_per_multiprocessor(int order, bool has_stored_maps) {
+  if (order > 1) return 24;
+  return has_stored_maps ? 4 : 8;
+}
 
 /// Threads go across the channels where at least this many are interleaved.
 inline constexpr int kAdjacentChannels = 8;
@@ -124,22 +208,33 @@ inline constexpr int kLaunchBoundElements = 1024;
 /// an estimate from the speeds of the two paths, and has not been tuned.
 inline constexpr double kTapsPerFetch = 1 << 25;
 
+/// Channels of a linear gather of float32 whose taps are read together.
+template <class V>
+inline constexpr int kChannelsAtOnce = V::kRank == 2 ? 3 : 2;
+
 template <class V>
 constexpr int gradient_blocks() {
   if (V::kOrder == 1) return sizeof(typename V::Real) == sizeof(float) ? 4 : 3;
   return V::kRank < 3 ? 3 : 2;
 }
 
+/// For a linear gather of one channel of float32: as many as leave no spill in its loop.
+constexpr int plain_blocks(int rank, bool is_narrow, bool is_stepped) {
+  if (rank == 2) return is_narrow && !is_stepped ? 8 : 6;
+  if (is_stepped) return 5;
+  return is_narrow ? 6 : 4;
+}
+
 /// Up to order 1 a point has too few taps to hide the wait for them, so it takes many threads.
-template <class V, class Job>
+template <class V, class Job, bool IsStepped>
 constexpr int blocks() {
   constexpr bool kIsAllFloat = !Job::kMayWriteIntegers;
   constexpr bool kIsNarrow = sizeof(typename V::Real) == sizeof(float);
   if (V::kRank == 0) return 2;
   if (V::kWithSlopes) return gradient_blocks<V>();
   if (V::kRank > 3) return V::kOrder == 0 || (kIsAllFloat && V::kRank == 4) ? 4 : 3;
-  if (kIsAllFloat && !Job::kMayHaveChannels) return kIsNarrow && V::kRank == 2 ? 8 : 6;
-  if (V::kRank < 3) return V::kOrder <= 1 ? 5 : 4;
+  if (kIsAllFloat && !Job::kMayHaveChannels) return plain_blocks(V::kRank, kIsNarrow, IsStepped);
+  if (V::kRank < 3) return V::kOrder <= 1 && !kIsAllFloat ? 5 : 4;
   if (V::kOrder <= 1) return 4;
   return V::kOrder <= 3 && kIsNarrow ? 3 : 2;
 }

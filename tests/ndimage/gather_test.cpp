@@ -271,6 +271,57 @@ TEST_P(Gathers, PlanesLeanEitherWayAndNotWhereTheTurnIsSteep) {
   }
 }
 
+/// Only the device knows these maps, which lean a little, steeply, or too steeply to follow.
+TEST_P(Gathers, BricksFindTheLeansOfStoredMaps) {
+  for (const Shape& shape : {Shape{3, 2, 70, 45}, Shape{3, 1, 66, 68, 33}}) {
+    const int rank = shape.size() - 2;
+    const Floats input(executor(), noise<float>(shape), shape);
+    std::vector<double> entries;
+    for (const double angle : {-0.1, 0.55, 1.3}) {
+      const Eigen::Vector3d axis =
+          rank == 2 ? Eigen::Vector3d{1, 0, 0} : Eigen::Vector3d{0.8, -0.6, 0};
+      const Eigen::Matrix3d turn = Eigen::AngleAxisd(angle, axis).toRotationMatrix();
+      for (int row = 3 - rank; row < 3; ++row) {
+        for (int column = 3 - rank; column < 3; ++column) entries.push_back(turn(row, column));
+        entries.push_back(9 * angle * (row - 1));
+      }
+    }
+    const auto maps = view(entries, {3, rank, rank + 1});
+    for (const bool allow_float32 : {false, true}) {
+      if (rank == 3 && is_emulated() && !allow_float32) continue;
+      const SampleOptions options{.order = 1,
+                                  .cval = 3,
+                                  .allow_float32 = allow_float32,
+                                  .axes = rank == 2 ? Axes{2, 3} : Axes{2, 3, 4},
+                                  .batched = true};
+      expect_like_reference(
+          affine_transform(executor(), input.array, {upload(executor(), maps)}, options),
+          reference::affine_transform(input.grid, {maps}, options), options, rank);
+    }
+  }
+}
+
+/// Sums of tenths land within an ulp of whole samples, on either side. That decides where cval
+/// begins, and which taps a NaN spreads through.
+TEST_P(Gathers, SteppedPositionsTakeSciPysTaps) {
+  const Shape shape{33, 40};
+  std::vector<float> samples = noise<float>(shape);
+  for (std::size_t i = 0; i < samples.size(); i += 23)
+    samples[i] = std::numeric_limits<float>::quiet_NaN();
+  const Floats input(executor(), samples, shape);
+  for (const Mode mode : {Mode::constant, Mode::grid_constant, Mode::nearest}) {
+    for (const AffineMap& map : {AffineMap{{{0.1, 0.3}, {-0.7, 0.9}}, {-2.1, 6.3}, {260, 70}},
+                                 AffineMap{{{0, 1}, {-1, 0}}, {0, 39}, {260, 70}},
+                                 AffineMap{{{0.5, 1e15}, {0.1, 1}}, {-3e15, 0}, {260, 70}}}) {
+      const SampleOptions options{.order = 1, .mode = mode, .cval = 3, .allow_float32 = true};
+      const Array<double> matrix = upload(executor(), view(map.matrix.values(), {2, 2}));
+      expect_like_reference(affine_transform(executor(), input.array,
+                                             {matrix, map.offset, map.output_shape}, options),
+                            reference::affine_transform(input.grid, map, options), options, 2);
+    }
+  }
+}
+
 /// These have rows enough for bands, the last of which ends at several places in a run.
 TEST_P(Gathers, TallZoomsAreSweptInBands) {
   for (const Index more : {0, 7, 100}) {

@@ -38,9 +38,9 @@ class InteriorRange {
     count_ = static_cast<std::uint32_t>(std::clamp<Index>(end, begin_, kMost)) - begin_;
   }
 
-  [[nodiscard]] double shift() const { return bias_ - kPower; }
-  [[nodiscard]] double first_knot() const { return begin_ - shift(); }
-  [[nodiscard]] double knot_count() const { return count_; }
+  [[nodiscard]] BATTEN_INLINE double shift() const { return bias_ - kPower; }
+  [[nodiscard]] BATTEN_INLINE double first_knot() const { return begin_ - shift(); }
+  [[nodiscard]] BATTEN_INLINE double knot_count() const { return count_; }
 
   /// Any x will do, but the result means nothing else unless it is_interior.
   template <class V>

@@ -81,14 +81,15 @@ class InteriorStencil : public StencilWeights<V> {
       };
       if (!TriesTwice || !locate_each(at, again)) return Zone::edge;
     }
-    first_ = 0;
-    BATTEN_UNROLL
-    for (int r = 0; r < V::kAxes; ++r) {
-      first_ =
-          add_wide_product(first_, at[r].first_tap, static_cast<typename V::Int>(offset(r, 1)));
-      this->weigh(r, at[r].past_knot, space_.cubic);
-    }
+    place_at(at);
     return Zone::interior;
+  }
+
+  /// For an x that GatherAxis::locate_quickly is known to find.
+  BATTEN_INLINE void place_in_interior(const typename V::Position& x) {
+    Locations at;
+    locate_each(at, [&](int r) { return space_.axes[r].locate_quickly<V>(x[r]); });
+    place_at(at);
   }
 
   /// The offset of the first tap from the input's first sample.
@@ -114,6 +115,16 @@ class InteriorStencil : public StencilWeights<V> {
       is_interior = is_interior && at[r].is_interior;
     }
     return is_interior;
+  }
+
+  BATTEN_INLINE void place_at(const Locations& at) {
+    first_ = 0;
+    BATTEN_UNROLL
+    for (int r = 0; r < V::kAxes; ++r) {
+      first_ =
+          add_wide_product(first_, at[r].first_tap, static_cast<typename V::Int>(offset(r, 1)));
+      this->weigh(r, at[r].past_knot, space_.cubic);
+    }
   }
 
   const SampleSpace& space_;
