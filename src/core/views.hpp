@@ -86,6 +86,12 @@ void for_each_block(const Shape& shape, const Shape& block, F f) {
 /// The axes from the smallest stride in memory to the largest. Axes of length 1 come last.
 [[nodiscard]] Axes fastest_first(const AnyView& view);
 
+/// The axis with the largest stride among those longer than 1, if there are any.
+[[nodiscard]] inline int slowest_axis(const AnyView& view) {
+  const auto longer = std::ranges::count_if(view.shape, [](Index extent) { return extent > 1; });
+  return fastest_first(view)[static_cast<int>(std::max<Index>(0, longer - 1))];
+}
+
 /// The byte strides of a dense array of `shape`, with its axes nested in the order `fastest`.
 [[nodiscard]] Strides dense_strides(const Shape& shape, const Axes& fastest, ElementType type);
 

@@ -5,7 +5,9 @@
 
 #include <batten/core/detail/message.hpp>
 
+#include "src/core/backends.hpp"
 #include "src/core/views.hpp"
+#include "src/ndimage/fixed_passes.hpp"
 #include "src/ndimage/separable.hpp"
 
 namespace batten::detail::ndimage {
@@ -21,6 +23,11 @@ constexpr Index kEfficientSide = 64;
 
 /// The fastest axis is kept this many times longer than the others, as long rows copy faster.
 constexpr Index kRowBias = 8;
+
+/// The bus runs only one way while the first slice arrives and the last leaves. A slice's halo is
+/// not copied again, so it may be thinner than a block.
+constexpr Index kSlices = 12;
+constexpr Index kThinnestSlice = 16;
 
 }  // namespace
 
@@ -60,7 +67,11 @@ BlockCosts::Cost BlockCosts::cost_of(const Shape& block) const {
       operation_.kind == Operation::Kind::matrix ||
       (operation_.kind == Operation::Kind::maps && may_gather(executor_, last, settings_.order));
   const Index coefficients = gathers && settings_.order >= 2 ? working * part_count(input_) : 0;
-  return {copies + scratch + coefficients, scratch};
+  Index ties = 0;
+  if constexpr (kHasCuda) {
+    if (executor_.is_cuda()) ties = tie_list_bytes(executor_, output_.type, element_count(block));
+  }
+  return {copies + scratch + coefficients + ties, scratch};
 }
 
 Shape BlockCosts::clipped(Index side) const {
@@ -103,6 +114,21 @@ BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) co
   }
   if (!fits()) return {clipped(kThinnestSide), 1, cost_of(clipped(kThinnestSide)).scratch_limit};
   return {block, workers, cost_of(block).scratch_limit};
+}
+
+std::optional<BlockPlan> BlockCosts::plan_slices(Index budget, Index most_elements,
+                                                 Index least_bytes) const {
+  const int axis = slowest_axis(output_);
+  const Index extent = output_.shape[axis];
+  const bool is_free = operation_.kind != Operation::Kind::matrix && carries_over(operation_, axis);
+  const Index wanted = std::min(kSlices, (byte_count(input_) + byte_count(output_)) / least_bytes);
+  const Index needed = ceil_div(std::max(output_.size(), input_.size() / 2), most_elements);
+  const Index possible = std::max<Index>(1, is_free ? extent : extent / kThinnestSlice);
+  Shape block = output_.shape;
+  block[axis] = ceil_div(extent, std::max(needed, std::min(wanted, possible)));
+  const int workers = block[axis] < extent ? kWorkers : 1;
+  if (needed > possible || workers * bytes(block) > budget) return std::nullopt;
+  return BlockPlan{block, workers, cost_of(block).scratch_limit};
 }
 
 }  // namespace batten::detail::ndimage

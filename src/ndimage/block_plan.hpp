@@ -1,6 +1,8 @@
 // How large a streamed call's blocks are.
 #pragma once
 
+#include <optional>
+
 #include "src/ndimage/operation.hpp"
 
 namespace batten::detail::ndimage {
@@ -24,6 +26,12 @@ class BlockCosts {
   /// together hold at most `budget`. Throws InvalidArgument if none will do. `reserved` is the part
   /// of the budget that is already spent.
   [[nodiscard]] BlockPlan plan(Index budget, Index reserved, Index most_elements) const;
+
+  /// Blocks that cut only the output's slowest axis, so that each is one run of its memory. Gives
+  /// nothing if those would exceed the same bounds. `least_bytes` of input and output repay a
+  /// block.
+  [[nodiscard]] std::optional<BlockPlan> plan_slices(Index budget, Index most_elements,
+                                                     Index least_bytes) const;
 
  private:
   struct Cost {

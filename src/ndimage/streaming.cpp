@@ -38,6 +38,33 @@ Index budget_of(const Executor& executor, const AnyView& input, const AnyView& o
   return std::numeric_limits<Index>::max();
 }
 
+/// The plan for a host input that the budget can hold whole on the device, beside the blocks.
+std::optional<BlockPlan> plan_for_arriving_input([[maybe_unused]] const Executor& executor,
+                                                 [[maybe_unused]] const Operation& operation,
+                                                 [[maybe_unused]] const AnyView& input,
+                                                 [[maybe_unused]] const AnyView& output,
+                                                 [[maybe_unused]] const Settings& settings,
+                                                 [[maybe_unused]] Index budget) {
+  if constexpr (kHasCuda) {
+    // A call that reads a small part of its input, such as a crop, copies only that.
+    const Index read = element_count(largest_block(operation, output.shape));
+    if (input.space == executor.space() || read < input.size() / 2) return std::nullopt;
+    AnyView arrived = input;
+    arrived.space = executor.space();
+    return BlockCosts(executor, operation, arrived, output, settings)
+        .plan_slices(budget - byte_count(input), most_block_elements(executor),
+                     gpu::device_limits(executor.device()).cache_bytes / 4);
+  }
+  return std::nullopt;
+}
+
+/// The end of what a region needs along each axis.
+Shape ends_of(const InputRegion& needed) {
+  Shape ends;
+  for (const AxisRange& range : needed.axes) ends.push_back(range.end);
+  return ends;
+}
+
 /// The block that a region needs, in the worker's memory. `storage` receives any copy.
 AnyView fetch_block(Worker& worker, const AnyView& input, const InputRegion& needed,
                     Storage& storage) {
@@ -73,7 +100,7 @@ void run_block(Worker& worker, const Operation& operation, const AnyView& input,
     run_region(executor, operation, block, region, target, settings);
     return executor.synchronize();
   }
-  const Storage result(executor, region.shape, output.type);
+  const DeviceTwin result(executor, region.shape, output);
   run_region(executor, operation, block, region, result.view(), settings);
   worker.download(result.view(), target);
 }
@@ -150,9 +177,14 @@ void stream(const Executor& executor, const Operation& operation, const AnyView&
   const Index reserved = overlaps && is_own ? byte_count(output) : 0;
   const bool stays_whole = !executor.streaming().progress && !is_staged(executor, input, output) &&
                            costs.bytes(output.shape) <= budget - reserved;
-  const BlockPlan plan =
-      costs.plan(budget, reserved,
-                 stays_whole ? std::numeric_limits<Index>::max() : most_block_elements(executor));
+  const std::optional<BlockPlan> sliced =
+      plan_for_arriving_input(executor, operation, input, output, settings, budget - reserved);
+  const BlockPlan plan = sliced ? *sliced
+                                : costs.plan(budget, reserved,
+                                             stays_whole ? std::numeric_limits<Index>::max()
+                                                         : most_block_elements(executor));
+  std::optional<ArrivingInput> arriving;
+  if (sliced) arriving.emplace(executor, input);
   const Storage spare =
       overlaps ? Storage(is_own ? executor : cpu(), output.shape, output.type) : Storage();
   Settings limited = settings;
@@ -164,7 +196,9 @@ void stream(const Executor& executor, const Operation& operation, const AnyView&
     std::optional<Heartbeat> heartbeat;
     if (executor.streaming().progress && !executor.is_cuda())
       heartbeat.emplace(reporter.within_block(element_count(region.shape)));
-    run_block(worker, operation, input, region, overlaps ? spare.view() : output, limited);
+    const AnyView& source =
+        arriving ? arriving->view_below(worker, ends_of(input_region(operation, region))) : input;
+    run_block(worker, operation, source, region, overlaps ? spare.view() : output, limited);
     return element_count(region.shape);
   };
   run_on_workers(executor, plan.workers, block_count(output.shape, plan.block), run, report);
