@@ -194,6 +194,9 @@ void add_zooms(int order) {
            {0.97212501, 1.37501857, 1.15326139});
   add_zoom(Case<std::uint8_t>{{208, 208, 224, 21}, order}, "scan",
            {0.97212501, 1.37501857, 1.15326139, 1});
+  add_zoom(Case<std::uint16_t>{{208, 208, 224}, order}, "scan",
+           {0.97212501, 1.37501857, 1.15326139});
+  add_shift(Case<std::uint8_t>{{256, 256, 256}, order});
   add_zoom(Case<std::uint8_t>{{2160, 3840, 3}, order}, "x1.5", {1.5, 1.5, 1});
   for (const bool fast : {false, true}) {
     add_zoom(Case<float>{{4096, 4096}, order, fast}, "x2", 2);

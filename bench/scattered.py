@@ -22,6 +22,8 @@ CLASSES = {
 
 # The method, or None for the mesh alone; the dimensions; the points; the grid's side.
 GPU_ROWS = [
+    (None, 2, 10_000, 0),
+    (None, 2, 100_000, 0),
     (None, 2, 1_000_000, 0),
     (None, 2, 10_000_000, 0),
     (None, 3, 200_000, 0),
