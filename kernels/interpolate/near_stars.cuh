@@ -117,8 +117,8 @@ class Patch {
   Point<2> low_;
   Point<2> high_;
   Point<2> centre_;
-  double scale_;
-  float rounding_;
+  double scale_ = 0;
+  float rounding_ = 0;
   int size_ = 0;
   bool is_whole_;
 };
