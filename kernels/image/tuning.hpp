@@ -48,7 +48,8 @@ namespace long_spans {
 inline constexpr int kThreads = 256;
 inline constexpr int kBlocks = 4;
 
-/// From this many taps up, a warp takes each pixel of a job that filters one axis.
+/// From this many taps up, a warp takes each pixel of a job that filters one axis and is too large
+/// for strips.
 inline constexpr int kFewestTaps = 256;
 inline constexpr int kWidestPassDown = 256;
 

@@ -22,8 +22,8 @@ namespace stars {
 inline constexpr int kWarps = 4;
 inline constexpr int kNearBlocks = 8;
 
-/// How far a point looks for its near neighbours, in mean spacings of its warp's points. That
-/// settles all but a few stars in a hundred of a uniform cloud, from about 33 neighbours each.
+/// How far a point looks for its near neighbours, in mean spacings of its warp's points. By an
+/// estimate, that settles all but a few in a hundred stars of a uniform cloud. It is not tuned.
 inline constexpr double kRadius = 3.4;
 inline constexpr int kMostNeighbors = 64;
 
@@ -39,7 +39,7 @@ inline constexpr int kMostTiedPerMultiprocessor = 256;
 inline constexpr int kSearchThreadsPerMultiprocessor = 2048;
 
 /// A point on a straight piece of the hull searches all of that piece, which holds about the root
-/// of the number of points. The mesh waits for the slowest, for half as long as rounds would take.
+/// of the number of points. The mesh waits for the slowest point, so each has a limit.
 inline constexpr int kLeastInstalments = 8;
 inline constexpr int kRootOfPointsPerInstalment = 32;
 
