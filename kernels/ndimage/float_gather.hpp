@@ -1,5 +1,6 @@
-// Linear gathers of float32. They do so little for a point that telling types and kinds of position
-// apart would be much of a GPU's work, so the same kernel is also compiled with those as constants.
+// Linear and cubic gathers of float32. Telling types and kinds of position apart would be much of a
+// linear point's work, and would take registers that a cubic point needs for its taps. So the same
+// kernel is also compiled with those as constants.
 #pragma once
 
 #include <algorithm>
@@ -30,7 +31,9 @@ struct FloatGather : Gather {
 
   static bool fits(const Gather& job) {
     const SampleSpace& space = job.space;
-    const bool is_float = job.input().type == kType && job.output().type == kType &&
+    const bool reads_coefficients = space.order >= 2;  // Their type is the Variant's.
+    const bool is_float = (reads_coefficients || job.input().type == kType) &&
+                          job.output().type == kType &&
                           (!reads_table(Kind) || job.table().type == kType);
     return is_float && job.kind() == Kind && job.has_stored_maps() == HasStoredMaps &&
            (Kind == PositionKind::table || job.positions.point_rank <= space.rank) &&
@@ -79,7 +82,10 @@ void visit_first_fitting(const Gather& job, F f) {
 template <class V, class F>
 void visit_job(const Gather& job, F f) {
   using enum PositionKind;
-  if constexpr (V::kOrder != 1 || V::kRank < 2) {
+  if constexpr (V::kOrder == 3 && V::kRank >= 2 && !V::kWithSlopes) {
+    visit_first_fitting<FloatGather<table, false, true>, FloatGather<matrix, false, true>,
+                        FloatGather<matrix, true, true>>(job, f);
+  } else if constexpr (V::kOrder != 1 || V::kRank < 2) {
     f(job);
   } else if constexpr (V::kWithSlopes || V::kRank > kMaxFixedRank) {
     visit_first_fitting<FloatGather<table, false, true>>(job, f);

@@ -233,7 +233,8 @@ constexpr int blocks() {
   if (V::kRank == 0) return 2;
   if (V::kWithSlopes) return gradient_blocks<V>();
   if (V::kRank > 3) return V::kOrder == 0 || (kIsAllFloat && V::kRank == 4) ? 4 : 3;
-  if (kIsAllFloat && !Job::kMayHaveChannels) return plain_blocks(V::kRank, kIsNarrow, IsStepped);
+  if (kIsAllFloat && !Job::kMayHaveChannels && V::kOrder == 1)
+    return plain_blocks(V::kRank, kIsNarrow, IsStepped);
   if (V::kRank < 3) return V::kOrder <= 1 && !kIsAllFloat ? 5 : 4;
   if (V::kOrder <= 1) return 4;
   return V::kOrder <= 3 && kIsNarrow ? 3 : 2;
