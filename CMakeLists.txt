@@ -33,6 +33,7 @@ set(batten_host_sources
     src/core/cpu_rows.cpp
     src/core/cpu_sort.cpp
     src/core/executor.cpp
+    src/core/fixed_sums.cpp
     src/core/heartbeat.cpp
     src/core/host_memory.cpp
     src/core/lifetimes.cpp
@@ -53,6 +54,7 @@ set(batten_host_sources
     src/image/resize.cpp
     src/image/tables.cpp
     src/image/taps.cpp
+    src/interpolate/adjoint.cpp
     src/interpolate/arguments.cpp
     src/interpolate/cpu_tree.cpp
     src/interpolate/delaunay.cpp
@@ -66,6 +68,7 @@ set(batten_host_sources
     src/interpolate/point_set.cpp
     src/interpolate/regular_grid.cpp
     src/interpolate/weights.cpp
+    src/ndimage/adjoint.cpp
     src/ndimage/affine_map.cpp
     src/ndimage/arguments.cpp
     src/ndimage/backends.cpp
@@ -75,6 +78,8 @@ set(batten_host_sources
     src/ndimage/cpu_gather_gradient.cpp
     src/ndimage/cpu_gather_high_order.cpp
     src/ndimage/cpu_gather_low_order.cpp
+    src/ndimage/cpu_position_derivative.cpp
+    src/ndimage/cpu_scatter.cpp
     src/ndimage/cpu_sweep.cpp
     src/ndimage/filter.cpp
     src/ndimage/map_arrays.cpp
@@ -82,12 +87,16 @@ set(batten_host_sources
     src/ndimage/passes.cpp
     src/ndimage/physical.cpp
     src/ndimage/pipeline.cpp
+    src/ndimage/position_derivative.cpp
     src/ndimage/region.cpp
     src/ndimage/rotate.cpp
     src/ndimage/sampler.cpp
+    src/ndimage/scatter.cpp
     src/ndimage/separable.cpp
+    src/ndimage/separable_spreading.cpp
     src/ndimage/spline.cpp
     src/ndimage/streaming.cpp
+    src/ndimage/task.cpp
     src/ndimage/transform.cpp
     src/ndimage/warp.cpp
     src/ndimage/zoom.cpp
@@ -95,6 +104,7 @@ set(batten_host_sources
     src/nufft/cpu_gridding.cpp
     src/nufft/cpu_points.cpp
     src/nufft/cpu_schedule.cpp
+    src/nufft/derivatives.cpp
     src/nufft/design.cpp
     src/nufft/gridder.cpp
     src/nufft/line_fft.cpp
@@ -113,9 +123,12 @@ set(batten_unfused_kernels
 set(batten_kernel_sources
     ${batten_unfused_kernels}
     kernels/core/copy.cu
+    kernels/core/fixed_sums.cu
+    kernels/interpolate/adjoint_steps.cu
     kernels/interpolate/grid_steps.cu
     kernels/interpolate/rounds.cpp
     kernels/interpolate/stars.cu
+    kernels/ndimage/adjoint_steps.cu
     kernels/ndimage/axis_pass.cu
     kernels/ndimage/bricks.cu
     kernels/ndimage/fixed_pass.cu
@@ -127,6 +140,8 @@ set(batten_kernel_sources
     kernels/ndimage/point_sort.cu
     kernels/ndimage/reordering.cu
     kernels/ndimage/partitioned_gather.cu
+    kernels/ndimage/position_derivative.cu
+    kernels/ndimage/scatter.cu
     kernels/ndimage/short_lines.cu
     kernels/ndimage/sorted_gather.cu
     kernels/ndimage/sweep.cu

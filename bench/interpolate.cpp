@@ -78,6 +78,12 @@ void add_apply(const Job& job) {
     const Array<double> values = noise<double>({job.points});
     measure(state, [&] { benchmark::DoNotOptimize(weights.apply(values)); });
   });
+  add("adjoint_of_weights/2d", [=](benchmark::State& state) {
+    const GriddataWeights weights(executor(), make_points(Layout::uniform, 2, job.points),
+                                  make_queries(2, job.queries, false));
+    const Array<double> values = noise<double>(weights.shape());
+    measure(state, [&] { benchmark::DoNotOptimize(weights.adjoint(values)); });
+  });
 }
 
 /// A dense track and one far station, which make a fan of long thin triangles.
@@ -93,15 +99,22 @@ void add_fan(Index count) {
 }
 
 void add_interpn(Index side, Index count) {
+  std::vector<double> axis(side);
+  for (Index i = 0; i < side; ++i) axis[i] = static_cast<double>(i) / static_cast<double>(side - 1);
   add(name_of("interpn/", side, "^3/", count), [=](benchmark::State& state) {
-    std::vector<double> axis(side);
-    for (Index i = 0; i < side; ++i)
-      axis[i] = static_cast<double>(i) / static_cast<double>(side - 1);
     const Array<float> values = noise<float>({side, side, side});
     const Array<double> queries = make_queries(3, count, true);
     measure(state, [&] {
       benchmark::DoNotOptimize(
           interpn(executor(), {axis, axis, axis}, values, queries, {.bounds_error = false}));
+    });
+  });
+  add(name_of("interpn_adjoint/", side, "^3/", count), [=](benchmark::State& state) {
+    const Array<double> queries = make_queries(3, count, true);
+    const Array<float> values = noise<float>({queries.shape()[0]});
+    measure(state, [&] {
+      benchmark::DoNotOptimize(interpn_adjoint(executor(), {axis, axis, axis}, values, queries,
+                                               {.bounds_error = false}));
     });
   });
 }

@@ -143,6 +143,34 @@ void add_fields(const Case<float>& c) {
   });
 }
 
+/// The adjoints, and the gradients in the positions, of calls on a cube.
+void add_derivatives(const Case<float>& c) {
+  for (const bool smooth : {true, false}) {
+    add(c.name(smooth ? "map_coordinates_adjoint_smooth" : "map_coordinates_adjoint_random"),
+        [=](State& state) {
+          const Array<float> values = noise<float>(c.shape);
+          const Array<float> at = warp_of_cube(c.shape[0], smooth);
+          Array<float> out(executor(), c.shape);
+          measure(state, bytes_of(values, at, out),
+                  [&] { map_coordinates_adjoint(executor(), values, at, out, c.options()); });
+        });
+  }
+  add(c.name("map_coordinates_gradient"), [=](State& state) {
+    const Array<float> in = noise<float>(c.shape);
+    const Array<float> upstream = noise<float>(c.shape);
+    const Array<float> at = warp_of_cube(c.shape[0], true);
+    Array<float> out(executor(), at.shape());
+    measure(state, bytes_of(in, at, upstream, out),
+            [&] { map_coordinates_gradient(executor(), in, at, upstream, out, c.options()); });
+  });
+  add_call(c, "zoom_adjoint_x1.5", zoom_shape(c.shape, 1 / 1.5), [=](auto& values, auto& out) {
+    zoom_to_adjoint(executor(), values, out, c.options<ZoomOptions>());
+  });
+  add_call(c, "shift_gradient", {3}, [=](auto& in, auto& out) {
+    shift_gradient(executor(), in, {0.3, 1.2, -2.5}, in, out, c.options());
+  });
+}
+
 /// Images of the shape (items, channels, rows, columns), each turned by its own angle.
 template <class T>
 void add_batch(const Case<T>& c, const std::string& function, std::optional<double> keys = {}) {
@@ -213,6 +241,7 @@ void add_warps(int order, bool fast) {
   if (order == 3) add_map(cube, true, true);
   if (order == 5) return;
   add_fields(cube);
+  add_derivatives(cube);
   add_affine(cube);
   add_rotate(cube);
   add_rotate(Case<float>{{4096, 4096}, order, fast});

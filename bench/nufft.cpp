@@ -1,4 +1,4 @@
-// Both directions of a plan, and setting its points, with as many points as modes.
+// Both directions of a plan, its gradient, and setting its points, with as many points as modes.
 #include <cmath>
 #include <complex>
 #include <memory>
@@ -40,7 +40,7 @@ CoordinateArrays axes_of(const Array<Real>& points) {
 
 template <class Real>
 void add_plan(const Shape& modes, double eps, bool radial) {
-  for (const std::string stage : {"type1", "type2", "set_points"}) {
+  for (const std::string stage : {"type1", "type2", "point_gradient", "set_points"}) {
     std::ostringstream name;
     name << "nufft/" << modes[0] << '^' << modes.size()
          << (sizeof(Real) == 4 ? "/float/" : "/double/") << eps
@@ -54,9 +54,12 @@ void add_plan(const Shape& modes, double eps, bool radial) {
       const auto input = tabulate<std::complex<Real>>(
           modes, [](Index i) { return static_cast<Real>(uniform(i)); });
       Array<std::complex<Real>> output(executor(), modes);
+      Array<Real> gradient(executor(), points.shape());
       measure(state, [&] {
         if (stage == "type1") return plan.type1(view(input, {input.size()}), output);
         if (stage == "type2") return plan.type2(input, view(output, {output.size()}));
+        if (stage == "point_gradient")
+          return plan.point_gradient(view(input, {input.size()}), input, gradient);
         plan.set_points(axes_of(points));
       });
     });

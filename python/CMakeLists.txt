@@ -10,7 +10,8 @@ nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ba
                     bindings/interpolate.cpp bindings/kept_array.cpp bindings/libraries.cpp
                     bindings/mapping.cpp bindings/module.cpp bindings/ndimage.cpp
                     bindings/ndimage_arguments.cpp bindings/nufft.cpp bindings/operand.cpp
-                    bindings/regions.cpp bindings/regular_grid.cpp bindings/spline.cpp)
+                    bindings/regions.cpp bindings/regular_grid.cpp bindings/spline.cpp
+                    bindings/task_call.cpp)
 target_link_libraries(_core PRIVATE batten::batten)
 target_compile_definitions(_core PRIVATE BATTEN_VERSION="${PROJECT_VERSION}")
 # The module's own CUDA runtime must not meet those of other packages.

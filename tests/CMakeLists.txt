@@ -16,6 +16,7 @@ add_library(batten_suite OBJECT
     image/api_test.cpp
     image/channels_test.cpp
     image/random_test.cpp
+    interpolate/adjoint_test.cpp
     interpolate/api_test.cpp
     interpolate/delaunay_test.cpp
     interpolate/griddata_test.cpp
@@ -23,6 +24,7 @@ add_library(batten_suite OBJECT
     interpolate/search_test.cpp
     interpolate/stars_test.cpp
     interpolate/threads_test.cpp
+    ndimage/adjoint_test.cpp
     ndimage/api_test.cpp
     ndimage/bad_input_test.cpp
     ndimage/batched_test.cpp
@@ -34,6 +36,7 @@ add_library(batten_suite OBJECT
     ndimage/memory_test.cpp
     ndimage/physical_test.cpp
     ndimage/planes_test.cpp
+    ndimage/position_gradient_test.cpp
     ndimage/progress_test.cpp
     ndimage/random_test.cpp
     ndimage/region_test.cpp
@@ -44,6 +47,7 @@ add_library(batten_suite OBJECT
     nufft/accuracy_test.cpp
     nufft/api_test.cpp
     nufft/cpu_test.cpp
+    nufft/gradient_test.cpp
     reference/image_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp

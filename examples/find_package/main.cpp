@@ -171,6 +171,36 @@ bool show_volumes(const batten::Executor& executor) {
   return right;
 }
 
+bool show_derivatives(const batten::Executor& executor) {
+  const batten::SampleOptions linear{.order = 1};
+  const std::vector<double> line{0, 10, 30};
+  const std::vector<double> values{4, 8};
+  const std::vector<double> points{0.25, 1.5};
+  const auto row = batten::view(points, {1, 2});
+  bool right = show("map_coordinates_adjoint",
+                    batten::map_coordinates_adjoint(executor, values, row, {3}, linear), {3, 5, 4});
+  right &= show("zoom_adjoint", batten::zoom_adjoint(executor, line, 1.5, {2}, linear), {5, 35});
+  right &= show("map_coordinates_gradient",
+                batten::map_coordinates_gradient(executor, line, row, values, linear), {40, 160});
+  const batten::AffineMap half{.matrix = {0.5}, .offset = 0.75};
+  right &=
+      show("affine_transform_gradient",
+           batten::affine_transform_gradient(executor, line, half, values, linear).offsets, {200});
+
+  const std::vector<double> axis{0, 1, 2};
+  right &= show("interpn_adjoint",
+                batten::interpn_adjoint(executor, {axis}, values, batten::view(points, {2, 1})),
+                {3, 5, 4});
+  right &= show("GriddataWeights::adjoint",
+                batten::GriddataWeights(executor, axis, points).adjoint(values), {3, 5, 4});
+
+  batten::NufftPlan<double> plan(executor, {3}, {.eps = 1e-12});
+  plan.set_points(std::vector{0.0});
+  const std::vector<std::complex<double>> modes{0, 0, {0, 1}};
+  right &= show("point_gradient", plan.point_gradient(std::vector{std::complex(1.0)}, modes), {1});
+  return right;
+}
+
 bool show_pictures(const batten::Executor& executor) {
   const std::vector<std::uint8_t> pixels{0, 0, 240, 0, 0, 0};
   const auto image = batten::view(pixels, {1, 6});
@@ -195,15 +225,11 @@ int main() {
   try {
     const batten::Executor executor = batten::best_executor();
     std::cout << "Running on " << executor.name() << '\n';
-    const bool lines = show_lines(executor);
-    const bool images = show_images(executor);
-    const bool batches = show_batches(executor);
-    const bool scattered = show_scattered(executor);
-    const bool pictures = show_pictures(executor);
-    const bool volumes = show_volumes(executor);
-    return show_waves(executor) && lines && images && batches && scattered && pictures && volumes
-               ? 0
-               : 1;
+    bool right = true;
+    for (const auto show_subject : {show_lines, show_images, show_batches, show_scattered,
+                                    show_pictures, show_volumes, show_waves, show_derivatives})
+      right &= show_subject(executor);
+    return right ? 0 : 1;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -7,10 +7,12 @@
 #pragma once
 
 #include <batten/core.hpp>
+#include <batten/ndimage/adjoint.hpp>
 #include <batten/ndimage/affine_map.hpp>
 #include <batten/ndimage/filter.hpp>
 #include <batten/ndimage/options.hpp>
 #include <batten/ndimage/physical.hpp>
+#include <batten/ndimage/position_gradient.hpp>
 #include <batten/ndimage/region.hpp>
 #include <batten/ndimage/spline.hpp>
 #include <batten/ndimage/warp.hpp>

@@ -16,6 +16,7 @@
 #include <batten/reference/compare.hpp>
 #include <batten/reference/convert.hpp>
 #include <batten/reference/delaunay.hpp>
+#include <batten/reference/derivatives.hpp>
 #include <batten/reference/filter.hpp>
 #include <batten/reference/grid.hpp>
 #include <batten/reference/griddata.hpp>

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/ndimage/bricks.cuh"
+#include "kernels/ndimage/point_bricks.cuh"
 #include "kernels/ndimage/tuning.hpp"
 
 namespace batten::detail::ndimage::gpu {
@@ -28,16 +29,45 @@ int fastest_input_axis(const Gather& job) {
   return fastest;
 }
 
+/// The points' axes, by output stride.
+std::array<int, kMaxRank> fastest_point_axes(const Gather& job) {
+  std::array<int, kMaxRank> axes{0, 1, 2, 3, 4, 5, 6, 7};
+  std::ranges::sort(axes, {}, [&](int a) {
+    const bool is_flat = job.to[a].extent == 1;
+    return std::tuple(is_flat, is_flat ? 0 : std::abs(job.to[a].stride), -a);
+  });
+  return axes;
+}
+
+/// Deals out a block's bits of threads in turn to the three fastest axes, and to the others once
+/// those are covered. The fastest axis starts one ahead. Returns the bits that it has dealt.
+int deal_thread_bits(const Gather& job, int thread_bits, std::array<BrickAxis, kMaxRank>& points) {
+  const std::array<int, kMaxRank> fastest = fastest_point_axes(job);
+  const auto is_covered = [&](int a) { return points[a].bits >= bits_for(job.to[a].extent); };
+  const auto turn_of = [&](const int& a) {
+    const auto place = &a - fastest.data();
+    return std::tuple(is_covered(a), place >= kMaxFixedRank, points[a].bits - (place == 0 ? 1 : 0));
+  };
+  int dealt = 0;
+  for (; dealt < thread_bits; ++dealt) {
+    const int a = *std::ranges::min_element(fastest, {}, turn_of);
+    if (is_covered(a) && dealt >= bits_for(kWarpSize)) break;
+    ++points[is_covered(a) ? fastest[0] : a].bits;
+  }
+  for (int shift = 0; const int a : fastest) {
+    points[a].shift = shift;
+    shift += points[a].bits;
+  }
+  return dealt;
+}
+
 class BrickPlanner {
  public:
   BrickPlanner(const Gather& job, int multiprocessors)
       : job_(job),
+        fastest_(fastest_point_axes(job)),
         blocks_wanted_(Index{multiprocessors} *
                        tuned::blocks_per_multiprocessor(job.space.order, job.has_stored_maps())) {
-    std::ranges::sort(fastest_, {}, [&](int a) {
-      const bool is_flat = job.to[a].extent == 1;
-      return std::tuple(is_flat, is_flat ? 0 : std::abs(job.to[a].stride), -a);
-    });
     share_channels_among_threads();
     share_points_among_threads(choose_shape());
     add_channel_turns();
@@ -175,9 +205,8 @@ class BrickPlanner {
   }
 
   const Gather& job_;
+  std::array<int, kMaxRank> fastest_;
   Index blocks_wanted_;
-  // The points' axes, by output stride.
-  std::array<int, kMaxRank> fastest_{0, 1, 2, 3, 4, 5, 6, 7};
   int bits_used_ = 0;
   Bricks bricks_{};
 };
@@ -186,6 +215,17 @@ class BrickPlanner {
 
 BrickPlan plan_bricks(const Gather& job, int multiprocessors) {
   return BrickPlanner(job, multiprocessors).plan();
+}
+
+PointBricks::PointBricks(const Gather& job, int thread_bits, Index group_channels)
+    : group_channels_(group_channels),
+      groups_(ceil_div(job.channels.count(), group_channels)),
+      threads_(1 << deal_thread_bits(job, thread_bits, points_)),
+      blocks_(job.items.count * groups_.value()) {
+  for (int a = 0; a < kMaxRank; ++a) {
+    points_[a].bricks = Divisor(ceil_div(job.to[a].extent, Index{1} << points_[a].bits));
+    blocks_ *= points_[a].bricks.value();
+  }
 }
 
 }  // namespace batten::detail::ndimage::gpu

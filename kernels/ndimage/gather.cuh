@@ -88,6 +88,7 @@ class BrickPart {
           stencil.place_in_interior(
               position_of<V>(job_, item_map_, point_.moved(bricks_.turn, turn)));
         }
+        if (x.is_next_interior()) prefetch_corners(x.next_position());
         write_sums_of(stencil, to);
       } else if (x.is_outside()) {
         write_cval(to);
@@ -111,6 +112,16 @@ class BrickPart {
   }
 
  private:
+  /// The next turn's new rows of taps mostly include the first or the last. `x` is in the interior.
+  BATTEN_DEVICE void prefetch_corners(const typename V::Position& x) const {
+    InteriorStencil<V, Job::kHasDenseRows> stencil(job_.space);
+    stencil.place_in_interior(x);
+    Index last = stencil.first();
+    BATTEN_UNROLL
+    for (int r = 0; r < V::kRank; ++r) last += stencil.offset(r, 1);
+    prefetch(job_.input().data + input_offset_ + last * Index{sizeof(float)});
+  }
+
   /// Takes the points' digits out of `brick`.
   BATTEN_DEVICE void share_points(unsigned& brick, int thread) {
     const bool may_lean =

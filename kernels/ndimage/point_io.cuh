@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include <batten/ndimage/detail/gather.hpp>
+#include <batten/ndimage/detail/point_position.hpp>
 
 #include "kernels/core/shared.cuh"
 #include "kernels/ndimage/gpu.hpp"
@@ -22,36 +22,17 @@ BATTEN_DEVICE void load_item_map(const Gather& job, Index item, PointMap& map) {
   sync_block();
 }
 
-/// The vector that the table holds for the point at `offset`.
-template <class V, class Job>
-BATTEN_DEVICE typename V::Position read_table(const Job& job, Index offset) {
-  const auto read = job.table().template read<double, V::kAxes>([&](int r) {
-    return offset + (r < rank_of<V>(job) ? r : 0) * job.positions.coordinate_stride;
-  });
-  typename V::Position x;
-  BATTEN_UNROLL
-  for (int r = 0; r < V::kAxes; ++r) x[r] = read[r];
-  return x;
+/// What load_item_map has filled, if the job has stored maps.
+template <class Job>
+BATTEN_DEVICE const PointMap* map_in(const Job& job, const SharedArray<PointMap>& item_map) {
+  return job.has_stored_maps() ? &item_map[0] : nullptr;
 }
 
-/// `item_map` is what load_item_map has filled, if the job has stored maps.
 template <class V, class Job>
 BATTEN_DEVICE typename V::Position position_of(const Job& job,
                                                const SharedArray<PointMap>& item_map,
                                                const GatherPoint<V::kAxes>& point) {
-  const int rank = rank_of<V>(job);
-  const int point_rank = Job::kMayMapMoreAxes ? job.positions.point_rank : rank;
-  const auto mapped_by = [&](const PointMap& map, PositionKind kind) {
-    return map.at<V::kAxes>(kind, rank, point_rank, point.indices);
-  };
-  if (reads_table(job.kind())) {
-    const typename V::Position entry = read_table<V>(job, point.table_offset);
-    if (job.kind() == PositionKind::table) return entry;
-    return job.positions.displaced(mapped_by(job.positions.map, PositionKind::matrix), rank, entry);
-  }
-  // One reference to either map would make the compiler copy the job to local memory.
-  if (job.has_stored_maps()) return mapped_by(item_map[0], job.kind());
-  return mapped_by(job.positions.map, job.kind());
+  return ndimage::position_of<V>(job, map_in(job, item_map), point);
 }
 
 /// `offset` is the point's and the channel's, in bytes.

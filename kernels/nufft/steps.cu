@@ -1,4 +1,5 @@
 // The steps of the NUFFT.
+#include <batten/nufft/detail/derivative_steps.hpp>
 #include <batten/nufft/detail/mode_steps.hpp>
 #include <batten/nufft/detail/point_steps.hpp>
 #include <batten/nufft/detail/type3_steps.hpp>
@@ -30,5 +31,9 @@ template void for_each(const Executor&, Index, const TabulateFactors<float>&);
 template void for_each(const Executor&, Index, const TabulateFactors<double>&);
 template void for_each(const Executor&, Index, const ApplyFactors<float>&);
 template void for_each(const Executor&, Index, const ApplyFactors<double>&);
+template void for_each(const Executor&, Index, const WeighVectors<float>&);
+template void for_each(const Executor&, Index, const WeighVectors<double>&);
+template void for_each(const Executor&, Index, const SumTurnedProducts<float>&);
+template void for_each(const Executor&, Index, const SumTurnedProducts<double>&);
 
 }  // namespace batten::detail::gpu

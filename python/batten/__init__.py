@@ -5,7 +5,10 @@
 array([0., 1., 2.])
 """
 
-from batten import image, interpolate, ndimage, nufft, spatial
+import importlib
+from types import ModuleType
+
+from batten import adjoint, image, interpolate, ndimage, nufft, spatial
 from batten._core import (
     BackendUnavailable,
     Cancelled,
@@ -23,6 +26,7 @@ __all__ = [
     "InvalidArgument",
     "OutOfMemory",
     "__version__",
+    "adjoint",
     "cuda_available",
     "get_num_threads",
     "image",
@@ -33,3 +37,10 @@ __all__ = [
     "spatial",
     "trim_memory",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """batten.torch imports PyTorch, so it waits until it is asked for."""
+    if name != "torch":
+        raise AttributeError(f"module 'batten' has no attribute {name!r}")
+    return importlib.import_module("batten.torch")

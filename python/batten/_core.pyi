@@ -58,6 +58,7 @@ class Library:
     ) -> Operand: ...
 
 class PythonLibrary(Library): ...
+class StreamedPythonLibrary(Library): ...
 
 class NumPy(Library):
     def __init__(self, numpy: object, /) -> None: ...
@@ -175,6 +176,25 @@ class Nufft:
         self, executor: Executor, points: Sequence[View], targets: Sequence[View], /
     ) -> None: ...
     def run(self, executor: Executor, input: View, output: View, adjoint: bool, /) -> None: ...
+    def gradient(
+        self,
+        executor: Executor,
+        of_targets: bool,
+        at_points: View,
+        at_targets: View,
+        output: View,
+        /,
+    ) -> None: ...
+    def tangent(
+        self,
+        executor: Executor,
+        adjoint: bool,
+        input: View,
+        points: View | None,
+        targets: View | None,
+        output: View,
+        /,
+    ) -> None: ...
 
 def make_calls_of(call: type[Call], /) -> None: ...
 def executor_for(device: int, stream: int, /) -> Executor: ...
@@ -247,6 +267,9 @@ def restore_weights(
 def apply_weights(
     executor: Executor, table: WeightTable, values: View, fill_value: complex, output: View, /
 ) -> None: ...
+def apply_adjoint(
+    executor: Executor, table: WeightTable, values: View, output: View, /
+) -> None: ...
 
 class ImageRecipe:
     def __init__(
@@ -287,7 +310,8 @@ def apply_recipe_to_list(
     /,
 ) -> None: ...
 
-# The functions of ndimage take their arguments as the caller gave them.
+# The functions of ndimage take their arguments as the caller gave them. bindings/task_call.hpp
+# describes `task`.
 class _Options(TypedDict):
     order: object
     mode: object
@@ -310,6 +334,7 @@ def spline_filter1d(
     order: object,
     mode: object,
     allow_float32: object,
+    task: object,
 ) -> Any: ...
 def spline_filter(
     input: object,
@@ -322,9 +347,15 @@ def spline_filter(
     device: object,
     memory_budget: object,
     progress: object,
+    task: object,
 ) -> Any: ...
 def map_coordinates(
-    input: object, coordinates: object, output: object, batched: object, **options: Unpack[_Options]
+    input: object,
+    coordinates: object,
+    output: object,
+    batched: object,
+    task: object,
+    **options: Unpack[_Options],
 ) -> Any: ...
 def geometric_transform(
     input: object,
@@ -340,6 +371,7 @@ def affine_transform(
     output_shape: object,
     output: object,
     batched: object,
+    task: object,
     **options: Unpack[_Streamed],
 ) -> Any: ...
 def projective_transform(
@@ -348,10 +380,16 @@ def projective_transform(
     output_shape: object,
     output: object,
     batched: object,
+    task: object,
     **options: Unpack[_Options],
 ) -> Any: ...
 def shift(
-    input: object, shift: object, output: object, batched: object, **options: Unpack[_Streamed]
+    input: object,
+    shift: object,
+    output: object,
+    batched: object,
+    task: object,
+    **options: Unpack[_Streamed],
 ) -> Any: ...
 def zoom(
     input: object,
@@ -359,10 +397,16 @@ def zoom(
     output: object,
     grid_mode: object,
     keep_edge: object,
+    task: object,
     **options: Unpack[_Streamed],
 ) -> Any: ...
 def rotate(
-    input: object, angle: object, output: object, reshape: object, **options: Unpack[_Options]
+    input: object,
+    angle: object,
+    output: object,
+    reshape: object,
+    task: object,
+    **options: Unpack[_Options],
 ) -> Any: ...
 def resample(
     input: object,
@@ -370,6 +414,7 @@ def resample(
     target: object,
     output_shape: object,
     output: object,
+    task: object,
     **options: Unpack[_Options],
 ) -> Any: ...
 def warp(
@@ -379,6 +424,16 @@ def warp(
     target: object,
     output: object,
     batched: object,
+    task: object,
+    **options: Unpack[_Options],
+) -> Any: ...
+def grid_sample(
+    input: object,
+    grid: object,
+    align_corners: object,
+    output: object,
+    batched: object,
+    task: object,
     **options: Unpack[_Options],
 ) -> Any: ...
 def plan_zoom(
@@ -449,6 +504,15 @@ def evaluate_grid(
     /,
 ) -> None: ...
 def interpn(
+    executor: Executor,
+    axes: Sequence[View],
+    values: View,
+    queries: View,
+    options: RegularGridOptions,
+    output: View,
+    /,
+) -> None: ...
+def interpn_adjoint(
     executor: Executor,
     axes: Sequence[View],
     values: View,

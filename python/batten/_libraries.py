@@ -147,8 +147,13 @@ def host_array(value: Any) -> Any:
 
 
 def _may_be_tracing() -> bool:
-    tensor = getattr(sys.modules.get("torch"), "Tensor", None)
-    return tensor is not None and bool(_library(Torch, tensor).may_be_tracing())
+    return hasattr(sys.modules.get("torch"), "Tensor") and torch_library().may_be_tracing()
+
+
+def torch_library() -> "Torch":
+    """The caller has imported PyTorch."""
+    library: Torch = _library(Torch, sys.modules["torch"].Tensor)
+    return library
 
 
 def is_usable(array: Any) -> bool:
@@ -184,26 +189,46 @@ class Torch(_core.Torch):
         probes = ("_is_tracing", "_are_functorch_transforms_active", "_len_torch_dispatch_stack")
         known = tuple(getattr(torch._C, name) for name in probes if hasattr(torch._C, name))
         super().__init__(torch, natives, current_stream, known)
+        self._natives = natives
+
+    def is_traced(self, tensor: Any) -> bool:
+        """Tell a tensor whose result must carry more than its values, gradients aside."""
+        if type(tensor) is self._torch.Tensor and not self.may_be_tracing():
+            return False
+        return self.is_transformed(tensor) or self.has_tangent(tensor) or self._is_recorded(tensor)
 
     def check_untraced(self, tensor: Any) -> None:
-        """Refuse a tensor whose result would have to carry more than its values."""
-        torch = self._torch
-        if torch._C._functorch.is_functorch_wrapped_tensor(tensor):
+        if self._torch._C._functorch.is_functorch_wrapped_tensor(tensor):
             cause = "is inside a torch.func transform"
-        elif torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        elif self.has_tangent(tensor):
             cause = "has a forward-mode tangent"
-        elif self._is_traced(tensor):
+        elif self._is_recorded(tensor):
             cause = "is being traced"
         else:
             return
-        raise _core.InvalidArgument(f"a tensor {cause}, which batten does not support")
+        raise _core.InvalidArgument(
+            f"a tensor {cause}, which batten does not support for this argument"
+        )
 
-    def _is_traced(self, tensor: Any) -> bool:
+    def is_transformed(self, tensor: Any) -> bool:
+        """Under torch.func.grad or jvp, even the result for a plain tensor is a wrapper."""
+        is_wrapper = self._torch._C._functorch.is_functorch_wrapped_tensor
+        if not self._torch._C._are_functorch_transforms_active():
+            return bool(is_wrapper(tensor))
+        return bool(is_wrapper(tensor) or is_wrapper(tensor.new_empty(0)))
+
+    def has_tangent(self, tensor: Any) -> bool:
+        return self._torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+
+    def _is_recorded(self, tensor: Any) -> bool:
         is_jit_tracing = getattr(self._torch._C, "_is_tracing", lambda: False)
-        if is_jit_tracing() or isinstance(tensor, self._torch._subclasses.FakeTensor):
+        if is_jit_tracing() or self._torch._subclasses.fake_tensor.is_fake(tensor):
             return True
         tracer = sys.modules.get("torch.fx.experimental.proxy_tensor")
         return getattr(tracer, "get_innermost_proxy_mode", lambda: None)() is not None
+
+    def native_type(self, dtype: DType) -> Any:
+        return self._natives[BFLOAT16 if is_bfloat16(dtype) else dtype]
 
     def stream_owner(self, device: int) -> object:
         return None  # PyTorch never destroys a stream.
@@ -270,7 +295,10 @@ class Jax(Library):
 
     def _check_untraced(self, array: Any) -> None:
         if isinstance(array, self._jax.core.Tracer):
-            raise _core.InvalidArgument("batten cannot run inside jax.jit, jax.grad or jax.vmap")
+            raise _core.InvalidArgument(
+                "an array is traced by jax.jit, jax.grad or jax.vmap, "
+                "which batten does not support for this argument"
+            )
 
 
 AnyLibrary = Library | NumPy | CuPy | Torch
@@ -309,6 +337,10 @@ def _find_library(array: object) -> AnyLibrary:
     ):
         return OTHER
     return NUMPY
+
+
+def register_library(array_type: type, library: Any) -> None:
+    _BY_TYPE[array_type] = library
 
 
 _core.find_libraries_with(_find_library, _BY_TYPE)

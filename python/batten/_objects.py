@@ -7,9 +7,11 @@ Pickles name the attribute, these classes and their `restore` methods.
 """
 
 import functools
+import os
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -38,6 +40,30 @@ class Built(ABC):
 
     def __deepcopy__(self, memo: object) -> "Built":
         return self
+
+
+class Named:
+    """An object that a graph of torch.compile, which holds only plain values, knows by a token.
+
+    No two processes share a token, since compiled graphs are kept on disk.
+    """
+
+    _alive: ClassVar[weakref.WeakValueDictionary[str, "Named"]] = weakref.WeakValueDictionary()
+
+    token: str
+
+    def __init__(self) -> None:
+        object.__setattr__(self, "token", os.urandom(12).hex())
+        Named._alive[self.token] = self
+
+    @staticmethod
+    def find(token: str) -> "Named":
+        if (found := Named._alive.get(token)) is None:
+            raise _core.InvalidArgument(
+                "a traced graph uses a Weights, or a Plan's points, that no longer exists; "
+                "keep it unchanged until the backward pass has run"
+            )
+        return found
 
 
 class Home:

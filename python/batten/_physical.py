@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from batten import _core
 from batten._arguments import AxesLike, Cval
 from batten._scalars import wrong_kind
+from batten._tracing import ndimage_function
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ def resample(
     >>> resample([0.0, 10.0, 20.0], Placement(2.0), Placement(1.0, origin=1.0), (3,), order=1)
     array([ 5., 10., 15.])
     """
-    return _core.resample(
+    return ndimage_function("resample", input)(
         input,
-        _checked("source", source),
-        _checked("target", target),
-        output_shape,
-        output,
+        source=checked_placement("source", source),
+        target=checked_placement("target", target),
+        output_shape=output_shape,
+        output=output,
         order=order,
         mode=mode,
         cval=cval,
@@ -61,6 +61,7 @@ def resample(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
@@ -88,14 +89,13 @@ def warp(
     >>> warp([0.0, 10.0, 20.0], [[1.0, 0.0, -3.0]], Placement(2.0), order=1)
     array([ 5., 10.,  5.])
     """
-    source = _checked("source", source or _UNIT)
-    target = _checked("target", target or source)
-    return _core.warp(
+    source, target = placements_of_warp(source, target)
+    return ndimage_function("warp", input, displacement)(
         input,
-        displacement,
-        source,
-        target,
-        output,
+        displacement=displacement,
+        source=source,
+        target=target,
+        output=output,
         batched=batched,
         order=order,
         mode=mode,
@@ -104,10 +104,18 @@ def warp(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
-def _checked(name: str, placement: Placement) -> Placement:
+def placements_of_warp(
+    source: Placement | None, target: Placement | None
+) -> tuple[Placement, Placement]:
+    source = checked_placement("source", source or _UNIT)
+    return source, checked_placement("target", target or source)
+
+
+def checked_placement(name: str, placement: Placement) -> Placement:
     if not isinstance(placement, Placement):
         raise wrong_kind(name, placement, "a Placement")
     return placement

@@ -10,12 +10,13 @@ from batten import _core
 from batten._arguments import real_only, real_operand
 from batten._call import Call
 from batten._executors import CPU
-from batten._libraries import NUMPY, is_usable, library_of, to_numpy
+from batten._libraries import NUMPY, is_usable, library_of, to_float64, to_numpy
 from batten._objects import Built, Home, cached, keep_copy, on_host
 from batten._operand import DType, Operand, Shape, is_inexact, promoted, restrided
 from batten._points import FLOAT64, Units, as_numbers, read_queries
 from batten._scalars import choice, converted, flag, integers
 from batten._times import unit_of
+from batten._tracing import enter, is_followed, snapshot
 
 _WITH_SOLVER = ("slinear", "cubic", "quintic")
 _BOUNDS_CHECK = "the check that bounds_error asks for, which waits"
@@ -32,6 +33,9 @@ class RegularGridInterpolator:
     array([2.5, 2.5])
     """
 
+    _batten_traced: tuple[Any, Any] | None = None
+    """In place of a state, the points and values of one that a framework follows."""
+
     def __init__(
         self,
         points: Sequence[Any],
@@ -46,36 +50,44 @@ class RegularGridInterpolator:
         method = choice("method", method)
         if method not in _WITH_SOLVER and (solver is not None or flag("solver_args", solver_args)):
             raise _core.InvalidArgument(f"method={method!r} does not accept the 'solver' argument")
-        call = Call(as_numbers("values", values), "values")
-        self._batten_state = _Grid(call, *_read_axes(call, points), call.input, method)
         self.method = method
         self.bounds_error = bounds_error
         self.fill_value = fill_value
+        if is_followed(method, values, points, counts_compile=False):
+            self._batten_traced = (snapshot(tuple(points)), snapshot(values))
+            return
+        call = Call(as_numbers("values", values), "values")
+        self._batten_state = _Grid(call, *_read_axes(call, points), call.input, method)
         _fill(fill_value, call.input.dtype)
 
     @property
     def grid(self) -> tuple[Any, ...]:
         """The axes as NumPy arrays of float64, in the order that they were given."""
+        if self._batten_traced:
+            return tuple(map(to_float64, self._batten_traced[0]))
         return self._batten_state.axes()
 
     @property
     @cached
     def values(self) -> Any:
         """A copy. Changing it does not change the results."""
+        if self._batten_traced:
+            return snapshot(self._batten_traced[1])
         return self._batten_state.home.to_array(self._batten_state.values)
 
     def __call__(self, xi: Any, method: str | None = None, *, nu: Any = None) -> Any:
         """Return the values at `xi`, or with `nu` the derivatives of those orders."""
-        grid, method = (
-            self._batten_state,
-            choice("method", self.method if method is None else method),
-        )
+        method = choice("method", self.method if method is None else method)
+        if self._batten_traced:
+            settings = (method, self.bounds_error, self.fill_value)
+            return _interpn(*self._batten_traced, xi, *settings, nu=nu, is_class=True)
+        grid = self._batten_state
         call = grid.home.call()
         options = _options(method, self.bounds_error, self.fill_value, grid.values.dtype, nu)
         if self.bounds_error:
             call.refuse_capture(_BOUNDS_CHECK)
         queries = _read_grid_queries(call, xi, grid.rank, grid.units)
-        shape, dtype = _result_of(grid.values, grid.rank, queries, method)
+        shape, dtype = _result_of(grid.values.shape, grid.values.dtype, grid.rank, queries, method)
         return call.produce(shape, dtype, _core.evaluate_grid, grid.fit(method), queries, options)
 
 
@@ -134,27 +146,83 @@ def interpn(
     >>> interpn(([0, 1, 3],), [0, 10, 20], [2, 4], bounds_error=False, fill_value=None)
     array([15., 25.])
     """
-    method = choice("method", method)
+    return _interpn(points, values, xi, method, bounds_error, fill_value, nu=None, is_class=False)
+
+
+def _interpn(
+    points: Any,
+    values: Any,
+    xi: Any,
+    method: Any,
+    bounds_error: Any,
+    fill_value: Any,
+    **others: Any,
+) -> Any:
+    options = {"method": method, "bounds_error": bounds_error, "fill_value": fill_value, **others}
+    if is_followed(method, values, points, xi):
+        return enter(
+            "_interpolation_operators.interpn", points=points, values=values, xi=xi, options=options
+        )
     if library_of(values) is NUMPY and hasattr(values, "__array__"):
         values = converted("values", values, np.asarray, "an array of numbers")
-    if method in ("linear", "slinear", "nearest") and _needs_conversion(values):
+    if choice("method", method) in ("linear", "slinear", "nearest") and _needs_conversion(values):
         points, values, xi = _around_queries(points, values, xi)
-    call = Call(as_numbers("values", values), "values")
-    axes, units = _read_axes(call, points)
-    if flag("bounds_error", bounds_error):
-        call.refuse_capture(_BOUNDS_CHECK)
-    queries = _read_grid_queries(call, xi, len(axes), units)
-    if method == "splinef2d":
-        if len(axes) != 2 or len(call.input.shape) != 2:
-            raise _core.InvalidArgument("splinef2d can only be used for scalar 2-dimensional data")
-        if not bounds_error and fill_value is None:
-            raise _core.InvalidArgument("splinef2d does not support extrapolation")
-        method = "cubic"
-    elif len(queries.shape) == 1:  # SciPy gives a lone query an axis here, but not in the class.
-        queries = restrided(queries, (1, *queries.shape), (0, *queries.strides))
-    options = _options(method, bounds_error, fill_value, call.input.dtype, None)
-    shape, dtype = _result_of(call.input, len(axes), queries, method)
-    return call.produce(shape, dtype, _core.interpn, axes, call.input, queries, options)
+    return GridCall(values, points, xi, **options).evaluate()
+
+
+class GridCall:
+    """One call on a grid, with its arguments read. It keeps no copy of the values."""
+
+    def __init__(
+        self,
+        values: Any,
+        points: Any,
+        xi: Any,
+        *,
+        method: Any,
+        bounds_error: Any,
+        fill_value: Any,
+        nu: Any,
+        is_class: bool,
+    ) -> None:
+        """For `transpose`, the values are those at the queries."""
+        method = choice("method", method)
+        call = self._call = Call(as_numbers("values", values), "values")
+        self._axes, units = _read_axes(call, points)
+        if flag("bounds_error", bounds_error):
+            call.refuse_capture(_BOUNDS_CHECK)
+        queries = _read_grid_queries(call, xi, len(self._axes), units)
+        if method == "splinef2d":
+            if len(self._axes) != 2 or len(call.input.shape) != 2:
+                raise _core.InvalidArgument(
+                    "splinef2d can only be used for scalar 2-dimensional data"
+                )
+            if not bounds_error and fill_value is None:
+                raise _core.InvalidArgument("splinef2d does not support extrapolation")
+            method = "cubic"
+        elif len(queries.shape) == 1 and not is_class:  # SciPy gives a lone query an axis here.
+            queries = restrided(queries, (1, *queries.shape), (0, *queries.strides))
+        self._queries = queries
+        self._method = method
+        self._options = _options(method, bounds_error, fill_value, call.input.dtype, nu)
+
+    def result_of(self, values: DType) -> tuple[Shape, DType]:
+        return _result_of(
+            self._call.input.shape, values, len(self._axes), self._queries, self._method
+        )
+
+    def evaluate(self, dtype: DType | None = None) -> Any:
+        shape, usual = self.result_of(self._call.input.dtype)
+        return self._produce(_core.interpn, shape, usual if dtype is None else dtype)
+
+    def transpose(self, shape: Shape, dtype: DType | None) -> Any:
+        return self._produce(_core.interpn_adjoint, shape, FLOAT64 if dtype is None else dtype)
+
+    def _produce(self, function: Any, shape: Shape, dtype: DType) -> Any:
+        call = self._call
+        return call.produce(
+            shape, dtype, function, self._axes, call.input, self._queries, self._options
+        )
 
 
 def _needs_conversion(values: Any) -> bool:
@@ -214,10 +282,12 @@ def _read_grid_queries(call: Call, xi: Any, rank: int, units: Units) -> Operand:
     return restrided(queries, (1,), (0,)) if queries.shape == () else queries
 
 
-def _result_of(values: _core.View, rank: int, queries: Operand, method: str) -> tuple[Shape, DType]:
-    keeps_type = method == "nearest" and is_inexact(values.dtype)
-    dtype = values.dtype if keeps_type else promoted(values.dtype, FLOAT64)
-    return queries.shape[:-1] + values.shape[rank:], dtype
+def _result_of(
+    shape: Shape, dtype: DType, rank: int, queries: Operand, method: str
+) -> tuple[Shape, DType]:
+    """Return the shape and the type of the result, from those of the values."""
+    keeps_type = method == "nearest" and is_inexact(dtype)
+    return queries.shape[:-1] + shape[rank:], dtype if keeps_type else promoted(dtype, FLOAT64)
 
 
 def _options(

@@ -6,9 +6,10 @@ from typing import Any
 from batten import _core
 from batten._arguments import AxesLike, Cval, checked_axes, cvals_of
 from batten._call import Call
-from batten._objects import Built, Home, on_host
+from batten._objects import Built, Home, cached, on_host
 from batten._operand import Operand, Shape
 from batten._scalars import real
+from batten._tracing import framework_of, ndimage_function, snapshot
 
 
 class Spline:
@@ -20,6 +21,9 @@ class Spline:
     >>> line.sample([[0.5, 1.5]]), line.gradient([[0.5, 1.5]])
     (array([1., 4.]), array([[2., 4.]]))
     """
+
+    _batten_traced: tuple[Any, dict[str, Any]] | None = None
+    """In place of a state, the input and options of one that a framework follows."""
 
     def __init__(
         self,
@@ -33,24 +37,32 @@ class Spline:
         axes: AxesLike = None,
         keys: float | None = None,
     ) -> None:
+        options = {
+            "order": order,
+            "mode": mode,
+            "cval": cval,
+            "prefilter": prefilter,
+            "allow_float32": allow_float32,
+            "keys": keys,
+        }
+        if hasattr(input, "shape") and framework_of(input, counts_compile=False) is not None:
+            self.shape = tuple(input.shape)
+            self._batten_traced = (snapshot(input), {**options, "axes": axes})
+            return
         call = Call(input)
         self.shape = call.input.shape
-        self._batten_state = _Spline(
-            call,
-            call.input,
-            checked_axes(axes, len(self.shape)),
-            {
-                "order": order,
-                "mode": mode,
-                "cval": cval,
-                "prefilter": prefilter,
-                "allow_float32": allow_float32,
-                "keys": keys,
-            },
-        )
+        self._batten_state = _Spline(call, call.input, checked_axes(axes, len(self.shape)), options)
 
     def sample(self, coordinates: Any, output: Any = None) -> Any:
-        """Return the same bits as `map_coordinates` would."""
+        """Return the same bits as `map_coordinates` would.
+
+        If PyTorch or JAX follows the input or the coordinates, it is that call, prefilter and all.
+        """
+        if self._batten_traced or framework_of(coordinates, counts_compile=False) is not None:
+            input, options = self._batten_traced or self._batten_arguments()
+            return ndimage_function("map_coordinates", input, coordinates)(
+                input, coordinates=coordinates, output=output, batched=False, task=None, **options
+            )
         spline = self._batten_state
         return spline.compiled.sample(spline.home.earlier_call, coordinates, output)
 
@@ -59,7 +71,7 @@ class Spline:
 
         They are float64 or complex128 by default, and 0 outside under "constant".
         """
-        spline = self._batten_state
+        spline = self._batten_untraced()
         return spline.compiled.gradient(spline.home.earlier_call, coordinates, output)
 
     def sample_with_gradient(self, coordinates: Any) -> tuple[Any, Any]:
@@ -70,8 +82,20 @@ class Spline:
         >>> Spline([0, 2, 6], order=1).sample_with_gradient([[0.25, 1.5]])
         (array([0.5, 4. ]), array([[2., 4.]]))
         """
-        spline = self._batten_state
+        spline = self._batten_untraced()
         return spline.compiled.sample_with_gradient(spline.home.earlier_call, coordinates)
+
+    def _batten_untraced(self) -> "_Spline":
+        if self._batten_traced:
+            raise _core.InvalidArgument(
+                "the spline's input requires gradients or is traced, and only sample supports that"
+            )
+        return self._batten_state
+
+    @cached
+    def _batten_arguments(self) -> tuple[Any, dict[str, Any]]:
+        spline = self._batten_state
+        return spline.home.to_array(spline.compiled.input), {**spline.options, "axes": spline.axes}
 
 
 class _Spline(Built):
@@ -81,7 +105,7 @@ class _Spline(Built):
         self.home = Home.of(call)
         self.axes = axes
         cvals = cvals_of(options["cval"], input.dtype.kind == "c", has_channels=True)
-        self._options = {
+        self.options = {
             "order": operator.index(options["order"]),
             "mode": str(options["mode"]),
             "cval": cvals[0] if len(cvals) == 1 else cvals,
@@ -91,7 +115,7 @@ class _Spline(Built):
         }
 
     def stored(self) -> tuple[Any, ...]:
-        return self.home, self.home.to_numpy(self.compiled.input), self.axes, self._options
+        return self.home, self.home.to_numpy(self.compiled.input), self.axes, self.options
 
     @classmethod
     def restore(cls, *stored: Any) -> "_Spline":

@@ -1,7 +1,8 @@
 """scipy.interpolate's scattered data, with SciPy's signatures and an exact mesh.
 
 Calls run where the points live, and return their kind of array. RegularGridInterpolator and
-interpn are for grids, and describe themselves. Elsewhere these parameters mean the same:
+interpn are for grids, and describe themselves. PyTorch and JAX can differentiate the linear and
+nearest methods in their values. Elsewhere these parameters mean the same:
 
 points
     An array of shape (n, dimensions), or a tuple of one array a coordinate. Of equal points, the
@@ -33,11 +34,12 @@ import numpy as np
 from batten import _core
 from batten._call import Call
 from batten._libraries import to_numpy
-from batten._objects import Built, Home, cached, derived, keep_copy, on_host
+from batten._objects import Built, Home, Named, cached, derived, keep_copy, on_host
 from batten._operand import DType, Operand, Shape
 from batten._points import FLOAT64, INT32, Geometry, as_numbers, read_points, read_queries, take
 from batten._regular_grid import RegularGridInterpolator, interpn
 from batten._scalars import choice, converted, flag, real
+from batten._tracing import enter, framework_of, is_followed, snapshot
 from batten.spatial import Delaunay
 
 __all__ = [
@@ -105,6 +107,11 @@ def griddata(
     >>> griddata([[0, 0], [2, 0], [0, 2]], [1, 3, 5], [[0.5, 0.5], [2, 2]])
     array([2.5, nan])
     """
+    if is_followed(method, values, points, xi):
+        given = (method, rescale, extrapolate, max_distance, simplex_tolerance)
+        return _enter_griddata(
+            points, values, xi, fill_value, dict(zip(_CONVERSIONS, given, strict=False))
+        )
     options = _Options(method, rescale, extrapolate, max_distance, simplex_tolerance)
     if _is_mesh(points):
         return _Interpolator(points, values, fill_value, options)._at(xi)
@@ -116,6 +123,17 @@ def griddata(
     arguments = (sites, fields, queries, compiled)
     return call.produce(
         shape, _result_type(fields.dtype, options.method), _core.griddata, *arguments
+    )
+
+
+def _enter_griddata(points: Any, values: Any, xi: Any, fill_value: Any, options: Any) -> Any:
+    return enter(
+        "_interpolation_operators.griddata",
+        points=points,
+        values=values,
+        xi=xi,
+        fill_value=fill_value,
+        options=options,
     )
 
 
@@ -140,37 +158,57 @@ class _Interpolant(Built):
 
 
 class _Interpolator:
+    _batten_traced: tuple[Any, Any, _Options] | None = None
+    """In place of a state, the points, values and options of one that a framework follows."""
+
     def __init__(self, points: Any, values: Any, fill_value: Any, options: _Options) -> None:
+        self.fill_value = fill_value
+        if _is_mesh(points):
+            vars(self)["tri"] = points
+        if is_followed(options.method, values, points, counts_compile=False):
+            self._batten_traced = (snapshot(points), snapshot(values), options)
+            return
         geometry = _prepare(points, options)
         call = geometry.call()
         fields = take(call, "values", values)
         _fill(fill_value, fields.dtype, options.method)
         self._batten_state = _Interpolant(call, geometry, fields, options)
-        self.fill_value = fill_value
-        if _is_mesh(points):
-            vars(self)["tri"] = points
 
     @property
     @cached
     def points(self) -> Any:
         """A copy."""
+        if self._batten_traced:
+            given = self._batten_traced[0]
+            return given.points if _is_mesh(given) else snapshot(given)
         return self._batten_state.geometry.points_array()
 
     @property
     @cached
     def values(self) -> Any:
         """A copy. To interpolate other values, share a Delaunay or use Weights."""
+        if self._batten_traced:
+            return snapshot(self._batten_traced[1])
         return self._batten_state.geometry.home.to_array(self._batten_state.values)
 
     @derived
     def tri(self) -> Delaunay:
         """The mesh, which other interpolators can share. One that was given is the very object."""
-        options = self._batten_state.options
+        options = self._batten_options()
         if options.method == "nearest" or options.rescale:
             raise AttributeError("there is no tri for the nearest method, or with rescale")
+        if self._batten_traced:
+            return Delaunay._of(_prepare(self._batten_traced[0], options))
         return Delaunay._of(self._batten_state.geometry)
 
+    def _batten_options(self) -> _Options:
+        return self._batten_traced[2] if self._batten_traced else self._batten_state.options
+
     def _at(self, xi: Any, **changes: Any) -> Any:
+        if self._batten_traced:
+            points, given, first = self._batten_traced
+            settings = {name: changes.get(name, getattr(first, name)) for name in _CONVERSIONS}
+            return _enter_griddata(points, given, xi, self.fill_value, settings)
         interpolant = self._batten_state
         geometry, values = interpolant.geometry, interpolant.values
         options = replace(interpolant.options, **changes)
@@ -283,7 +321,7 @@ class NearestNDInterpolator(_Interpolator):
             raise _core.InvalidArgument(
                 f"distance_upper_bound is {distance_upper_bound}, but must be positive"
             )
-        reach = self._batten_state.options.max_distance
+        reach = self._batten_options().max_distance
         if distance_upper_bound < math.inf:
             reach = min(reach, math.nextafter(distance_upper_bound, 0))
         return self._at(xi, p=p, max_distance=reach)
@@ -311,16 +349,8 @@ class Weights:
         max_distance: float = math.inf,
     ) -> None:
         options = _Options(method, rescale, extrapolate, max_distance, simplex_tolerance)
-        geometry = _prepare(points, options, allow_line=True)
-        call, sites = geometry.call(), geometry.points.shape
-        queries = read_queries(call, xi, sites, geometry.units)
-        compiled = call.execute(
-            _core.make_weights, (geometry.compiled, queries, options.compiled())
-        )
-        self._batten_state = _WeightTable(
-            geometry.home, compiled, sites, queries.shape, options.method
-        )
-        self.shape = _core.query_shape(sites, queries.shape)
+        table = self._batten_state = _locate(points, xi, options)
+        self.shape = _core.query_shape(table.points, table.queries)
 
     @derived
     def indices(self) -> Any:
@@ -335,12 +365,31 @@ class Weights:
     def apply(self, values: Any, *, fill_value: complex = math.nan) -> Any:
         """Return what griddata would for these values."""
         table = self._batten_state
+        if framework_of(values) is not None:
+            return enter(
+                "_interpolation_operators.apply_weights",
+                token=table.token,
+                values=values,
+                fill_value=fill_value,
+            )
         call = table.home.call()
-        fields = take(call, "values", values)
-        shape = _core.griddata_shape(table.points, fields.shape, table.queries)
-        dtype = _result_type(fields.dtype, table.method)
-        fill = _fill(fill_value, dtype, table.method)
-        return call.produce(shape, dtype, _core.apply_weights, table.compiled, fields, fill)
+        return table.apply(call, take(call, "values", values), fill_value)
+
+    def adjoint(self, values: Any) -> Any:
+        """Return the transpose of `apply`: from values at the queries to values at the points.
+
+        A query that gets the fill adds nothing. The same call gives the same bits on every run.
+
+        >>> Weights([[0, 0], [2, 0], [0, 2]], [[0.5, 0.5], [2, 2]]).adjoint([4, 9])
+        array([2., 1., 1.])
+        """
+        table = self._batten_state
+        if framework_of(values) is not None:
+            return enter(
+                "_interpolation_operators.transpose_weights", token=table.token, values=values
+            )
+        call = table.home.call()
+        return table.transpose(call, take(call, "values", values))
 
     def to_sparse(self) -> Any:
         """Return the (queries, points) matrix as a scipy.sparse.csr_array, which needs SciPy.
@@ -356,7 +405,7 @@ class Weights:
 
 
 @dataclass(frozen=True)
-class _WeightTable(Built):
+class _WeightTable(Built, Named):
     """`points` and `queries` are the shapes of those arrays."""
 
     home: Home
@@ -364,6 +413,26 @@ class _WeightTable(Built):
     points: Shape
     queries: Shape
     method: str
+
+    def __post_init__(self) -> None:
+        Named.__init__(self)
+
+    def apply(
+        self, call: Call, values: Operand, fill_value: Any, dtype: DType | None = None
+    ) -> Any:
+        shape = _core.griddata_shape(self.points, values.shape, self.queries)
+        dtype = _result_type(values.dtype, self.method) if dtype is None else dtype
+        fill = _fill(fill_value, dtype, self.method)
+        return call.produce(shape, dtype, _core.apply_weights, self.compiled, values, fill)
+
+    def transpose(self, call: Call, values: Operand, dtype: DType | None = None) -> Any:
+        dtype = _result_type(values.dtype, self.method) if dtype is None else dtype
+        return call.produce(
+            self.transposed_shape(values.shape), dtype, _core.apply_adjoint, self.compiled, values
+        )
+
+    def transposed_shape(self, values: Shape) -> Shape:
+        return (self.points[0], *values[len(_core.query_shape(self.points, self.queries)) :])
 
     def to_numpy(self) -> tuple[Any, Any]:
         """Return the indices and the weights."""
@@ -389,6 +458,14 @@ class _WeightTable(Built):
         return cls(
             home, home.call().execute(_core.restore_weights, arguments), points, queries, method
         )
+
+
+def _locate(points: Any, xi: Any, options: _Options) -> _WeightTable:
+    geometry = _prepare(points, options, allow_line=True)
+    call, sites = geometry.call(), geometry.points.shape
+    queries = read_queries(call, xi, sites, geometry.units)
+    compiled = call.execute(_core.make_weights, (geometry.compiled, queries, options.compiled()))
+    return _WeightTable(geometry.home, compiled, sites, queries.shape, options.method)
 
 
 def _is_mesh(points: Any) -> bool:

@@ -1,7 +1,9 @@
 """scipy.ndimage's spline interpolation, with SciPy's signatures and SciPy's numbers.
 
 NumPy arrays and lists run on the CPU. CuPy, PyTorch and JAX arrays run where they live, and come
-back as the same kind. These parameters mean the same in every function:
+back as the same kind. PyTorch and JAX can differentiate and compile each function but
+geometric_transform, in its input and in its coordinates, displacement, matrix, offset or shift.
+These parameters mean the same in every function:
 
 output
     An array to write into, which may overlap the input, or the data type of a new one. Integers are
@@ -56,6 +58,7 @@ from batten._regions import Resampling
 from batten._scalars import converted
 from batten._spline import Spline
 from batten._streaming import Progress
+from batten._tracing import ndimage_function
 
 __all__ = [
     "Placement",
@@ -94,8 +97,14 @@ def spline_filter1d(
     >>> spline_filter1d([0.0, 4.0], mode="reflect").round(12)
     array([-1.,  5.])
     """
-    return _core.spline_filter1d(
-        input, axis, output, order=order, mode=mode, allow_float32=allow_float32
+    return ndimage_function("spline_filter1d", input)(
+        input,
+        axis=axis,
+        output=output,
+        order=order,
+        mode=mode,
+        allow_float32=allow_float32,
+        task=None,
     )
 
 
@@ -119,9 +128,9 @@ def spline_filter(
     array([[-6., -6.],
            [12., 12.]])
     """
-    return _core.spline_filter(
+    return ndimage_function("spline_filter", input)(
         input,
-        output,
+        output=output,
         order=order,
         mode=mode,
         allow_float32=allow_float32,
@@ -129,6 +138,7 @@ def spline_filter(
         device=device,
         memory_budget=memory_budget,
         progress=progress,
+        task=None,
     )
 
 
@@ -154,10 +164,10 @@ def map_coordinates(
     >>> map_coordinates([[1.0, 2.0], [3.0, 4.0]], [[0.5, 1.0], [0.5, 0.0]], order=1)
     array([2.5, 3. ])
     """
-    return _core.map_coordinates(
+    return ndimage_function("map_coordinates", input, coordinates)(
         input,
-        coordinates,
-        output,
+        coordinates=coordinates,
+        output=output,
         batched=batched,
         order=order,
         mode=mode,
@@ -166,6 +176,7 @@ def map_coordinates(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
@@ -243,12 +254,12 @@ def affine_transform(
     array([[1, 3],
            [2, 4]])
     """
-    return _core.affine_transform(
+    return ndimage_function("affine_transform", input, matrix, offset)(
         input,
-        matrix,
-        offset,
-        output_shape,
-        output,
+        matrix=matrix,
+        offset=offset,
+        output_shape=output_shape,
+        output=output,
         batched=batched,
         device=device,
         memory_budget=memory_budget,
@@ -260,6 +271,7 @@ def affine_transform(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
@@ -287,11 +299,11 @@ def projective_transform(
     >>> projective_transform([0.0, 30.0, 60.0], [[2, 0], [0.5, 1]], order=1)
     array([ 0., 40., 60.])
     """
-    return _core.projective_transform(
+    return ndimage_function("projective_transform", input, matrix)(
         input,
-        matrix,
-        output_shape,
-        output,
+        matrix=matrix,
+        output_shape=output_shape,
+        output=output,
         batched=batched,
         order=order,
         mode=mode,
@@ -300,6 +312,7 @@ def projective_transform(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
@@ -325,10 +338,10 @@ def shift(
     >>> shift([1, 2, 3, 4], 1, mode="grid-wrap")
     array([4, 1, 2, 3])
     """
-    return _core.shift(
+    return ndimage_function("shift", input, shift)(
         input,
-        shift,
-        output,
+        shift=shift,
+        output=output,
         batched=batched,
         device=device,
         memory_budget=memory_budget,
@@ -340,6 +353,7 @@ def shift(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
@@ -370,10 +384,10 @@ def zoom(
     >>> zoom(np.array([0, 255, 255, 0], np.uint8), 1.75)
     array([  0,  96, 255, 255, 255,  96,   0], dtype=uint8)
     """
-    return _core.zoom(
+    return ndimage_function("zoom", input)(
         input,
-        zoom,
-        output,
+        zoom=zoom,
+        output=output,
         grid_mode=grid_mode,
         keep_edge=keep_edge,
         device=device,
@@ -386,6 +400,7 @@ def zoom(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 
@@ -412,10 +427,10 @@ def rotate(
            [2, 5],
            [1, 4]])
     """
-    return _core.rotate(
+    return ndimage_function("rotate", input)(
         input,
-        angle,
-        output,
+        angle=angle,
+        output=output,
         reshape=reshape,
         order=order,
         mode=mode,
@@ -424,6 +439,7 @@ def rotate(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        task=None,
     )
 
 

@@ -13,7 +13,7 @@ type 3
 An axis of N modes holds -(N // 2) to (N - 1) // 2, in that order, or with ``modeord=1`` in FFT
 order. `x` belongs to axis 0. Leading axes of the data are a batch. The data's type, complex64 or
 complex128, sets the precision, and the points may have any real type. `eps` is the relative l2
-error to aim for.
+error to aim for. PyTorch and JAX can differentiate each transform in its data, points and targets.
 """
 
 import functools
@@ -30,8 +30,10 @@ from batten import _core
 from batten._arguments import real_only, real_operand
 from batten._call import Call, is_array
 from batten._executors import CPU
+from batten._objects import Named
 from batten._operand import DType, Operand, Shape, restrided
 from batten._scalars import converted, flag, integer, integers, real
+from batten._tracing import detached, enter, framework_of, is_compiling, stack_coordinates
 
 __all__ = [
     "Plan",
@@ -78,6 +80,25 @@ _TUNING = {
     "spread_thread",
     "upsampfac",
 }
+
+
+class _Located(Named):
+    """A compiled plan at one set of points, with the number of those and of any targets."""
+
+    def __init__(self, plan: "Plan", compiled: _core.Nufft, device: int, counts: Shape) -> None:
+        super().__init__()
+        self.compiled = compiled
+        self.device = device
+        self.counts = counts
+        self.lock = plan._lock
+        self.stream = plan._stream
+        self._stream_owner = plan._stream_owner
+        self.is_lent = False
+        """Whether a backward pass may still need these points, after the plan has others."""
+
+    def check_device(self, call: Call) -> None:
+        if call.device != self.device:
+            raise _core.InvalidArgument("the data and the points must be on one device")
 
 
 class Plan:
@@ -140,7 +161,17 @@ class Plan:
             if gpu_stream is None
             else converted("gpu_stream", gpu_stream, _stream_handle, "a stream")
         )
-        self._device: int | None = None
+        self._recipe = {
+            "nufft_type": int(nufft_type),
+            "n_modes": sizes,
+            "eps": self._compiled.eps,
+            "isign": 1 if is_positive else -1,
+            "dtype": self.dtype.name,
+            "modeord": self._arguments[-1],
+        }
+        self._located: _Located | None = None
+        self._traced: tuple[Any, Any] | None = None
+        """The points and any targets, a row for each axis, if a framework follows them."""
         self._lock = threading.Lock()
 
     @property
@@ -158,18 +189,10 @@ class Plan:
         u: Any = None,
     ) -> None:
         """Take the points, and for type 3 the targets. The plan keeps no reference to them."""
-        points = self._given("points", (x, y, z), self.dim)
-        targets = self._given("targets", (s, t, u), self.dim if self.type == 3 else 0)
-        call = Call(x, "x", self._stream)
-        others = zip("xyz"[1 : self.dim] + "stu", points[1:] + targets, strict=False)
-        operands = [real_only("x", call.input)] + [real_operand(call, *other) for other in others]
-        if call.device != CPU:
-            _find_nvidia_packages()
-        with self._lock:
-            moves = self._device not in (None, call.device)
-            compiled = _core.Nufft(*self._arguments) if moves else self._compiled
-            call.execute(compiled.set_points, (operands[: self.dim], operands[self.dim :]))
-            self._compiled, self._device = compiled, call.device
+        self._set_coordinates(
+            self._given("points", (x, y, z), self.dim),
+            self._given("targets", (s, t, u), self.dim if self.type == 3 else 0),
+        )
 
     def execute(self, data: Any, out: Any = None) -> Any:
         """Return the transform of `data`."""
@@ -185,7 +208,69 @@ class Plan:
             raise _core.InvalidArgument(f"this plan takes {count} coordinates of {name}")
         return list(axes[:count])
 
+    def _set_coordinates(self, points: list[Any], targets: list[Any]) -> None:
+        framework = framework_of(points, targets, counts_compile=False)
+        if framework is None:
+            self._locate_axes(points, targets)
+            self._traced = None
+            return
+        rows = stack_coordinates(framework, points, targets)
+        if (numbers := detached(framework, rows)) is None:
+            self._located = None
+        else:
+            self._locate_rows(numbers)
+        self._traced = (rows[0], rows[1] if targets else None)
+
+    def _locate_axes(self, points: list[Any], targets: list[Any]) -> None:
+        call = Call(points[0], "x", self._stream)
+        others = zip("xyz"[1 : self.dim] + "stu", points[1:] + targets, strict=False)
+        operands = [real_only("x", call.input)] + [real_operand(call, *other) for other in others]
+        self._locate(call, operands[: self.dim], operands[self.dim :])
+
+    def _locate_rows(self, arrays: Sequence[Any]) -> _Located:
+        """Take an array of the points, and one of any targets, with a row for each axis."""
+        call = Call(arrays[0], "points", self._stream)
+        targets = [real_operand(call, "targets", array) for array in arrays[1:]]
+        return self._locate(
+            call, _rows_of(real_only("points", call.input)), _rows_of(*targets) if targets else []
+        )
+
+    def _locate(self, call: Call, points: list[Operand], targets: list[Operand]) -> _Located:
+        if call.device != CPU:
+            _find_nvidia_packages()
+        with self._lock:
+            earlier = self._located
+            may_change = (
+                earlier is not None and earlier.device == call.device and not earlier.is_lent
+            )
+            compiled = self._compiled if may_change else _core.Nufft(*self._arguments)
+            call.execute(compiled.set_points, (points, targets))
+            counts = tuple(axes[0].shape[0] for axes in (points, targets) if axes)
+            self._compiled, self._located = compiled, _Located(self, compiled, call.device, counts)
+            return self._located
+
+    def _run_traced(self, adjoint: bool, data: Any, n_trans: int | None) -> Any:
+        points, targets = self._traced or (None, None)
+        if self._located is None and points is None:
+            raise _core.InvalidArgument("the plan has no points: set them before running it")
+        # Points that are being learnt change at each step, and their token would recompile a graph.
+        is_named = self._located is not None and (points is None or not is_compiling())
+        return enter(
+            "_nufft_operator.execute",
+            recipe=self._recipe,
+            token=self._located.token if self._located and is_named else None,
+            points=points,
+            targets=targets,
+            data=data,
+            starts_at_points=not adjoint,
+            n_trans=n_trans,
+        )
+
     def _run(self, adjoint: bool, data: Any, out: Any, *, takes_any_batch: bool = False) -> Any:
+        is_unlocated = self._located is None and self._traced is not None
+        if is_unlocated or framework_of(data, self._traced, counts_compile=out is None) is not None:
+            _refuse_out(out)
+            return self._run_traced(adjoint, data, None if takes_any_batch else self.n_trans)
         call = Call(data, "data", self._stream)
         if out is not None and not is_array(out):
             converted("out", out, call._library.dtype, "an array")
@@ -195,8 +280,8 @@ class Plan:
         with self._lock:
             compiled = self._compiled
             shape = compiled.output_shape(adjoint, call.input)
-            if call.device != self._device:
-                raise _core.InvalidArgument("the data and the points must be on one device")
+            if self._located is not None:
+                self._located.check_device(call)
             batch = shape[: -self.dim if self.type != 3 and not adjoint else -1]
             if not takes_any_batch and math.prod(batch) != self.n_trans:
                 raise _core.InvalidArgument(
@@ -212,6 +297,22 @@ class Plan:
                 call.input = _with_batch_axis(call.input, wanted=not batch)
                 shape = compiled.output_shape(adjoint, call.input)
             return call.run(compiled.run, out, shape, self.dtype, (adjoint,))
+
+
+def _rows_of(array: Operand) -> list[Operand]:
+    step = array.strides[0] if math.prod(array.shape) > 0 else 0
+    return [
+        restrided(array, array.shape[1:], array.strides[1:], i * step)
+        for i in range(array.shape[0])
+    ]
+
+
+def _refuse_out(out: Any) -> None:
+    if out is not None:
+        raise _core.InvalidArgument(
+            "out is given, but a call that requires gradients or is traced "
+            "cannot write into an array"
+        )
 
 
 def _with_batch_axis(data: Operand, *, wanted: bool) -> Operand:
@@ -265,19 +366,45 @@ def _once(
     options: dict[str, Any],
 ) -> Any:
     data = options.pop("data", data)  # cufinufft's name.
-    rank = sum(axis in coordinates for axis in "xyz")
+    rank = len(coordinates) // (2 if kind == 3 else 1)
+    if framework_of(data, *coordinates.values(), counts_compile=out is None) is not None:
+        _refuse_out(out)
+        axes = list(coordinates.values())
+        settings = {"modes": modes, "eps": eps, "isign": isign, "options": options}
+        return enter(
+            "_nufft_operator.once",
+            kind=kind,
+            points=axes[:rank],
+            targets=axes[rank:],
+            data=data,
+            **settings,
+        )
     operand = Call(data, "f" if kind == 2 else "c").input
-    dtype = _complex_type(operand.dtype, "the data " + ("f" if kind == 2 else "c"))
     if kind == 1 and modes is None and out is not None:
         modes = Call(out, "out").input.shape[-rank:]
-    elif kind != 1:
-        modes = operand.shape[-rank:] if kind == 2 else rank
+    plan = _plan_once(kind, rank, operand.shape, operand.dtype, modes, eps, isign, options)
+    plan.setpts(**coordinates)
+    return plan._run(kind == 2, data, out, takes_any_batch=True)
+
+
+def _plan_once(
+    kind: int,
+    rank: int,
+    shape: Shape,
+    dtype: DType,
+    modes: Any,
+    eps: float,
+    isign: int,
+    options: dict[str, Any],
+) -> Plan:
+    """`shape` and `dtype` are the data's."""
+    dtype = _complex_type(dtype, "the data " + ("f" if kind == 2 else "c"))
+    if kind != 1:
+        modes = shape[-rank:] if kind == 2 else rank
     sizes = _sizes(modes)
     if kind == 1 and np.ndim(modes) == 0:
         sizes *= rank
-    plan = Plan(kind, sizes, 1, eps, isign, dtype, **options)
-    plan.setpts(**coordinates)
-    return plan._run(kind == 2, data, out, takes_any_batch=True)
+    return Plan(kind, sizes, 1, eps, isign, dtype, **options)
 
 
 def nufft1d1(

@@ -160,6 +160,14 @@ void bind_weights(nb::module_& module) {
         detail::interpolate::apply(executor, *table, values, output, fill_value);
       },
       Released());
+  module.def(
+      "apply_adjoint",
+      [](const Executor& executor, const WeightTable& table, const AnyView& values,
+         const AnyView& output) {
+        const Loan loan = table.lend(executor);
+        detail::interpolate::apply_adjoint(executor, *table, values, output);
+      },
+      Released());
 }
 
 }  // namespace

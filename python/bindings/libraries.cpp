@@ -36,6 +36,16 @@ class PythonLibrary : public Library {
   }
 };
 
+/// The same for a subclass that also defines current_stream().
+class StreamedPythonLibrary : public PythonLibrary {
+ public:
+  [[nodiscard]] bool has_streams() const override { return true; }
+
+  [[nodiscard]] StreamHandle stream(int /*device*/) const override {
+    return nb::cast<StreamHandle>(call_python(nb::find(*this).attr("current_stream"_name)));
+  }
+};
+
 bool is_true(const nb::object& flag) { return flag.is(nb::handle(Py_True)); }
 
 /// For an array that has just been made with that shape and type.
@@ -193,8 +203,8 @@ class Torch : public Library {
 
   void check(nb::handle array) const {
     if (is_true(array.attr("requires_grad"_name)) && is_true(is_grad_enabled_())) {
-      throw InvalidArgument(
-          "a tensor requires gradients, which batten does not compute; "
+      throw InvalidType(
+          "it requires gradients, which batten does not give for this argument; "
           "pass tensor.detach(), or call under torch.no_grad()");
     }
     if (!array.type().is(tensor_) || may_be_tracing())
@@ -267,6 +277,7 @@ void bind_libraries(nb::module_& module) {
       .def("read", &Library::read, nb::arg().none(), nb::arg(), nb::arg())
       .def("empty", &Library::empty, nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<PythonLibrary, Library>(module, "PythonLibrary").def(nb::init<>());
+  nb::class_<StreamedPythonLibrary, Library>(module, "StreamedPythonLibrary").def(nb::init<>());
   nb::class_<NumPy, Library>(module, "NumPy").def(nb::init<nb::handle>());
   nb::class_<CuPy, Library>(module, "CuPy").def(nb::init<nb::handle>());
   nb::class_<Torch, Library>(module, "Torch")

@@ -1,3 +1,4 @@
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -17,6 +18,7 @@ using detail::AnyView;
 using detail::Loan;
 using detail::nufft::Direction;
 using detail::nufft::Nufft;
+using detail::nufft::Side;
 
 Direction direction(bool adjoint) { return adjoint ? Direction::adjoint : Direction::forward; }
 
@@ -44,11 +46,26 @@ class Plan {
 
   void run(const Executor& executor, const AnyView& input, const AnyView& output, bool adjoint) {
     const Loan loan(executor, residences(), Loan::Access::write);
-    (with_points_ ? **with_points_ : without_points_)
-        .run(executor, direction(adjoint), input, output);
+    changeable().run(executor, direction(adjoint), input, output);
+  }
+
+  void gradient(const Executor& executor, bool of_targets, const AnyView& at_points,
+                const AnyView& at_targets, const AnyView& output) {
+    const Loan loan(executor, residences(), Loan::Access::write);
+    changeable().gradient(executor, of_targets ? Side::targets : Side::points, at_points,
+                          at_targets, output);
+  }
+
+  void tangent(const Executor& executor, bool adjoint, const AnyView& input,
+               const std::optional<AnyView>& points, const std::optional<AnyView>& targets,
+               const AnyView& output) {
+    const Loan loan(executor, residences(), Loan::Access::write);
+    changeable().tangent(executor, direction(adjoint), input, {points, targets}, output);
   }
 
  private:
+  [[nodiscard]] Nufft& changeable() { return with_points_ ? **with_points_ : without_points_; }
+
   [[nodiscard]] std::vector<detail::SharedResidence> residences() const {
     if (!with_points_) return {};
     return {with_points_->residence()};
@@ -70,7 +87,10 @@ void bind_nufft(nb::module_& module) {
              return to_tuple(plan.nufft().output_shape(direction(adjoint), input.shape));
            })
       .def("set_points", &Plan::set_points, Released())
-      .def("run", &Plan::run, Released());
+      .def("run", &Plan::run, Released())
+      .def("gradient", &Plan::gradient, Released())
+      .def("tangent", &Plan::tangent, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg().none(), nb::arg(), Released());
   module.def("set_nvidia_packages", &detail::set_nvidia_packages);
 }
 

@@ -55,6 +55,12 @@ void interpn(const Executor& executor, const std::vector<AnyView>& axes, const A
   detail::interpolate::evaluate(executor, *grid, queries, output, options);
 }
 
+void interpn_adjoint(const Executor& executor, const std::vector<AnyView>& axes,
+                     const AnyView& values, const AnyView& queries,
+                     const RegularGridOptions& options, const AnyView& output) {
+  detail::interpolate::interpn_adjoint(executor, axes, values, queries, output, options);
+}
+
 }  // namespace
 
 void bind_regular_grid(nb::module_& module) {
@@ -64,6 +70,7 @@ void bind_regular_grid(nb::module_& module) {
   module.def("fit_grid", &fit_grid, Released());
   module.def("evaluate_grid", &evaluate_grid, Released());
   module.def("interpn", &interpn, Released());
+  module.def("interpn_adjoint", &interpn_adjoint, Released());
 }
 
 }  // namespace batten::python

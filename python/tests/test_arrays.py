@@ -155,9 +155,8 @@ def test_libraries_mix_on_one_device():
 def test_tensors_that_batten_cannot_take_are_refused():
     torch = pytest.importorskip("torch")
     weights = torch.ones(3, requires_grad=True)
-    for call in (lambda: ndimage.zoom(weights, 2), lambda: ndimage.shift([1.0], weights[:1])):
-        with pytest.raises(batten.InvalidArgument, match="requires gradients"):
-            call()
+    with pytest.raises(batten.InvalidArgument, match="requires gradients"):
+        ndimage.zoom([1.0], weights[:1])
     with torch.no_grad():
         assert ndimage.zoom(weights, 2, torch.float64).dtype is torch.float64
     with pytest.raises(batten.InvalidArgument, match="float8"):
@@ -187,5 +186,4 @@ def test_jax_arrays_come_back_on_their_device(platform):
     assert_allclose(ndimage.spline_filter(image), ndimage.spline_filter(IMAGE), rtol=1e-6)
     with pytest.raises(batten.InvalidArgument, match="cannot be changed"):
         ndimage.shift(image, 1, image)
-    with pytest.raises(batten.InvalidArgument, match="jit"):
-        jax.jit(lambda x: ndimage.zoom(x, 2))(image)
+    assert jax.jit(lambda x: ndimage.zoom(x, 2))(image).devices() == image.devices()

@@ -38,19 +38,13 @@ def test_a_list_of_tensors_is_stacked_in_a_type_that_holds_them_all():
 
 
 def uses_of(torch):
-    """Each takes a tensor of one element."""
+    """Each takes a tensor of one element, in which it has no derivative."""
     picture, eye = torch.tensor(IMAGE), torch.eye(2, dtype=torch.float64)
     corners = [[0, 0], [1, 0], [0, 1]]
     return [
-        lambda t: ndimage.shift(picture * t, 0.5),
-        lambda t: ndimage.shift(picture, t),
         lambda t: ndimage.shift(picture, 1, cval=t),
         lambda t: ndimage.rotate(picture, t),
         lambda t: ndimage.zoom(picture, [1, t]),
-        lambda t: ndimage.affine_transform(picture, eye * t),
-        lambda t: ndimage.affine_transform(picture, [[1, t], [0, 1]]),
-        lambda t: ndimage.map_coordinates(picture, [t[None], t[None]]),
-        lambda t: ndimage.map_coordinates(picture, [[1.0], [t]]),
         lambda t: ndimage.resample(picture, ndimage.Placement(t), ndimage.Placement()),
         lambda t: ndimage.geometric_transform(eye, lambda index: (index[0] + t, index[1])),
         lambda t: ndimage.Spline(picture, cval=t),
@@ -63,6 +57,21 @@ def uses_of(torch):
     ]
 
 
+def test_a_gradient_or_a_tangent_is_carried_out_of_any_list():
+    torch = pytest.importorskip("torch")
+    picture, eye = torch.tensor(IMAGE), torch.eye(2, dtype=torch.float64)
+    number = torch.tensor(0.53, dtype=torch.float64, requires_grad=True)
+    for use in [
+        lambda t: ndimage.shift(picture * t, 0.5),
+        lambda t: ndimage.shift(picture, t),
+        lambda t: ndimage.affine_transform(picture, eye * t),
+        lambda t: ndimage.affine_transform(picture, [[1, t], [0, 1]]),
+        lambda t: ndimage.map_coordinates(picture, [t[None], t[None]]),
+        lambda t: ndimage.map_coordinates(picture, [[1.0], [t]]),
+    ]:
+        assert torch.autograd.gradcheck(use, number, check_forward_ad=True)
+
+
 def test_a_gradient_or_a_tangent_is_never_dropped():
     torch = pytest.importorskip("torch")
     forward_ad = torch.autograd.forward_ad
@@ -72,37 +81,40 @@ def test_a_gradient_or_a_tangent_is_never_dropped():
             use(torch.tensor(0.5, requires_grad=True))
         with forward_ad.dual_level():
             use(torch.tensor(0.5))
-            with pytest.raises(batten.InvalidArgument, match="tangent"):
+            with pytest.raises(batten.InvalidArgument, match=r"tangent|gradients"):
                 use(forward_ad.make_dual(torch.tensor(0.5), torch.tensor(1.0)))
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_traced_tensor_is_refused():
+def test_a_traced_tensor_is_followed_or_refused():
     torch = pytest.importorskip("torch")
     from torch.fx.experimental.proxy_tensor import make_fx
 
     def move(tensor):
         return ndimage.shift(tensor, 0.5)
 
-    tensor = torch.tensor(IMAGE)
-    jit = [lambda: torch.jit.trace(move, tensor)] if hasattr(torch.jit, "trace") else []
+    def resize(tensor):
+        return image.resize(tensor, (2, 2))
+
+    tensor = torch.tensor(IMAGE).float()
+    jit = [lambda f: torch.jit.trace(f, tensor)] if hasattr(torch.jit, "trace") else []
     for trace in (
         *jit,
-        lambda: make_fx(move)(tensor),
-        lambda: make_fx(move, tracing_mode="fake")(tensor),
-        lambda: torch.func.vmap(move)(tensor),
-        lambda: torch.func.jvp(move, (tensor,), (tensor,)),
+        lambda f: make_fx(f)(tensor),
+        lambda f: make_fx(f, tracing_mode="fake")(tensor),
+        lambda f: lambda other: torch.func.vmap(f)(other[None])[0],
+        lambda f: lambda other: torch.func.jvp(f, (tensor,), (other,))[1],
     ):
+        assert torch.equal(trace(move)(1 - tensor), move(1 - tensor))
         with pytest.raises(batten.InvalidArgument, match=r"traced|torch\.func"):
-            trace()
+            trace(resize)(tensor)
     assert torch.equal(move(torch.nn.Parameter(tensor, requires_grad=False)), move(tensor))
 
 
-def test_a_jax_tracer_is_refused_as_a_parameter():
+def test_a_jax_tracer_is_refused_where_there_is_no_derivative():
     jax = pytest.importorskip("jax")
-    for name in ("shift", "cval"):
-        with pytest.raises(batten.InvalidArgument, match=r"jax\.grad"):
-            jax.grad(lambda x, name=name: ndimage.shift(IMAGE, **{"shift": 1, name: x}).sum())(1.0)
+    with pytest.raises(batten.InvalidArgument, match=r"cval.*jax\.grad"):
+        jax.grad(lambda x: ndimage.shift(IMAGE, 1, cval=x).sum())(1.0)
 
 
 def test_jax_results_keep_their_device_and_a_sharded_array_is_refused():

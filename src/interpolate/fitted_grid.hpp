@@ -3,7 +3,7 @@
 #include <vector>
 
 #include <batten/core/detail/buffer.hpp>
-#include <batten/interpolate/detail/knots.hpp>
+#include <batten/interpolate/detail/grid_steps.hpp>
 #include <batten/interpolate/regular_grid.hpp>
 
 #include "src/core/views.hpp"
@@ -31,5 +31,10 @@ struct FittedGrid {
   if (method == RegularGridMethod::quintic) return 5;
   return method == RegularGridMethod::cubic ? 3 : 1;
 }
+
+/// A job with all but its coefficients and fields, for dense float64 queries in the executor's
+/// memory. It checks the options, and waits if they ask for bounds_error.
+[[nodiscard]] GridQueries plan_queries(const Executor& executor, const FittedGrid& grid,
+                                       const AnyView& queries, const RegularGridOptions& options);
 
 }  // namespace batten::detail::interpolate

@@ -69,6 +69,20 @@ Shape result_shape(const FittedGrid& grid, const Shape& queries) {
   return shape;
 }
 
+GridQueries plan_queries(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
+                         const RegularGridOptions& options) {
+  check_derivatives(grid, options.derivatives);
+  GridQueries job{};
+  job.rank = grid.axes.size();
+  job.queries = reinterpret_cast<const double*>(queries.data);
+  job.fills = options.fill_value.has_value();
+  std::ranges::copy(grid.axes, job.axes.begin());
+  for (int r = 0; r < options.derivatives.size(); ++r)
+    job.derivatives.at(r) = std::min(options.derivatives[r], 6);
+  if (options.bounds_error) check_bounds(executor, job, queries.size() / job.rank);
+  return job;
+}
+
 void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
               const AnyView& output, const RegularGridOptions& options) {
   const DefaultFloatMode mode;
@@ -76,17 +90,9 @@ void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& q
   check_real(executor, "queries", queries);
   check_output(executor, output, result_shape(grid, queries.shape), values.type);
   check_fill(options.fill_value.value_or(0), values.type);
-  check_derivatives(grid, options.derivatives);
 
   const DenseInput dense(executor, queries, ElementType::float64);
-  GridQueries job{};
-  job.rank = grid.axes.size();
-  job.queries = dense.data<double>();
-  job.fills = options.fill_value.has_value();
-  std::ranges::copy(grid.axes, job.axes.begin());
-  for (int r = 0; r < options.derivatives.size(); ++r)
-    job.derivatives.at(r) = std::min(options.derivatives[r], 6);
-  if (options.bounds_error) check_bounds(executor, job, queries.size() / job.rank);
+  GridQueries job = plan_queries(executor, grid, dense.view(), options);
   if (output.size() == 0) return;
 
   const DenseOutput target(executor, output, working_type(values.type), {dense.view(), values});

@@ -2,8 +2,8 @@
 #include <batten/ndimage/detail/api.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/staging.hpp"
 #include "src/ndimage/operation.hpp"
+#include "src/ndimage/task.hpp"
 
 namespace batten::detail::ndimage {
 namespace {
@@ -34,21 +34,21 @@ Operation filter_all(const Shape& input, const SplineFilterOptions& options) {
 }  // namespace
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
-                   const SplineFilterOptions& options) {
+                   const SplineFilterOptions& options, const Task& task) {
   const DefaultFloatMode mode;
   static_cast<void>(checked_axes(options.axes, input.rank()));
-  check_output(executor, output, input.shape, input.type);
+  Operands{input, output, task}.check(executor, input.shape);
   const AnyView line = at_least_rank_1(input);
-  apply(executor, filter_all(line.shape, options), line, at_least_rank_1(output));
+  apply(executor, filter_all(line.shape, options), line, at_least_rank_1(output), task);
 }
 
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
-                     const AnyView& output, const SplineFilterOptions& options) {
+                     const AnyView& output, const SplineFilterOptions& options, const Task& task) {
   const DefaultFloatMode mode;
   require(options.axes.empty(), "axes is ", options.axes,
           ", but spline_filter1d takes its axis as a parameter");
   apply(executor, filter_along(input.shape, {checked_axis(axis, input.rank())}, options), input,
-        output);
+        output, task);
 }
 
 SharedOperation plan_filter(const Shape& input, const SplineFilterOptions& options) {

@@ -1,10 +1,12 @@
 #include "src/ndimage/operation.hpp"
 
 #include "src/core/staging.hpp"
+#include "src/ndimage/adjoint.hpp"
 #include "src/ndimage/passes.hpp"
 #include "src/ndimage/sampler.hpp"
 #include "src/ndimage/separable.hpp"
 #include "src/ndimage/streaming.hpp"
+#include "src/ndimage/task.hpp"
 
 namespace batten::detail::ndimage {
 namespace {
@@ -36,9 +38,12 @@ void run_operation(const Executor& executor, const Operation& operation, const A
 }
 
 void apply(const Executor& executor, const Operation& operation, const AnyView& input,
-           const AnyView& output) {
-  const Settings settings = fitted_to(executor, input, operation.settings);
-  check_output(executor, output, operation.output, input.type);
+           const AnyView& output, const Task& task) {
+  const Operands operands{input, output, task};
+  const Settings settings = operands.fitted(executor, operation.settings);
+  operands.check(executor, operation.output);
+  if (operands.is(Task::Kind::adjoint))
+    return operation_adjoint(executor, operation, output, input, settings);
   if (may_stream(executor, input, output))
     return stream(executor, operation, input, output, settings);
   run_operation(executor, operation, input, output, settings);

@@ -29,9 +29,10 @@ struct Operation {
   return std::make_shared<const Operation>(operation);
 }
 
-/// Checks a caller's arrays, and runs the operation on them, in blocks if the executor asks.
+/// Checks a caller's arrays, and runs the operation or its adjoint on them. The operation itself
+/// runs in blocks if the executor asks.
 void apply(const Executor& executor, const Operation& operation, const AnyView& input,
-           const AnyView& output);
+           const AnyView& output, const Task& task);
 
 /// Runs it on checked arrays. They are blocks if the settings say so.
 void run_operation(const Executor& executor, const Operation& operation, const AnyView& input,

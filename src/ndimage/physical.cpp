@@ -7,9 +7,8 @@
 #include <batten/ndimage/physical.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/staging.hpp"
 #include "src/core/views.hpp"
-#include "src/ndimage/sampler.hpp"
+#include "src/ndimage/task.hpp"
 
 namespace batten {
 namespace detail::ndimage {
@@ -93,18 +92,32 @@ Positions relate(const Placement& from, const Placement& to, int rank) {
   return positions;
 }
 
+/// positions_along(axes) gives the positions, without their table of displacements.
+template <class PositionsAlong>
+void run_displaced(const Executor& executor, const Operands& operands, const AnyView& displacement,
+                   const SampleOptions& options, PositionsAlong positions_along) {
+  const DefaultFloatMode mode;
+  const Shape& input = operands.input.shape;
+  const Settings settings = operands.fitted(executor, settings_for(input, options));
+  const Shape shape = warped_shape(input, options, displacement.shape);
+  const OutputLayout layout = check_table(executor, "displacement", displacement, input, settings);
+  operands.check(executor, shape);
+  run_task(executor, operands, positions_along(settings.axes), displacement, layout, settings);
+}
+
 }  // namespace
 
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
-              const Placement& to, const AnyView& output, const SampleOptions& options) {
+              const Placement& to, const AnyView& output, const SampleOptions& options,
+              const Task& task) {
   const DefaultFloatMode mode;
   refuse_batched(options, "resample");
-  require(output.rank() == input.rank(), "output has shape ", output.shape,
-          ", but must have the input's rank ", input.rank());
+  require(output.rank() == input.rank(), task.kind == Task::Kind::adjoint ? "values" : "output",
+          " has shape ", output.shape, ", but must have the input's rank ", input.rank());
   Shape extents;
   for (const int axis : interpolated_axes(options.axes, input.rank()))
     extents.push_back(output.shape[axis]);
-  affine_transform(executor, input, index_map(from, to, extents), output, options);
+  affine_transform(executor, input, index_map(from, to, extents), output, options, task);
 }
 
 Shape warped_shape(const Shape& input, const SampleOptions& options, const Shape& displacement) {
@@ -121,17 +134,25 @@ Shape warped_shape(const Shape& input, const SampleOptions& options, const Shape
 
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
-          const SampleOptions& options) {
-  const DefaultFloatMode mode;
-  const Settings settings = check_call(executor, input, options);
-  const Shape shape = warped_shape(input.shape, options, displacement.shape);
-  const OutputLayout layout =
-      check_table(executor, "displacement", displacement, input.shape, settings);
-  check_output(executor, output, shape, input.type);
-  Positions positions = relate(from, to, settings.axes.size());
-  with_table(executor, displacement, output, [&](const AnyView& table, const AnyView& target) {
-    set_table(positions, table, settings.batched);
-    gather(executor, input, positions, layout, target, settings);
+          const SampleOptions& options, const Task& task) {
+  run_displaced(executor, {input, output, task}, displacement, options,
+                [&](const Axes& axes) { return relate(from, to, axes.size()); });
+}
+
+void grid_sample(const Executor& executor, const AnyView& input, const AnyView& grid,
+                 bool align_corners, const AnyView& output, const SampleOptions& options,
+                 Task task) {
+  task.follows_torch = true;
+  run_displaced(executor, {input, output, task}, grid, options, [&](const Axes& axes) {
+    Positions positions{};
+    positions.kind = PositionKind::displacement;
+    for (int r = 0; r < axes.size(); ++r) {
+      const auto length = static_cast<double>(input.shape[axes[r]]);
+      positions.map.rows.at(r).offset = (length - 1) / 2;
+      positions.to_indices.at(r).at(axes.size() - 1 - r) =
+          (align_corners ? length - 1 : length) / 2;
+    }
+    return positions;
   });
 }
 

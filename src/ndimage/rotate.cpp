@@ -8,9 +8,8 @@
 #include <batten/ndimage/warp.hpp>
 
 #include "src/core/float_mode.hpp"
-#include "src/core/staging.hpp"
 #include "src/ndimage/arguments.hpp"
-#include "src/ndimage/sampler.hpp"
+#include "src/ndimage/task.hpp"
 
 namespace batten {
 namespace detail::ndimage {
@@ -57,12 +56,13 @@ Shape turned_shape(const Shape& input, const Turn& turn, const RotateOptions& op
 }
 
 void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
-            const RotateOptions& options) {
+            const RotateOptions& options, const Task& task) {
   const DefaultFloatMode mode;
   SampleOptions in_plane = sample_options(options);
   in_plane.axes = plane_axes(options.axes, input.rank());
-  const Settings settings = check_call(executor, input, in_plane);
-  check_output(executor, output, turned_shape(input.shape, turn, options), input.type);
+  const Operands operands{input, output, task};
+  const Settings settings = operands.fitted(executor, settings_for(input.shape, in_plane));
+  operands.check(executor, turned_shape(input.shape, turn, options));
 
   const std::array<std::array<double, 2>, 2> matrix{{{turn.cos, turn.sin}, {-turn.sin, turn.cos}}};
   const double u = centre_of(output.shape[settings.axes[0]]);
@@ -76,8 +76,7 @@ void rotate(const Executor& executor, const AnyView& input, const Turn& turn, co
     positions.map.rows.at(r).offset =
         centre_of(input.shape[settings.axes[r]]) - std::fma(row[0], u, row[1] * v);
   }
-  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, 2), output,
-         settings);
+  run_task(executor, operands, positions, OutputLayout(input.rank(), settings.axes, 2), settings);
 }
 
 }  // namespace detail::ndimage

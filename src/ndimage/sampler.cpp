@@ -157,6 +157,46 @@ Positions table_positions(const AnyView& table, bool batched) {
   return positions;
 }
 
+Shape padded_shape(Shape shape, const Axes& axes, int pad) {
+  for (const int axis : axes) shape[axis] += 2 * Index{pad};
+  return shape;
+}
+
+SampleSpace space_of(const Shape& input, const AnyView& samples, const Settings& settings,
+                     bool may_skip_filled) {
+  SampleSpace space{settings.order, settings.mode, settings.cubic(), settings.axes.size(), {}};
+  for (int r = 0; r < space.rank; ++r) {
+    const int own = settings.axes[r];
+    InputAxis axis = settings.input_axis(own, input[own], settings.pad(), samples);
+    if (axis.length == 1) axis.stride = axis.pitch = 0;  // Taps past its ends then find its sample.
+    space.axes[r] = GatherAxis(axis, space.order, space.mode, may_skip_filled);
+  }
+  return space;
+}
+
+Gather plan_points(const Positions& positions, const OutputLayout& layout, const AnyView& output,
+                   const Settings& settings) {
+  Gather job{};
+  job.float32 = settings.float32;
+  job.positions = positions;
+  const int point_rank = job.positions.point_rank = layout.point_axes.size();
+  for (int i = 0; i < point_rank; ++i) {
+    const int axis = layout.point_axes[i];
+    job.to[kMaxRank - point_rank + i] = {output.shape[axis], settings.origin(axis),
+                                         output.strides[axis]};
+  }
+  if (positions.kind == PositionKind::table) merge_point_axes(job);
+  return job;
+}
+
+Axes channel_axes(const OutputLayout& layout, const AnyView& output, const Settings& settings) {
+  Axes axes;
+  for (const int axis : fastest_first(output)) {
+    if (layout.input_axes[axis] >= 0 && !(settings.batched && axis == 0)) axes.push_back(axis);
+  }
+  return axes;
+}
+
 Sampler::Sampler(const Executor& executor, const AnyView& input, Settings settings,
                  const AnyView& output)
     : settings_(std::move(settings)), shape_(input.shape), samples_(input) {
@@ -180,8 +220,7 @@ void Sampler::prepare(const Executor& executor, bool must_own) {
 }
 
 void Sampler::make_coefficients(const Executor& executor, const AnyView& input) {
-  Shape padded = shape_;
-  for (const int axis : settings_.axes) padded[axis] += 2 * Index{settings_.pad()};
+  const Shape padded = padded_shape(shape_, settings_.axes, settings_.pad());
   storage_ = Storage(executor, padded, settings_.working_type_for(input.type));
   samples_ = storage_.view();
   samples_.strides = dense_strides(padded, fastest_first(input), samples_.type);
@@ -195,34 +234,39 @@ void Sampler::make_coefficients(const Executor& executor, const AnyView& input) 
 }
 
 SampleSpace Sampler::space(bool may_skip_filled) const {
-  SampleSpace space{settings_.order, settings_.mode, settings_.cubic(), settings_.axes.size(), {}};
-  for (int r = 0; r < space.rank; ++r) {
-    const int own = settings_.axes[r];
-    InputAxis axis = settings_.input_axis(own, shape_[own], settings_.pad(), samples_);
-    if (axis.length == 1) axis.stride = axis.pitch = 0;  // Taps past its ends then find its sample.
-    space.axes[r] = GatherAxis(axis, space.order, space.mode, may_skip_filled);
-  }
-  return space;
+  return space_of(shape_, samples_, settings_, may_skip_filled);
 }
 
 Gather Sampler::plan(const Positions& positions, const OutputLayout& layout,
                      const AnyView& output) const {
-  Gather job{};
+  Gather job = plan_points(positions, layout, output, settings_);
   job.samples = source_of(part_of(samples_, 0));
   job.space = space(std::ranges::all_of(settings_.cvals(), [&](std::complex<double> cval) {
     return blends_to_itself(cval, settings_.float32, output.type);
   }));
-  job.float32 = settings_.float32;
-  job.positions = positions;
-  const int point_rank = job.positions.point_rank = layout.point_axes.size();
-  for (int i = 0; i < point_rank; ++i) {
-    const int axis = layout.point_axes[i];
-    job.to[kMaxRank - point_rank + i] = {output.shape[axis], settings_.origin(axis),
-                                         output.strides[axis]};
-  }
-  if (positions.kind == PositionKind::table) merge_point_axes(job);
   if (settings_.batched) job.items = {output.shape[0], samples_.strides[0], output.strides[0]};
   job.values = target_of(part_of(output, 0));
+  return job;
+}
+
+Indexer<3> Sampler::channels(const OutputLayout& layout, const AnyView& output, Index cvals) const {
+  const int parts = part_count(output);
+  const int cval_axis =
+      settings_.cvals().size() > 1 ? layout.repeating(settings_.channel_axis) : -1;
+  Indexer<3> channels;
+  channels.add_outer_axis(parts, {size_of(samples_.type) / parts, size_of(output.type) / parts, 1});
+  for (const int axis : channel_axes(layout, output, settings_)) {
+    channels.add_outer_axis(axis == cval_axis ? cvals : output.shape[axis],
+                            {samples_.strides[layout.input_axes[axis]], output.strides[axis],
+                             axis == cval_axis ? parts : 0});
+  }
+  return channels;
+}
+
+Gather Sampler::describe(const Positions& positions, const OutputLayout& layout,
+                         const AnyView& output) const {
+  Gather job = plan(positions, layout, output);
+  job.channels = channels(layout, output, std::ssize(settings_.cvals()));
   return job;
 }
 
@@ -230,7 +274,6 @@ void Sampler::run_channels(const Executor& executor, Gather job, const OutputLay
                            const AnyView& output) const {
   const std::span<const std::complex<double>> cvals = settings_.cvals();
   const int parts = part_count(output);
-  const int cval_axis = cvals.size() > 1 ? layout.repeating(settings_.channel_axis) : -1;
   const Index group = kMaxCvals / parts;
   for (Index first = 0; first < std::ssize(cvals); first += group) {
     const Index count = std::min(group, std::ssize(cvals) - first);
@@ -238,16 +281,8 @@ void Sampler::run_channels(const Executor& executor, Gather job, const OutputLay
       job.cvals.at(i) = part_of(cvals[first + i / parts], i % parts);
     if (first > 0)
       skip_channels(job, group * samples_.strides[settings_.channel_axis],
-                    group * output.strides[cval_axis]);
-    job.channels = {};
-    job.channels.add_outer_axis(parts, {size_of(job.samples.type), size_of(job.values.type), 1});
-    for (const int axis : fastest_first(output)) {
-      const int from = layout.input_axes[axis];
-      if (from < 0 || (settings_.batched && axis == 0)) continue;
-      job.channels.add_outer_axis(
-          axis == cval_axis ? count : output.shape[axis],
-          {samples_.strides[from], output.strides[axis], axis == cval_axis ? parts : 0});
-    }
+                    group * output.strides[layout.repeating(settings_.channel_axis)]);
+    job.channels = channels(layout, output, count);
     run(executor, job);
   }
 }

@@ -49,6 +49,22 @@ void set_table(Positions& positions, const AnyView& table, bool batched);
 /// The positions that a table of coordinates holds.
 [[nodiscard]] Positions table_positions(const AnyView& table, bool batched);
 
+/// `shape` with `pad` more samples at each end of those axes.
+[[nodiscard]] Shape padded_shape(Shape shape, const Axes& axes, int pad);
+
+/// What a stencil needs to know of `samples`, which an input of that shape has become.
+/// `may_skip_filled` is as for a GatherAxis.
+[[nodiscard]] SampleSpace space_of(const Shape& input, const AnyView& samples,
+                                   const Settings& settings, bool may_skip_filled);
+
+/// A job with only its precision, its positions and the axes of its points.
+[[nodiscard]] Gather plan_points(const Positions& positions, const OutputLayout& layout,
+                                 const AnyView& output, const Settings& settings);
+
+/// The axes of an output that hold neither points nor items, from the fastest.
+[[nodiscard]] Axes channel_axes(const OutputLayout& layout, const AnyView& output,
+                                const Settings& settings);
+
 /// Runs f(table, output) with both arrays in the executor's memory and apart.
 template <class F>
 void with_table(const Executor& executor, const AnyView& table, const AnyView& output, F f) {
@@ -79,6 +95,10 @@ class Sampler {
   void differentiate(const Executor& executor, const Positions& positions,
                      const OutputLayout& layout, const AnyView& gradient, std::byte* values) const;
 
+  /// The job of sample(), without its cvals. Its channels number every part of every cval.
+  [[nodiscard]] Gather describe(const Positions& positions, const OutputLayout& layout,
+                                const AnyView& output) const;
+
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const AnyView& samples() const { return samples_; }
 
@@ -90,7 +110,11 @@ class Sampler {
   [[nodiscard]] Gather plan(const Positions& positions, const OutputLayout& layout,
                             const AnyView& output) const;
 
-  /// Completes and runs that job, once for each group of channels whose cvals it can hold.
+  /// The channels that have the first `cvals` of the cvals.
+  [[nodiscard]] Indexer<3> channels(const OutputLayout& layout, const AnyView& output,
+                                    Index cvals) const;
+
+  /// Completes and runs a planned job, once for each group of channels whose cvals it can hold.
   void run_channels(const Executor& executor, Gather job, const OutputLayout& layout,
                     const AnyView& output) const;
 

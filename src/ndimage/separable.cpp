@@ -197,15 +197,10 @@ void run_sweep(const Executor& executor, AnyView input, const PerAxis<AxisChange
 
 void run_gather(const Executor& executor, const AnyView& input, const PerAxis<AxisChange>& changes,
                 const AnyView& output, Settings settings) {
-  Positions positions{};
-  positions.kind = PositionKind::axis_maps;
   settings.axes = {};
-  for (int i = 0; i < changes.size(); ++i) {
-    settings.axes.push_back(changes[i].axis);
-    positions.map.axis_maps.at(kMaxRank - changes.size() + i) = changes[i].map;
-  }
-  gather(executor, input, positions, OutputLayout(input.rank(), settings.axes, changes.size()),
-         output, settings);
+  for (const AxisChange& change : changes) settings.axes.push_back(change.axis);
+  gather(executor, input, axis_map_positions(changes),
+         OutputLayout(input.rank(), settings.axes, changes.size()), output, settings);
 }
 
 /// Whether a gather is best because it needs no further launches to fill with cval. `largest` is
@@ -251,6 +246,14 @@ void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisM
 }
 
 }  // namespace
+
+Positions axis_map_positions(const PerAxis<AxisChange>& changes) {
+  Positions positions{};
+  positions.kind = PositionKind::axis_maps;
+  for (int i = 0; i < changes.size(); ++i)
+    positions.map.axis_maps.at(kMaxRank - changes.size() + i) = changes[i].map;
+  return positions;
+}
 
 bool is_skipped(const AxisMap& map, Index inputs, Index outputs, const Settings& settings,
                 ElementType input_type) {

@@ -2,11 +2,15 @@
 
 #include <batten/core/detail/any_view.hpp>
 #include <batten/core/executor.hpp>
-#include <batten/ndimage/detail/job.hpp>
+#include <batten/ndimage/detail/positions.hpp>
 
 #include "src/ndimage/arguments.hpp"
+#include "src/ndimage/passes.hpp"
 
 namespace batten::detail::ndimage {
+
+/// Those of a gather along the changed axes.
+[[nodiscard]] Positions axis_map_positions(const PerAxis<AxisChange>& changes);
 
 /// Whether an axis needs no work, since its positions are its own indices.
 [[nodiscard]] bool is_skipped(const AxisMap& map, Index inputs, Index outputs,

@@ -12,6 +12,7 @@
 #include "src/core/staging.hpp"
 #include "src/ndimage/map_arrays.hpp"
 #include "src/ndimage/operation.hpp"
+#include "src/ndimage/position_derivative.hpp"
 #include "src/ndimage/sampler.hpp"
 #include "src/ndimage/streaming.hpp"
 
@@ -41,30 +42,46 @@ class Transform {
   /// For one affine map on the host.
   [[nodiscard]] Operation operation() const { return operation_for(positions_); }
 
-  void run(const Executor& executor, const AnyView& input, const AnyView& output) const {
-    const bool is_one_affine_map = !settings_.batched && !arrays_.is_projective;
-    if (is_one_affine_map && arrays_.is_on_host())
-      return apply(executor, operation(), input, output);
+  void run(const Executor& executor, const Operands& operands) const {
+    const auto& [input, output, task] = operands;
+    const bool is_linear = operands.is(Task::Kind::forward) || operands.is(Task::Kind::adjoint);
+    const bool is_operation = is_linear && !settings_.batched && !arrays_.is_projective;
+    if (is_operation && arrays_.is_on_host())
+      return apply(executor, operation(), input, output, task);
 
-    const Settings settings = fitted_to(executor, input, settings_);
-    check_output(executor, output, output_, input.type);
+    const Settings settings = operands.fitted(executor, settings_);
+    operands.check(executor, output_);
     if (arrays_.matrix) check_input(executor, "matrix", *arrays_.matrix);
     if (arrays_.offsets) check_input(executor, arrays_.offsets_name(), *arrays_.offsets);
-    const bool streams = is_one_affine_map && may_stream(executor, input, output);
-    if (streams || (is_one_affine_map && is_worth_a_fetch(executor))) {
+    if (!is_linear) check_derivatives(executor, task);
+    const bool streams =
+        is_operation && operands.is(Task::Kind::forward) && may_stream(executor, input, output);
+    if (streams || (is_operation && is_worth_a_fetch(executor))) {
       const MapCopies fetched = MapCopies::on_host(executor, arrays_);
       // A number that is not finite gives cval whatever the size, unless the call must stream.
       if (streams || fetched.is_finite())
-        return apply(executor, operation_for(positions_in(fetched.arrays())), input, output);
+        return apply(executor, operation_for(positions_in(fetched.arrays())), input, output, task);
     }
-    if (output.size() == 0) return;
+    if (is_linear && operands.written().size() == 0) return;
     if (!settings.batched && arrays_.is_on_host())
-      return gather(executor, input, by_value(positions_), layout_, output, settings);
-    const MapCopies resident = MapCopies::for_kernels(executor, arrays_, output);
-    gather(executor, input, positions_in(resident.arrays()), layout_, output, settings);
+      return run_task(executor, operands, by_value(positions_), layout_, settings);
+    const MapCopies resident = MapCopies::for_kernels(executor, arrays_, operands.written());
+    run_task(executor, operands, positions_in(resident.arrays()), layout_, settings);
   }
 
  private:
+  void check_derivatives(const Executor& executor, const Task& task) const {
+    if (task.parameter) {
+      check_derivative(executor, task, "matrix", *task.parameter,
+                       arrays_.matrix.value_or(AnyView{}).shape);
+    }
+    if (task.offsets) {
+      check_derivative(
+          executor, task, arrays_.offsets_name(), *task.offsets,
+          offsets_shape(input_, {.axes = settings_.axes, .batched = settings_.batched}));
+    }
+  }
+
   /// The separable path needs the map on the host, and can repay the wait for it.
   [[nodiscard]] bool is_worth_a_fetch([[maybe_unused]] const Executor& executor) const {
     if constexpr (kHasCuda) {
@@ -82,7 +99,7 @@ class Transform {
   /// The same positions, with the first item's map held by value.
   [[nodiscard]] Positions by_value(Positions positions) const {
     positions.map = positions.map_of(settings_.axes.size(), 0);
-    positions.stored = {};
+    positions.stored.rows = 0;
     return positions;
   }
 
@@ -113,26 +130,31 @@ Shape transformed_shape(const Shape& input, const SampleOptions& options, const 
   return sampled_shape(input, interpolated_axes(options, input.size()), extents);
 }
 
+Shape offsets_shape(const Shape& input, const SampleOptions& options) {
+  const Index rank = interpolated_axes(options, input.size()).size();
+  return options.batched ? Shape{input[0], rank} : Shape{rank};
+}
+
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
-                      const AnyView& output, const SampleOptions& options) {
+                      const AnyView& output, const SampleOptions& options, const Task& task) {
   const DefaultFloatMode mode;
   Transform(arrays_of(map), input.shape, map.output_shape, output.shape, options)
-      .run(executor, input, output);
+      .run(executor, {input, output, task});
 }
 
 void projective_transform(const Executor& executor, const AnyView& input, const ProjectiveMap& map,
-                          const AnyView& output, const SampleOptions& options) {
+                          const AnyView& output, const SampleOptions& options, const Task& task) {
   const DefaultFloatMode mode;
   const MapArrays arrays{.is_projective = true, .matrix = entries_of(map.matrix)};
   Transform(arrays, input.shape, map.output_shape, output.shape, options)
-      .run(executor, input, output);
+      .run(executor, {input, output, task});
 }
 
 void shift(const Executor& executor, const AnyView& input, const AffineMap::Matrix& shifts,
-           const AnyView& output, const SampleOptions& options) {
+           const AnyView& output, const SampleOptions& options, const Task& task) {
   const DefaultFloatMode mode;
   Transform({.offsets = entries_of(shifts)}, input.shape, {}, input.shape, options)
-      .run(executor, input, output);
+      .run(executor, {input, output, task});
 }
 
 SharedOperation plan_affine(const Shape& input, const AffineMap& map, const Shape& output,

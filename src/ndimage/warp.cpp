@@ -10,6 +10,7 @@
 #include "src/core/views.hpp"
 #include "src/ndimage/arguments.hpp"
 #include "src/ndimage/sampler.hpp"
+#include "src/ndimage/task.hpp"
 
 namespace batten::detail::ndimage {
 namespace {
@@ -75,15 +76,16 @@ Shape mapped_shape(const Shape& input, const SampleOptions& options, const Shape
 }
 
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
-                     const AnyView& output, const SampleOptions& options) {
+                     const AnyView& output, const SampleOptions& options, const Task& task) {
   const DefaultFloatMode mode;
-  const Settings settings = check_call(executor, input, options);
+  const Operands operands{input, output, task};
+  const Settings settings = operands.fitted(executor, settings_for(input.shape, options));
   const OutputLayout layout =
       check_table(executor, "coordinates", coordinates, input.shape, settings);
-  check_output(executor, output, mapped_shape(input.shape, options, coordinates.shape), input.type);
-  with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
-    gather(executor, input, table_positions(table, settings.batched), layout, target, settings);
-  });
+  operands.check(executor, mapped_shape(input.shape, options, coordinates.shape));
+  Positions positions{};
+  positions.kind = PositionKind::table;
+  run_task(executor, operands, positions, coordinates, layout, settings);
 }
 
 void geometric_transform(const Executor& executor, const AnyView& input,

@@ -68,27 +68,27 @@ Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents) 
 }
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
-          const AnyView& output, const ZoomOptions& options) {
+          const AnyView& output, const ZoomOptions& options, const Task& task) {
   const DefaultFloatMode mode;
-  apply(executor, zoom_by(input.shape, factors, options), input, output);
+  apply(executor, zoom_by(input.shape, factors, options), input, output, task);
 }
 
 void zoom(const Executor& executor, const AnyView& input, const ZoomedShape& zoomed,
-          const AnyView& output, const ZoomOptions& options) {
+          const AnyView& output, const ZoomOptions& options, const Task& task) {
   const DefaultFloatMode mode;
-  apply(executor, zoom_between(input.shape, zoomed, options), input, output);
+  apply(executor, zoom_between(input.shape, zoomed, options), input, output, task);
 }
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
-             const ZoomOptions& options) {
+             const ZoomOptions& options, const Task& task) {
   const DefaultFloatMode mode;
-  apply(executor, zoom_to(input.shape, output.shape, options), input, output);
+  apply(executor, zoom_to(input.shape, output.shape, options), input, output, task);
 }
 
 void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
-           const AnyView& output, const SampleOptions& options) {
+           const AnyView& output, const SampleOptions& options, const Task& task) {
   const DefaultFloatMode mode;
-  apply(executor, shift_by(input.shape, shifts, options), input, output);
+  apply(executor, shift_by(input.shape, shifts, options), input, output, task);
 }
 
 SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,

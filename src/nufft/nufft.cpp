@@ -8,6 +8,7 @@
 #include "src/core/float_mode.hpp"
 #include "src/core/lifetimes.hpp"
 #include "src/core/staging.hpp"
+#include "src/core/views.hpp"
 #include "src/nufft/engine.hpp"
 
 namespace batten::detail::nufft {
@@ -33,6 +34,13 @@ Index check_coordinates(const Executor& executor, std::string_view name, Coordin
   require(axes[0].size() <= kMostPoints, name, " has ", axes[0].size(),
           " points, but must have at most ", kMostPoints);
   return axes[0].size();
+}
+
+Storage stacked(const Executor& executor, CoordinateViews axes) {
+  Storage rows(executor, {std::ssize(axes), axes[0].size()}, ElementType::float64);
+  for (Index a = 0; a < std::ssize(axes); ++a)
+    copy(executor, axes[a], without_first_axis(slice_of(rows.view(), 0, a, 1)));
+  return rows;
 }
 
 }  // namespace
@@ -87,6 +95,7 @@ Nufft Nufft::with_points(const Executor& executor, CoordinateViews points,
   Nufft made(type_, modes_, options_);
   made.engine_ =
       type_ == ElementType::complex64 ? make.operator()<float>() : make.operator()<double>();
+  if (!modes_) made.coordinates_ = {stacked(executor, points), stacked(executor, targets)};
   made.points_ = {count};
   made.results_ = results;
   executor.synchronize();

@@ -51,6 +51,29 @@ TEST_P(Scratch, IsAtMostTwoWorkingCopies) {
             1);
 }
 
+TEST_P(Scratch, IsAtMostFourCopiesForAnAdjoint) {
+  const Shape shape{9, 8, 7, 6};
+  const auto values = noise(shape);
+  Array<double> in = upload(executor(), view(values, shape));
+  Array<Half> narrow(executor(), shape);
+  Array<double> small(executor(), {5, 12, 3, 6});
+  const AffineMap turn{{{1, 0.1, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+  EXPECT_LE(copies_of(shape, [&] { spline_filter_adjoint(counted(), in, narrow); }), 4);
+  EXPECT_LE(copies_of(shape, [&] { zoom_to_adjoint(counted(), in, small); }), 4);
+  EXPECT_LE(copies_of(shape, [&] { shift_adjoint(counted(), in, 0.5, in, {.order = 1}); }), 4);
+  EXPECT_LE(copies_of(shape,
+                      [&] { affine_transform_adjoint(counted(), in, turn, narrow, {.order = 2}); }),
+            4);
+  EXPECT_LE(
+      copies_of(shape, [&] { affine_transform_adjoint(counted(), in, turn, in, {.order = 1}); }),
+      4);
+  EXPECT_LE(
+      copies_of(
+          {33, 32, 7, 6},
+          [&] { rotate_adjoint(counted(), in, 5, in, {.mode = Mode::nearest, .reshape = false}); }),
+      4);
+}
+
 /// On a device with a small cache, these points are sorted.
 TEST_P(Scratch, IsAtMostTwoWorkingCopiesForScatteredPoints) {
   const Shape shape{32, 16, 32};

@@ -174,6 +174,43 @@ void add_batches(Table& table) {
   });
 }
 
+void add_adjoints(Table& table) {
+  add(table, "spline_filter_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    spline_filter_adjoint(on, in.volume, out.make<float>(in.volume.shape()));
+  });
+  add(table, "zoom_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    zoom_to_adjoint(on, in.waves, out.make<Complex>({200, 40}), {.order = 1});
+  });
+  add(table, "shift_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    shift_adjoint(on, in.volume, 0.4, out.make<float>(in.volume.shape()),
+                  {.mode = Mode::nearest, .axes = {0}});
+  });
+  add(table, "rotate_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    rotate_adjoint(on, in.waves, 20, out.make<Complex>(in.waves.shape()),
+                   {.order = 1, .reshape = false});
+  });
+  add(table, "map_coordinates_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    map_coordinates_adjoint(on, in.volume, in.positions, out.make<float>({4, 5, 6}),
+                            {.order = 2, .allow_float32 = true});
+  });
+  add(table, "batched shift_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    shift_adjoint(on, in.volume, in.positions.view().select(0, 0).select(1, 0).slice(1, 0, 2),
+                  out.make<float>(in.volume.shape()), {.order = 1, .batched = true});
+  });
+}
+
+void add_position_gradients(Table& table) {
+  add(table, "warp_gradient", [](const Executor& on, const Inputs& in, Outputs& out) {
+    warp_gradient(on, in.volume, in.positions, {.spacing = 2.0}, {}, in.volume,
+                  out.make<float>(in.positions.shape()));
+  });
+  add(table, "affine_transform_gradient", [](const Executor& on, const Inputs& in, Outputs& out) {
+    const View<double> matrix = out.make<double>({2, 2});
+    affine_transform_gradient(on, in.waves, {{{1, 0.2}, {-0.1, 1}}}, in.waves, matrix,
+                              out.make<float>({2}), {.order = 1});
+  });
+}
+
 void add_splines(Table& table) {
   const auto make = [](const Executor& on, const Inputs& in) { return Spline(on, in.volume); };
   add_object(table, "Spline::sample", make,
@@ -290,6 +327,10 @@ void add_scattered_objects(Table& table) {
              [](const GriddataWeights& weights, const Inputs& in, Outputs& out) {
                weights.apply(in.values, out.make<float>(field_shape(in)));
              });
+  add_method(table, "GriddataWeights::adjoint", locate,
+             [](const GriddataWeights& weights, const Inputs& in, Outputs& out) {
+               weights.adjoint(in.queries, out.make<float>(in.points.shape()));
+             });
 }
 
 /// From -0.2 to 1.2, which holds the queries.
@@ -317,6 +358,13 @@ void add_regular_grid(Table& table, const std::string& method) {
     interpn(on, {even_axis(shape[0]), even_axis(shape[1])}, in.volume.view().flip(1),
             columns(in.queries, 2), out.make<float>({in.queries.shape()[0], shape[2]}),
             {.method = parse_regular_grid_method(method), .bounds_error = false});
+  });
+}
+
+void add_grid_adjoint(Table& table) {
+  add(table, "interpn_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    interpn_adjoint(on, {even_axis(4), even_axis(5)}, in.queries, columns(in.queries, 2),
+                    out.make<float>({4, 5, 3}), {.bounds_error = false});
   });
 }
 
@@ -376,6 +424,13 @@ void add_plans(Table& table) {
     plan.type1(in.strengths, out.make<Complex>({6, 5}));
   };
   add_method(table, "NufftPlan::type1 and type2", make, there_and_back, kPlan);
+  add_method(
+      table, "NufftPlan::point_gradient", make,
+      [](NufftPlan<double>& plan, const Inputs& in, Outputs& out) {
+        plan.point_gradient(in.strengths, plan.type1(in.strengths),
+                            out.make<float>({2, in.points.shape()[0]}));
+      },
+      kPlan);
   add_method(table, "NufftPlan::set_points", make, move_points, kPlan);
 }
 
@@ -394,6 +449,13 @@ void add_type3_plans(Table& table) {
     plan.type3(in.strengths, out.make<Complex>({in.queries.shape()[0]}));
   };
   add_method(table, "NufftType3Plan::type3 and adjoint", make, there_and_back, kPlan);
+  add_method(
+      table, "NufftType3Plan::target_gradient", make,
+      [](NufftType3Plan<double>& plan, const Inputs& in, Outputs& out) {
+        plan.target_gradient(in.strengths, plan.type3(in.strengths),
+                             out.make<double>({1, in.queries.shape()[0]}));
+      },
+      kPlan);
   add_method(table, "NufftType3Plan::set_points", make, move_points, kPlan);
 }
 
@@ -411,9 +473,9 @@ bool is_asynchronous(std::string_view name) {
                               "warp",
                               "preprocess",
                               "GriddataWeights::apply"};
-  constexpr std::array kParts{
-      "spline_filter", "zoom",       "Spline::", "Resampling::", "interpn",
-      "resize",        "Plan::type", "batched",  "projective",   "shift by"};
+  constexpr std::array kParts{"spline_filter", "zoom",       "Spline::", "Resampling::", "interpn",
+                              "resize",        "Plan::type", "batched",  "projective",   "shift by",
+                              "_adjoint",      "::adjoint",  "_gradient"};
   return std::ranges::count(kWhole, name) > 0 || std::ranges::any_of(kParts, [&](const char* part) {
            return name.find(part) != std::string_view::npos;
          });
@@ -425,6 +487,8 @@ Table list_operations() {
   add_separable_calls(table);
   add_gathers(table);
   add_batches(table);
+  add_adjoints(table);
+  add_position_gradients(table);
   add_splines(table);
   add_blocks(table);
   for (const Index dimensions : {2, 3}) add_meshes(table, dimensions);
@@ -437,6 +501,7 @@ Table list_operations() {
   for (const char* method : {"nearest", "linear", "cubic", "quintic", "pchip"}) {
     add_regular_grid(table, method);
   }
+  add_grid_adjoint(table);
   add_images(table);
   add_transforms(table);
   add_plans(table);

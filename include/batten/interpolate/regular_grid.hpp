@@ -63,7 +63,15 @@ enum class GridValues : std::uint8_t { copied, borrowed };
 void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
               const AnyView& output, const RegularGridOptions& options);
 
-/// The same into a new array, for values of type T.
+/// The shape of the grid's values that give a result of that shape.
+[[nodiscard]] Shape values_shape(std::span<const AnyView> axes, const Shape& queries,
+                                 const Shape& result);
+
+void interpn_adjoint(const Executor& executor, std::span<const AnyView> axes, const AnyView& values,
+                     const AnyView& queries, const AnyView& output,
+                     const RegularGridOptions& options);
+
+/// evaluate() into a new array, for values of type T.
 template <class Result, class T>
 [[nodiscard]] auto evaluated(const Executor& executor, const FittedGrid& grid,
                              const AnyView& queries, const RegularGridOptions& options) {
@@ -139,6 +147,30 @@ template <class Result = void, ArrayLike Values, ArrayLike Queries>
       detail::interpolate::borrow_grid(executor, axes, detail::as_input(values), options);
   return detail::interpolate::evaluated<Result, ElementOf<Values>>(
       executor, *grid, detail::as_input(queries), options);
+}
+
+/// The transpose of interpn, for linear and nearest: from values at the queries to values on the
+/// grid. A query that gets the fill, or is NaN, adds nothing. The same call gives the same bits on
+/// every run.
+template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
+void interpn_adjoint(const Executor& executor, const CoordinateArrays& axes, const Values& values,
+                     const Queries& queries, Output&& output,
+                     const RegularGridOptions& options = {}) {
+  detail::interpolate::interpn_adjoint(executor, detail::views_of(axes), detail::as_input(values),
+                                       detail::as_input(queries), detail::as_output(output),
+                                       options);
+}
+
+template <class Result = void, ArrayLike Values, ArrayLike Queries>
+[[nodiscard]] auto interpn_adjoint(const Executor& executor, const CoordinateArrays& axes,
+                                   const Values& values, const Queries& queries,
+                                   const RegularGridOptions& options = {}) {
+  detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
+      executor,
+      detail::interpolate::values_shape(detail::views_of(axes), batten::view(queries).shape(),
+                                        batten::view(values).shape()));
+  batten::interpn_adjoint(executor, axes, values, queries, output, options);
+  return output;
 }
 
 }  // namespace batten

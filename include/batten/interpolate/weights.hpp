@@ -49,6 +49,22 @@ class GriddataWeights {
     return output;
   }
 
+  /// The transpose of apply(): from values at the queries to values at the points. A query that
+  /// gets the fill adds nothing. The same call gives the same bits on every run.
+  template <ArrayLike Values, ArrayLike Output>
+  void adjoint(const Values& values, Output&& output) const {
+    detail::interpolate::apply_adjoint(executor_, *table_, detail::as_input(values),
+                                       detail::as_output(output));
+  }
+
+  template <class Result = void, ArrayLike Values>
+  [[nodiscard]] auto adjoint(const Values& values) const {
+    detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
+        executor_, detail::interpolate::values_shape(*table_, batten::view(values).shape()));
+    adjoint(values, output);
+    return output;
+  }
+
   /// The (queries x points) matrix, as an Eigen::SparseMatrix of either storage order. It stores no
   /// zeros, and the row of a query that gets the fill is empty.
   template <class SparseMatrix>

@@ -21,14 +21,15 @@ struct Placement {
 namespace detail::ndimage {
 
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
-              const Placement& to, const AnyView& output, const SampleOptions& options);
+              const Placement& to, const AnyView& output, const SampleOptions& options,
+              const Task& task = {});
 
 [[nodiscard]] Shape warped_shape(const Shape& input, const SampleOptions& options,
                                  const Shape& displacement);
 
 void warp(const Executor& executor, const AnyView& input, const AnyView& displacement,
           const Placement& from, const Placement& to, const AnyView& output,
-          const SampleOptions& options);
+          const SampleOptions& options, const Task& task = {});
 
 }  // namespace detail::ndimage
 

@@ -42,6 +42,18 @@ class PlanBase {
     return output;
   }
 
+  void gradient(Side side, const AnyView& at_points, const AnyView& at_targets,
+                const AnyView& output) {
+    nufft_.gradient(executor_, side, at_points, at_targets, output);
+  }
+
+  [[nodiscard]] Array<Real> gradient(Side side, const AnyView& at_points,
+                                     const AnyView& at_targets) {
+    Array<Real> output(executor_, nufft_.coordinates_shape(side));
+    gradient(side, at_points, at_targets, as_output(output));
+    return output;
+  }
+
  private:
   Executor executor_;
   Nufft nufft_;
@@ -94,6 +106,22 @@ class NufftPlan : public detail::nufft::PlanBase<Real> {
     return this->run(detail::nufft::Direction::adjoint, detail::as_input(modes));
   }
 
+  /// The gradient in the points, of the shape (rank, points), of Re(sum(conj(modes)
+  /// type1(strengths))). That is also Re(sum(conj(strengths) type2(modes))), so a loss's gradient
+  /// in either type's result goes in that result's place. It sums over a batch, allocates, and
+  /// takes a transform an axis.
+  template <ArrayLike Strengths, ArrayLike Modes, ArrayLike Gradient>
+  void point_gradient(const Strengths& strengths, const Modes& modes, Gradient&& output) {
+    this->gradient(detail::nufft::Side::points, detail::as_input(strengths),
+                   detail::as_input(modes), detail::as_output(output));
+  }
+
+  template <ArrayLike Strengths, ArrayLike Modes>
+  [[nodiscard]] Array<Real> point_gradient(const Strengths& strengths, const Modes& modes) {
+    return this->gradient(detail::nufft::Side::points, detail::as_input(strengths),
+                          detail::as_input(modes));
+  }
+
  private:
   Shape modes_;
 };
@@ -132,6 +160,32 @@ class NufftType3Plan : public detail::nufft::PlanBase<Real> {
   template <ArrayLike Values>
   [[nodiscard]] Array<std::complex<Real>> adjoint(const Values& values) {
     return this->run(detail::nufft::Direction::adjoint, detail::as_input(values));
+  }
+
+  /// The gradient in the points of Re(sum(conj(values) type3(strengths))), as in NufftPlan.
+  template <ArrayLike Strengths, ArrayLike Values, ArrayLike Gradient>
+  void point_gradient(const Strengths& strengths, const Values& values, Gradient&& output) {
+    this->gradient(detail::nufft::Side::points, detail::as_input(strengths),
+                   detail::as_input(values), detail::as_output(output));
+  }
+
+  template <ArrayLike Strengths, ArrayLike Values>
+  [[nodiscard]] Array<Real> point_gradient(const Strengths& strengths, const Values& values) {
+    return this->gradient(detail::nufft::Side::points, detail::as_input(strengths),
+                          detail::as_input(values));
+  }
+
+  /// The gradient of the same sum in the targets.
+  template <ArrayLike Strengths, ArrayLike Values, ArrayLike Gradient>
+  void target_gradient(const Strengths& strengths, const Values& values, Gradient&& output) {
+    this->gradient(detail::nufft::Side::targets, detail::as_input(strengths),
+                   detail::as_input(values), detail::as_output(output));
+  }
+
+  template <ArrayLike Strengths, ArrayLike Values>
+  [[nodiscard]] Array<Real> target_gradient(const Strengths& strengths, const Values& values) {
+    return this->gradient(detail::nufft::Side::targets, detail::as_input(strengths),
+                          detail::as_input(values));
   }
 };
 

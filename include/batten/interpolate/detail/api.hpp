@@ -83,4 +83,10 @@ struct WeightTable {
 void apply(const Executor& executor, const WeightTable& table, const AnyView& values,
            const AnyView& output, std::complex<double> fill_value);
 
+/// The shape of the values that give a result of that shape.
+[[nodiscard]] Shape values_shape(const WeightTable& table, const Shape& result);
+
+void apply_adjoint(const Executor& executor, const WeightTable& table, const AnyView& values,
+                   const AnyView& output);
+
 }  // namespace batten::detail::interpolate

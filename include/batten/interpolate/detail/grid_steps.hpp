@@ -29,17 +29,24 @@ struct GridQueries {
     Index query = i;
     const Index field = fields.count.divide(query);
     const double* const x = queries + query * rank;
-    bool is_nan = false;
-    bool is_outside = false;
-    for (int r = 0; r < rank; ++r) {
-      is_nan = is_nan || std::isnan(x[r]);
-      is_outside = is_outside || x[r] < axes[r].low || x[r] > axes[r].high;
-    }
-    if (is_nan) {
+    if (is_nan(x)) {
       fields.output[i] = kNan;
     } else {
-      fields.output[i] = is_outside && fills ? fields.fill(field) : evaluate(x, starts(field)[0]);
+      fields.output[i] = gets_fill(x) ? fields.fill(field) : evaluate(x, starts(field)[0]);
     }
+  }
+
+  [[nodiscard]] BATTEN_INLINE bool is_nan(const double* query) const {
+    bool has_nan = false;
+    for (int r = 0; r < rank; ++r) has_nan = has_nan || std::isnan(query[r]);
+    return has_nan;
+  }
+
+  [[nodiscard]] BATTEN_INLINE bool gets_fill(const double* query) const {
+    bool is_outside = false;
+    for (int r = 0; r < rank; ++r)
+      is_outside = is_outside || query[r] < axes[r].low || query[r] > axes[r].high;
+    return is_outside && fills;
   }
 
   template <class T>
@@ -67,11 +74,8 @@ struct PickFromGrid {
 
   BATTEN_INLINE void operator()(Index i) const {
     grid.answer(i, [&](const double* x, Index node) {
-      for (int r = 0; r < grid.rank; ++r) {
-        const KnotAxis& axis = grid.axes[r];
-        const int piece = axis.piece_of<1>(x[r]);
-        node += (piece + (axis.weights<1>(piece, x[r], 0)[1] > 0.5 ? 1 : 0)) * axis.stride;
-      }
+      for (int r = 0; r < grid.rank; ++r)
+        node += grid.axes[r].nearest_point(x[r]) * grid.axes[r].stride;
       return grid.coefficients.read<double, 1>([](int) { return 0; }, [&](int) { return node; })[0];
     });
   }

@@ -66,6 +66,12 @@ struct KnotAxis {
     }
     return w;
   }
+
+  /// For knots of degree 1. A tie takes the smaller coordinate.
+  [[nodiscard]] BATTEN_INLINE int nearest_point(double x) const {
+    const int piece = piece_of<1>(x);
+    return piece + (weights<1>(piece, x, 0)[1] > 0.5 ? 1 : 0);
+  }
 };
 
 /// What the checks need to know of an axis's points. A flag is 1 until a point lowers it.

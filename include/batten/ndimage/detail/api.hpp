@@ -1,6 +1,7 @@
 // The compiled entry points behind the public templates. Each checks all its arguments first.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -12,13 +13,34 @@
 
 namespace batten::detail::ndimage {
 
+/// What an entry point computes. Its `input` and `output` are always those of the forward call.
+struct Task {
+  enum class Kind : std::uint8_t {
+    forward,
+    adjoint,            ///< Reads the output, and writes the input.
+    position_gradient,  ///< Reads both, and writes the gradient of dot(output, forward call).
+    position_tangent,   ///< Reads changes in the parameters, and writes that in the output.
+  };
+
+  Kind kind = Kind::forward;
+
+  /// The last two kinds take these, and only in a call that has such parameters. The first has the
+  /// shape of the coordinates, displacement or matrix. The second is for the offsets or shifts, and
+  /// has one number for each axis of each item. A tangent's output overlaps no other array.
+  std::optional<AnyView> parameter{};
+  std::optional<AnyView> offsets{};
+
+  bool follows_torch = false;  ///< grid_sample sets it.
+};
+
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
-                   const SplineFilterOptions& options);
+                   const SplineFilterOptions& options, const Task& task = {});
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
-                     const AnyView& output, const SplineFilterOptions& options);
+                     const AnyView& output, const SplineFilterOptions& options,
+                     const Task& task = {});
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
-          const AnyView& output, const ZoomOptions& options);
+          const AnyView& output, const ZoomOptions& options, const Task& task = {});
 
 /// The shape that some factors give, for a caller that rounds it in another way.
 struct ZoomedShape {
@@ -27,17 +49,17 @@ struct ZoomedShape {
 };
 
 void zoom(const Executor& executor, const AnyView& input, const ZoomedShape& zoomed,
-          const AnyView& output, const ZoomOptions& options);
+          const AnyView& output, const ZoomOptions& options, const Task& task = {});
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
-             const ZoomOptions& options);
+             const ZoomOptions& options, const Task& task = {});
 void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
-           const AnyView& output, const SampleOptions& options);
+           const AnyView& output, const SampleOptions& options, const Task& task = {});
 
 void shift(const Executor& executor, const AnyView& input, const AffineMap::Matrix& shifts,
-           const AnyView& output, const SampleOptions& options);
+           const AnyView& output, const SampleOptions& options, const Task& task = {});
 
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
-                      const AnyView& output, const SampleOptions& options);
+                      const AnyView& output, const SampleOptions& options, const Task& task = {});
 
 /// One of the calls above, before it has any arrays.
 struct Operation;
@@ -61,11 +83,18 @@ struct Turn {
 };
 
 void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
-            const RotateOptions& options);
+            const RotateOptions& options, const Task& task = {});
 void projective_transform(const Executor& executor, const AnyView& input, const ProjectiveMap& map,
-                          const AnyView& output, const SampleOptions& options);
+                          const AnyView& output, const SampleOptions& options,
+                          const Task& task = {});
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
-                     const AnyView& output, const SampleOptions& options);
+                     const AnyView& output, const SampleOptions& options, const Task& task = {});
+
+/// Samples at PyTorch's normalised positions, which span the input from -1 to 1. `grid` is laid out
+/// as warp's displacement, but lists each point's components from the last axis to the first.
+void grid_sample(const Executor& executor, const AnyView& input, const AnyView& grid,
+                 bool align_corners, const AnyView& output, const SampleOptions& options,
+                 Task task);
 
 /// A box of output points whose positions are wanted. `coordinates` is dense and row-major, with
 /// the shape (rank, shape...).
@@ -117,6 +146,9 @@ void sample_with_gradient(const Executor& executor, const SplineState& spline,
 /// The shape of an output in which `points` replaces the input's interpolated axes: one for one if
 /// they are as many, else together where the lowest of them stood.
 [[nodiscard]] Shape sampled_shape(const Shape& input, const Axes& axes, const Shape& points);
+
+/// One number for each interpolated axis, and with options.batched for each item.
+[[nodiscard]] Shape offsets_shape(const Shape& input, const SampleOptions& options);
 
 [[nodiscard]] Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents);
 [[nodiscard]] Shape turned_shape(const Shape& input, const Turn& turn,

@@ -1,6 +1,7 @@
 // The compiled library's NUFFT, with the element types erased.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -14,6 +15,9 @@ namespace batten::detail::nufft {
 
 /// Forward is from the points: type 1 or type 3.
 enum class Direction : std::uint8_t { forward, adjoint };
+
+/// The two ends of a transform. For types 1 and 2, the targets are the modes' frequencies.
+enum class Side : std::uint8_t { points, targets };
 
 using CoordinateViews = std::span<const AnyView>;
 
@@ -42,16 +46,33 @@ class Nufft {
   void run(const Executor& executor, Direction direction, const AnyView& input,
            const AnyView& output);
 
+  /// That of a gradient or a tangent of one side's coordinates: (rank, count). Only type 3 has one
+  /// for its targets.
+  [[nodiscard]] Shape coordinates_shape(Side side) const;
+
+  /// The gradient in one side's coordinates of Re(sum(conj(at_targets) * forward(at_points))).
+  void gradient(const Executor& executor, Side side, const AnyView& at_points,
+                const AnyView& at_targets, const AnyView& output);
+
+  /// The change in run()'s output as the coordinates of either Side, or both, move. The
+  /// output overlaps no other array.
+  void tangent(const Executor& executor, Direction direction, const AnyView& input,
+               const std::array<std::optional<AnyView>, 2>& moves, const AnyView& output);
+
   /// What works on one dense vector at a time.
   class Engine;
 
  private:
+  template <class Real>
+  class Derivatives;
+
   ElementType type_;
   std::optional<Shape> modes_;
   NufftOptions options_;
   Shape points_;   // The shape of one vector at the points,
   Shape results_;  // and of its forward transform.
   std::unique_ptr<Engine> engine_;
+  std::array<Storage, 2> coordinates_;  // Of each Side of type 3, in float64.
 };
 
 /// The last `rank` extents of an array of modes.

@@ -1,0 +1,113 @@
+"""Tells a call that PyTorch or JAX must see from one that only needs numbers.
+
+It imports neither library before the caller has. torch.compile reads this module's bytecode, so the
+functions here call nothing compiled while it does.
+"""
+
+import functools
+import importlib
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from batten import _core
+from batten._libraries import torch_library
+
+# A longer list is no matrix, and no list of one array for each axis.
+_LONGEST_LIST = 9
+
+
+def framework_of(*values: Any, counts_compile: bool = True) -> str | None:
+    """Return "torch" or "jax", if that library tracks more than the numbers of some value.
+
+    Without `counts_compile`, it is not enough that torch.compile is reading the call.
+    """
+    torch, jax = sys.modules.get("torch"), sys.modules.get("jax")
+    if torch is None and jax is None:
+        return None
+    for value in values:
+        kind = type(value)
+        if kind is float or kind is int:
+            continue
+        if kind is list or kind is tuple:
+            if len(value) <= _LONGEST_LIST:
+                found = framework_of(*value, counts_compile=counts_compile)
+                if found is not None:
+                    return found
+        elif torch is not None and isinstance(value, torch.Tensor):
+            if value.requires_grad and torch.is_grad_enabled():
+                return "torch"
+            if counts_compile if is_compiling() else torch_library().is_traced(value):
+                return "torch"
+        elif jax is not None and isinstance(value, jax.core.Tracer):
+            return "jax"
+    return None
+
+
+def is_followed(method: Any, *values: Any, counts_compile: bool = True) -> bool:
+    """Return whether a framework must follow an interpolation. Refuse a method that it cannot."""
+    if framework_of(*values, counts_compile=counts_compile) is None:
+        return False
+    if method in ("linear", "slinear", "nearest"):
+        return True
+    if framework_of(*values, counts_compile=False) is None:
+        return False
+    raise _core.InvalidArgument(
+        f"an argument requires gradients or is traced, but the method is {method!r}, "
+        "and only linear and nearest support that"
+    )
+
+
+def is_compiling() -> bool:
+    """Return whether torch.compile is reading the caller's bytecode."""
+    compiler = getattr(sys.modules.get("torch"), "compiler", None)
+    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()  # type: ignore[union-attr]
+
+
+def enter(entry: str, /, **arguments: Any) -> Any:
+    """Call the function "module.name" of this package, as one node of torch.compile's graph."""
+    if not is_compiling():
+        return call_entry(entry, arguments)
+    from batten import _torch_compile
+
+    return _torch_compile.enter(entry, arguments)
+
+
+def call_entry(entry: str, arguments: dict[str, Any]) -> Any:
+    module, name = entry.split(".")
+    return getattr(importlib.import_module(f"batten.{module}"), name)(**arguments)
+
+
+def ndimage_function(name: str, *arrays: Any) -> Callable[..., Any]:
+    """Return the compiled function of that name, or a stand-in that a framework can follow."""
+    if framework_of(*arrays) is None:
+        compiled: Callable[..., Any] = getattr(_core, name)
+        return compiled
+    return functools.partial(_enter_sampling, name)
+
+
+def _enter_sampling(name: str, input: Any, /, **arguments: Any) -> Any:
+    return enter("_sampling_operator.sample", name=name, input=input, arguments=arguments)
+
+
+def stack_coordinates(framework: str, *sides: list[Any]) -> list[Any]:
+    """Return each list of coordinates that is not empty as one array, which is a copy."""
+    return [enter("_operators.stack", framework=framework, points=side) for side in sides if side]
+
+
+def detached(framework: str, arrays: list[Any]) -> list[Any] | None:
+    """Return arrays without their gradients, or None if their numbers are not known yet."""
+    if framework != "torch" or is_compiling():
+        return None
+    if any(map(torch_library().is_traced, arrays)):
+        return None
+    return [array.detach() for array in arrays]
+
+
+def snapshot(value: Any) -> Any:
+    """Return a copy that keeps its place in autograd, for an object that computes later."""
+    if type(value) is list or type(value) is tuple:
+        return type(value)(snapshot(item) for item in value)
+    if hasattr(value, "clone"):
+        return value.clone()
+    return value.copy() if hasattr(value, "copy") else value

@@ -1,0 +1,58 @@
+// A call of ndimage, or one derivative of it. Both read their arguments with the same code.
+#pragma once
+
+#include <functional>
+
+#include "call.hpp"
+
+namespace batten::python {
+
+/// Its `task` is None for the call itself, or one of these tuples:
+///
+///   ("shape",)                                  returns the output's shape, and computes nothing
+///   ("adjoint", input_shape)                    its array holds values in the output's place
+///   ("gradient", upstream, parameter, offsets)  returns a gradient like each of two operands
+///   ("tangent", parameter, offsets)             takes the change in each of two arrays
+///
+/// `parameter` and `offsets` are those of a Task, or None.
+class TaskCall : public CallHandle {
+ public:
+  using Task = detail::ndimage::Task;
+  using TaskWork = std::function<void(const Executor&, const detail::AnyView& input,
+                                      const detail::AnyView& output, const Task&)>;
+
+  TaskCall(nb::handle array, nb::handle task);
+
+  /// That of the forward call.
+  [[nodiscard]] const Shape& input_shape() const { return input_shape_; }
+  [[nodiscard]] int rank() const { return input_shape_.size(); }
+
+  [[nodiscard]] bool differentiates_positions() const;
+
+  /// The shape that is asked for, or else that of an array in the output's place, or else the
+  /// input's.
+  [[nodiscard]] Shape output_shape(nb::handle asked, nb::handle output) const;
+
+  /// `output` is as for CallHandle::run, and `shape` is that of the forward call's output.
+  template <class Work>
+  [[nodiscard]] nb::object run_task(nb::handle output, const Shape& shape, const Work& work) const {
+    if (!task_.is_none()) return run_derivative(output, shape, work);
+    return run(output, shape,
+               [&](const Executor& executor, const detail::AnyView& from,
+                   const detail::AnyView& to) { work(executor, from, to, Task{}); });
+  }
+
+ private:
+  [[nodiscard]] nb::object run_derivative(nb::handle output, const Shape& shape,
+                                          const TaskWork& work) const;
+  [[nodiscard]] nb::object run_adjoint(nb::handle output, const Shape& shape,
+                                       const TaskWork& work) const;
+  [[nodiscard]] nb::object run_gradient(const TaskWork& work) const;
+  [[nodiscard]] nb::object run_tangent(nb::handle output, const Shape& shape,
+                                       const TaskWork& work) const;
+
+  nb::handle task_;
+  Shape input_shape_;
+};
+
+}  // namespace batten::python

@@ -1,0 +1,38 @@
+#include <algorithm>
+
+#include <batten/core/detail/parallel.hpp>
+#include <batten/ndimage/detail/cpu_points.hpp>
+
+#include "src/ndimage/position_derivative.hpp"
+
+namespace batten::detail::ndimage::host {
+namespace {
+
+constexpr Index kGrainValues = 2048;
+
+/// [begin, end) counts through the points of one item after another.
+template <class V>
+void differentiate_points(const PositionDerivative& job, Index begin, Index end) {
+  const Gather& gather = job.gather;
+  const Index points = point_count(gather);
+  for (Index item = begin / points; item * points < end; ++item) {
+    const PointMap map = gather.positions.map_of(gather.space.rank, item);
+    for_each_point<V>(gather, std::max<Index>(0, begin - item * points),
+                      std::min(points, end - item * points), [&](const PointIndices<V>& indices) {
+                        DifferentiatedPoint<V>(job, &map, item, indices).differentiate();
+                      });
+  }
+}
+
+}  // namespace
+
+void run(const Executor& executor, const PositionDerivative& job) {
+  void (*differentiate)(const PositionDerivative&, Index, Index) = nullptr;
+  visit_variant<true>(job.gather,
+                      [&]<class V>(V) { differentiate = differentiate_points<InFloat64<V>>; });
+  parallel_for(executor.threads(), job.gather.items.count * point_count(job.gather),
+               ceil_div(kGrainValues, job.gather.channels.count()),
+               [&](Index begin, Index end) { differentiate(job, begin, end); });
+}
+
+}  // namespace batten::detail::ndimage::host
