@@ -12,7 +12,7 @@ template void for_each(const Executor&, Index, const MultiplyLines<float>&);
 template void for_each(const Executor&, Index, const MultiplyLines<double>&);
 template void for_each(const Executor&, Index, const FoldEnds&);
 template void for_each(const Executor&, Index, const SumMoments&);
-template void for_each(const Executor&, Index, const SumChunks&);
+template void for_each(const Executor&, Index, const SumInterleaved&);
 template void for_each(const Executor&, Index, const ApplyRows&);
 
 }  // namespace batten::detail::gpu

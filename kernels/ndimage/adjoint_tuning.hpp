@@ -8,9 +8,10 @@ namespace scatter {
 inline constexpr int kThreadBits = 9;
 
 template <class V>
-inline constexpr int kBlocks = V::kRank == 0                                     ? 1
-                               : V::kOrder <= 1 && sizeof(typename V::Real) == 4 ? 3
-                                                                                 : 2;
+inline constexpr int kBlocks = V::kRank == 0 ? 1 : 2;
+
+/// Blocks take several turns while there are this many.
+inline constexpr int kBlocksPerMultiprocessor = 12;
 
 /// It holds the footprint of a brick of cubic points at any angle.
 inline constexpr int kTileBytes = 64 * 1024;
@@ -30,6 +31,8 @@ inline constexpr int kThreadBits = 8;
 
 template <class V>
 inline constexpr int kBlocks = V::kOrder == 1 && V::kRank != 0 ? 4 : 2;
+
+inline constexpr int kBlocksPerMultiprocessor = 24;
 
 }  // namespace position_derivative
 }  // namespace batten::detail::ndimage::gpu::tuning

@@ -217,14 +217,28 @@ BrickPlan plan_bricks(const Gather& job, int multiprocessors) {
   return BrickPlanner(job, multiprocessors).plan();
 }
 
-PointBricks::PointBricks(const Gather& job, int thread_bits, Index group_channels)
+PointBricks::PointBricks(const Gather& job, int thread_bits, Index group_channels,
+                         Index blocks_wanted)
     : group_channels_(group_channels),
       groups_(ceil_div(job.channels.count(), group_channels)),
       threads_(1 << deal_thread_bits(job, thread_bits, points_)),
       blocks_(job.items.count * groups_.value()) {
+  const auto count = [&](int a) {
+    return ceil_div(job.to[a].extent, Index{points_[a].turns} << points_[a].bits);
+  };
+  Index bricks = blocks_;
+  int longest = kMaxRank - 1;
+  for (int a = kMaxRank - 1; a >= 0; --a) {
+    bricks *= count(a);
+    if (count(a) >= count(longest) && count(a) > 1) longest = a;
+  }
+  const Index most = std::clamp<Index>(bricks / blocks_wanted, 1, kMostTurns);
+  points_[longest].turns =
+      static_cast<int>(ceil_div(count(longest), ceil_div(count(longest), most)));
+  turn_ = PointMove::along(job, longest, Index{1} << points_[longest].bits);
   for (int a = 0; a < kMaxRank; ++a) {
-    points_[a].bricks = Divisor(ceil_div(job.to[a].extent, Index{1} << points_[a].bits));
-    blocks_ *= points_[a].bricks.value();
+    points_[a].bricks = Divisor(count(a));
+    blocks_ *= count(a);
   }
 }
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <type_traits>
 
-#include "kernels/core/warp_stack.cuh"
 #include "kernels/ndimage/bricks.cuh"
+#include "kernels/ndimage/edge_turns.cuh"
 #include "kernels/ndimage/float_gather.hpp"
 #include "kernels/ndimage/point_io.cuh"
 #include "kernels/ndimage/reordering.cuh"
@@ -88,7 +88,6 @@ class BrickPart {
           stencil.place_in_interior(
               position_of<V>(job_, item_map_, point_.moved(bricks_.turn, turn)));
         }
-        if (x.is_next_interior()) prefetch_corners(x.next_position());
         write_sums_of(stencil, to);
       } else if (x.is_outside()) {
         write_cval(to);
@@ -112,16 +111,6 @@ class BrickPart {
   }
 
  private:
-  /// The next turn's new rows of taps mostly include the first or the last. `x` is in the interior.
-  BATTEN_DEVICE void prefetch_corners(const typename V::Position& x) const {
-    InteriorStencil<V, Job::kHasDenseRows> stencil(job_.space);
-    stencil.place_in_interior(x);
-    Index last = stencil.first();
-    BATTEN_UNROLL
-    for (int r = 0; r < V::kRank; ++r) last += stencil.offset(r, 1);
-    prefetch(job_.input().data + input_offset_ + last * Index{sizeof(float)});
-  }
-
   /// Takes the points' digits out of `brick`.
   BATTEN_DEVICE void share_points(unsigned& brick, int thread) {
     const bool may_lean =
@@ -218,36 +207,12 @@ class BrickPart {
   Index input_offset_ = 0;
 };
 
-inline constexpr int kEdgeCapacity = 2 * kWarpSize;
-
-/// Calls take(thread, bit) for every bit of every lane's `bits`, and spreads those calls evenly
-/// over the warp.
-template <class Take>
-BATTEN_DEVICE void share_out_bits(unsigned bits, const SharedArray<int>& storage, Take take) {
-  constexpr int kBits = 32;
-  WarpStack stack(storage, kEdgeCapacity);
-  BATTEN_NO_UNROLL
-  while (true) {
-    if (stack.size() < kWarpSize && ballot(bits != 0) != 0) {
-      stack.push_if(bits != 0, bits != 0 ? thread_index() * kBits + lowest_bit(bits) : 0);
-      bits &= bits - 1;
-    } else if (stack.size() > 0) {
-      const int item = stack.pop();
-      if (item != WarpStack::kNothing) take(item / kBits, item % kBits);
-    } else {
-      return;
-    }
-  }
-}
-
 struct BrickMemory {
   SharedArray<PointMap> item_map;
   SharedArray<int> edges;
 };
 
-/// Job is a Gather or a FloatGather. Points at an edge are slow and fall to few lanes, so they come
-/// last and the whole warp shares them. That also keeps what they need out of the registers of the
-/// loop over the interior.
+/// Job is a Gather or a FloatGather.
 template <class V, class Job>
 BATTEN_KERNEL(1 << tuning::bricks::kThreadBits, (tuning::gather::blocks<V, Job, kIsStepped<Job>>()))
 gather_kernel(const Job job, const Bricks bricks, const Reordering reordering,

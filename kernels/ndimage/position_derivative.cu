@@ -1,4 +1,4 @@
-// The kernel for a PositionDerivative, one brick a block.
+// The kernel for a PositionDerivative, a few bricks a block.
 #include <type_traits>
 
 #include "kernels/ndimage/adjoint_launchers.hpp"
@@ -10,26 +10,54 @@ namespace {
 
 namespace tuned = tuning::position_derivative;
 
+struct DerivativeMemory {
+  SharedArray<PointMap> item_map;
+  SharedArray<int> edges;
+};
+
+/// `components_turn` is how far a turn moves a point's components.
 template <class V>
 BATTEN_KERNEL(1 << tuned::kThreadBits, tuned::kBlocks<V>)
 position_derivative_kernel(const PositionDerivative job, const PointBricks bricks,
-                           const SharedArray<PointMap> item_map) {
-  const BrickPoint<V> own = bricks.take<V>(job.gather, item_map);
-  if (!own.exists) return;
-  DifferentiatedPoint<V>(job, map_in(job.gather, item_map), own.item, own.indices).differentiate();
+                           const Index components_turn, const DerivativeMemory memory) {
+  const Gather& gather = job.gather;
+  const ThreadPoints<V> own = bricks.share<V>(gather, thread_index());
+  if (gather.has_stored_maps()) load_item_map<V>(gather, own.item, memory.item_map[0]);
+  const PointDifferentiator<V> differentiator(job, map_in(gather, memory.item_map), own.item);
+  auto point = point_in_item<V>(gather, own.item, own.first);
+  Index components = differentiator.components_of(own.first);
+  unsigned edges = 0;
+  BATTEN_NO_UNROLL
+  for (int turn = 0; turn < own.turns; ++turn) {
+    if (turn + 1 < own.turns) prefetch_point<V>(gather, point.moved(bricks.turn(), 1));
+    if (!differentiator.take_unless_at_edge(point, components)) edges |= 1U << turn;
+    point = point.moved(bricks.turn(), 1);
+    components += components_turn;
+  }
+  share_out_bits(edges, memory.edges, [&](int thread, int turn) {
+    const PointIndices<V> first = bricks.share<V>(gather, thread).first;
+    differentiator.take(point_in_item<V>(gather, own.item, first).moved(bricks.turn(), turn),
+                        differentiator.components_of(first) + turn * components_turn);
+  });
 }
 
 }  // namespace
 
 void run(const Executor& executor, const PositionDerivative& job) {
   // A gradient sums over the channels, so one thread takes them all.
-  const PointBricks bricks(job.gather, tuned::kThreadBits, job.gather.channels.count());
+  const Index multiprocessors = device_limits(executor.device()).multiprocessors;
+  const PointBricks bricks(job.gather, tuned::kThreadBits, job.gather.channels.count(),
+                           multiprocessors * tuned::kBlocksPerMultiprocessor);
+  Index components_turn = 0;
+  for (int a = 0; a < kMaxRank; ++a)
+    components_turn += static_cast<Index>(bricks.turn().indices.at(a)) * job.point_strides.at(a);
   SharedLayout layout;
-  const auto item_map = layout.add<PointMap>(job.gather.has_stored_maps() ? 1 : 0);
+  const DerivativeMemory memory{layout.add<PointMap>(job.gather.has_stored_maps() ? 1 : 0),
+                                layout.add<int>(bricks.warps() * kEdgeCapacity)};
   visit_variant<true>(job.gather, [&]<class V>(V) {
     using Compiled = std::conditional_t<V::kOrder <= kMostFloatDerivativeOrder, V, InFloat64<V>>;
     launch(executor, position_derivative_kernel<Compiled>, bricks.shape(layout.bytes()), job,
-           bricks, item_map);
+           bricks, components_turn, memory);
   });
 }
 

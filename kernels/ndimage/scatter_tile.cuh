@@ -1,8 +1,8 @@
 // Near points share most of their taps, so a block first sums its brick's terms in a tile of shared
 // memory, and then adds each cell of the tile to the global sums once.
 //
-// A tile is the bounding box of its taps before the mode has extended them. So every stencil in it
-// is regular, and adds at most one term to a cell.
+// A tile is the bounding box of the stencils that lie in the interior. Each adds at most one term
+// to a cell.
 #pragma once
 
 #include <algorithm>
@@ -55,13 +55,28 @@ struct Limbs {
   }
 };
 
+/// Within two units of its last place. A division would need a call, and so registers to spare.
+BATTEN_DEVICE float rough_inverse(float value) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(1, value);
+#else
+  return 1 / value;
+#endif
+}
+
 struct TileMemory {
   SharedArray<int> bounds;  ///< For each warp, the two ends of its box along each axis.
   SharedArray<int> high_limbs;
   SharedArray<int> low_limbs;
 };
 
-/// One thread's view of its block's tile, and its own stencil there. V has a fixed rank.
+/// Empties a block's tile, before a barrier. Every later use leaves it empty.
+BATTEN_DEVICE void clear_tile(const TileMemory& memory) {
+  for (int cell = thread_index(); cell < memory.high_limbs.count; cell += block_size())
+    memory.high_limbs[cell] = memory.low_limbs[cell] = 0;
+}
+
+/// One thread's view of the tile for one brick, and its own stencil there. V has a fixed rank.
 template <class V>
 class ScatterTile : public StencilWeights<V> {
   static constexpr int kRank = V::kRank;
@@ -71,7 +86,7 @@ class ScatterTile : public StencilWeights<V> {
   static constexpr int kFirstUnrolledAxis = 0;
   static constexpr int kBounds = 2 * kRank;
 
-  /// A tile with more cells than its block has terms would not pay.
+  /// A tile with more cells than its brick has terms would not pay.
   static constexpr int most_cells(int threads) {
     for (int r = 0; r < kRank; ++r) threads *= V::kTaps;
     return threads;
@@ -80,63 +95,57 @@ class ScatterTile : public StencilWeights<V> {
   BATTEN_DEVICE ScatterTile(const Scatter& job, const TileMemory& memory)
       : job_(job), space_(job.gather.space), memory_(memory) {}
 
-  /// Gives this thread a stencil, unless the gather's value at x is simply cval.
-  BATTEN_DEVICE void place(const typename V::Position& x) {
+  /// Gives this thread a stencil if x is in the interior.
+  BATTEN_DEVICE Zone place(const typename V::Position& x) {
+    bool is_reached = true;
+    has_stencil_ = true;
     BATTEN_UNROLL
     for (int r = 0; r < kRank; ++r) {
-      AxisLocation<V> at = space_.axes[r].template locate_quickly<V>(x[r]);
-      if (!at.is_interior) {
-        if (!space_.axes[r].reaches(x[r])) return;
-        at = space_.axes[r].template locate_anywhere<V>(x[r], space_.mode);
+      const GatherAxis& axis = space_.axes[r];
+      AxisLocation<V> at = axis.locate_quickly<V>(x[r]);
+      if (!at.is_interior) [[unlikely]] {
+        is_reached = is_reached && axis.reaches(x[r]);
+        if (is_reached) at = axis.locate_in_interior<V>(x[r], space_.mode);
       }
+      has_stencil_ = has_stencil_ && at.is_interior;
       first_taps_[r] = at.first_tap;
       this->weigh(r, at.past_knot, space_.cubic);
     }
-    has_stencil_ = true;
+    if (has_stencil_) return Zone::interior;
+    return is_reached ? Zone::edge : Zone::outside;
   }
 
-  /// Fits an empty tile around the block's stencils. Returns false if there are none, or if they
-  /// lie too far apart. The whole block calls it.
+  /// Fits the tile around the block's stencils. Returns false if there are none, or if they lie too
+  /// far apart. The whole block calls it, and then either add() or a barrier.
   BATTEN_DEVICE bool fit() {
     const std::array<int, kBounds> bounds = block_bounds();
+    if (bounds[0] == kNoBound) return false;
     cells_ = 1;
     BATTEN_UNROLL
     for (int r = kRank - 1; r >= 0; --r) {
-      if (bounds[r] == kNoBound) return false;
       const int extent = -bounds[kRank + r] - bounds[r] + V::kTaps;
       if (Index{cells_} * extent > memory_.high_limbs.count) return false;
-      origin_[r] = bounds[r];
       pitches_[r] = cells_;
       cells_ *= extent;
+      corner_ = add_wide_product(corner_, bounds[r], static_cast<int>(space_.axes[r].pitch));
+      first_ += has_stencil_ ? offset(r, first_taps_[r] - bounds[r]) : 0;
     }
-    for (int cell = thread_index(); cell < cells_; cell += block_size())
-      memory_.high_limbs[cell] = memory_.low_limbs[cell] = 0;
     return true;
   }
 
-  [[nodiscard]] BATTEN_DEVICE bool has_stencil() const { return has_stencil_; }
-
-  /// Adds each thread's scaled value, which is finite, to the slice that starts at `first_cell`.
-  /// The whole block calls it, and a thread with no stencil passes 0.
-  BATTEN_DEVICE void add(typename V::Real value, Index first_cell) const {
-    constexpr bool kIsNarrow = sizeof(value) == sizeof(float);
-    int first = 0;
-    BATTEN_UNROLL
-    for (int r = 0; r < kRank; ++r)
-      first += has_stencil_ ? offset(r, first_taps_[r] - origin_[r]) : 0;
-    BATTEN_NO_UNROLL
-    for (int word = 0; word < (kIsNarrow ? 1 : job_.sums.word_count); ++word) {
-      sync_block();
-      if (value != 0) {
-        spread(*this, first, value, [&](int cell, typename V::Real term) {
-          const Limbs limbs = Limbs::of(job_.sums, term, word);
-          atomic_add(&memory_.high_limbs[cell], limbs.high);
-          atomic_add(&memory_.low_limbs[cell], limbs.low);
-        });
-      }
-      sync_block();
-      empty_into(job_.sums.word_at(first_cell, word));
+  /// Adds each thread's scaled value, which is finite, to one word of the slice that starts at
+  /// `first_cell`. The whole block calls it, with a barrier between two calls. A thread with no
+  /// stencil passes 0.
+  BATTEN_DEVICE void add(typename V::Real value, Index first_cell, int word) const {
+    if (value != 0) {
+      spread(*this, first_, value, [&](int cell, typename V::Real term) {
+        const Limbs limbs = Limbs::of(job_.sums, term, word);
+        atomic_add(&memory_.high_limbs[cell], limbs.high);
+        atomic_add(&memory_.low_limbs[cell], limbs.low);
+      });
     }
+    sync_block();
+    empty_into(job_.sums.word_at(first_cell + corner_, word));
   }
 
   // As a stencil, it counts cells of the tile.
@@ -155,46 +164,43 @@ class ScatterTile : public StencilWeights<V> {
     BATTEN_UNROLL
     for (int i = 0; i < kBounds; ++i) {
       const int own = i < kRank ? first_taps_[i] : -first_taps_[i - kRank];
-      const int least = warp_min(has_stencil_ ? own : kNoBound);
-      if (lane_index() == 0) memory_.bounds[i * kWarpSize + thread_index() / kWarpSize] = least;
+      bounds[i] = warp_min(has_stencil_ ? own : kNoBound);
+    }
+    if (lane_index() == 0) {
+      BATTEN_UNROLL
+      for (int i = 0; i < kBounds; ++i)
+        memory_.bounds[thread_index() / kWarpSize * kBounds + i] = bounds[i];
     }
     sync_block();
-    const bool is_warp = lane_index() < block_size() / kWarpSize;
+    const int warp = lane_index() & (block_size() / kWarpSize - 1);
     BATTEN_UNROLL
-    for (int i = 0; i < kBounds; ++i)
-      bounds[i] = warp_min(is_warp ? memory_.bounds[i * kWarpSize + lane_index()] : kNoBound);
+    for (int i = 0; i < kBounds; ++i) bounds[i] = warp_min(memory_.bounds[warp * kBounds + i]);
     return bounds;
   }
 
-  /// Adds the tile to one word of a slice's sums, and leaves it empty.
-  BATTEN_DEVICE void empty_into(Atomic64* slice) const {
-    const Extension rule = tap_extension(space_.mode);
-    std::array<unsigned, kRank> reciprocals{};  // They divide any cell's number exactly.
+  /// `corner` is the global word under the tile's first cell.
+  BATTEN_DEVICE void empty_into(Atomic64* corner) const {
+    // 2^32 over each pitch, a little too large, divides any number of a cell exactly.
+    std::array<unsigned, kRank> reciprocals{};
     BATTEN_UNROLL
     for (int r = 0; r + 1 < kRank; ++r)
-      reciprocals[r] = ~0U / static_cast<unsigned>(pitches_[r]) + 1;
+      reciprocals[r] =
+          static_cast<unsigned>(0x1.00001p32F * rough_inverse(static_cast<float>(pitches_[r]))) + 1;
     BATTEN_NO_UNROLL
     for (int cell = thread_index(); cell < cells_; cell += block_size()) {
       const Limbs sum{memory_.high_limbs[cell], memory_.low_limbs[cell]};
-      if (sum.high == 0 && sum.low == 0) continue;
+      if ((sum.high | sum.low) == 0) continue;
       memory_.high_limbs[cell] = memory_.low_limbs[cell] = 0;
       Index target = 0;
-      bool is_filled_tap = false;
       int rest = cell;
       BATTEN_UNROLL
-      for (int r = 0; r < kRank; ++r) {
-        const int k =
-            r + 1 == kRank
-                ? rest
-                : static_cast<int>((std::uint64_t{reciprocals[r]} * static_cast<unsigned>(rest)) >>
-                                   32U);
+      for (int r = 0; r + 1 < kRank; ++r) {
+        const auto k =
+            static_cast<int>((std::uint64_t{reciprocals[r]} * static_cast<unsigned>(rest)) >> 32U);
         rest -= offset(r, k);
-        const GatherAxis& axis = space_.axes[r];
-        const int index = extend(origin_[r] + k, static_cast<int>(axis.length), rule);
-        is_filled_tap = is_filled_tap || index == kFilled;
-        target = add_wide_product(target, index, static_cast<int>(axis.pitch));
+        target = add_wide_product(target, k, static_cast<int>(space_.axes[r].pitch));
       }
-      if (!is_filled_tap) atomic_add(slice + target, sum.joined());
+      atomic_add(corner + target + (space_.axes[kRank - 1].pitch == 0 ? 0 : rest), sum.joined());
     }
   }
 
@@ -203,9 +209,10 @@ class ScatterTile : public StencilWeights<V> {
   const TileMemory& memory_;
   bool has_stencil_ = false;
   std::array<int, kRank> first_taps_{};
-  std::array<int, kRank> origin_{};
   std::array<int, kRank> pitches_{};
+  int first_ = 0;  // This thread's first tap, in the tile.
   int cells_ = 0;
+  Index corner_ = 0;  // The tile's first cell, in a slice.
 };
 
 }  // namespace batten::detail::ndimage::gpu

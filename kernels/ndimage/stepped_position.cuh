@@ -49,9 +49,6 @@ class SteppedPosition {
   [[nodiscard]] BATTEN_DEVICE bool is_interior() const { return (interior_ & 1U) != 0; }
   [[nodiscard]] BATTEN_DEVICE bool is_outside() const { return (outside_ & 1U) != 0; }
 
-  [[nodiscard]] BATTEN_DEVICE bool is_next_interior() const { return (interior_ & 2U) != 0; }
-  [[nodiscard]] BATTEN_DEVICE typename V::Position next_position() const { return x_ + step_; }
-
   /// Whether SciPy's position could have other taps than a stencil that was placed at this one. The
   /// value would be the same, but a NaN spreads through taps of weight 0.
   template <class Stencil>

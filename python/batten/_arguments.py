@@ -16,6 +16,7 @@ from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
 from batten._operand import Operand, Shape
 from batten._scalars import converted, integer, integers, real, real_or_complex, wrong_kind
 from batten._scalars import flag as flag
+from batten._tracing import call_if_followed as call_if_followed
 
 AxesLike = int | Sequence[int] | None
 Cval = complex | Sequence[complex]

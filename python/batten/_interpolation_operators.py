@@ -1,7 +1,7 @@
 """Linear and nearest interpolation, of scattered data and on regular grids, as operators."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from batten import _core
@@ -36,7 +36,7 @@ class _Interpolation(Operator):
         if with_parameters or len(data.shape) >= _MOST_AXES:
             return None
         shape = None if self.input_shape is None else (*self.input_shape, size)
-        return Batching(replace(self, input_shape=shape), axis=-1)
+        return Batching(self.changed(input_shape=shape), axis=-1)
 
     def _extrapolates(self) -> bool:
         return False

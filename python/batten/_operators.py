@@ -4,6 +4,7 @@ An operator is linear in its data, apart from a fill. Its parameters are the fur
 framework holds, such as coordinates. All else is constant.
 """
 
+import functools
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -18,6 +19,7 @@ from batten._operand import DType, Shape, is_inexact
 from batten._scalars import converted
 
 Arrays = Sequence[Any]
+_IMMUTABLE = frozenset((type(None), bool, int, float, str))
 AnyOperator = TypeVar("AnyOperator", bound="Operator")
 
 
@@ -50,6 +52,7 @@ class Framework(Protocol):
         """Stack the function's results for each index along the arrays' first axis."""
 
 
+@functools.cache
 def load_framework(name: str) -> Framework:
     module: Any = importlib.import_module(f"batten._{name}")
     framework: Framework = module
@@ -131,10 +134,16 @@ class Operator(ABC):
     def adjoint(self: AnyOperator, data: Spec) -> AnyOperator:
         """Return the adjoint, whose result is like this map's data."""
         shape = data.shape if self.input_shape is None else None
-        return replace(self.linear(), input_shape=shape, dtype=data.dtype)
+        return self.linear().changed(input_shape=shape, dtype=data.dtype)
+
+    def changed(self: AnyOperator, **fields: Any) -> AnyOperator:
+        """As dataclasses.replace, which takes as long as a launch."""
+        copy = object.__new__(type(self))
+        vars(copy).update(vars(self), **fields)
+        return copy
 
     def with_arguments(self: AnyOperator, **changes: Any) -> AnyOperator:
-        return replace(self, arguments={**self.arguments, **changes})
+        return self.changed(arguments={**self.arguments, **changes})
 
     def filled(self, parameters: Arrays) -> dict[str, Any]:
         """Return the arguments, with the parameters in their slots."""
@@ -144,7 +153,7 @@ class Operator(ABC):
                 return parameters[value.number]
             return type(value)(map(fill, value)) if type(value) in SEQUENCES else value
 
-        return {name: fill(value) for name, value in self.arguments.items()}
+        return self.arguments | {name: fill(self.arguments[name]) for name in self.names}
 
 
 class Collector:
@@ -174,12 +183,14 @@ class Collector:
         return constant(name, value)
 
     def apply(self, operator: Operator, data: Any) -> Any:
-        step = Step(replace(operator, names=tuple(self.names)))
+        step = Step(operator.changed(names=tuple(self.names)))
         return self.framework.bind(step, data, *self.parameters)[0]
 
 
 def constant(name: str, value: Any) -> Any:
     """Return a copy on the host, since a backward pass may read it long after the call."""
+    if type(value) in _IMMUTABLE:
+        return value
     if type(value) in SEQUENCES:
         return type(value)(constant(name, item) for item in value)
     if isinstance(value, np.ndarray) or library_of(value) is not NUMPY:

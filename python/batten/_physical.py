@@ -48,7 +48,7 @@ def resample(
     >>> resample([0.0, 10.0, 20.0], Placement(2.0), Placement(1.0, origin=1.0), (3,), order=1)
     array([ 5., 10., 15.])
     """
-    return ndimage_function("resample", input)(
+    return ndimage_function("resample")(
         input,
         source=checked_placement("source", source),
         target=checked_placement("target", target),
@@ -90,7 +90,7 @@ def warp(
     array([ 5., 10.,  5.])
     """
     source, target = placements_of_warp(source, target)
-    return ndimage_function("warp", input, displacement)(
+    return ndimage_function("warp")(
         input,
         displacement=displacement,
         source=source,

@@ -1,7 +1,7 @@
 """The functions of batten.ndimage and batten.adjoint as operators."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,9 @@ from batten._operators import (
 )
 from batten._physical import Placement
 from batten._scalars import converted, flag, integer, integers
-from batten._tracing import framework_of
+from batten._tracing import POSITIONS, framework_of
 
-_TABLES_AND_MATRICES = ("coordinates", "displacement", "grid", "matrix")
 _OFFSETS = ("offset", "shift")
-_PLACEMENTS = ("source", "target")
 _STREAMING = ("device", "memory_budget", "progress")
 _MOST_AXES = 8
 
@@ -36,7 +34,7 @@ _MOST_AXES = 8
 class Sampling(Operator):
     """`function` names the compiled one, whose keywords are the arguments."""
 
-    movable = _TABLES_AND_MATRICES + _OFFSETS
+    movable = POSITIONS
 
     function: str = ""
 
@@ -130,9 +128,7 @@ class Sampling(Operator):
 
     def _reshaped(self, change: Any) -> "Sampling":
         operator = (
-            self
-            if self.input_shape is None
-            else replace(self, input_shape=change(self.input_shape))
+            self if self.input_shape is None else self.changed(input_shape=change(self.input_shape))
         )
         if (shape := self.arguments.get("output_shape")) is None:
             return operator
@@ -141,8 +137,8 @@ class Sampling(Operator):
 
 def sample(name: str, input: Any, arguments: dict[str, Any]) -> Any:
     """Do what the compiled function of that name does, where PyTorch or JAX can follow."""
-    found = framework_of(input, *(arguments.get(key) for key in Sampling.movable))
-    if found is None:  # torch.compile is running what it has read.
+    found = framework_of(input, *(arguments[key] for key in Sampling.movable if key in arguments))
+    if found is None:  # torch.compile has read the call, and now runs it.
         return getattr(_core, name)(input, **_with_placements(arguments))
     collector = Collector(load_framework(found))
     arguments = dict(arguments)
@@ -180,10 +176,9 @@ def fields_of(value: Any) -> Any:
 
 
 def _with_placements(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: Placement(*fields_of(value)) if key in _PLACEMENTS else value
-        for key, value in arguments.items()
-    }
+    if "source" not in arguments:
+        return arguments
+    return arguments | {key: Placement(*fields_of(arguments[key])) for key in ("source", "target")}
 
 
 def _requested_type(data: Any, spec: Spec, output: Any) -> DType | None:

@@ -60,7 +60,7 @@ class Spline:
         """
         if self._batten_traced or framework_of(coordinates, counts_compile=False) is not None:
             input, options = self._batten_traced or self._batten_arguments()
-            return ndimage_function("map_coordinates", input, coordinates)(
+            return ndimage_function("map_coordinates")(
                 input, coordinates=coordinates, output=output, batched=False, task=None, **options
             )
         spline = self._batten_state

@@ -65,32 +65,32 @@ def map_items(function: Callable[[Arrays], Arrays], arrays: Arrays) -> Arrays:
 
 
 def bind(step: Step, *arrays: Any) -> Arrays:
+    if step.task == "apply":
+        return _dispatch(step, arrays)
     # A matrix may lie on the CPU beside data on a GPU, but its derivatives lie with the data.
     data, parameters, rest = step.split(arrays)
     results = _dispatch(step, (data, *parameters, *(array.to(data.device) for array in rest)))
-    if step.task != "gradient":
+    if step.task == "tangent":
         return results
     return [result.to(parameters[i].device) for i, result in zip(step.moved, results, strict=True)]
 
 
 def _dispatch(step: Step, arrays: Arrays) -> Arrays:
     library = torch_library()
-    is_traced = any(map(library.is_traced, arrays))
-    is_wanted = [array.requires_grad and torch.is_grad_enabled() for array in arrays]
-    if not is_traced and not any(is_wanted):
-        return step.run(arrays)
-    if (
-        not is_traced
-        or any(map(library.is_transformed, arrays))
-        or any(map(library.has_tangent, arrays))
-    ):
+    is_enabled = torch.is_grad_enabled()
+    is_wanted = [is_enabled and array.requires_grad for array in arrays]
+    if not any(map(library.is_traced, arrays)):
+        if not any(is_wanted):
+            return step.run(arrays)
+        results = _EagerFunction.apply(step, *arrays)
+    elif any(map(library.is_transformed, arrays)) or any(map(library.has_tangent, arrays)):
         results = _Function.apply(step, *arrays)
     else:
         from batten import _torch_ops
 
         results = _torch_ops.record(step, arrays)
     if step.task == "apply":
-        step.check_derivative(is_wanted, spec_of(results[0]).dtype)
+        step.check_derivative(is_wanted, library.numpy_type(results[0].dtype))
     return list(results)
 
 
@@ -136,3 +136,15 @@ class _Function(torch.autograd.Function):  # type: ignore[misc]
     def vmap(info: Any, axes: tuple[int | None, ...], step: Step, *arrays: Any) -> tuple[Any, ...]:
         results = tuple(run_batch(_FRAMEWORK, step, arrays, axes[1:]))
         return results, (0,) * len(results)
+
+
+class _EagerFunction(torch.autograd.Function):  # type: ignore[misc]
+    """For plain tensors. The form that torch.func needs costs several launches more to call."""
+
+    @staticmethod
+    def forward(context: Any, step: Step, *arrays: Any) -> tuple[Any, ...]:
+        context.set_materialize_grads(False)
+        save_for_backward(context, step, arrays)
+        return tuple(step.run(arrays))
+
+    backward = staticmethod(_Function.backward)

@@ -10,8 +10,13 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from batten import _core
 from batten._libraries import torch_library
+
+POSITIONS = ("coordinates", "displacement", "grid", "matrix", "offset", "shift")
+"""The arguments of ndimage, beside the input, that have derivatives."""
 
 # A longer list is no matrix, and no list of one array for each axis.
 _LONGEST_LIST = 9
@@ -27,7 +32,7 @@ def framework_of(*values: Any, counts_compile: bool = True) -> str | None:
         return None
     for value in values:
         kind = type(value)
-        if kind is float or kind is int:
+        if kind is float or kind is int or kind is np.ndarray or value is None:
             continue
         if kind is list or kind is tuple:
             if len(value) <= _LONGEST_LIST:
@@ -60,8 +65,10 @@ def is_followed(method: Any, *values: Any, counts_compile: bool = True) -> bool:
 
 def is_compiling() -> bool:
     """Return whether torch.compile is reading the caller's bytecode."""
-    compiler = getattr(sys.modules.get("torch"), "compiler", None)
-    return hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()  # type: ignore[union-attr]
+    if "torch._dynamo" not in sys.modules:  # Most programs never load it.
+        return False
+    compiler = sys.modules["torch"].compiler
+    return hasattr(compiler, "is_dynamo_compiling") and bool(compiler.is_dynamo_compiling())
 
 
 def enter(entry: str, /, **arguments: Any) -> Any:
@@ -74,20 +81,33 @@ def enter(entry: str, /, **arguments: Any) -> Any:
 
 
 def call_entry(entry: str, arguments: dict[str, Any]) -> Any:
+    return _find_entry(entry)(**arguments)
+
+
+@functools.cache
+def _find_entry(entry: str) -> Any:
     module, name = entry.split(".")
-    return getattr(importlib.import_module(f"batten.{module}"), name)(**arguments)
+    return getattr(importlib.import_module(f"batten.{module}"), name)
 
 
-def ndimage_function(name: str, *arrays: Any) -> Callable[..., Any]:
-    """Return the compiled function of that name, or a stand-in that a framework can follow."""
-    if framework_of(*arrays) is None:
-        compiled: Callable[..., Any] = getattr(_core, name)
-        return compiled
-    return functools.partial(_enter_sampling, name)
+def ndimage_function(name: str) -> Callable[..., Any]:
+    """Return the compiled function of that name, or a stand-in that torch.compile can read."""
+    if is_compiling():
+        return functools.partial(_enter_sampling, name)
+    compiled: Callable[..., Any] = getattr(_core, name)
+    return compiled
 
 
 def _enter_sampling(name: str, input: Any, /, **arguments: Any) -> Any:
     return enter("_sampling_operator.sample", name=name, input=input, arguments=arguments)
+
+
+def call_if_followed(name: str, arguments: dict[str, Any]) -> Any:
+    """Make a call that the compiled function has refused, or return None if it was right to."""
+    input = arguments.pop("input")
+    if framework_of(input, *(arguments[key] for key in POSITIONS if key in arguments)) is None:
+        return None
+    return _enter_sampling(name, input, **arguments)
 
 
 def stack_coordinates(framework: str, *sides: list[Any]) -> list[Any]:

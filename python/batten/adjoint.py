@@ -57,7 +57,7 @@ def spline_filter1d(
     >>> spline_filter1d([1.0, 0.0], (2,)).round(12)
     array([ 2., -1.])
     """
-    return ndimage_function("spline_filter1d", values)(
+    return ndimage_function("spline_filter1d")(
         values,
         axis=axis,
         output=output,
@@ -79,7 +79,7 @@ def spline_filter(
     axes: AxesLike = None,
 ) -> Any:
     """Return the transpose of ndimage.spline_filter, applied to `values`."""
-    return ndimage_function("spline_filter", values)(
+    return ndimage_function("spline_filter")(
         values,
         output=output,
         order=order,
@@ -113,7 +113,7 @@ def map_coordinates(
     >>> map_coordinates([4.0, 8.0], (3,), [[0.25, 1.5]], order=1)
     array([3., 5., 4.])
     """
-    return ndimage_function("map_coordinates", values, coordinates)(
+    return ndimage_function("map_coordinates")(
         values,
         coordinates=coordinates,
         output=output,
@@ -147,7 +147,7 @@ def affine_transform(
     batched: bool = False,
 ) -> Any:
     """Return the transpose of ndimage.affine_transform, applied to `values`."""
-    return ndimage_function("affine_transform", values, matrix, offset)(
+    return ndimage_function("affine_transform")(
         values,
         matrix=matrix,
         offset=offset,
@@ -185,7 +185,7 @@ def projective_transform(
     batched: bool = False,
 ) -> Any:
     """Return the transpose of ndimage.projective_transform, applied to `values`."""
-    return ndimage_function("projective_transform", values, matrix)(
+    return ndimage_function("projective_transform")(
         values,
         matrix=matrix,
         output_shape=output_shape,
@@ -222,7 +222,7 @@ def shift(
     >>> shift([1.0, 2.0, 3.0], (3,), 1, order=0)
     array([2., 3., 0.])
     """
-    return ndimage_function("shift", values, shift)(
+    return ndimage_function("shift")(
         values,
         shift=shift,
         output=output,
@@ -262,7 +262,7 @@ def zoom(
     >>> zoom([1.0, 2.0, 4.0], (2,), 1.5, order=1)
     array([2., 5.])
     """
-    return ndimage_function("zoom", values)(
+    return ndimage_function("zoom")(
         values,
         zoom=zoom,
         output=output,
@@ -298,7 +298,7 @@ def rotate(
     keys: float | None = None,
 ) -> Any:
     """Return the transpose of ndimage.rotate, applied to `values`."""
-    return ndimage_function("rotate", values)(
+    return ndimage_function("rotate")(
         values,
         angle=angle,
         output=output,
@@ -331,7 +331,7 @@ def resample(
     keys: float | None = None,
 ) -> Any:
     """Return the transpose of ndimage.resample, applied to `values`."""
-    return ndimage_function("resample", values)(
+    return ndimage_function("resample")(
         values,
         source=checked_placement("source", source),
         target=checked_placement("target", target),
@@ -367,7 +367,7 @@ def warp(
 ) -> Any:
     """Return the transpose of ndimage.warp, applied to `values`."""
     source, target = placements_of_warp(source, target)
-    return ndimage_function("warp", values, displacement)(
+    return ndimage_function("warp")(
         values,
         displacement=displacement,
         source=source,

@@ -97,7 +97,7 @@ def spline_filter1d(
     >>> spline_filter1d([0.0, 4.0], mode="reflect").round(12)
     array([-1.,  5.])
     """
-    return ndimage_function("spline_filter1d", input)(
+    return ndimage_function("spline_filter1d")(
         input,
         axis=axis,
         output=output,
@@ -128,7 +128,7 @@ def spline_filter(
     array([[-6., -6.],
            [12., 12.]])
     """
-    return ndimage_function("spline_filter", input)(
+    return ndimage_function("spline_filter")(
         input,
         output=output,
         order=order,
@@ -164,7 +164,7 @@ def map_coordinates(
     >>> map_coordinates([[1.0, 2.0], [3.0, 4.0]], [[0.5, 1.0], [0.5, 0.0]], order=1)
     array([2.5, 3. ])
     """
-    return ndimage_function("map_coordinates", input, coordinates)(
+    return ndimage_function("map_coordinates")(
         input,
         coordinates=coordinates,
         output=output,
@@ -254,7 +254,7 @@ def affine_transform(
     array([[1, 3],
            [2, 4]])
     """
-    return ndimage_function("affine_transform", input, matrix, offset)(
+    return ndimage_function("affine_transform")(
         input,
         matrix=matrix,
         offset=offset,
@@ -299,7 +299,7 @@ def projective_transform(
     >>> projective_transform([0.0, 30.0, 60.0], [[2, 0], [0.5, 1]], order=1)
     array([ 0., 40., 60.])
     """
-    return ndimage_function("projective_transform", input, matrix)(
+    return ndimage_function("projective_transform")(
         input,
         matrix=matrix,
         output_shape=output_shape,
@@ -338,7 +338,7 @@ def shift(
     >>> shift([1, 2, 3, 4], 1, mode="grid-wrap")
     array([4, 1, 2, 3])
     """
-    return ndimage_function("shift", input, shift)(
+    return ndimage_function("shift")(
         input,
         shift=shift,
         output=output,
@@ -384,7 +384,7 @@ def zoom(
     >>> zoom(np.array([0, 255, 255, 0], np.uint8), 1.75)
     array([  0,  96, 255, 255, 255,  96,   0], dtype=uint8)
     """
-    return ndimage_function("zoom", input)(
+    return ndimage_function("zoom")(
         input,
         zoom=zoom,
         output=output,
@@ -427,7 +427,7 @@ def rotate(
            [2, 5],
            [1, 4]])
     """
-    return ndimage_function("rotate", input)(
+    return ndimage_function("rotate")(
         input,
         angle=angle,
         output=output,

@@ -52,7 +52,7 @@ def grid_sample(
     if options["order"] == 0:
         indices = _nearest_indices(grid, input.shape[2:], padding_mode, aligns)
         return ndimage.map_coordinates(input, indices, **options)
-    return ndimage_function("grid_sample", input, grid)(
+    return ndimage_function("grid_sample")(
         input,
         grid=grid.movedim(-1, 1),
         align_corners=aligns,

@@ -237,30 +237,27 @@ nb::object grid_sample(const GivenOptions& given, Handle input, Handle grid, Han
 }  // namespace
 
 void bind_ndimage(nb::module_& module) {
-  module.def("spline_filter1d", &spline_filter1d, any("input"), any("axis"), any("output"),
-             nb::kw_only(), any("order"), any("mode"), any("allow_float32"), any("task"));
-  module.def("spline_filter", &spline_filter, any("input"), any("output"), nb::kw_only(),
-             any("order"), any("mode"), any("allow_float32"), any("axes"), any("device"),
-             any("memory_budget"), any("progress"), any("task"));
-  def_sampling(module, "map_coordinates", &map_coordinates, "input", "coordinates", "output",
-               "batched", "task");
+  def_task(module, "spline_filter1d", &spline_filter1d, "input", "axis", "output", "order", "mode",
+           "allow_float32", "task");
+  def_task(module, "spline_filter", &spline_filter, "input", "output", "order", "mode",
+           "allow_float32", "axes", "device", "memory_budget", "progress", "task");
+  def_sampling_task(module, "map_coordinates", &map_coordinates, "coordinates", "output",
+                    "batched");
   def_sampling(module, "geometric_transform", &geometric_transform, "input", "mapping",
                "output_shape", "output");
-  def_sampling(module, "affine_transform", &affine_transform, "input", "matrix", "offset",
-               "output_shape", "output", "batched", "device", "memory_budget", "progress", "task");
-  def_sampling(module, "projective_transform", &projective_transform, "input", "matrix",
-               "output_shape", "output", "batched", "task");
-  def_sampling(module, "shift", &shift, "input", "shift", "output", "batched", "device",
-               "memory_budget", "progress", "task");
-  def_sampling(module, "zoom", &zoom, "input", "zoom", "output", "grid_mode", "keep_edge", "device",
-               "memory_budget", "progress", "task");
-  def_sampling(module, "rotate", &rotate, "input", "angle", "output", "reshape", "task");
-  def_sampling(module, "resample", &resample, "input", "source", "target", "output_shape", "output",
-               "task");
-  def_sampling(module, "grid_sample", &grid_sample, "input", "grid", "align_corners", "output",
-               "batched", "task");
-  def_sampling(module, "warp", &warp, "input", "displacement", "source", "target", "output",
-               "batched", "task");
+  def_sampling_task(module, "affine_transform", &affine_transform, "matrix", "offset",
+                    "output_shape", "output", "batched", "device", "memory_budget", "progress");
+  def_sampling_task(module, "projective_transform", &projective_transform, "matrix", "output_shape",
+                    "output", "batched");
+  def_sampling_task(module, "shift", &shift, "shift", "output", "batched", "device",
+                    "memory_budget", "progress");
+  def_sampling_task(module, "zoom", &zoom, "zoom", "output", "grid_mode", "keep_edge", "device",
+                    "memory_budget", "progress");
+  def_sampling_task(module, "rotate", &rotate, "angle", "output", "reshape");
+  def_sampling_task(module, "resample", &resample, "source", "target", "output_shape", "output");
+  def_sampling_task(module, "grid_sample", &grid_sample, "grid", "align_corners", "output",
+                    "batched");
+  def_sampling_task(module, "warp", &warp, "displacement", "source", "target", "output", "batched");
 }
 
 }  // namespace batten::python

@@ -2,8 +2,6 @@
 
 #include <optional>
 
-#include "ndimage_arguments.hpp"
-
 namespace batten::python {
 namespace {
 

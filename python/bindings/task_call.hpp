@@ -1,9 +1,10 @@
 // A call of ndimage, or one derivative of it. Both read their arguments with the same code.
 #pragma once
 
+#include <exception>
 #include <functional>
 
-#include "call.hpp"
+#include "ndimage_arguments.hpp"
 
 namespace batten::python {
 
@@ -54,5 +55,40 @@ class TaskCall : public CallHandle {
   nb::handle task_;
   Shape input_shape_;
 };
+
+template <class Name>
+using HandleFor = nb::handle;
+
+/// Binds f(arguments...), whose names are given.
+///
+/// f refuses an array that PyTorch or JAX follows, and only then does batten._tracing look at the
+/// arguments, to make the call in a way that the framework can see. So other calls pay nothing.
+template <class F, class... Names>
+void def_task(nb::module_& module, const char* name, F f, Names... names) {
+  const auto call = [=](HandleFor<Names>... arguments) -> nb::object {
+    try {
+      return f(arguments...);
+    } catch (const std::exception&) {
+      nb::dict given;
+      ((given[names] = arguments), ...);
+      nb::object followed = convert_in_python("call_if_followed", name, given);
+      if (followed.is_none()) throw;
+      return followed;
+    }
+  };
+  module.def(name, call, any(names)...);
+}
+
+/// The same for f(given options, input, arguments..., task). `names` are those of the arguments.
+template <class F, class... Names>
+void def_sampling_task(nb::module_& module, const char* name, F f, Names... names) {
+  const auto call = [f](nb::handle input, nb::handle order, nb::handle mode, nb::handle cval,
+                        nb::handle prefilter, nb::handle allow_float32, nb::handle axes,
+                        nb::handle keys, auto... arguments) {
+    return f({order, mode, cval, prefilter, allow_float32, axes, keys}, input, arguments...);
+  };
+  def_task(module, name, call, "input", "order", "mode", "cval", "prefilter", "allow_float32",
+           "axes", "keys", names..., "task");
+}
 
 }  // namespace batten::python

@@ -6,6 +6,11 @@
 #include "src/core/views.hpp"
 
 namespace batten::detail {
+
+/// It has a kernel of its own.
+template <>
+void gpu::for_each(const Executor& executor, Index count, const AdmitValues& step);
+
 namespace {
 
 constexpr Index kRunGrain = 2048;

@@ -17,9 +17,13 @@ void differentiate_points(const PositionDerivative& job, Index begin, Index end)
   const Index points = point_count(gather);
   for (Index item = begin / points; item * points < end; ++item) {
     const PointMap map = gather.positions.map_of(gather.space.rank, item);
+    const PointDifferentiator<V> differentiator(job, &map, item);
     for_each_point<V>(gather, std::max<Index>(0, begin - item * points),
                       std::min(points, end - item * points), [&](const PointIndices<V>& indices) {
-                        DifferentiatedPoint<V>(job, &map, item, indices).differentiate();
+                        const auto point = point_in_item<V>(gather, item, indices);
+                        const Index components = differentiator.components_of(indices);
+                        if (!differentiator.take_unless_at_edge(point, components))
+                          differentiator.take(point, components);
                       });
   }
 }

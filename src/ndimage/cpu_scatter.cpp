@@ -117,19 +117,22 @@ class BandedScatter {
         FoldedStencil<V> stencil;
         if (!stencil.place(gather_.space, x)) return;
         for (Index c = first_channel; c < end_channel; ++c)
-          add_value(stencil, job_.value(item, c, offset), band);
+          add_value(stencil, job_.slice(item, c), offset, band);
       });
     }
   }
 
-  void add_value(const FoldedStencil<V>& stencil, const Scatter::Value& value,
+  void add_value(const FoldedStencil<V>& stencil, const Scatter::Slice& slice, Index offset,
                  const CellRange band) const {
     const FixedSums sums = job_.sums;  // The compiler can see that no store changes a local.
-    spread(stencil, stencil.first(), value.scaled, [&](Index cell, double term) {
-      if (!band.holds(cell)) return;
-      if (!value.is_finite) return sums.spoil(value.first_cell + cell);
-      sums.add_alone(value.first_cell + cell, term);
-    });
+    const double value = job_.value(slice, offset);
+    const bool is_finite = FixedSums::is_finite(value);
+    const Index first_cell = slice.first_cell;
+    spread(stencil, stencil.first(), sums.scaled(value, slice.number),
+           [&](Index cell, double term) {
+             if (!band.holds(cell)) return;
+             is_finite ? sums.add_alone(first_cell + cell, term) : sums.spoil(first_cell + cell);
+           });
   }
 
   const Scatter& job_;

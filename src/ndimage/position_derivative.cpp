@@ -16,7 +16,7 @@
 namespace batten::detail::ndimage {
 namespace {
 
-constexpr Index kChunkGrain = 128;
+constexpr Index kSumGrain = 256;
 
 bool is_tangent(const Task& task) { return task.kind == Task::Kind::position_tangent; }
 
@@ -109,7 +109,8 @@ class MapEntries {
              const OutputLayout& layout, const Settings& settings)
       : executor_(executor),
         task_(operands.task),
-        points_(layout.points_of(operands.output.shape)),
+        extents_(layout.points_of(operands.output.shape)),
+        points_(extents_),
         is_batched_(settings.batched),
         is_diagonal_(positions.kind == PositionKind::axis_maps),
         is_homogeneous_(positions.stored.is_homogeneous),
@@ -156,20 +157,24 @@ class MapEntries {
   }
 
  private:
-  /// Each level of chunks is summed in a fixed order.
+  /// Each level of partial sums is made in a fixed order.
   [[nodiscard]] Buffer<double> sum_table() const {
     const Index lines = element_count(shape_);
-    const Chunks first(points_.count().value(), executor_.is_cuda());
-    Index count = first.count().value();
-    Buffer<double> sums(executor_, lines * count);
-    for_each(executor_, lines / shape_[2] * count,
-             SumMoments{source_of(table_.view()), points_, first, sign_, sums.data()}, kChunkGrain);
-    while (count > 1) {
-      const Chunks chunks(count, executor_.is_cuda());
-      count = chunks.count().value();
+    const AnyView numbers{.shape = extents_, .strides = row_major_strides(extents_)};
+    const SumMoments::Points runs(extents_, fastest_first(numbers), {numbers.strides},
+                                  [](int) { return true; });
+    Buffer<double> sums(executor_, lines * runs.count());
+    for_each(executor_, lines / shape_[2] * runs.count(),
+             SumMoments{source_of(table_.view()), points_, runs, Divisor(runs.count()), sign_,
+                        sums.data()},
+             kSumGrain);
+    for (Index length = runs.count(); length > 1;) {
+      const Index count = ceil_div(length, SumInterleaved::kMostTerms);
       Buffer<double> fewer(executor_, lines * count);
-      for_each(executor_, lines * count, SumChunks{sums.data(), chunks, fewer.data()}, kChunkGrain);
+      for_each(executor_, lines * count,
+               SumInterleaved{sums.data(), length, Divisor(count), fewer.data()}, kSumGrain);
       sums = std::move(fewer);
+      length = count;
     }
     return sums;
   }
@@ -207,6 +212,7 @@ class MapEntries {
 
   const Executor& executor_;
   const Task& task_;
+  Shape extents_;
   PointNumbers points_;
   bool is_batched_;
   bool is_diagonal_;

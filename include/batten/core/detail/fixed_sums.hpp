@@ -111,13 +111,17 @@ struct AdmitValues {
 
   BATTEN_INLINE void operator()(Index i) const {
     const Elements::Run run = runs(i);
+    sums.admit(run.first[kSlice], largest_exponent(run));
+  }
+
+  [[nodiscard]] BATTEN_INLINE int largest_exponent(const Elements::Run& run) const {
     const auto read =
         values.read<double, Elements::kLength>([&](int k) { return run.offset(kValue, k); });
     int exponent = 0;
     BATTEN_UNROLL
     for (const double value : read)
       exponent = std::max(exponent, FixedSums::finite_exponent(value));
-    sums.admit(run.first[kSlice], exponent);
+    return exponent;
   }
 };
 

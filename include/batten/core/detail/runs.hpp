@@ -30,21 +30,24 @@ class Runs {
   /// one of the axes that may_run_along(axis). If there is none, each run is one element.
   template <class MayRunAlong>
   Runs(const Shape& shape, const Axes& fastest, const std::array<Strides, N>& strides,
-       MayRunAlong may_run_along) {
-    const int along = choose_axis(shape, fastest, may_run_along);
+       MayRunAlong may_run_along)
+      : axis_(choose_axis(shape, fastest, may_run_along)) {
     for (const int axis : fastest) {
-      const Index unit = axis == along ? Length : 1;
+      const Index unit = axis == axis_ ? Length : 1;
       typename Indexer<N + 1>::Offsets moves{};
       for (int i = 0; i < N; ++i) moves[i] = unit * strides[i][axis];
-      moves[N] = axis == along ? Length : 0;
+      moves[N] = axis == axis_ ? Length : 0;
       starts_.add_outer_axis(ceil_div(shape[axis], unit), moves);
     }
-    if (along < 0) return;
-    extent_ = shape[along];
-    for (int i = 0; i < N; ++i) step_[i] = strides[i][along];
+    if (axis_ < 0) return;
+    extent_ = shape[axis_];
+    for (int i = 0; i < N; ++i) step_[i] = strides[i][axis_];
   }
 
-  [[nodiscard]] Index count() const { return starts_.count(); }
+  [[nodiscard]] BATTEN_INLINE Index count() const { return starts_.count(); }
+
+  /// The axis that the runs lie along, or -1.
+  [[nodiscard]] BATTEN_INLINE int axis() const { return axis_; }
 
   BATTEN_INLINE Run operator()(Index number) const {
     const auto start = starts_(number);
@@ -68,6 +71,7 @@ class Runs {
     return best;
   }
 
+  int axis_;
   Indexer<N + 1> starts_;  // The last offset is the index along the runs' axis.
   std::array<Index, N> step_{};
   Index extent_ = 1;

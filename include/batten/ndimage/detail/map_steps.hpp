@@ -4,11 +4,10 @@
 // indices followed by 1. A table is dense, with a line of all the points for each row of each item.
 #pragma once
 
-#include <algorithm>
 #include <array>
 
 #include <batten/core/detail/convert.hpp>
-#include <batten/core/detail/indexer.hpp>
+#include <batten/core/detail/runs.hpp>
 
 namespace batten::detail::ndimage {
 
@@ -38,71 +37,61 @@ class PointNumbers {
   std::array<Divisor, kMaxRank> extents_{};
 };
 
-/// Cuts a line of terms into chunks, each of which one call sums.
-class Chunks {
- public:
-  /// Chunks that interleave suit a GPU, whose neighbouring threads then read neighbouring terms.
-  Chunks(Index terms, bool interleaves)
-      : terms_(terms), count_(ceil_div(terms, kLength)), interleaves_(interleaves) {}
-
-  [[nodiscard]] BATTEN_INLINE Index terms() const { return terms_; }
-  [[nodiscard]] BATTEN_INLINE const Divisor& count() const { return count_; }
-
-  template <class F>
-  BATTEN_INLINE void for_each_term(Index chunk, F f) const {
-    const Index first = interleaves_ ? chunk : chunk * kLength;
-    const Index end = interleaves_ ? terms_ : std::min(terms_, first + kLength);
-    for (Index term = first; term < end; term += interleaves_ ? count_.value() : 1) f(term);
-  }
-
- private:
-  static constexpr Index kLength = 64;
-
-  Index terms_;
-  Divisor count_;
-  bool interleaves_;
-};
-
-/// Sums a table's lines in chunks, weighted by each index and by 1. A call takes a chunk of a line.
+/// Sums the runs of a table's lines, weighted by each index and by 1. A call takes a run of a line.
 struct SumMoments {
+  using Points = Runs<1, 64>;  ///< Its offsets are the points' numbers.
+  static constexpr int kLoadsAtOnce = 8;
+
   Source table;
   PointNumbers points;
-  Chunks chunks;
+  Points runs;
+  Divisor run_count;
   double sign;
-  double* moments;  ///< Of the shape (lines, points.rank() + 1, chunks).
+  double* moments;  ///< Of the shape (lines, points.rank() + 1, runs).
 
   BATTEN_INLINE void operator()(Index i) const {
     Index line = i;
-    const Index chunk = chunks.count().divide(line);
-    std::array<double, kMaxRank> by_index{};
-    double plain = 0;
+    const Index number = run_count.divide(line);
+    const Points::Run run = runs(number);
     const Index size = size_of(table.type);
-    chunks.for_each_term(chunk, [&](Index point) {
-      const double term = table.read((line * chunks.terms() + point) * size);
-      plain += term;
-      points.for_each_index(point, [&](int axis, double index) { by_index[axis] += index * term; });
-    });
-    const Index stride = chunks.count().value();
-    double* const own = moments + line * (points.rank() + 1) * stride + chunk;
-    BATTEN_UNROLL
-    for (int axis = 0; axis < kMaxRank; ++axis) {
-      if (axis < points.rank()) own[axis * stride] = sign * by_index[axis];
+    const Source own{table.data + line * points.count().value() * size, table.type};
+    double plain = 0;
+    double by_step = 0;
+    BATTEN_NO_UNROLL
+    for (int first = 0; first < run.length; first += kLoadsAtOnce) {
+      const auto terms =
+          own.read<double, kLoadsAtOnce>([&](int k) { return run.offset(0, first + k) * size; });
+      BATTEN_UNROLL
+      for (int k = 0; k < kLoadsAtOnce; ++k) {
+        const double term = first + k < run.length ? terms[k] : 0;
+        plain += term;
+        by_step += (first + k) * term;
+      }
     }
-    own[points.rank() * stride] = sign * plain;
+    const Index stride = run_count.value();
+    double* const sums = moments + line * (points.rank() + 1) * stride + number;
+    points.for_each_index(run.first[0], [&](int axis, double index) {
+      sums[axis * stride] = sign * (index * plain + (axis == runs.axis() ? by_step : 0));
+    });
+    sums[points.rank() * stride] = sign * plain;
   }
 };
 
-/// Sums dense lines in chunks. A call takes a chunk of a line.
-struct SumChunks {
+/// Shortens dense lines: sum k of a line takes its terms k, k + sum_count and so on. A call takes a
+/// sum.
+struct SumInterleaved {
+  static constexpr Index kMostTerms = 32;
+
   const double* lines;
-  Chunks chunks;
+  Index length;
+  Divisor sum_count;
   double* sums;
 
   BATTEN_INLINE void operator()(Index i) const {
     Index line = i;
-    const Index chunk = chunks.count().divide(line);
     double sum = 0;
-    chunks.for_each_term(chunk, [&](Index term) { sum += lines[line * chunks.terms() + term]; });
+    for (Index k = sum_count.divide(line); k < length; k += sum_count.value())
+      sum += lines[line * length + k];
     sums[i] = sum;
   }
 };

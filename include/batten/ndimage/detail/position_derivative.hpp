@@ -30,49 +30,73 @@ struct PositionDerivative {
 /// Above this order, and on a CPU, a PositionDerivative is computed in float64 only.
 inline constexpr int kMostFloatDerivativeOrder = 3;
 
-/// One point of such a job, in all its channels.
+/// The points of one item of such a job. Each call takes one point, in all its channels.
+///
+/// It holds no array, since one that a GPU indexes at run time would take the whole job with it
+/// into local memory.
 template <class V>
-class DifferentiatedPoint {
+class PointDifferentiator {
   using Real = typename V::Real;
+  using Point = GatherPoint<V::kAxes>;
+  using Position = typename V::Position;
   using Vector = std::array<Real, V::kAxes + 1>;  // Its first `rank` or component_count() count.
 
  public:
+  /// The commonest kinds have a faster form for the interior.
+  static constexpr bool kHasInterior = V::kRank >= 2 && V::kOrder <= 3;
+
   /// If the job has stored maps, `item_map` is that of the item.
-  BATTEN_INLINE DifferentiatedPoint(const PositionDerivative& job, const PointMap* item_map,
-                                    Index item, const PointIndices<V>& indices)
-      : job_(job), gather_(job.gather), item_(item), components_offset_(item * job.item_stride) {
-    const auto point = point_in_item<V>(gather_, item, indices);
+  BATTEN_INLINE PointDifferentiator(const PositionDerivative& job, const PointMap* item_map,
+                                    Index item)
+      : job_(job), gather_(job.gather), item_map_(item_map), item_(item) {}
+
+  /// That of a point's first component.
+  [[nodiscard]] BATTEN_INLINE Index components_of(const PointIndices<V>& indices) const {
+    Index offset = item_ * job_.item_stride;
     BATTEN_UNROLL
-    for (int a = 0; a < point.kAxes; ++a)
-      components_offset_ += indices[a] * job.point_strides[point.kFirstAxis + a];
-    values_offset_ = point.output_offset;
-    x_ = position_of<V>(gather_, item_map, point);
-    if constexpr (kMayFollowTorch) {
-      if (job.follows_torch) follow_torch(read_table<V>(gather_, point.table_offset));
-    }
-    if (gather_.kind() != PositionKind::projective) return;
-    divisor_ = gather_.has_stored_maps()
-                   ? item_map->rows[rank()].at(point.indices, rank())
-                   : gather_.positions.map.rows[rank()].at(point.indices, rank());
+    for (int a = 0; a < Point::kAxes; ++a)
+      offset += indices[a] * job_.point_strides[Point::kFirstAxis + a];
+    return offset;
   }
 
-  BATTEN_INLINE void differentiate() const {
-    Vector along_axes = job_.is_tangent ? with_factors(to_axes(read_components())) : Vector{};
-    const bool is_reached = with_stencil([&](const auto& stencil) {
-      BATTEN_NO_UNROLL
-      for (Index c = 0; c < gather_.channels.count(); ++c)
-        take_channel(stencil, gather_.channels(c), along_axes);
+  /// Takes a point unless it is at an edge, and returns whether it did.
+  [[nodiscard]] BATTEN_INLINE bool take_unless_at_edge(const Point& point, Index components) const {
+    if constexpr (kHasInterior) {
+      const Position x = position(point);
+      InteriorStencil<V> stencil(gather_.space);
+      const Zone zone = stencil.template place<false>(x);
+      bool is_at_edge = zone == Zone::edge;
+      BATTEN_UNROLL
+      for (int r = 0; r < V::kAxes; ++r) is_at_edge = is_at_edge || (follows_torch() && x[r] == 0);
+      if (is_at_edge) return false;
+      zone == Zone::outside
+          ? write_zeros(point, components)
+          : take_channels(stencil, point, x, components, [](const Vector& same) { return same; });
+    }
+    return kHasInterior;
+  }
+
+  BATTEN_INLINE void take(const Point& point, Index components) const {
+    Position x = position(point);
+    Vector factors{};
+    BATTEN_UNROLL
+    for (int r = 0; r < rank(); ++r) {
+      const TorchSlope slope = follows_torch()
+                                   ? torch_slope(x[r], gather_.space.axes[r], gather_.space.mode)
+                                   : TorchSlope{x[r], 1};
+      x[r] = slope.x;
+      factors[r] = static_cast<Real>(slope.factor);
+    }
+    FoldedStencil<V> stencil;
+    if (!stencil.place(gather_.space, x)) return write_zeros(point, components);
+    take_channels(stencil, point, x, components, [&](Vector along_axes) {
+      BATTEN_UNROLL
+      for (int r = 0; r < rank(); ++r) along_axes[r] *= factors[r];
+      return along_axes;
     });
-    // Where the value is simply cval, not even a weight or a change that is NaN counts.
-    if (!job_.is_tangent)
-      return write_components(is_reached ? from_axes(with_factors(along_axes)) : Vector{});
-    for (Index c = 0; !is_reached && c < gather_.channels.count(); ++c)
-      gather_.values.write(Real{0}, values_offset_ + gather_.channels(c)[Gather::kOutput]);
   }
 
  private:
-  static constexpr bool kMayFollowTorch = V::kOrder == 1 && V::kRank != 1;
-
   /// What sum_channel asks of a job, for one channel.
   struct Channel {
     static constexpr bool kMayWriteIntegers = false;
@@ -84,60 +108,59 @@ class DifferentiatedPoint {
   };
 
   [[nodiscard]] BATTEN_INLINE int rank() const { return rank_of<V>(gather_); }
-
+  [[nodiscard]] BATTEN_INLINE bool is_projective() const {
+    return gather_.kind() == PositionKind::projective;
+  }
   [[nodiscard]] BATTEN_INLINE int component_count() const {
-    return rank() + (gather_.kind() == PositionKind::projective ? 1 : 0);
+    return rank() + (is_projective() ? 1 : 0);
+  }
+  [[nodiscard]] BATTEN_INLINE bool follows_torch() const {
+    return V::kOrder == 1 && job_.follows_torch;
   }
 
-  /// `units` are the point's components, whose last is for the first axis.
-  BATTEN_INLINE void follow_torch(const typename V::Position& units) {
+  [[nodiscard]] BATTEN_INLINE Position position(const Point& point) const {
+    if (!follows_torch()) return position_of<V>(gather_, item_map_, point);
+    const Position units = read_table<V>(gather_, point.table_offset);
+    Position x{};
     BATTEN_UNROLL
     for (int r = 0; r < rank(); ++r) {
-      const double unit = units[rank() - 1 - r];
-      const double scale = gather_.positions.to_indices[r][rank() - 1 - r];
+      const int c = rank() - 1 - r;
+      const double scale = gather_.positions.to_indices[r][c];
       const double shift = gather_.positions.map.rows[r].offset - scale;
-      const double x = gather_.table().type == ElementType::float64
-                           ? torch_position<double>(unit, scale, shift)
-                           : torch_position<float>(unit, scale, shift);
-      const TorchSlope slope = torch_slope(x, gather_.space.axes[r], gather_.space.mode);
-      x_[r] = slope.x;
-      factors_[r] = static_cast<Real>(slope.factor);
+      x[r] = gather_.table().type == ElementType::float64
+                 ? torch_position<double>(units[c], scale, shift)
+                 : torch_position<float>(units[c], scale, shift);
     }
+    return x;
   }
 
-  [[nodiscard]] BATTEN_INLINE Vector with_factors(Vector along_axes) const {
-    if constexpr (kMayFollowTorch) {
-      BATTEN_UNROLL
-      for (int r = 0; r < rank(); ++r) along_axes[r] *= job_.follows_torch ? factors_[r] : 1;
-    }
-    return along_axes;
+  /// Where the value is simply cval, not even a weight or a change that is NaN counts.
+  BATTEN_INLINE void write_zeros(const Point& point, Index components) const {
+    if (!job_.is_tangent) return write_components(Vector{}, components);
+    BATTEN_NO_UNROLL
+    for (Index c = 0; c < gather_.channels.count(); ++c)
+      gather_.values.write(Real{0}, point.output_offset + gather_.channels(c)[Gather::kOutput]);
   }
 
-  /// Calls f(stencil), unless the value is simply cval, and returns whether it did. A large
-  /// FoldedStencil does not stay in a GPU's registers, so the commonest have a faster form.
-  template <class F>
-  BATTEN_INLINE bool with_stencil(F f) const {
-    if constexpr (V::kRank >= 2 && (V::kOrder == 2 || V::kOrder == 3)) {
-      InteriorStencil<V> interior(gather_.space);
-      if (interior.template place<false>(x_) == Zone::interior) {
-        f(interior);
-        return true;
-      }
-    }
-    FoldedStencil<V> stencil;
-    if (!stencil.place(gather_.space, x_)) return false;
-    f(stencil);
-    return true;
+  /// scale(vector) multiplies each axis's entry by any factor of its slope.
+  template <class Stencil, class Scale>
+  BATTEN_INLINE void take_channels(const Stencil& stencil, const Point& point, const Position& x,
+                                   Index components, Scale scale) const {
+    Vector along_axes{};  // The change in the position, or else the gradient so far.
+    if (job_.is_tangent) along_axes = scale(to_axes(read_components(components), point, x));
+    BATTEN_NO_UNROLL
+    for (Index c = 0; c < gather_.channels.count(); ++c)
+      take_channel(stencil, gather_.channels(c), point.output_offset, along_axes);
+    if (!job_.is_tangent) write_components(from_axes(scale(along_axes), point, x), components);
   }
 
-  /// `along_axes` is the change in the position, or else the gradient so far.
   template <class Stencil>
   BATTEN_INLINE void take_channel(const Stencil& stencil, const Gather::Channel& offsets,
-                                  Vector& along_axes) const {
+                                  Index point_offset, Vector& along_axes) const {
     const Index cval = offsets[Gather::kCval];
     const Channel channel{gather_.samples,
                           {job_.more_cvals ? job_.more_cvals[cval] : gather_.cvals[cval]}};
-    const Index at = values_offset_ + offsets[Gather::kOutput];
+    const Index at = point_offset + offsets[Gather::kOutput];
     const Source weights{gather_.values.data, gather_.values.type};
     const Real weight = job_.is_tangent ? 0 : weights.read<Real, 1>([at](int) { return at; })[0];
     const Sums<V> sums =
@@ -151,26 +174,36 @@ class DifferentiatedPoint {
     if (job_.is_tangent) gather_.values.write(change, at);
   }
 
-  /// The change in the position, from those in the components.
-  [[nodiscard]] BATTEN_INLINE Vector to_axes(const Vector& components) const {
+  /// For a projective map.
+  [[nodiscard]] BATTEN_INLINE double inverse_divisor(const Point& point) const {
+    if (gather_.has_stored_maps()) return 1 / item_map_->rows[rank()].at(point.indices, rank());
+    return 1 / gather_.positions.map.rows[rank()].at(point.indices, rank());
+  }
+
+  /// The change in a point's position x, from those in its components.
+  [[nodiscard]] BATTEN_INLINE Vector to_axes(const Vector& components, const Point& point,
+                                             const Position& x) const {
     if (gather_.kind() == PositionKind::displacement) return times_to_indices(components, false);
-    if (gather_.kind() != PositionKind::projective) return components;
+    if (!is_projective()) return components;
+    const double inverse = inverse_divisor(point);
     Vector change{};
     BATTEN_UNROLL
     for (int r = 0; r < rank(); ++r)
-      change[r] = static_cast<Real>((components[r] - x_[r] * components[rank()]) / divisor_);
+      change[r] = static_cast<Real>((components[r] - x[r] * components[rank()]) * inverse);
     return change;
   }
 
   /// The transpose of to_axes.
-  [[nodiscard]] BATTEN_INLINE Vector from_axes(const Vector& gradient) const {
+  [[nodiscard]] BATTEN_INLINE Vector from_axes(const Vector& gradient, const Point& point,
+                                               const Position& x) const {
     if (gather_.kind() == PositionKind::displacement) return times_to_indices(gradient, true);
-    if (gather_.kind() != PositionKind::projective) return gradient;
+    if (!is_projective()) return gradient;
+    const double inverse = inverse_divisor(point);
     Vector components{};
     BATTEN_UNROLL
     for (int r = 0; r < rank(); ++r) {
-      components[r] = static_cast<Real>(gradient[r] / divisor_);
-      components[rank()] -= static_cast<Real>(x_[r] * components[r]);
+      components[r] = static_cast<Real>(gradient[r] * inverse);
+      components[rank()] -= static_cast<Real>(x[r] * components[r]);
     }
     return components;
   }
@@ -180,36 +213,30 @@ class DifferentiatedPoint {
     Vector product{};
     BATTEN_UNROLL
     for (int r = 0; r < rank(); ++r) {
+      double sum = 0;
       BATTEN_UNROLL
       for (int c = 0; c < rank(); ++c)
-        product[r] += static_cast<Real>(transposed ? matrix[c][r] : matrix[r][c]) * vector[c];
+        sum += (transposed ? matrix[c][r] : matrix[r][c]) * vector[c];
+      product[r] = static_cast<Real>(sum);
     }
     return product;
   }
 
-  [[nodiscard]] BATTEN_INLINE Index offset_of(int component) const {
-    return components_offset_ + component * job_.component_stride;
-  }
-
-  [[nodiscard]] BATTEN_INLINE Vector read_components() const {
+  [[nodiscard]] BATTEN_INLINE Vector read_components(Index first) const {
     return Source{job_.components.data, job_.components.type}.read<Real, V::kAxes + 1>(
-        [&](int k) { return offset_of(k < component_count() ? k : 0); });
+        [&](int k) { return first + (k < component_count() ? k : 0) * job_.component_stride; });
   }
 
-  BATTEN_INLINE void write_components(const Vector& components) const {
+  BATTEN_INLINE void write_components(const Vector& components, Index first) const {
     job_.components.write(
-        components, [&](int k) { return offset_of(k); },
+        components, [&](int k) { return first + k * job_.component_stride; },
         [&](int k) { return k < component_count(); });
   }
 
   const PositionDerivative& job_;
   const Gather& gather_;
+  const PointMap* item_map_;
   Index item_;
-  Index components_offset_;
-  Index values_offset_;
-  typename V::Position x_;
-  double divisor_ = 1;
-  Vector factors_{};  // Of the slopes, if the job follows PyTorch.
 };
 
 }  // namespace batten::detail::ndimage

@@ -14,20 +14,22 @@ struct Scatter {
   FixedSums sums;
   Index slice_cells;
 
-  /// One channel of one point.
-  struct Value {
-    double scaled;
-    Index first_cell;  ///< Of its slice.
-    bool is_finite;
+  /// One channel of one item.
+  struct Slice {
+    Index number;
+    Index first_cell;
+    Index values_offset;  ///< The channel's, in bytes.
   };
 
-  /// `offset` is the point's in the values, with its item's.
-  [[nodiscard]] BATTEN_INLINE Value value(Index item, Index channel, Index offset) const {
+  [[nodiscard]] BATTEN_INLINE Slice slice(Index item, Index channel) const {
     const Gather::Channel own = gather.channels(channel);
-    const Index slice = item * gather.items.input + own[Gather::kInput];
-    const double read =
-        Source{gather.values.data, gather.values.type}.read(offset + own[Gather::kOutput]);
-    return {sums.scaled(read, slice), slice * slice_cells, FixedSums::is_finite(read)};
+    const Index number = item * gather.items.input + own[Gather::kInput];
+    return {number, number * slice_cells, own[Gather::kOutput]};
+  }
+
+  /// `offset` is the point's in the values, with its item's.
+  [[nodiscard]] BATTEN_INLINE double value(const Slice& slice, Index offset) const {
+    return Source{gather.values.data, gather.values.type}.read(offset + slice.values_offset);
   }
 };
 
