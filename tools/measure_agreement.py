@@ -45,6 +45,27 @@ def ndimage():
     yield "ndimage, allow_float32", distance(warps(single, range(6), allow_float32=True), single)
 
 
+def adjoints():
+    random, shape = np.random.default_rng(1), (6, 7, 8)
+    units = np.eye(np.prod(shape)).reshape(-1, *shape)
+    calls = [("zoom", (0.97, 1.38, 1.15)), ("shift", (1.3, -2.5, 0.7)), ("rotate", 30)]
+    worst = {False: 0, True: 0}
+    for (name, argument), order, mode in itertools.product(calls, range(6), MODES):
+        options = {"order": order, "mode": mode}
+        columns = np.stack(
+            [getattr(scipy.ndimage, name)(unit, argument, **options) for unit in units]
+        )
+        values = random.random(columns.shape[1:], np.float32)
+        want = np.tensordot(columns, values, values.ndim).reshape(shape)
+        for fast in worst:
+            got = getattr(batten.adjoint, name)(
+                values, shape, argument, output=float, allow_float32=fast, **options
+            )
+            worst[fast] = max(worst[fast], abs(got - want).max() / max(1, abs(want).max()))
+    yield "Adjoints", f"{worst[False]:.1e}"
+    yield "Adjoints, allow_float32", f"{worst[True]:.1e}"
+
+
 def scattered():
     points, queries = RANDOM.random((2, 10_000, 2)) - 0.5
     values = RANDOM.random(len(points))

@@ -83,3 +83,12 @@ need_python() {
   "$python" -m pip install --quiet --disable-pip-version-check --upgrade --target "$environment/pillow12" 'pillow==12.3.*'
   cp "$root/tools/requirements.txt" "$environment"
 }
+
+# Adds PyTorch and JAX to that environment, unless it has versions that will do.
+need_frameworks() {
+  local record=$root/build/python/frameworks.txt
+  cmp -s "$root/tools/frameworks.txt" "$record" && return
+  say "installing tools/frameworks.txt into $root/build/python"
+  "$python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$root/tools/frameworks.txt"
+  cp "$root/tools/frameworks.txt" "$record"
+}

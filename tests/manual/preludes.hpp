@@ -64,6 +64,12 @@ class CorePage : public Page {
   batten::ZoomOptions options;
 };
 
+class GradientsPage : public Page {
+ protected:
+  batten::Array<float> volume = noise<float>({20, 30, 40});
+  batten::Array<double> coordinates = noise({3, 100}, 19);
+};
+
 class ImagePage : public Page {
  protected:
   batten::Array<std::uint8_t> photo = noise<std::uint8_t>({300, 400, 3}, 255);
