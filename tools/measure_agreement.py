@@ -146,5 +146,6 @@ def nufft():
 
 
 if __name__ == "__main__":
-    for name, figure in itertools.chain(ndimage(), scattered(), regular_grid(), images(), nufft()):
+    subjects = (ndimage(), adjoints(), scattered(), regular_grid(), images(), nufft())
+    for name, figure in itertools.chain(*subjects):
         print(f"{name:36}{figure}")

@@ -37,8 +37,8 @@ struct Limbs {
 
   /// For sums of one word. It needs no float64, and no conversion, which most cards are slow at.
   BATTEN_DEVICE static Limbs of(const FixedSums& /*sums*/, float term, int /*word*/) {
-    constexpr float kLowRounder =
-        0x1.8p23F;  // A sum with it holds a whole number in its last bits.
+    // A sum with this constant holds a whole number in its last bits.
+    constexpr float kLowRounder = 0x1.8p23F;
     constexpr float kHighRounder = kLowRounder * (1 << kLowBits);
     const float high = term + kHighRounder;
     const float low = (term - (high - kHighRounder)) + kLowRounder;
@@ -46,7 +46,8 @@ struct Limbs {
   }
 
   [[nodiscard]] BATTEN_DEVICE Atomic64 joined() const {
-    return static_cast<Atomic64>(std::int64_t{high} * (1 << kLowBits) + low);
+    const std::int64_t sum = std::int64_t{high} * (1 << kLowBits) + low;
+    return static_cast<Atomic64>(sum);
   }
 
  private:

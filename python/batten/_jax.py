@@ -18,6 +18,7 @@ from batten._scalars import converted
 from batten._xla_buffers import run_on_buffers
 
 xp = jnp
+move_axis = jnp.moveaxis
 
 _FRAMEWORK: Framework = sys.modules[__name__]
 
@@ -47,7 +48,17 @@ def map_items(function: Callable[[Arrays], Arrays], arrays: Arrays) -> Arrays:
 
 
 def bind(step: Step, *arrays: Any) -> Arrays:
-    return list(_primitive.bind(*arrays, step=step))
+    return list(_primitive.bind(*_varying_alike(arrays), step=step))
+
+
+def _varying_alike(arrays: Arrays) -> Arrays:
+    """Inside shard_map, it is this cast that makes JAX sum a shared array's gradient."""
+    axes = [jax.typeof(array).manual_axis_type.varying for array in arrays]
+    every_axis = frozenset().union(*axes)
+    return [
+        array if own == every_axis else jax.lax.pcast(array, tuple(every_axis - own), to="varying")
+        for array, own in zip(arrays, axes, strict=True)
+    ]
 
 
 def _run_now(*arrays: Any, step: Step) -> Arrays:
@@ -55,16 +66,27 @@ def _run_now(*arrays: Any, step: Step) -> Arrays:
         return step.run([jnp.asarray(array) for array in arrays])
 
 
-def _describe(*arrays: Any, step: Step) -> list[Any]:
+def _result_types(arrays: Arrays, step: Step) -> list[Any]:
     specs = step.results([spec_of(array) for array in arrays])
     return [
         jax.core.ShapedArray(shape, jax.dtypes.canonicalize_dtype(dtype)) for shape, dtype in specs
     ]
 
 
+def _describe(*arrays: Any, step: Step) -> list[Any]:
+    data, results = arrays[0], _result_types(arrays, step)
+    if not data.manual_axis_type.varying:
+        return results
+    sharding = jax.NamedSharding(data.sharding.mesh, jax.P())
+    return [
+        result.update(sharding=sharding, manual_axis_type=data.manual_axis_type)
+        for result in results
+    ]
+
+
 def _run_in_xla(*arrays: Any, step: Step) -> Any:
     callback = functools.partial(run_on_buffers, step)
-    return buffer_callback(callback, _describe(*arrays, step=step))(*arrays)
+    return buffer_callback(callback, _result_types(arrays, step))(*arrays)
 
 
 def _jvp(arrays: Arrays, tangents: Arrays, *, step: Step) -> tuple[Arrays, Arrays]:

@@ -70,7 +70,7 @@ class Home:
     """An object's device and kind of array. An empty array of its type stands for them."""
 
     def __init__(self, empty: Any, name: str) -> None:
-        self._empty = empty
+        self.empty = empty
         self.earlier_call = Call(empty, name)
 
     @classmethod
@@ -78,7 +78,7 @@ class Home:
         return cls(call.result(call.empty((0,), call.input.dtype)), call.name)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Home, (self._empty, self.earlier_call.name)
+        return Home, (self.empty, self.earlier_call.name)
 
     def call(self) -> Call:
         """Return a call there, on what is now the current stream."""

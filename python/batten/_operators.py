@@ -36,7 +36,9 @@ class Framework(Protocol):
     """The modules _torch and _jax."""
 
     xp: Any
-    """It has moveaxis, broadcast_to and stack."""
+    """It has broadcast_to and stack."""
+
+    def move_axis(self, array: Any, source: int, destination: int) -> Any: ...
 
     def is_array(self, value: Any) -> bool: ...
 
@@ -296,7 +298,7 @@ def run_batch(
     stacks = [
         xp.broadcast_to(array, (size, *array.shape))
         if axis is None
-        else xp.moveaxis(array, axis, 0)
+        else framework.move_axis(array, axis, 0)
         for array, axis in zip(arrays, axes, strict=True)
     ]
     with_parameters = step.task != "apply" or any(axis is not None for axis in axes[1:])
@@ -311,5 +313,5 @@ def run_batch(
         results = framework.bind(whole, *merged)
         return [result.reshape(size, items, *result.shape[1:]) for result in results]
     others = stacks[1:] if with_parameters else arrays[1:]
-    results = framework.bind(whole, xp.moveaxis(stacks[0], 0, batching.axis), *others)
-    return [xp.moveaxis(result, batching.axis, 0) for result in results]
+    results = framework.bind(whole, framework.move_axis(stacks[0], 0, batching.axis), *others)
+    return [framework.move_axis(result, batching.axis, 0) for result in results]

@@ -68,11 +68,12 @@ class RegularGridInterpolator:
         return self._batten_state.axes()
 
     @property
-    @cached
     def values(self) -> Any:
         """A copy. Changing it does not change the results."""
-        if self._batten_traced:
-            return snapshot(self._batten_traced[1])
+        return snapshot(self._batten_traced[1]) if self._batten_traced else self._batten_values()
+
+    @cached
+    def _batten_values(self) -> Any:
         return self._batten_state.home.to_array(self._batten_state.values)
 
     def __call__(self, xi: Any, method: str | None = None, *, nu: Any = None) -> Any:

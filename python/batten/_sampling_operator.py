@@ -26,7 +26,7 @@ from batten._scalars import converted, flag, integer, integers
 from batten._tracing import POSITIONS, framework_of
 
 _OFFSETS = ("offset", "shift")
-_STREAMING = ("device", "memory_budget", "progress")
+STREAMING = ("device", "memory_budget", "progress")
 _MOST_AXES = 8
 
 
@@ -147,7 +147,7 @@ def sample(name: str, input: Any, arguments: dict[str, Any]) -> Any:
     data = collector.framework.as_array("input" if task is None else "values", input)
     spec = collector.framework.spec_of(data)
     dtype = _requested_type(data, spec, arguments.pop("output"))
-    for key in _STREAMING:
+    for key in STREAMING:
         if arguments.get(key) not in (None, False):
             raise _core.InvalidArgument(
                 f"{key} is given, but a call that is differentiated or traced does not stream"

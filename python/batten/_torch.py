@@ -12,6 +12,7 @@ from batten._operators import Arrays, Framework, Spec, Step, pull_back, push_for
 from batten._scalars import converted
 
 xp = torch
+move_axis = torch.movedim  # Its alias moveaxis has no rule for a nested vmap.
 
 _FRAMEWORK: Framework = sys.modules[__name__]
 

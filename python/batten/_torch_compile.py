@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from batten._physical import Placement
-from batten._sampling_operator import Sampling, fields_of
-from batten._tracing import call_entry
+from batten._sampling_operator import STREAMING, Sampling, fields_of
+from batten._tracing import call_entry, framework_for
 
 # The arguments that may be arrays in a graph. Any other is needed while the graph is built.
 _ARRAYS = ("input", "values", "data", "points", "targets", "xi", *Sampling.movable)
@@ -28,9 +28,16 @@ _NUMPY_TYPES = (
 
 def enter(entry: str, arguments: dict[str, Any]) -> Any:
     plain = _as_plain(arguments)
-    if _fits_graph(plain, may_be_array=False):
+    if _gives_tensor(arguments) and _fits_graph(plain, may_be_array=False):
         return _in_graph(entry, plain)
     return _between_graphs(entry, arguments)
+
+
+def _gives_tensor(arguments: dict[str, Any]) -> bool:
+    """Every call of ndimage comes here, even one of NumPy arrays alone."""
+    if "input" not in arguments:
+        return True
+    return framework_for(arguments["input"], *arguments["arguments"].values()) is not None
 
 
 def _as_plain(value: Any) -> Any:
@@ -46,6 +53,8 @@ def _as_plain(value: Any) -> Any:
 
 def _fits_graph(value: Any, *, may_be_array: bool) -> bool:
     if isinstance(value, dict):
+        if any(value.get(key) not in (None, False) for key in STREAMING):
+            return False
         return all(_fits_graph(item, may_be_array=key in _ARRAYS) for key, item in value.items())
     if isinstance(value, (list, tuple)):
         return all(_fits_graph(item, may_be_array=may_be_array) for item in value)

@@ -49,9 +49,20 @@ def framework_of(*values: Any, counts_compile: bool = True) -> str | None:
     return None
 
 
+def framework_for(like: Any, *others: Any) -> str | None:
+    """As framework_of, for a call whose plain result is an array of the same library as `like`.
+
+    A graph of torch.compile gives tensors, so only a tensor in `like` puts such a call in one.
+    """
+    return framework_of(like) or framework_of(*others, counts_compile=False)
+
+
 def is_followed(method: Any, *values: Any, counts_compile: bool = True) -> bool:
-    """Return whether a framework must follow an interpolation. Refuse a method that it cannot."""
-    if framework_of(*values, counts_compile=counts_compile) is None:
+    """Return whether a framework must follow an interpolation. Refuse a method that it cannot.
+
+    The first value is framework_for's `like`.
+    """
+    if framework_for(*(values if counts_compile else (None, *values))) is None:
         return False
     if method in ("linear", "slinear", "nearest"):
         return True
@@ -128,6 +139,6 @@ def snapshot(value: Any) -> Any:
     """Return a copy that keeps its place in autograd, for an object that computes later."""
     if type(value) is list or type(value) is tuple:
         return type(value)(snapshot(item) for item in value)
-    if hasattr(value, "clone"):
+    if hasattr(value, "clone") and not isinstance(value, np.ndarray):  # torch.compile finds one.
         return value.clone()
     return value.copy() if hasattr(value, "copy") else value

@@ -39,7 +39,7 @@ from batten._operand import DType, Operand, Shape
 from batten._points import FLOAT64, INT32, Geometry, as_numbers, read_points, read_queries, take
 from batten._regular_grid import RegularGridInterpolator, interpn
 from batten._scalars import choice, converted, flag, real
-from batten._tracing import enter, framework_of, is_followed, snapshot
+from batten._tracing import enter, framework_for, is_followed, snapshot
 from batten.spatial import Delaunay
 
 __all__ = [
@@ -107,7 +107,7 @@ def griddata(
     >>> griddata([[0, 0], [2, 0], [0, 2]], [1, 3, 5], [[0.5, 0.5], [2, 2]])
     array([2.5, nan])
     """
-    if is_followed(method, values, points, xi):
+    if is_followed(method, points, values, xi):
         given = (method, rescale, extrapolate, max_distance, simplex_tolerance)
         return _enter_griddata(
             points, values, xi, fill_value, dict(zip(_CONVERSIONS, given, strict=False))
@@ -184,11 +184,12 @@ class _Interpolator:
         return self._batten_state.geometry.points_array()
 
     @property
-    @cached
     def values(self) -> Any:
         """A copy. To interpolate other values, share a Delaunay or use Weights."""
-        if self._batten_traced:
-            return snapshot(self._batten_traced[1])
+        return snapshot(self._batten_traced[1]) if self._batten_traced else self._batten_values()
+
+    @cached
+    def _batten_values(self) -> Any:
         return self._batten_state.geometry.home.to_array(self._batten_state.values)
 
     @derived
@@ -365,7 +366,7 @@ class Weights:
     def apply(self, values: Any, *, fill_value: complex = math.nan) -> Any:
         """Return what griddata would for these values."""
         table = self._batten_state
-        if framework_of(values) is not None:
+        if framework_for(table.home.empty, values) is not None:
             return enter(
                 "_interpolation_operators.apply_weights",
                 token=table.token,
@@ -384,7 +385,7 @@ class Weights:
         array([2., 1., 1.])
         """
         table = self._batten_state
-        if framework_of(values) is not None:
+        if framework_for(table.home.empty, values) is not None:
             return enter(
                 "_interpolation_operators.transpose_weights", token=table.token, values=values
             )

@@ -33,7 +33,14 @@ from batten._executors import CPU
 from batten._objects import Named
 from batten._operand import DType, Operand, Shape, restrided
 from batten._scalars import converted, flag, integer, integers, real
-from batten._tracing import detached, enter, framework_of, is_compiling, stack_coordinates
+from batten._tracing import (
+    detached,
+    enter,
+    framework_for,
+    framework_of,
+    is_compiling,
+    stack_coordinates,
+)
 
 __all__ = [
     "Plan",
@@ -268,7 +275,8 @@ class Plan:
 
     def _run(self, adjoint: bool, data: Any, out: Any, *, takes_any_batch: bool = False) -> Any:
         is_unlocated = self._located is None and self._traced is not None
-        if is_unlocated or framework_of(data, self._traced, counts_compile=out is None) is not None:
+        like = data if out is None else None
+        if is_unlocated or framework_for(like, data, self._traced) is not None:
             _refuse_out(out)
             return self._run_traced(adjoint, data, None if takes_any_batch else self.n_trans)
         call = Call(data, "data", self._stream)
@@ -367,7 +375,7 @@ def _once(
 ) -> Any:
     data = options.pop("data", data)  # cufinufft's name.
     rank = len(coordinates) // (2 if kind == 3 else 1)
-    if framework_of(data, *coordinates.values(), counts_compile=out is None) is not None:
+    if framework_for(data if out is None else None, data, *coordinates.values()) is not None:
         _refuse_out(out)
         axes = list(coordinates.values())
         settings = {"modes": modes, "eps": eps, "isign": isign, "options": options}

@@ -118,3 +118,18 @@ def test_calls_keep_their_order_with_xlas_own_work():
 def test_a_derivative_that_batten_lacks_is_refused_by_name(call, cause):
     with pytest.raises(batten.InvalidArgument, match=cause):
         jax.grad(lambda x: call(x).sum() * 1.0)(jnp.asarray(IMAGE))
+
+
+def test_shard_map_sums_the_gradient_of_a_shared_array():
+    mesh = jax.sharding.Mesh(np.array(jax.devices("cpu")[:2]), ("items",))
+    lines, at = np.array([[0.0, 1, 2, 3], [0, 10, 20, 30]]), np.array([[1.5]])
+    sample = jax.shard_map(
+        lambda line, at: ndimage.map_coordinates(line[0], at, order=1),
+        mesh=mesh,
+        in_specs=(jax.P("items"), jax.P()),
+        out_specs=jax.P("items"),
+    )
+    in_lines, in_at = jax.jit(jax.grad(lambda *arrays: sample(*arrays).sum(), (0, 1)))(lines, at)
+    assert mesh.size == 2
+    assert_array_equal(in_lines, [[0, 0.5, 0.5, 0]] * 2)
+    assert_array_equal(in_at, [[11]])

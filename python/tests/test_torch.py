@@ -105,6 +105,60 @@ def test_compile_takes_the_whole_graph(case, put):
     close(gradients(compiled, arrays), gradients(call, arrays))
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, at: ndimage.zoom(IMAGE, 2),
+        lambda x, at: ndimage.map_coordinates(IMAGE, at),
+        lambda x, at: ndimage.zoom(x, 2, memory_budget=10**8),
+        lambda x, at: ndimage.zoom(x, 2, device="cpu"),
+        lambda x, at: interpolate.interpn(AXES, IMAGE, at.T, bounds_error=False),
+        lambda x, at: interpolate.griddata(SITES, x, QUERIES),
+        lambda x, at, weights=interpolate.Weights(SITES, QUERIES): weights.apply(x),  # noqa: B008
+        lambda x, at: nufft.nufft1d2(at[0], IMAGE[0] + 0j),
+    ],
+)
+def test_compile_keeps_the_result_of_a_call_with_numpy_arrays_or_a_budget(call):
+    arrays = torch.tensor(IMAGE), torch.tensor(POINTS)
+    torch.compiler.reset()
+    got, want = torch.compile(call, backend="aot_eager")(*arrays), call(*arrays)
+    assert type(got) is type(want)
+    np.testing.assert_array_equal(got, want)
+
+
+INTERPOLATORS = {
+    "regular grid": lambda x: interpolate.RegularGridInterpolator(tuple(map(np.array, AXES)), x),
+    "scattered": lambda x: interpolate.LinearNDInterpolator(SITES, x),
+}
+
+
+@pytest.mark.parametrize("make", INTERPOLATORS.values(), ids=INTERPOLATORS)
+def test_compile_takes_an_interpolator_with_numpy_points(make):
+    def call(x):
+        return make(x)(QUERIES[:2])
+
+    arrays = (torch.tensor(IMAGE),)
+    torch.compiler.reset()
+    close(gradients(torch.compile(call, backend="aot_eager"), arrays), gradients(call, arrays))
+
+
+@pytest.mark.parametrize("make", INTERPOLATORS.values(), ids=INTERPOLATORS)
+def test_values_that_were_first_read_without_gradients_have_them_later(make):
+    interpolator = make(torch.tensor(IMAGE, requires_grad=True))
+    with torch.no_grad():
+        assert not interpolator.values.requires_grad
+    assert interpolator.values.requires_grad
+
+
+def test_vmap_nests(put):
+    def call(x):
+        return ndimage.zoom(x, 2)
+
+    images = put(np.arange(120.0).reshape(2, 3, 4, 5) ** 0.5)
+    want = torch.stack([torch.stack([call(x) for x in row]) for row in images])
+    close(torch.func.vmap(torch.func.vmap(call))(images), want)
+
+
 def test_inductor_compiles_a_step_for_changing_shapes_and_numbers(put):
     def step(x, at, factor):
         return ndimage.map_coordinates(ndimage.zoom(x.sin(), factor), at * 0.9, order=1) + 1

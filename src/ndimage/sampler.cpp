@@ -192,7 +192,8 @@ Gather plan_points(const Positions& positions, const OutputLayout& layout, const
 Axes channel_axes(const OutputLayout& layout, const AnyView& output, const Settings& settings) {
   Axes axes;
   for (const int axis : fastest_first(output)) {
-    if (layout.input_axes[axis] >= 0 && !(settings.batched && axis == 0)) axes.push_back(axis);
+    const bool holds_items = settings.batched && axis == 0;
+    if (layout.input_axes[axis] >= 0 && !holds_items) axes.push_back(axis);
   }
   return axes;
 }

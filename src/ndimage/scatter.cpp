@@ -1,5 +1,6 @@
 // Plans a Scatter and its sums.
 #include <cmath>
+#include <vector>
 
 #include "kernels/ndimage/adjoint_launchers.hpp"
 #include "src/core/backends.hpp"
@@ -75,16 +76,20 @@ void scatter(const Executor& executor, const AnyView& values, const Positions& p
              const OutputLayout& layout, const AnyView& coefficients, const Settings& settings) {
   const SumLayout sums(coefficients.shape, settings.axes);
   Scatter job = plan_scatter(values, positions, layout, coefficients.shape, sums, settings);
-  const FixedSumArray array(executor, coefficients.size(), sums.slice_count,
-                            bounds_of(point_count(job.gather), settings), settings.float32);
-  job.sums = array.sums();
+  // A host job allocates, so no part is written until all have run.
+  std::vector<FixedSumArray> parts;
   for (int part = 0; part < part_count(values); ++part) {
+    const FixedSumArray& array =
+        parts.emplace_back(executor, coefficients.size(), sums.slice_count,
+                           bounds_of(point_count(job.gather), settings), settings.float32);
+    job.sums = array.sums();
     job.gather.values = target_of(part_of(values, part));
     array.clear(executor);
     array.admit(executor, part_of(values, part), sums.slices_of_values(layout));
     run(executor, job);
-    array.write(executor, part_of(coefficients, part), sums.cells, sums.slices);
   }
+  for (int part = 0; part < part_count(values); ++part)
+    parts[part].write(executor, part_of(coefficients, part), sums.cells, sums.slices);
 }
 
 }  // namespace batten::detail::ndimage

@@ -18,7 +18,8 @@ struct ElementCoordinate {
     inner.divide(element);
     const Index index = extent.divide(element);
     const Index count = extent.value();
-    if (!is_in_fft_order) return static_cast<double>(index - count / 2);
+    const Index centre = count / 2;
+    if (!is_in_fft_order) return static_cast<double>(index - centre);
     return static_cast<double>(2 * index < count ? index : index - count);
   }
 };
