@@ -1,12 +1,14 @@
 """Resampling between grids that lie in physical space."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from batten import _core
 from batten._arguments import AxesLike, Cval
 from batten._scalars import wrong_kind
-from batten._tracing import ndimage_function
+from batten._tracing import DYNAMO, ndimage_function
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def resample(
     >>> resample([0.0, 10.0, 20.0], Placement(2.0), Placement(1.0, origin=1.0), (3,), order=1)
     array([ 5., 10., 15.])
     """
-    return ndimage_function("resample")(
+    function = ndimage_function("resample") if DYNAMO in sys.modules else _core.resample
+    return function(
         input,
         source=checked_placement("source", source),
         target=checked_placement("target", target),
@@ -90,7 +93,8 @@ def warp(
     array([ 5., 10.,  5.])
     """
     source, target = placements_of_warp(source, target)
-    return ndimage_function("warp")(
+    function = ndimage_function("warp") if DYNAMO in sys.modules else _core.warp
+    return function(
         input,
         displacement=displacement,
         source=source,

@@ -18,6 +18,9 @@ from batten._libraries import torch_library
 POSITIONS = ("coordinates", "displacement", "grid", "matrix", "offset", "shift")
 """The arguments of ndimage, beside the input, that have derivatives."""
 
+DYNAMO = "torch._dynamo"
+"""The module of torch.compile. Until a program loads it, a call need not ask is_compiling."""
+
 # A longer list is no matrix, and no list of one array for each axis.
 _LONGEST_LIST = 9
 
@@ -76,7 +79,7 @@ def is_followed(method: Any, *values: Any, counts_compile: bool = True) -> bool:
 
 def is_compiling() -> bool:
     """Return whether torch.compile is reading the caller's bytecode."""
-    if "torch._dynamo" not in sys.modules:  # Most programs never load it.
+    if DYNAMO not in sys.modules:
         return False
     compiler = sys.modules["torch"].compiler
     return hasattr(compiler, "is_dynamo_compiling") and bool(compiler.is_dynamo_compiling())

@@ -46,6 +46,7 @@ progress
     returning False.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -58,7 +59,7 @@ from batten._regions import Resampling
 from batten._scalars import converted
 from batten._spline import Spline
 from batten._streaming import Progress
-from batten._tracing import ndimage_function
+from batten._tracing import DYNAMO, ndimage_function
 
 __all__ = [
     "Placement",
@@ -97,7 +98,10 @@ def spline_filter1d(
     >>> spline_filter1d([0.0, 4.0], mode="reflect").round(12)
     array([-1.,  5.])
     """
-    return ndimage_function("spline_filter1d")(
+    function = (
+        ndimage_function("spline_filter1d") if DYNAMO in sys.modules else _core.spline_filter1d
+    )
+    return function(
         input,
         axis=axis,
         output=output,
@@ -128,7 +132,8 @@ def spline_filter(
     array([[-6., -6.],
            [12., 12.]])
     """
-    return ndimage_function("spline_filter")(
+    function = ndimage_function("spline_filter") if DYNAMO in sys.modules else _core.spline_filter
+    return function(
         input,
         output=output,
         order=order,
@@ -164,7 +169,10 @@ def map_coordinates(
     >>> map_coordinates([[1.0, 2.0], [3.0, 4.0]], [[0.5, 1.0], [0.5, 0.0]], order=1)
     array([2.5, 3. ])
     """
-    return ndimage_function("map_coordinates")(
+    function = (
+        ndimage_function("map_coordinates") if DYNAMO in sys.modules else _core.map_coordinates
+    )
+    return function(
         input,
         coordinates=coordinates,
         output=output,
@@ -254,7 +262,10 @@ def affine_transform(
     array([[1, 3],
            [2, 4]])
     """
-    return ndimage_function("affine_transform")(
+    function = (
+        ndimage_function("affine_transform") if DYNAMO in sys.modules else _core.affine_transform
+    )
+    return function(
         input,
         matrix=matrix,
         offset=offset,
@@ -299,7 +310,12 @@ def projective_transform(
     >>> projective_transform([0.0, 30.0, 60.0], [[2, 0], [0.5, 1]], order=1)
     array([ 0., 40., 60.])
     """
-    return ndimage_function("projective_transform")(
+    function = (
+        ndimage_function("projective_transform")
+        if DYNAMO in sys.modules
+        else _core.projective_transform
+    )
+    return function(
         input,
         matrix=matrix,
         output_shape=output_shape,
@@ -338,7 +354,8 @@ def shift(
     >>> shift([1, 2, 3, 4], 1, mode="grid-wrap")
     array([4, 1, 2, 3])
     """
-    return ndimage_function("shift")(
+    function = ndimage_function("shift") if DYNAMO in sys.modules else _core.shift
+    return function(
         input,
         shift=shift,
         output=output,
@@ -384,7 +401,8 @@ def zoom(
     >>> zoom(np.array([0, 255, 255, 0], np.uint8), 1.75)
     array([  0,  96, 255, 255, 255,  96,   0], dtype=uint8)
     """
-    return ndimage_function("zoom")(
+    function = ndimage_function("zoom") if DYNAMO in sys.modules else _core.zoom
+    return function(
         input,
         zoom=zoom,
         output=output,
@@ -427,7 +445,8 @@ def rotate(
            [2, 5],
            [1, 4]])
     """
-    return ndimage_function("rotate")(
+    function = ndimage_function("rotate") if DYNAMO in sys.modules else _core.rotate
+    return function(
         input,
         angle=angle,
         output=output,

@@ -213,7 +213,9 @@ def test_an_index_is_a_number():
 
 
 @pytest.mark.parametrize("output", [None, np.float32, np.dtype("u1"), np.empty_like(PICTURE)])
-def test_a_plain_call_enters_python_code_once(output):
+def test_a_plain_call_enters_python_code_once(output, monkeypatch):
+    # Other tests load torch.compile, and a call must then ask whether it is being compiled.
+    monkeypatch.delitem(sys.modules, "torch._dynamo", raising=False)
     entered = []
 
     def record(frame, event, _):
