@@ -179,7 +179,8 @@ bool show_derivatives(const batten::Executor& executor) {
   const auto row = batten::view(points, {1, 2});
   bool right = show("map_coordinates_adjoint",
                     batten::map_coordinates_adjoint(executor, values, row, {3}, linear), {3, 5, 4});
-  right &= show("zoom_adjoint", batten::zoom_adjoint(executor, line, 1.5, {2}, {.order = 1}), {5, 35});
+  right &=
+      show("zoom_adjoint", batten::zoom_adjoint(executor, line, 1.5, {2}, {.order = 1}), {5, 35});
   right &= show("map_coordinates_gradient",
                 batten::map_coordinates_gradient(executor, line, row, values, linear), {40, 160});
   const batten::AffineMap half{.matrix = {0.5}, .offset = 0.75};
