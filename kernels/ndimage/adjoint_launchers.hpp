@@ -9,6 +9,6 @@
 namespace batten::detail::ndimage::gpu {
 
 void run(const Executor& executor, const Scatter& job);
-void run(const Executor& executor, const PositionDerivative& job);
+void run(const Executor& executor, const Gather& gather, const PositionDerivative& job);
 
 }  // namespace batten::detail::ndimage::gpu

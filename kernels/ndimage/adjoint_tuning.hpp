@@ -5,10 +5,24 @@ namespace batten::detail::ndimage::gpu::tuning {
 
 namespace scatter {
 
-inline constexpr int kThreadBits = 9;
+/// A block has 2^ThreadBits threads, each of which brings TilePoints points to a tile. Its
+/// registers leave room for Blocks blocks on a multiprocessor.
+template <int ThreadBits, int TilePoints, int Blocks>
+struct Shape {
+  static constexpr int kThreadBits = ThreadBits;
+  static constexpr int kTilePoints = TilePoints;
+  static constexpr int kBlocks = Blocks;
+};
 
 template <class V>
-inline constexpr int kBlocks = V::kRank == 0 ? 1 : 2;
+using UsualShape = Shape<9, 1, V::kRank == 0 ? 1 : 2>;
+
+/// For typed linear jobs. Fitting a tile costs as much as a linear point, so four points share
+/// that.
+using LinearShape = Shape<8, 4, 3>;
+
+/// No tile has more than 2 to this power of points.
+inline constexpr int kMostTilePointBits = 10;
 
 /// Blocks take several turns while there are this many.
 inline constexpr int kBlocksPerMultiprocessor = 12;

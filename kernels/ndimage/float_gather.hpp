@@ -31,8 +31,9 @@ struct FloatGather : Gather {
 
   static bool fits(const Gather& job) {
     const SampleSpace& space = job.space;
-    const bool reads_coefficients = space.order >= 2;  // Their type is the Variant's.
-    const bool is_float = (reads_coefficients || job.input().type == kType) &&
+    // Coefficients have the Variant's type, and a Scatter has no samples.
+    const bool reads_samples = space.order <= 1 && job.input().data != nullptr;
+    const bool is_float = (!reads_samples || job.input().type == kType) &&
                           job.output().type == kType &&
                           (!reads_table(Kind) || job.table().type == kType);
     return is_float && job.kind() == Kind && job.has_stored_maps() == HasStoredMaps &&
@@ -98,6 +99,20 @@ void visit_job(const Gather& job, F f) {
         FloatGather<matrix, false, true>, FloatGather<matrix, false, false>,
         std::conditional_t<kSteps, SteppedGather<true>, FloatGather<matrix, true, true>>,
         std::conditional_t<kSteps, SteppedGather<false>, Stored>, Stored>(job, f);
+  }
+}
+
+/// The same for the gather of a Scatter or a PositionDerivative. Those have typed kernels for what
+/// training mostly takes: linear weights in float32, at positions from a table.
+template <class V, class F>
+void visit_derived_job(const Gather& job, F f) {
+  using enum PositionKind;
+  if constexpr (V::kOrder == 1 && V::kRank >= 2 && std::is_same_v<typename V::Real, float>) {
+    visit_first_fitting<FloatGather<table, false, true>, FloatGather<table, false, false>,
+                        FloatGather<displacement, false, true>,
+                        FloatGather<displacement, false, false>>(job, f);
+  } else {
+    f(job);
   }
 }
 

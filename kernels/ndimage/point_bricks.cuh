@@ -71,8 +71,8 @@ class PointBricks {
 
 /// Starts fetching a point's entry in the table, and its first value. Without this, each turn would
 /// wait for memory twice.
-template <class V>
-BATTEN_DEVICE void prefetch_point(const Gather& job, const GatherPoint<V::kAxes>& point) {
+template <class V, class Job>
+BATTEN_DEVICE void prefetch_point(const Job& job, const GatherPoint<V::kAxes>& point) {
   prefetch(job.values.data + point.output_offset);
   if (!reads_table(job.kind())) return;
   BATTEN_UNROLL

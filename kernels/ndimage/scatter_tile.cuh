@@ -1,4 +1,4 @@
-// Near points share most of their taps, so a block first sums its brick's terms in a tile of shared
+// Near points share most of their taps, so a block first sums its points' terms in a tile of shared
 // memory, and then adds each cell of the tile to the global sums once.
 //
 // A tile is the bounding box of the stencils that lie in the interior. Each adds at most one term
@@ -9,7 +9,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-
 #include <limits>
 
 #include <batten/ndimage/detail/scatter.hpp>
@@ -25,7 +24,7 @@ namespace batten::detail::ndimage::gpu {
 /// addition only in 32 bits, and a block's limbs of either kind cannot overflow those.
 struct Limbs {
   static constexpr int kLowBits = 20;
-  static_assert(FixedSums::kMostTermBits - kLowBits + tuning::scatter::kThreadBits < 31);
+  static_assert(FixedSums::kMostTermBits - kLowBits + tuning::scatter::kMostTilePointBits < 31);
 
   int high;
   int low;
@@ -77,44 +76,66 @@ BATTEN_DEVICE void clear_tile(const TileMemory& memory) {
     memory.high_limbs[cell] = memory.low_limbs[cell] = 0;
 }
 
-/// One thread's view of the tile for one brick, and its own stencil there. V has a fixed rank.
+/// A point's weights and first taps, if it is in the interior. V has a fixed rank.
 template <class V>
-class ScatterTile : public StencilWeights<V> {
+struct TilePoint : StencilWeights<V> {
+  bool has_stencil = false;
+  std::array<int, V::kRank> first_taps{};
+
+  BATTEN_DEVICE Zone place(const SampleSpace& space, const typename V::Position& x) {
+    std::array<AxisLocation<V>, V::kRank> at;
+    has_stencil = true;
+    BATTEN_UNROLL
+    for (int r = 0; r < V::kRank; ++r) {
+      at[r] = space.axes[r].locate_quickly<V>(x[r]);
+      has_stencil = has_stencil && at[r].is_interior;
+    }
+    if (!has_stencil) [[unlikely]] {
+      bool is_interior = true;
+      BATTEN_UNROLL
+      for (int r = 0; r < V::kRank; ++r) {
+        if (at[r].is_interior) continue;
+        if (!space.axes[r].reaches(x[r])) return Zone::outside;
+        at[r] = space.axes[r].locate_in_interior<V>(x[r], space.mode);
+        is_interior = is_interior && at[r].is_interior;
+      }
+      if (!is_interior) return Zone::edge;
+      has_stencil = true;
+    }
+    BATTEN_UNROLL
+    for (int r = 0; r < V::kRank; ++r) {
+      first_taps[r] = at[r].first_tap;
+      this->weigh(r, at[r].past_knot, space.cubic);
+    }
+    return Zone::interior;
+  }
+};
+
+/// One thread's view of a tile, to which each thread brings Count points.
+template <class V, int Count>
+class ScatterTile {
   static constexpr int kRank = V::kRank;
+  using Real = typename V::Real;
 
  public:
-  using Variant = V;
-  static constexpr int kFirstUnrolledAxis = 0;
   static constexpr int kBounds = 2 * kRank;
 
-  /// A tile with more cells than its brick has terms would not pay.
+  /// A tile with more cells than its points have terms would not pay.
   static constexpr int most_cells(int threads) {
     for (int r = 0; r < kRank; ++r) threads *= V::kTaps;
-    return threads;
+    return Count * threads;
   }
 
-  BATTEN_DEVICE ScatterTile(const Scatter& job, const TileMemory& memory)
-      : job_(job), space_(job.gather.space), memory_(memory) {}
+  BATTEN_DEVICE ScatterTile(const SampleSpace& space, const FixedSums& sums,
+                            const TileMemory& memory)
+      : sums_(sums), space_(space), memory_(memory) {}
 
-  /// Gives this thread a stencil if x is in the interior.
-  BATTEN_DEVICE Zone place(const typename V::Position& x) {
-    bool is_reached = true;
-    has_stencil_ = true;
-    BATTEN_UNROLL
-    for (int r = 0; r < kRank; ++r) {
-      const GatherAxis& axis = space_.axes[r];
-      AxisLocation<V> at = axis.locate_quickly<V>(x[r]);
-      if (!at.is_interior) [[unlikely]] {
-        is_reached = is_reached && axis.reaches(x[r]);
-        if (is_reached) at = axis.locate_in_interior<V>(x[r], space_.mode);
-      }
-      has_stencil_ = has_stencil_ && at.is_interior;
-      first_taps_[r] = at.first_tap;
-      this->weigh(r, at.past_knot, space_.cubic);
-    }
-    if (has_stencil_) return Zone::interior;
-    return is_reached ? Zone::edge : Zone::outside;
+  /// Gives point i a stencil if x is in the interior.
+  BATTEN_DEVICE Zone place(int i, const typename V::Position& x) {
+    return points_[i].place(space_, x);
   }
+
+  [[nodiscard]] BATTEN_DEVICE bool has_stencil(int i) const { return points_[i].has_stencil; }
 
   /// Fits the tile around the block's stencils. Returns false if there are none, or if they lie too
   /// far apart. The whole block calls it, and then either add() or a barrier.
@@ -127,55 +148,73 @@ class ScatterTile : public StencilWeights<V> {
       const int extent = -bounds[kRank + r] - bounds[r] + V::kTaps;
       if (Index{cells_} * extent > memory_.high_limbs.count) return false;
       pitches_[r] = cells_;
+      BATTEN_UNROLL
+      for (int i = 0; i < Count; ++i)
+        firsts_[i] += has_stencil(i) ? (points_[i].first_taps[r] - bounds[r]) * cells_ : 0;
       cells_ *= extent;
       corner_ = add_wide_product(corner_, bounds[r], static_cast<int>(space_.axes[r].pitch));
-      first_ += has_stencil_ ? offset(r, first_taps_[r] - bounds[r]) : 0;
     }
     return true;
   }
 
-  /// Adds each thread's scaled value, which is finite, to one word of the slice that starts at
-  /// `first_cell`. The whole block calls it, with a barrier between two calls. A thread with no
-  /// stencil passes 0.
-  BATTEN_DEVICE void add(typename V::Real value, Index first_cell, int word) const {
-    if (value != 0) {
-      spread(*this, first_, value, [&](int cell, typename V::Real term) {
-        const Limbs limbs = Limbs::of(job_.sums, term, word);
+  /// Adds each point's scaled value, which is finite, to one word of the slice that starts at
+  /// `first_cell`. The whole block calls it, with a barrier between two calls. A point with no
+  /// stencil has the value 0.
+  BATTEN_DEVICE void add(const std::array<Real, Count>& values, Index first_cell, int word) const {
+    BATTEN_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      if (values[i] == 0) continue;
+      spread(Stencil{points_[i], pitches_}, firsts_[i], values[i], [&](int cell, Real term) {
+        const Limbs limbs = Limbs::of(sums_, term, word);
         atomic_add(&memory_.high_limbs[cell], limbs.high);
         atomic_add(&memory_.low_limbs[cell], limbs.low);
       });
     }
     sync_block();
-    empty_into(job_.sums.word_at(first_cell + corner_, word));
+    empty_into(sums_.word_at(first_cell + corner_, word));
   }
-
-  // As a stencil, it counts cells of the tile.
-  [[nodiscard]] BATTEN_INLINE int offset(int axis, int k) const {
-    return axis + 1 == kRank ? k : k * pitches_[axis];
-  }
-  [[nodiscard]] BATTEN_INLINE static int first_axis() { return 0; }
-  [[nodiscard]] BATTEN_INLINE static bool is_filled(int /*axis*/, int /*k*/) { return false; }
 
  private:
   static constexpr int kNoBound = std::numeric_limits<int>::max();
+
+  /// A point as a stencil whose offsets count cells of the tile.
+  struct Stencil {
+    using Variant = V;
+    static constexpr int kFirstUnrolledAxis = 0;
+
+    const TilePoint<V>& point;
+    const std::array<int, kRank>& pitches;
+
+    [[nodiscard]] BATTEN_INLINE Real weight(int axis, int k) const { return point.weight(axis, k); }
+    [[nodiscard]] BATTEN_INLINE int offset(int axis, int k) const {
+      return axis + 1 == kRank ? k : k * pitches[axis];
+    }
+    [[nodiscard]] BATTEN_INLINE static int first_axis() { return 0; }
+    [[nodiscard]] BATTEN_INLINE static bool is_filled(int /*axis*/, int /*k*/) { return false; }
+  };
 
   /// The least first tap along each axis, and then the greatest, negated.
   [[nodiscard]] BATTEN_DEVICE std::array<int, kBounds> block_bounds() const {
     std::array<int, kBounds> bounds;
     BATTEN_UNROLL
-    for (int i = 0; i < kBounds; ++i) {
-      const int own = i < kRank ? first_taps_[i] : -first_taps_[i - kRank];
-      bounds[i] = warp_min(has_stencil_ ? own : kNoBound);
+    for (int b = 0; b < kBounds; ++b) {
+      int own = kNoBound;
+      BATTEN_UNROLL
+      for (const TilePoint<V>& point : points_) {
+        const int bound = b < kRank ? point.first_taps[b] : -point.first_taps[b - kRank];
+        if (point.has_stencil) own = std::min(own, bound);
+      }
+      bounds[b] = warp_min(own);
     }
     if (lane_index() == 0) {
       BATTEN_UNROLL
-      for (int i = 0; i < kBounds; ++i)
-        memory_.bounds[thread_index() / kWarpSize * kBounds + i] = bounds[i];
+      for (int b = 0; b < kBounds; ++b)
+        memory_.bounds[thread_index() / kWarpSize * kBounds + b] = bounds[b];
     }
     sync_block();
     const int warp = lane_index() & (block_size() / kWarpSize - 1);
     BATTEN_UNROLL
-    for (int i = 0; i < kBounds; ++i) bounds[i] = warp_min(memory_.bounds[warp * kBounds + i]);
+    for (int b = 0; b < kBounds; ++b) bounds[b] = warp_min(memory_.bounds[warp * kBounds + b]);
     return bounds;
   }
 
@@ -198,20 +237,19 @@ class ScatterTile : public StencilWeights<V> {
       for (int r = 0; r + 1 < kRank; ++r) {
         const auto k =
             static_cast<int>((std::uint64_t{reciprocals[r]} * static_cast<unsigned>(rest)) >> 32U);
-        rest -= offset(r, k);
+        rest -= k * pitches_[r];
         target = add_wide_product(target, k, static_cast<int>(space_.axes[r].pitch));
       }
       atomic_add(corner + target + (space_.axes[kRank - 1].pitch == 0 ? 0 : rest), sum.joined());
     }
   }
 
-  const Scatter& job_;
+  const FixedSums& sums_;
   const SampleSpace& space_;
   const TileMemory& memory_;
-  bool has_stencil_ = false;
-  std::array<int, kRank> first_taps_{};
+  std::array<TilePoint<V>, Count> points_;
   std::array<int, kRank> pitches_{};
-  int first_ = 0;  // This thread's first tap, in the tile.
+  std::array<int, Count> firsts_{};  // Each point's first tap, in the tile.
   int cells_ = 0;
   Index corner_ = 0;  // The tile's first cell, in a slice.
 };

@@ -143,6 +143,7 @@ class Torch : public Library {
   /// the `probes` says whether some kind of trace or transform is under way.
   Torch(nb::handle torch, nb::dict natives, nb::object current_stream, nb::tuple probes)
       : tensor_(torch.attr("Tensor")),
+        parameter_(torch.attr("nn").attr("Parameter")),
         forward_ad_(torch.attr("autograd").attr("forward_ad")),
         probes_(std::move(probes)),
         strided_(torch.attr("strided")),
@@ -201,8 +202,16 @@ class Torch : public Library {
 
   [[nodiscard]] nb::object numpy_type(nb::handle native) const { return look_up(dtypes_, native); }
 
+  [[nodiscard]] bool is_plain_or_parameter(nb::handle value) const {
+    return value.type().is(tensor_) || value.type().is(parameter_);
+  }
+
+  [[nodiscard]] bool needs_gradient(nb::handle tensor) const {
+    return is_true(tensor.attr("requires_grad"_name)) && is_true(is_grad_enabled_());
+  }
+
   void check(nb::handle array) const {
-    if (is_true(array.attr("requires_grad"_name)) && is_true(is_grad_enabled_())) {
+    if (needs_gradient(array)) {
       throw InvalidType(
           "it requires gradients, which batten does not give for this argument; "
           "pass tensor.detach(), or call under torch.no_grad()");
@@ -236,6 +245,7 @@ class Torch : public Library {
   }
 
   nb::object tensor_;
+  nb::object parameter_;
   nb::object forward_ad_;
   nb::tuple probes_;
   nb::object strided_;
@@ -250,6 +260,7 @@ class Torch : public Library {
 struct Registry {
   nb::handle find;
   nb::handle by_type;  ///< A dict, with the types whose every instance is of one library.
+  const Torch* torch = nullptr;
 };
 
 Registry& registry() {
@@ -260,11 +271,18 @@ Registry& registry() {
 }  // namespace
 
 const Library& library_of(nb::handle array) {
-  const auto& [find, by_type] = registry();
-  nb::handle library = PyDict_GetItem(by_type.ptr(), array.type().ptr());
+  Registry& known = registry();
+  const nb::handle listed = PyDict_GetItem(known.by_type.ptr(), array.type().ptr());
+  if (listed.is_valid()) return nb::cast<const Library&>(listed);
   // `find` keeps each library alive.
-  if (!library.is_valid()) library = call_python(find, array).ptr();
-  return nb::cast<const Library&>(library);
+  const auto& found = nb::cast<const Library&>(nb::handle(call_python(known.find, array).ptr()));
+  if (const auto* const torch = dynamic_cast<const Torch*>(&found)) known.torch = torch;
+  return found;
+}
+
+bool surely_needs_gradient(nb::handle value) {
+  const Torch* const torch = registry().torch;
+  return torch != nullptr && torch->is_plain_or_parameter(value) && torch->needs_gradient(value);
 }
 
 const Library& numpy() { return library_of(nb::none()); }

@@ -45,6 +45,10 @@ class Library {
 /// The library of NumPy arrays, lists and numbers.
 [[nodiscard]] const Library& numpy();
 
+/// Whether `value` is a tensor that PyTorch's autograd is following. It is quick, and may say no
+/// of one that is: a subclass, or any tensor before batten has met its first.
+[[nodiscard]] bool surely_needs_gradient(nb::handle value);
+
 template <std::size_t Size>
 struct Literal {
   // NOLINTNEXTLINE(*-avoid-c-arrays): that is the type of a string literal.

@@ -61,17 +61,24 @@ using HandleFor = nb::handle;
 
 /// Binds f(arguments...), whose names are given.
 ///
-/// f refuses an array that PyTorch or JAX follows, and only then does batten._tracing look at the
-/// arguments, to make the call in a way that the framework can see. So other calls pay nothing.
+/// f refuses an array that PyTorch or JAX follows, and batten._tracing then looks at the arguments,
+/// to make the call in a way that the framework can see. So other calls pay nothing. An exception
+/// costs several launches, so a tensor that plainly needs gradients goes there at once.
 template <class F, class... Names>
 void def_task(nb::module_& module, const char* name, F f, Names... names) {
   const auto call = [=](HandleFor<Names>... arguments) -> nb::object {
+    const auto call_if_followed = [&] {
+      nb::dict given;
+      ((given[names] = arguments), ...);
+      return convert_in_python("call_if_followed", name, given);
+    };
+    if ((surely_needs_gradient(arguments) || ...)) {
+      if (nb::object followed = call_if_followed(); !followed.is_none()) return followed;
+    }
     try {
       return f(arguments...);
     } catch (const std::exception&) {
-      nb::dict given;
-      ((given[names] = arguments), ...);
-      nb::object followed = convert_in_python("call_if_followed", name, given);
+      nb::object followed = call_if_followed();
       if (followed.is_none()) throw;
       return followed;
     }

@@ -54,22 +54,22 @@ std::vector<double> parts_of_cvals(const Settings& settings, int parts) {
 }
 
 /// Points a job at a dense table of the shape (items, count, points).
-void set_components(PositionDerivative& job, const Target& table, int count) {
+void set_components(PositionDerivative& job, const Gather& gather, const Target& table, int count) {
   job.components = table;
   Index stride = size_of(table.type);
   for (int a = kMaxRank - 1; a >= 0; --a) {
     job.point_strides.at(a) = stride;
-    stride *= job.gather.to.at(a).extent;
+    stride *= gather.to.at(a).extent;
   }
   job.component_stride = stride;
   job.item_stride = count * stride;
 }
 
-void run(const Executor& executor, const PositionDerivative& job) {
+void run(const Executor& executor, const Gather& gather, const PositionDerivative& job) {
   if constexpr (kHasCuda) {
-    if (executor.is_cuda()) return gpu::run(executor, job);
+    if (executor.is_cuda()) return gpu::run(executor, gather, job);
   }
-  host::run(executor, job);
+  host::run(executor, gather, job);
 }
 
 /// Runs a task that is not flat, with a dense table of `count` components in the executor's memory.
@@ -80,20 +80,20 @@ void differentiate_points(const Executor& executor, const Operands& operands,
     const Sampler sampler(
         executor, operands.input, with_compiled_precision(executor, settings),
         is_tangent(operands.task) ? values : AnyView{.shape = {0}, .strides = {0}});
+    Gather gather = sampler.describe(positions, layout, values);
     PositionDerivative job{};
-    job.gather = sampler.describe(positions, layout, values);
     job.is_tangent = is_tangent(operands.task);
     job.follows_torch = operands.task.follows_torch;
-    set_components(job, table, count);
+    set_components(job, gather, table, count);
     const std::vector<double> cvals = parts_of_cvals(settings, part_count(values));
     Buffer<double> more_cvals;
     if (cvals.size() > kMaxCvals) {
       more_cvals = Buffer<double>::uploaded(executor, cvals);
     } else {
-      std::ranges::copy(cvals, job.gather.cvals.begin());
+      std::ranges::copy(cvals, gather.cvals.begin());
     }
     job.more_cvals = more_cvals.data();
-    run(executor, job);
+    run(executor, gather, job);
   };
   if (!is_tangent(operands.task)) return run_on(StagedInput(executor, operands.output).view());
   const StagedOutput target(executor, operands.output);

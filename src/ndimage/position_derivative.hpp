@@ -23,7 +23,7 @@ void check_derivative(const Executor& executor, const Task& task, std::string_vi
 
 namespace host {
 
-void run(const Executor& executor, const PositionDerivative& job);
+void run(const Executor& executor, const Gather& gather, const PositionDerivative& job);
 
 }  // namespace host
 }  // namespace batten::detail::ndimage

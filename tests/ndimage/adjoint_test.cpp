@@ -2,10 +2,12 @@
 // sums in fixed point.
 #include <cmath>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include <batten/reference.hpp>
 
+#include "tests/ndimage/float_warp.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/grids.hpp"
 
@@ -138,12 +140,35 @@ TEST_P(Adjoints, PassTheDotProductTestWithAllPointsOnOneSpot) {
   }
 }
 
+/// A GPU has kernels of its own for these, whose tiles take several points from each thread.
+TEST_P(Adjoints, OfLinearFloatWarpsAreNearThoseInFloat64) {
+  for (const Shape& points : {Shape{41, 18, 23}, Shape{150, 117}}) {
+    for (const Index channels : {1, 2}) {
+      const FloatWarp warp(executor(), points, channels);
+      Grid noise = random_grid(warp.shape, -1, 1);
+      noise.values[noise.values.size() / 2] = kNan;
+      const Array<float> values = zoom<float>(executor(), noise.view(), 1);
+      const auto in = [&](bool float32) {
+        const SampleOptions options = warp.options(float32);
+        return std::pair(values_of(map_coordinates_adjoint<double>(
+                             executor(), values, warp.coordinates, warp.shape, options)),
+                         values_of(warp_adjoint<double>(executor(), values, warp.displacement, {},
+                                                        {}, warp.shape, options)));
+      };
+      const auto [mapped, displaced] = in(true);
+      const auto [exactly_mapped, exactly_displaced] = in(false);
+      EXPECT_TRUE(near(mapped, exactly_mapped, 2e-5));
+      EXPECT_TRUE(near(displaced, exactly_displaced, 2e-5));
+    }
+  }
+}
+
 /// Equal terms round alike, and the largest fill every bit that a tile or a word has to spare.
 TEST_P(Adjoints, SumEqualValuesOnOneSampleWithoutOverflowOrDrift) {
   const Index count = side() * side() * side();
   const float largest = std::nextafter(2.0F, 0.0F);
-  const double spot = 2;
-  const View<const double> points(&spot, {2, count}, {0, 0});
+  const float spot = 2;
+  const View<const float> points(&spot, {2, count}, {0, 0});
   for (const float value : {largest, -largest, 0.1F}) {
     for (const bool float32 : {false, true}) {
       const auto sums =

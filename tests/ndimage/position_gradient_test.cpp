@@ -5,6 +5,7 @@
 
 #include <batten/reference.hpp>
 
+#include "tests/ndimage/float_warp.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/grids.hpp"
 
@@ -77,6 +78,30 @@ TEST_P(PositionGradients, InFloat32AreNearThoseInFloat64) {
           {.order = order, .mode = Mode::reflect, .allow_float32 = float32}));
     };
     EXPECT_TRUE(near(in(true), in(false), 1e-4));
+  }
+}
+
+/// A GPU has kernels of its own for these.
+TEST_P(PositionGradients, OfLinearFloatWarpsAreNearThoseInFloat64) {
+  for (const Shape& points : {Shape{21, 18, 23}, Shape{90, 77}}) {
+    for (const Index channels : {1, 2}) {
+      const FloatWarp warp(executor(), points, channels);
+      const Array<float> input = zoom<float>(executor(), grid(warp.shape).view(), 1);
+      const Array<float> upstream = zoom<float>(executor(), grid(warp.shape).view(), 1);
+      Array<float> got(executor(), warp.coordinates.shape());
+      const auto expect_near = [&](auto differentiate) {
+        differentiate(warp.options(false));
+        const Grid want = grid_of(got);
+        differentiate(warp.options(true));
+        EXPECT_TRUE(near(grid_of(got).values, want.values, 2e-5));
+      };
+      expect_near([&](const SampleOptions& options) {
+        map_coordinates_gradient(executor(), input, warp.coordinates, upstream, got, options);
+      });
+      expect_near([&](const SampleOptions& options) {
+        warp_gradient(executor(), input, warp.displacement, {}, {}, upstream, got, options);
+      });
+    }
   }
 }
 

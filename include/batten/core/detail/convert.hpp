@@ -122,6 +122,8 @@ struct Target {
   std::byte* data;
   ElementType type;
 
+  [[nodiscard]] BATTEN_INLINE Source source() const { return {data, type}; }
+
   template <class Real>
   BATTEN_INLINE void write(Real value, Index offset) const {
     visit_real_type(type, [&](auto element) { store<decltype(element)>(data + offset, value); });

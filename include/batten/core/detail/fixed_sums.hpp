@@ -19,7 +19,7 @@ namespace batten::detail {
 /// An array of sums. Each has a high word and, for float64's precision, a low one.
 struct FixedSums {
   /// A term of either word is below 2 to this power, however few terms there are.
-  static constexpr int kMostTermBits = 41;
+  static constexpr int kMostTermBits = 40;
 
   /// A high word is below 2 to this power, which leaves room to mark it as spoilt.
   static constexpr int kSumBits = 61;

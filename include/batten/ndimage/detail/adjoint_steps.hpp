@@ -64,7 +64,7 @@ struct FoldEnds {
  private:
   BATTEN_INLINE void fold(Index end, Index inward) const {
     double sum = 0;
-    for (int k = 0; k <= pad; ++k) sum += Source{array.data, array.type}.read(end + k * inward);
+    for (int k = 0; k <= pad; ++k) sum += array.source().read(end + k * inward);
     array.write(factor * sum, end + pad * inward);
   }
 };

@@ -65,6 +65,16 @@ struct Gather {
   [[nodiscard]] BATTEN_INLINE Target output() const { return values; }
 };
 
+template <class Job>
+BATTEN_INLINE Index channel_count(const Job& job) {
+  return Job::kMayHaveChannels ? job.channels.count() : 1;
+}
+
+template <class Job>
+BATTEN_INLINE Gather::Channel channel_of(const Job& job, Index number) {
+  return Job::kMayHaveChannels ? job.channels(number) : Gather::Channel{};
+}
+
 inline Index point_count(const Gather& job) {
   Index count = 1;
   for (const OutputAxis& axis : job.to) count *= axis.extent;

@@ -12,11 +12,10 @@ namespace batten::detail::ndimage {
 /// A point's components are the numbers that its position is made from: its coordinates, its
 /// displacement, or under a projective map its numerators and then their divisor.
 ///
-/// For a gradient, the job reads the gather's values as weights, and writes the derivative of their
-/// dot product with the samples by each component. For a tangent, it reads a change in each
-/// component, and writes the change in each sample to the gather's values.
+/// The job goes with a Gather. For a gradient, it reads the gather's values as weights, and writes
+/// the derivative of their dot product with the samples by each component. For a tangent, it reads
+/// a change in each component, and writes the change in each sample to the gather's values.
 struct PositionDerivative {
-  Gather gather;
   bool is_tangent;
   bool follows_torch;        ///< At order 1, for the positions of grid_sample.
   const double* more_cvals;  ///< All the cvals, if they are too many for the gather, and else null.
@@ -30,11 +29,13 @@ struct PositionDerivative {
 /// Above this order, and on a CPU, a PositionDerivative is computed in float64 only.
 inline constexpr int kMostFloatDerivativeOrder = 3;
 
-/// The points of one item of such a job. Each call takes one point, in all its channels.
+/// The points of one item of such a job. Each call takes one point, in all its channels. GatherJob
+/// is a Gather, or for a gradient of the output's type, a form of one that knows its types at
+/// compile time.
 ///
 /// It holds no array, since one that a GPU indexes at run time would take the whole job with it
 /// into local memory.
-template <class V>
+template <class V, class GatherJob = Gather>
 class PointDifferentiator {
   using Real = typename V::Real;
   using Point = GatherPoint<V::kAxes>;
@@ -46,9 +47,9 @@ class PointDifferentiator {
   static constexpr bool kHasInterior = V::kRank >= 2 && V::kOrder <= 3;
 
   /// If the job has stored maps, `item_map` is that of the item.
-  BATTEN_INLINE PointDifferentiator(const PositionDerivative& job, const PointMap* item_map,
-                                    Index item)
-      : job_(job), gather_(job.gather), item_map_(item_map), item_(item) {}
+  BATTEN_INLINE PointDifferentiator(const GatherJob& gather, const PositionDerivative& job,
+                                    const PointMap* item_map, Index item)
+      : job_(job), gather_(gather), item_map_(item_map), item_(item) {}
 
   /// That of a point's first component.
   [[nodiscard]] BATTEN_INLINE Index components_of(const PointIndices<V>& indices) const {
@@ -63,7 +64,7 @@ class PointDifferentiator {
   [[nodiscard]] BATTEN_INLINE bool take_unless_at_edge(const Point& point, Index components) const {
     if constexpr (kHasInterior) {
       const Position x = position(point);
-      InteriorStencil<V> stencil(gather_.space);
+      InteriorStencil<V, GatherJob::kHasDenseRows> stencil(gather_.space);
       const Zone zone = stencil.template place<false>(x);
       bool is_at_edge = zone == Zone::edge;
       BATTEN_UNROLL
@@ -97,6 +98,8 @@ class PointDifferentiator {
   }
 
  private:
+  static constexpr bool kIsTyped = !std::is_same_v<GatherJob, Gather>;
+
   /// What sum_channel asks of a job, for one channel.
   struct Channel {
     static constexpr bool kMayWriteIntegers = false;
@@ -115,7 +118,11 @@ class PointDifferentiator {
     return rank() + (is_projective() ? 1 : 0);
   }
   [[nodiscard]] BATTEN_INLINE bool follows_torch() const {
-    return V::kOrder == 1 && job_.follows_torch;
+    return V::kOrder == 1 && gather_.kind() == PositionKind::displacement && job_.follows_torch;
+  }
+  [[nodiscard]] BATTEN_INLINE bool is_tangent() const { return !kIsTyped && job_.is_tangent; }
+  [[nodiscard]] BATTEN_INLINE Target component_table() const {
+    return {job_.components.data, kIsTyped ? gather_.output().type : job_.components.type};
   }
 
   [[nodiscard]] BATTEN_INLINE Position position(const Point& point) const {
@@ -136,7 +143,7 @@ class PointDifferentiator {
 
   /// Where the value is simply cval, not even a weight or a change that is NaN counts.
   BATTEN_INLINE void write_zeros(const Point& point, Index components) const {
-    if (!job_.is_tangent) return write_components(Vector{}, components);
+    if (!is_tangent()) return write_components(Vector{}, components);
     BATTEN_NO_UNROLL
     for (Index c = 0; c < gather_.channels.count(); ++c)
       gather_.values.write(Real{0}, point.output_offset + gather_.channels(c)[Gather::kOutput]);
@@ -147,31 +154,31 @@ class PointDifferentiator {
   BATTEN_INLINE void take_channels(const Stencil& stencil, const Point& point, const Position& x,
                                    Index components, Scale scale) const {
     Vector along_axes{};  // The change in the position, or else the gradient so far.
-    if (job_.is_tangent) along_axes = scale(to_axes(read_components(components), point, x));
+    if (is_tangent()) along_axes = scale(to_axes(read_components(components), point, x));
     BATTEN_NO_UNROLL
-    for (Index c = 0; c < gather_.channels.count(); ++c)
-      take_channel(stencil, gather_.channels(c), point.output_offset, along_axes);
-    if (!job_.is_tangent) write_components(from_axes(scale(along_axes), point, x), components);
+    for (Index c = 0; c < channel_count(gather_); ++c)
+      take_channel(stencil, channel_of(gather_, c), point.output_offset, along_axes);
+    if (!is_tangent()) write_components(from_axes(scale(along_axes), point, x), components);
   }
 
   template <class Stencil>
   BATTEN_INLINE void take_channel(const Stencil& stencil, const Gather::Channel& offsets,
                                   Index point_offset, Vector& along_axes) const {
     const Index cval = offsets[Gather::kCval];
-    const Channel channel{gather_.samples,
+    const Channel channel{gather_.input(),
                           {job_.more_cvals ? job_.more_cvals[cval] : gather_.cvals[cval]}};
     const Index at = point_offset + offsets[Gather::kOutput];
-    const Source weights{gather_.values.data, gather_.values.type};
-    const Real weight = job_.is_tangent ? 0 : weights.read<Real, 1>([at](int) { return at; })[0];
+    const Source weights = gather_.output().source();
+    const Real weight = is_tangent() ? 0 : weights.read<Real, 1>([at](int) { return at; })[0];
     const Sums<V> sums =
         sum_channel(channel, stencil, item_ * gather_.items.input + offsets[Gather::kInput], 0);
     Real change = 0;
     BATTEN_UNROLL
     for (int r = 0; r < rank(); ++r) {
       const Real slope = sums.slopes[V::kAxes - rank() + r];
-      job_.is_tangent ? change += slope * along_axes[r] : along_axes[r] += slope * weight;
+      is_tangent() ? change += slope * along_axes[r] : along_axes[r] += slope * weight;
     }
-    if (job_.is_tangent) gather_.values.write(change, at);
+    if (is_tangent()) gather_.values.write(change, at);
   }
 
   /// For a projective map.
@@ -223,18 +230,18 @@ class PointDifferentiator {
   }
 
   [[nodiscard]] BATTEN_INLINE Vector read_components(Index first) const {
-    return Source{job_.components.data, job_.components.type}.read<Real, V::kAxes + 1>(
+    return component_table().source().template read<Real, V::kAxes + 1>(
         [&](int k) { return first + (k < component_count() ? k : 0) * job_.component_stride; });
   }
 
   BATTEN_INLINE void write_components(const Vector& components, Index first) const {
-    job_.components.write(
+    component_table().write(
         components, [&](int k) { return first + k * job_.component_stride; },
         [&](int k) { return k < component_count(); });
   }
 
   const PositionDerivative& job_;
-  const Gather& gather_;
+  const GatherJob& gather_;
   const PointMap* item_map_;
   Index item_;
 };

@@ -6,11 +6,13 @@
 
 namespace batten::detail::ndimage {
 
-/// Each channel of each item is a slice of the sums, whose cells are dense and row-major.
-struct Scatter {
+/// Each channel of each item is a slice of the sums, whose cells are dense and row-major. GatherJob
+/// is a Gather, or a form of one that knows its types at compile time.
+template <class GatherJob>
+struct ScatterOf {
   /// The gather to transpose. Its values are read, and it has no samples: its pitches count cells,
   /// and the input offsets of its items and channels count slices.
-  Gather gather;
+  GatherJob gather;
   FixedSums sums;
   Index slice_cells;
 
@@ -22,16 +24,18 @@ struct Scatter {
   };
 
   [[nodiscard]] BATTEN_INLINE Slice slice(Index item, Index channel) const {
-    const Gather::Channel own = gather.channels(channel);
+    const Gather::Channel own = channel_of(gather, channel);
     const Index number = item * gather.items.input + own[Gather::kInput];
     return {number, number * slice_cells, own[Gather::kOutput]};
   }
 
   /// `offset` is the point's in the values, with its item's.
   [[nodiscard]] BATTEN_INLINE double value(const Slice& slice, Index offset) const {
-    return Source{gather.values.data, gather.values.type}.read(offset + slice.values_offset);
+    return gather.output().source().read(offset + slice.values_offset);
   }
 };
+
+using Scatter = ScatterOf<Gather>;
 
 /// The taps along one axis, of any length, in float64.
 template <int Order>
