@@ -54,6 +54,7 @@ set(batten_host_sources
     src/image/resize.cpp
     src/image/tables.cpp
     src/image/taps.cpp
+    src/image/torch_stages.cpp
     src/interpolate/adjoint.cpp
     src/interpolate/arguments.cpp
     src/interpolate/cpu_tree.cpp
@@ -70,18 +71,28 @@ set(batten_host_sources
     src/interpolate/weights.cpp
     src/ndimage/adjoint.cpp
     src/ndimage/affine_map.cpp
+    src/ndimage/argmax.cpp
     src/ndimage/arguments.cpp
     src/ndimage/backends.cpp
     src/ndimage/block_plan.cpp
+    src/ndimage/clipping.cpp
     src/ndimage/cpu_axis_pass.cpp
     src/ndimage/cpu_gather.cpp
     src/ndimage/cpu_gather_gradient.cpp
     src/ndimage/cpu_gather_high_order.cpp
     src/ndimage/cpu_gather_low_order.cpp
+    src/ndimage/cpu_line_filter.cpp
     src/ndimage/cpu_position_derivative.cpp
     src/ndimage/cpu_scatter.cpp
     src/ndimage/cpu_sweep.cpp
     src/ndimage/filter.cpp
+    src/ndimage/gaussian.cpp
+    src/ndimage/holes.cpp
+    src/ndimage/labels.cpp
+    src/ndimage/line_operation.cpp
+    src/ndimage/line_passes.cpp
+    src/ndimage/line_rule.cpp
+    src/ndimage/line_taps.cpp
     src/ndimage/map_arrays.cpp
     src/ndimage/operation.cpp
     src/ndimage/passes.cpp
@@ -89,6 +100,7 @@ set(batten_host_sources
     src/ndimage/pipeline.cpp
     src/ndimage/position_derivative.cpp
     src/ndimage/region.cpp
+    src/ndimage/rescale.cpp
     src/ndimage/rotate.cpp
     src/ndimage/sampler.cpp
     src/ndimage/scatter.cpp
@@ -135,7 +147,10 @@ set(batten_kernel_sources
     kernels/ndimage/fixed_point.cpp
     kernels/ndimage/gather.cu
     kernels/ndimage/gradient_gather.cu
+    kernels/ndimage/label_vote.cu
+    kernels/ndimage/line_filter.cu
     kernels/ndimage/nearest_gather.cu
+    kernels/ndimage/pipeline_steps.cu
     kernels/ndimage/plane_pass.cu
     kernels/ndimage/point_sort.cu
     kernels/ndimage/reordering.cu

@@ -99,6 +99,7 @@ int main(int argc, char** argv) {
   batten::bench::add_nufft();
   batten::bench::add_image();
   batten::bench::add_volumes();
+  batten::bench::add_pipelines();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -19,6 +19,7 @@ void add_image();
 void add_interpolate();
 void add_ndimage();
 void add_nufft();
+void add_pipelines();
 void add_volumes();
 
 void add(const std::string& name, std::function<void(benchmark::State&)> body);

@@ -33,6 +33,7 @@ add_library(batten_suite OBJECT
     ndimage/gather_test.cpp
     ndimage/labels_test.cpp
     ndimage/large_test.cpp
+    ndimage/line_filter_test.cpp
     ndimage/memory_test.cpp
     ndimage/physical_test.cpp
     ndimage/planes_test.cpp
@@ -41,6 +42,7 @@ add_library(batten_suite OBJECT
     ndimage/random_test.cpp
     ndimage/region_test.cpp
     ndimage/reports_test.cpp
+    ndimage/sampling_rules_test.cpp
     ndimage/scipy_cases_test.cpp
     ndimage/special_values_test.cpp
     ndimage/spline_test.cpp

@@ -1,6 +1,7 @@
 """Measures how far batten is from each reference on a CPU, as the figures of docs/promises.md.
 
-The inputs are random, and the same on every run. It needs SciPy, Pillow and OpenCV.
+The inputs are random, and the same on every run. It needs the libraries that it compares with,
+which `./run test --kernels` installs.
 """
 
 import itertools
@@ -11,6 +12,10 @@ import PIL.Image
 import scipy.interpolate
 import scipy.ndimage
 import scipy.spatial
+import SimpleITK
+import skimage.transform
+import torch
+from batchgenerators.augmentations.utils import resize_segmentation
 
 import batten
 
@@ -64,6 +69,55 @@ def adjoints():
             worst[fast] = max(worst[fast], abs(got - want).max() / max(1, abs(want).max()))
     yield "Adjoints", f"{worst[False]:.1e}"
     yield "Adjoints, allow_float32", f"{worst[True]:.1e}"
+
+
+def pipelines():
+    random = np.random.default_rng(2)
+    volume, shape = random.random((30, 32, 34)), (11, 16, 51)
+    pairs = [
+        [
+            module.gaussian_filter(volume, 1.3, mode=mode)
+            for module in (batten.ndimage, scipy.ndimage)
+        ]
+        for mode in MODES
+    ]
+    yield "gaussian_filter", distance(pairs, volume)
+    modes = ("reflect", "symmetric", "edge", "wrap", "constant")
+    pairs = [
+        [
+            module.resize(volume, shape, order, mode)
+            for module in (batten.transform, skimage.transform)
+        ]
+        for order, mode in itertools.product(range(6), modes)
+    ]
+    yield "transform.resize", distance(pairs, volume)
+    labels = random.integers(0, 5, volume.shape)
+    centred = {"order": 1, "mode": "nearest", "grid_mode": True}
+    pairs = [
+        (
+            batten.ndimage.zoom_to(labels, shape, labels=rule, **centred),
+            resize_segmentation(labels, shape, 1, seg_tiebreak=rule),
+        )
+        for rule in ("nearest", "lowest")
+    ]
+    yield "labels", differing(pairs)
+    grids = batten.ndimage.Placement(), batten.ndimage.Placement(0.77, -1.01)
+    scan, target = (
+        SimpleITK.GetImageFromArray(volume),
+        SimpleITK.Image([48] * 3, SimpleITK.sitkUInt8),
+    )
+    target.SetSpacing([0.77] * 3)
+    target.SetOrigin([-1.01] * 3)
+    pairs = [
+        (
+            batten.ndimage.resample(volume, *grids, (48,) * 3, order=order, like="itk"),
+            SimpleITK.GetArrayFromImage(
+                SimpleITK.Resample(scan, target, interpolator=interpolator)
+            ),
+        )
+        for order, interpolator in [(1, SimpleITK.sitkLinear), (3, SimpleITK.sitkBSpline)]
+    ]
+    yield "like=itk", distance(pairs, volume)
 
 
 def scattered():
@@ -121,6 +175,18 @@ def images():
             pairs.append((batten.image.resize(photo, size, filter=name, like="opencv"), want))
     yield "resize", differing(pairs)
 
+    planes = torch.from_numpy(photo).permute(2, 0, 1)[None]
+    pairs = [
+        (
+            batten.image.resize(
+                planes, size, filter=name, like="torch", channels_first=True
+            ).numpy(),
+            torch.nn.functional.interpolate(planes, size, mode=name, antialias=True).numpy(),
+        )
+        for size, name in itertools.product([(224, 224), (768, 512)], ["bilinear", "bicubic"])
+    ]
+    yield "resize like PyTorch", differing(pairs)
+
     mean, std = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
     small = PIL.Image.fromarray(photo).resize((341, 256), PIL.Image.Resampling.BILINEAR)
     want = (np.float32(small)[16:240, 58:282] / np.float32(255) - mean) / std
@@ -146,6 +212,6 @@ def nufft():
 
 
 if __name__ == "__main__":
-    subjects = (ndimage(), adjoints(), scattered(), regular_grid(), images(), nufft())
+    subjects = (ndimage(), adjoints(), pipelines(), scattered(), regular_grid(), images(), nufft())
     for name, figure in itertools.chain(*subjects):
         print(f"{name:36}{figure}")

@@ -171,6 +171,33 @@ bool show_volumes(const batten::Executor& executor) {
   return right;
 }
 
+bool show_pipelines(const batten::Executor& executor) {
+  const std::vector<double> line{0, 10, 20, 40};
+  bool right =
+      show("gaussian_filter", batten::gaussian_filter(executor, line, 1e9, {.radius = {1}}),
+           {10.0 / 3, 10, 70.0 / 3, 100.0 / 3});
+  right &= show("rescale_to", batten::rescale_to(executor, line, {2}, {.anti_aliasing = false}),
+                {5, 30});
+  right &= show("local_mean_to", batten::local_mean_to(executor, line, {3}), {2.5, 15, 35});
+  right &= show("block_mean", batten::block_mean(executor, line, {3}, {.cval = 10}), {10, 20});
+
+  const std::vector<std::uint8_t> labels{1, 9};
+  right &=
+      show("labels",
+           batten::zoom_to(executor, labels, {4}, {.order = 1, .labels = batten::Labels::lowest}),
+           {1, 1, 9, 9});
+  const std::vector<float> logits{4, 0, 1, 2};
+  right &= show("resize_argmax", batten::resize_argmax(executor, batten::view(logits, {2, 2}), {4}),
+                {0, 0, 1, 1});
+
+  const auto scan = batten::Placement::from_affine({{-2, 6}, {0, 1}});
+  const auto [placement, shape] = batten::upright_grid(scan, {4}, 2.0);
+  const batten::SampleOptions itk{.order = 1, .like = batten::SampleLike::itk};
+  right &= show("resample like ITK", batten::resample(executor, line, scan, placement, shape, itk),
+                {40, 20, 10, 0});
+  return right;
+}
+
 bool show_derivatives(const batten::Executor& executor) {
   const batten::SampleOptions linear{.order = 1};
   const std::vector<double> line{0, 10, 30};
@@ -227,8 +254,9 @@ int main() {
     const batten::Executor executor = batten::best_executor();
     std::cout << "Running on " << executor.name() << '\n';
     bool right = true;
-    for (const auto show_subject : {show_lines, show_images, show_batches, show_scattered,
-                                    show_pictures, show_volumes, show_waves, show_derivatives})
+    for (const auto show_subject :
+         {show_lines, show_images, show_batches, show_scattered, show_pictures, show_volumes,
+          show_pipelines, show_waves, show_derivatives})
       right &= show_subject(executor);
     return right ? 0 : 1;
   } catch (const std::exception& error) {

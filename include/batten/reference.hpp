@@ -18,11 +18,13 @@
 #include <batten/reference/delaunay.hpp>
 #include <batten/reference/derivatives.hpp>
 #include <batten/reference/filter.hpp>
+#include <batten/reference/gaussian.hpp>
 #include <batten/reference/grid.hpp>
 #include <batten/reference/griddata.hpp>
 #include <batten/reference/nufft.hpp>
 #include <batten/reference/physical.hpp>
 #include <batten/reference/regular_grid.hpp>
+#include <batten/reference/rescale.hpp>
 #include <batten/reference/resize.hpp>
 #include <batten/reference/warp.hpp>
 #include <batten/reference/zoom.hpp>

@@ -8,8 +8,6 @@ namespace batten::detail::gpu {
 
 using namespace detail::ndimage;
 
-template void for_each(const Executor&, Index, const MultiplyLines<float>&);
-template void for_each(const Executor&, Index, const MultiplyLines<double>&);
 template void for_each(const Executor&, Index, const FoldEnds&);
 template void for_each(const Executor&, Index, const SumMoments&);
 template void for_each(const Executor&, Index, const SumInterleaved&);

@@ -17,12 +17,16 @@ struct Shape {
 template <class V>
 using UsualShape = Shape<9, 1, V::kRank == 0 ? 1 : 2>;
 
-/// For typed linear jobs. Fitting a tile costs as much as a linear point, so four points share
-/// that.
-using LinearShape = Shape<8, 4, 3>;
+/// For typed linear jobs. Fitting a tile costs as much as a linear point, so two points share that.
+/// On an H100, a smooth 256^3 field takes 324 us, and 2-D images 291 us. With four points a thread
+/// they take 332 and 367 us, since those spill.
+using LinearShape = Shape<8, 2, 4>;
 
 /// No tile has more than 2 to this power of points.
-inline constexpr int kMostTilePointBits = 10;
+inline constexpr int kMostTilePointBits = 9;
+
+/// A brick has this many more bits of threads along the fastest axis than along the next two.
+inline constexpr int kFastestLead = 1;
 
 /// Blocks take several turns while there are this many.
 inline constexpr int kBlocksPerMultiprocessor = 12;
@@ -42,6 +46,9 @@ inline constexpr bool kHasFloatKernel = V::kRank >= 2 && V::kOrder <= 3;
 namespace position_derivative {
 
 inline constexpr int kThreadBits = 8;
+
+/// As for a scatter. A warp then reads and writes whole lines of the cache.
+inline constexpr int kFastestLead = 3;
 
 template <class V>
 inline constexpr int kBlocks = V::kOrder == 1 && V::kRank != 0 ? 4 : 2;

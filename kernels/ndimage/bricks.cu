@@ -40,13 +40,15 @@ std::array<int, kMaxRank> fastest_point_axes(const Gather& job) {
 }
 
 /// Deals out a block's bits of threads in turn to the three fastest axes, and to the others once
-/// those are covered. The fastest axis starts one ahead. Returns the bits that it has dealt.
-int deal_thread_bits(const Gather& job, int thread_bits, std::array<BrickAxis, kMaxRank>& points) {
+/// those are covered. The fastest axis starts `lead` ahead. Returns the bits that it has dealt.
+int deal_thread_bits(const Gather& job, int thread_bits, int lead,
+                     std::array<BrickAxis, kMaxRank>& points) {
   const std::array<int, kMaxRank> fastest = fastest_point_axes(job);
   const auto is_covered = [&](int a) { return points[a].bits >= bits_for(job.to[a].extent); };
   const auto turn_of = [&](const int& a) {
     const auto place = &a - fastest.data();
-    return std::tuple(is_covered(a), place >= kMaxFixedRank, points[a].bits - (place == 0 ? 1 : 0));
+    return std::tuple(is_covered(a), place >= kMaxFixedRank,
+                      points[a].bits - (place == 0 ? lead : 0));
   };
   int dealt = 0;
   for (; dealt < thread_bits; ++dealt) {
@@ -217,11 +219,11 @@ BrickPlan plan_bricks(const Gather& job, int multiprocessors) {
   return BrickPlanner(job, multiprocessors).plan();
 }
 
-PointBricks::PointBricks(const Gather& job, int thread_bits, Index group_channels,
+PointBricks::PointBricks(const Gather& job, int thread_bits, int fastest_lead, Index group_channels,
                          Index blocks_wanted)
     : group_channels_(group_channels),
       groups_(ceil_div(job.channels.count(), group_channels)),
-      threads_(1 << deal_thread_bits(job, thread_bits, points_)),
+      threads_(1 << deal_thread_bits(job, thread_bits, fastest_lead, points_)),
       blocks_(job.items.count * groups_.value()) {
   const auto count = [&](int a) {
     return ceil_div(job.to[a].extent, Index{points_[a].turns} << points_[a].bits);

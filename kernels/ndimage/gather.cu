@@ -28,7 +28,7 @@ void visit_kernel(const Gather& job, F f) {
 
 void run(const Executor& executor, const Gather& job) {
   if (job.gradient != nullptr) return launch_gradient_gather(executor, job);
-  if (try_nearest_gather(executor, job)) return;
+  if (!job.truncates && try_nearest_gather(executor, job)) return;
   Reordering reordering = plan_reordering(job, device_limits(executor.device()).cache_bytes);
   Buffer<int> is_crowded;
   if (reordering.remedy == Remedy::sorting) {

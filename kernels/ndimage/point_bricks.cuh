@@ -27,9 +27,11 @@ class PointBricks {
  public:
   static constexpr int kMostTurns = 16;
 
-  /// A block has whole warps, and at most 2^thread_bits threads. It takes several turns only while
+  /// A block has whole warps, and at most 2^thread_bits threads. The fastest axis gets
+  /// `fastest_lead` more of those bits than the next. A block takes several turns only while
   /// there are `blocks_wanted`. bricks.cu defines it.
-  PointBricks(const Gather& job, int thread_bits, Index group_channels, Index blocks_wanted);
+  PointBricks(const Gather& job, int thread_bits, int fastest_lead, Index group_channels,
+              Index blocks_wanted);
 
   [[nodiscard]] Launch shape(int shared_bytes) const { return {blocks_, threads_, shared_bytes}; }
   [[nodiscard]] int warps() const { return threads_ / kWarpSize; }

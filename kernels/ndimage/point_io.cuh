@@ -38,7 +38,10 @@ BATTEN_DEVICE typename V::Position position_of(const Job& job,
 /// `offset` is the point's and the channel's, in bytes.
 template <class V, class Job>
 BATTEN_DEVICE void write_sums(const Job& job, const Sums<V>& sums, Index offset) {
-  if (!V::kWithSlopes || job.output().data != nullptr) job.output().write(sums.value, offset);
+  // A job that truncates is in float64.
+  constexpr bool kMayTruncate = Job::kMayWriteIntegers && sizeof(sums.value) == sizeof(double);
+  const auto value = kMayTruncate && job.truncates ? truncated(sums.value) : sums.value;
+  if (!V::kWithSlopes || job.output().data != nullptr) job.output().write(value, offset);
   if constexpr (V::kWithSlopes) {
     const int first_axis = V::kAxes - rank_of<V>(job);
     std::array<typename V::Real, V::kAxes> slopes;

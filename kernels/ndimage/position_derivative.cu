@@ -48,7 +48,7 @@ position_derivative_kernel(const GatherJob gather, const PositionDerivative job,
 void run(const Executor& executor, const Gather& gather, const PositionDerivative& job) {
   // A gradient sums over the channels, so one thread takes them all.
   const Index multiprocessors = device_limits(executor.device()).multiprocessors;
-  const PointBricks bricks(gather, tuned::kThreadBits, gather.channels.count(),
+  const PointBricks bricks(gather, tuned::kThreadBits, tuned::kFastestLead, gather.channels.count(),
                            multiprocessors * tuned::kBlocksPerMultiprocessor);
   Index components_turn = 0;
   for (int a = 0; a < kMaxRank; ++a)

@@ -187,7 +187,8 @@ template <class V, class Shape, class Job>
 void launch_scatter(const Executor& executor, const Job& job) {
   static_assert((Shape::kTilePoints << Shape::kThreadBits) <= 1 << tuned::kMostTilePointBits);
   const DeviceLimits limits = device_limits(executor.device());
-  const PointBricks bricks(job.gather, Shape::kThreadBits, tuned::kGroupChannels,
+  const PointBricks bricks(job.gather, Shape::kThreadBits, tuned::kFastestLead,
+                           tuned::kGroupChannels,
                            Index{limits.multiprocessors} * tuned::kBlocksPerMultiprocessor);
   SharedLayout layout;
   ScatterMemory memory{layout.add<PointMap>(job.gather.has_stored_maps() ? 1 : 0), {}, {}};

@@ -8,7 +8,7 @@ array([0., 1., 2.])
 import importlib
 from types import ModuleType
 
-from batten import adjoint, image, interpolate, ndimage, nufft, spatial
+from batten import adjoint, image, interpolate, ndimage, nufft, spatial, transform
 from batten._core import (
     BackendUnavailable,
     Cancelled,
@@ -35,6 +35,7 @@ __all__ = [
     "nufft",
     "set_num_threads",
     "spatial",
+    "transform",
     "trim_memory",
 ]
 

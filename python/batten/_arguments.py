@@ -16,10 +16,20 @@ from batten._libraries import NUMBERS, SEQUENCES, to_float64, to_numpy
 from batten._operand import Operand, Shape
 from batten._scalars import converted, integer, integers, real, real_or_complex, wrong_kind
 from batten._scalars import flag as flag
-from batten._tracing import call_if_followed as call_if_followed
+from batten._tracing import call_if_followed
 
 AxesLike = int | Sequence[int] | None
 Cval = complex | Sequence[complex]
+
+
+def redirect(name: str, arguments: dict[str, Any]) -> Any:
+    """Make a call that the compiled function of that name cannot, or return None."""
+    input = arguments.pop("input")
+    if (followed := call_if_followed(name, input, arguments)) is not None:
+        return followed
+    from batten._stored import call_if_stored  # It needs this module.
+
+    return call_if_stored(name, input, arguments)
 
 
 def checked_order(order: Any) -> int:

@@ -33,6 +33,11 @@ def is_array(value: object) -> bool:
     )
 
 
+def is_stored(value: object) -> bool:
+    """Tell a Zarr or HDF5 array, or the like, whose elements are not in memory."""
+    return getattr(value, "chunks", None) is not None or hasattr(value, "read_direct")
+
+
 class Call(_core.Call):
     """Its compiled base has what every call needs, and turns here for the rest."""
 
@@ -132,7 +137,7 @@ _core.make_calls_of(Call)
 
 def _view_of(output: Any) -> Any:
     """Return the NumPy array that an object wraps. One that is stored elsewhere gives copies."""
-    if getattr(output, "chunks", None) is None:
+    if not is_stored(output):
         view = np.asarray(output)
         if view.size == 0 or np.may_share_memory(view, np.asarray(output)):
             return view

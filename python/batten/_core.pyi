@@ -320,6 +320,8 @@ class _Options(TypedDict):
     allow_float32: object
     axes: object
     keys: object
+    labels: object
+    nan_policy: object
 
 class _Streamed(_Options):
     device: object
@@ -414,9 +416,14 @@ def resample(
     target: object,
     output_shape: object,
     output: object,
+    like: object,
     task: object,
-    **options: Unpack[_Options],
+    **options: Unpack[_Streamed],
 ) -> Any: ...
+def placement_from_affine(affine: object) -> tuple[Any, Any, Any]: ...
+def upright_grid(
+    scan: object, shape: object, spacing: object
+) -> tuple[tuple[Any, Any, Any], tuple[int, ...]]: ...
 def warp(
     input: object,
     displacement: object,
@@ -424,6 +431,7 @@ def warp(
     target: object,
     output: object,
     batched: object,
+    like: object,
     task: object,
     **options: Unpack[_Options],
 ) -> Any: ...
@@ -461,6 +469,7 @@ class Operation:
     def input_shape(self) -> tuple[int, ...]: ...
     @property
     def output_shape(self) -> tuple[int, ...]: ...
+    def largest_block(self, region: Sequence[int], /) -> tuple[int, ...]: ...
     def input_region(
         self, origin: Sequence[int], shape: Sequence[int], /
     ) -> list[tuple[int, int, int, int]]: ...
@@ -471,6 +480,7 @@ class Operation:
         shape: Sequence[int],
         output: object,
         widens: bool,
+        device: str | None,
     ) -> Any: ...
 
 class Spline:

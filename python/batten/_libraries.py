@@ -89,7 +89,7 @@ class Library(_core.PythonLibrary):
 def not_in_place(output: object) -> _core.InvalidType:
     return _core.InvalidType(
         f"output is a {type(output).__name__}, whose memory cannot be written in place; "
-        "assign the result to it instead"
+        "assign the result to it instead, or give a memory_budget where the call takes one"
     )
 
 

@@ -20,6 +20,7 @@ from batten._call import Call
 from batten._executors import CPU
 from batten._libraries import NUMPY
 from batten._operand import DType, Operand
+from batten._tracing import framework_of, outside_transforms
 
 Value = TypeVar("Value")
 
@@ -84,13 +85,18 @@ class Home:
         """Return a call there, on what is now the current stream."""
         return self.earlier_call.again()
 
+    def is_followed(self, queries: Any) -> bool:
+        """Return whether PyTorch or JAX must see a call of the object with those queries."""
+        return framework_of(self.empty, queries, counts_compile=False) is not None
+
     def to_array(self, kept: _core.KeptArray, dtype: DType | None = None) -> Any:
         """Return a copy of the home's kind. NumPy's is read-only, as no result would follow it."""
         call = self.call()
         call.refuse_capture("the first reading of an object's array")
-        array = call.produce(
-            kept.shape, kept.dtype if dtype is None else dtype, _core.copy_kept, kept
-        )
+        with outside_transforms():
+            array = call.produce(
+                kept.shape, kept.dtype if dtype is None else dtype, _core.copy_kept, kept
+            )
         if isinstance(array, np.ndarray):
             array.flags.writeable = False
         return array

@@ -19,7 +19,7 @@ from batten._operand import DType, Shape, is_inexact
 from batten._scalars import converted
 
 Arrays = Sequence[Any]
-_IMMUTABLE = frozenset((type(None), bool, int, float, str))
+IMMUTABLE = frozenset((type(None), bool, int, float, str))
 AnyOperator = TypeVar("AnyOperator", bound="Operator")
 
 
@@ -124,6 +124,9 @@ class Operator(ABC):
         """Return the change in the result, from those in the numbered parameters."""
         raise NotImplementedError
 
+    def check_derivative(self) -> None:  # noqa: B027
+        """Refuse, if the arguments make the map one that has no derivatives."""
+
     @property
     def waits(self) -> bool:
         """Whether it waits for the GPU, so that no CUDA graph can hold it."""
@@ -149,13 +152,19 @@ class Operator(ABC):
 
     def filled(self, parameters: Arrays) -> dict[str, Any]:
         """Return the arguments, with the parameters in their slots."""
+        if not self.names:
+            return self.arguments
+        return self.arguments | {
+            name: _filled(self.arguments[name], parameters) for name in self.names
+        }
 
-        def fill(value: Any) -> Any:
-            if isinstance(value, Slot):
-                return parameters[value.number]
-            return type(value)(map(fill, value)) if type(value) in SEQUENCES else value
 
-        return self.arguments | {name: fill(self.arguments[name]) for name in self.names}
+def _filled(value: Any, parameters: Arrays) -> Any:
+    if type(value) is Slot:
+        return parameters[value.number]
+    if type(value) in SEQUENCES:
+        return type(value)(_filled(item, parameters) for item in value)
+    return value
 
 
 class Collector:
@@ -191,7 +200,7 @@ class Collector:
 
 def constant(name: str, value: Any) -> Any:
     """Return a copy on the host, since a backward pass may read it long after the call."""
-    if type(value) in _IMMUTABLE:
+    if type(value) in IMMUTABLE:
         return value
     if type(value) in SEQUENCES:
         return type(value)(constant(name, item) for item in value)
@@ -235,6 +244,8 @@ class Step:
                 raise _core.InvalidArgument(
                     f"{name} requires gradients, which batten does not give for this argument"
                 )
+        if any(is_wanted):
+            self.operator.check_derivative()
         if any(is_wanted) and not is_inexact(result):
             raise _core.InvalidArgument(
                 f"an argument requires gradients, but the output is {result}, and integers have "

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from batten import _core
-from batten._arguments import AxesLike, Cval
+from batten._arguments import AxesLike, Cval, per_axis
+from batten._libraries import to_float64
 from batten._scalars import wrong_kind
+from batten._streaming import Progress
 from batten._tracing import DYNAMO, ndimage_function
 
 
@@ -26,8 +30,45 @@ class Placement:
     origin: Any = 0.0
     direction: Any = None
 
+    @classmethod
+    def from_affine(cls, matrix: Any) -> "Placement":
+        """Return that of a matrix which takes (*i, 1) to (*position, 1), such as a NIfTI affine.
+
+        >>> Placement.from_affine([[0, -2, 5], [3, 0, 7], [0, 0, 1]])
+        Placement(spacing=(3.0, 2.0), origin=(5.0, 7.0), direction=((0.0, -1.0), (1.0, 0.0)))
+        """
+        return _from_fields(*_core.placement_from_affine(matrix))
+
+    def to_affine(self, rank: int = 3) -> Any:
+        """Return that matrix, for an array with that many axes."""
+        direction = np.eye(rank) if self.direction is None else to_float64(self.direction)
+        affine = np.eye(rank + 1)
+        affine[:rank, :rank] = direction * per_axis("spacing", self.spacing, rank)
+        affine[:rank, rank] = per_axis("origin", self.origin, rank)
+        return affine
+
 
 _UNIT = Placement()
+
+
+def _from_fields(spacing: Any, origin: Any, entries: Any) -> Placement:
+    rank = len(spacing)
+    rows = tuple(entries[first : first + rank] for first in range(0, len(entries), rank))
+    return Placement(spacing, origin, rows or None)
+
+
+def upright_grid(
+    scan: Placement, shape: Sequence[int], spacing: Any
+) -> tuple[Placement, tuple[int, ...]]:
+    """Return the placement and the shape of a grid that covers a scan of that shape.
+
+    It is the least with that spacing whose axes are those of space. The two have one centre.
+
+    >>> upright_grid(Placement((2.0, 1.0)), (3, 4), 1.0)
+    (Placement(spacing=(1.0, 1.0), origin=(-0.5, 0.0), direction=None), (6, 4))
+    """
+    fields, extents = _core.upright_grid(checked_placement("scan", scan), shape, spacing)
+    return _from_fields(*fields), extents
 
 
 def resample(
@@ -44,8 +85,17 @@ def resample(
     allow_float32: bool = False,
     axes: AxesLike = None,
     keys: float | None = None,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
+    like: str = "scipy",
+    device: str | None = None,
+    memory_budget: int | None = None,
+    progress: Progress = None,
 ) -> Any:
     """Return `input`, which lies at `source`, on a grid of `output_shape` that lies at `target`.
+
+    ``like="itk"`` gives ITK's edges in place of a mode: a point is inside up to half a sample past
+    the end samples, and else gets `cval`. Integers are then truncated, as ITK's are.
 
     >>> resample([0.0, 10.0, 20.0], Placement(2.0), Placement(1.0, origin=1.0), (3,), order=1)
     array([ 5., 10., 15.])
@@ -56,6 +106,9 @@ def resample(
         source=checked_placement("source", source),
         target=checked_placement("target", target),
         output_shape=output_shape,
+        device=device,
+        memory_budget=memory_budget,
+        progress=progress,
         output=output,
         order=order,
         mode=mode,
@@ -64,6 +117,9 @@ def resample(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
+        like=like,
         task=None,
     )
 
@@ -83,11 +139,14 @@ def warp(
     axes: AxesLike = None,
     keys: float | None = None,
     batched: bool = False,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
+    like: str = "scipy",
 ) -> Any:
     """Return `input` at ``p + displacement[:, p]``, for each point p of the grid at `target`.
 
     `displacement` is in physical units. By default `source` has unit spacing, and `target` is
-    `source`.
+    `source`. `like` is as in resample.
 
     >>> warp([0.0, 10.0, 20.0], [[1.0, 0.0, -3.0]], Placement(2.0), order=1)
     array([ 5., 10.,  5.])
@@ -108,6 +167,9 @@ def warp(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
+        like=like,
         task=None,
     )
 

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from batten import _core
+from batten import _clipping, _core
 from batten._arguments import AxesLike
-from batten._call import Call
+from batten._call import Call, is_array
+from batten._libraries import NUMPY, library_of
 from batten._objects import Built
 from batten._operand import DType, Operand, Shape, promoted, subarray
+from batten._scalars import converted
 
 Region = Sequence[slice]
 InputRegion = tuple[tuple[slice, ...], ...]
@@ -26,7 +28,11 @@ _DEFAULTS = {
     "allow_float32": False,
     "axes": None,
     "keys": None,
+    "labels": None,
 }
+
+
+_NOT_PLANNED = ("output", "clip", "device", "memory_budget", "progress", "task")
 
 
 class _Plan(Built):
@@ -150,8 +156,11 @@ class Resampling:
 
     def compute(self, block: Any, region: Region, output: Any = None) -> Any:
         """Return a region, from the block that it needs. `output` is an array or a data type."""
+        return self._compute_on(None, block, region, output)
+
+    def _compute_on(self, device: str | None, block: Any, region: Region, output: Any) -> Any:
         plan = self._batten_state
-        return plan.operation.compute(block, *self._box(region), output, plan.widens)
+        return plan.operation.compute(block, *self._box(region), output, plan.widens, device)
 
     def result_type(self, dtype: DType) -> DType:
         """Return the default type of a result, for an input of that type."""
@@ -174,6 +183,57 @@ class Resampling:
         shape = tuple(end - begin for begin, end in zip(origin, ends, strict=True))
         self._batten_state.operation.input_region(origin, shape)  # It checks them.
         return origin, shape
+
+
+class PlannedCall:
+    """The call of a compiled function with those arguments, on an input that is not in memory.
+
+    Its plan leaves out any clipping. With `lifted`, the plan's output has a first axis of length 1
+    that the call's lacks.
+    """
+
+    def __init__(self, name: str, shape: Shape, dtype: DType, arguments: dict[str, Any]) -> None:
+        kept = {key: value for key, value in arguments.items() if key not in _NOT_PLANNED}
+        output = arguments["output"]
+        if is_array(output) and kept.get("output_shape", ()) is None:
+            kept["output_shape"] = tuple(output.shape)
+        self.input_type = dtype.newbyteorder("=")
+        self.dtype = _result_type(output, self.input_type)
+        self.plan = Resampling._of(
+            functools.partial(_plan_call, name, tuple(shape), self.input_type, self.dtype, kept)
+        )
+        self.lifted = int(name == "resize_argmax")
+        self.shape = self.plan.output_shape[self.lifted :]
+        self.clips = _clipping.clips(arguments)
+        if self.clips and dtype.kind == "c":
+            raise _core.InvalidArgument(f"input is {dtype}, which has no range to clip to")
+        self.axes: Shape = arguments["axes"] if self.clips else ()
+        self.cval = _clipping.constant_of(arguments) if self.clips else None
+        self._scales = bool(arguments.get("unit_range"))
+        self.filters_lines = name in ("rescale_to", "local_mean_to", "block_mean")
+
+    def kept_shares(self) -> list[float]:
+        """Return the share of each axis's length that the plan's output has, up to 1."""
+        pairs = zip(self.plan.input_shape, self.plan.output_shape, strict=False)
+        shares = [m / n if 0 < m < n else 1.0 for n, m in pairs]
+        return shares + [1.0] * (len(self.plan.output_shape) - len(shares))
+
+    def scaled(self, xp: Any, limits: _clipping.Range) -> _clipping.Range:
+        """Return the input's ranges in the units of the result."""
+        return _clipping.in_unit_range(xp, limits, self.input_type) if self._scales else limits
+
+    def clip(self, xp: Any, result: Any, limits: _clipping.Range) -> Any:
+        low, high = map(xp.rint, limits) if self.dtype.kind in "iu" else limits
+        return _clipping.clipped(xp, result, (low, high)).astype(self.dtype)
+
+
+def _result_type(output: Any, input: DType) -> DType:
+    if output is None:
+        return input
+    if is_array(output):
+        return library_of(output).dtype(output.dtype).newbyteorder("=")
+    dtype = converted("output", output, NUMPY.dtype, "an array or a data type")
+    return np.promote_types(dtype, np.complex64) if input.kind == "c" else dtype
 
 
 def join(pieces: Sequence[Any], lengths: Sequence[Sequence[int]]) -> Any:
@@ -204,7 +264,14 @@ def _with_defaults(options: dict[str, Any]) -> dict[str, Any]:
     return _DEFAULTS | options
 
 
-# Pickles name these four functions.
+# Pickles name these functions.
+
+
+def _plan_call(
+    name: str, shape: Shape, input: DType, output: DType, arguments: dict[str, Any]
+) -> Any:
+    stand_in = np.broadcast_to(np.zeros((), input), shape)
+    return getattr(_core, name)(stand_in, output=output, task=("plan",), **arguments)
 
 
 def _plan_zoom(

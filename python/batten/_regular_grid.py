@@ -79,9 +79,10 @@ class RegularGridInterpolator:
     def __call__(self, xi: Any, method: str | None = None, *, nu: Any = None) -> Any:
         """Return the values at `xi`, or with `nu` the derivatives of those orders."""
         method = choice("method", self.method if method is None else method)
-        if self._batten_traced:
+        if self._batten_traced or self._batten_state.home.is_followed(xi):
+            points, values = self._batten_traced or (self.grid, self._batten_values())
             settings = (method, self.bounds_error, self.fill_value)
-            return _interpn(*self._batten_traced, xi, *settings, nu=nu, is_class=True)
+            return _interpn(points, values, xi, *settings, nu=nu, is_class=True)
         grid = self._batten_state
         call = grid.home.call()
         options = _options(method, self.bounds_error, self.fill_value, grid.values.dtype, nu)

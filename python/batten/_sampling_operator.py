@@ -12,6 +12,7 @@ from batten._call import Call, is_array
 from batten._libraries import library_of
 from batten._operand import DType, Shape, is_inexact
 from batten._operators import (
+    IMMUTABLE,
     Arrays,
     Batching,
     Collector,
@@ -28,6 +29,7 @@ from batten._tracing import POSITIONS, framework_of
 _OFFSETS = ("offset", "shift")
 STREAMING = ("device", "memory_budget", "progress")
 _MOST_AXES = 8
+_LINEAR = {"cval": 0.0, "clip": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,19 @@ class Sampling(Operator):
         return self._call(data, parameters, ("tangent", *self._by_role(changes)))
 
     def linear(self) -> "Sampling":
-        return self.with_arguments(cval=0.0) if "cval" in self.arguments else self
+        """A call that clips here does so only to undo rounding."""
+        changes = {
+            key: value for key, value in _LINEAR.items() if self.arguments.get(key) is not None
+        }
+        return self.with_arguments(**changes) if changes else self
+
+    def check_derivative(self) -> None:
+        if self.arguments.get("labels") is not None:
+            raise _core.InvalidArgument("an argument requires gradients, but labels have none")
+        if self.arguments.get("nan_policy") == "local":
+            raise _core.InvalidArgument(
+                "an argument requires gradients, but a call with nan_policy='local' has none"
+            )
 
     def adjoint(self, data: Spec) -> "Sampling":
         adjoint = super().adjoint(data)
@@ -78,6 +92,8 @@ class Sampling(Operator):
         return adjoint
 
     def batching(self, size: int, data: Spec, with_parameters: bool) -> Batching | None:
+        if self.function == "resize_argmax":
+            return None
         if self.arguments.get("batched"):
             return Batching(self._with_more_items(size), merges=True)
         rank = len(data.shape if self.input_shape is None else self.input_shape)
@@ -142,7 +158,7 @@ def sample(name: str, input: Any, arguments: dict[str, Any]) -> Any:
         return getattr(_core, name)(input, **_with_placements(arguments))
     collector = Collector(load_framework(found))
     arguments = dict(arguments)
-    task = arguments.pop("task")
+    task = arguments.pop("task", None)
     input_shape = None if task is None else checked_shape(task[1], "input_shape")
     data = collector.framework.as_array("input" if task is None else "values", input)
     spec = collector.framework.spec_of(data)
@@ -156,7 +172,9 @@ def sample(name: str, input: Any, arguments: dict[str, Any]) -> Any:
         arguments["batched"] = flag("batched", arguments["batched"])
     kept = {}
     for key, value in arguments.items():
-        if key in Sampling.movable and collector.holds_array(value):
+        if type(value) in IMMUTABLE:
+            kept[key] = value
+        elif key in Sampling.movable and collector.holds_array(value):
             array = collector.framework.as_array(key, value)
             if key in _OFFSETS:
                 array = _one_an_axis(

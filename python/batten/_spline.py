@@ -36,6 +36,8 @@ class Spline:
         allow_float32: bool = False,
         axes: AxesLike = None,
         keys: float | None = None,
+        labels: str | None = None,
+        nan_policy: str = "propagate",
     ) -> None:
         options = {
             "order": order,
@@ -44,6 +46,8 @@ class Spline:
             "prefilter": prefilter,
             "allow_float32": allow_float32,
             "keys": keys,
+            "labels": labels,
+            "nan_policy": nan_policy,
         }
         if hasattr(input, "shape") and framework_of(input, counts_compile=False) is not None:
             self.shape = tuple(input.shape)
@@ -58,7 +62,7 @@ class Spline:
 
         If PyTorch or JAX follows the input or the coordinates, it is that call, prefilter and all.
         """
-        if self._batten_traced or framework_of(coordinates, counts_compile=False) is not None:
+        if self._batten_traced or self._batten_state.home.is_followed(coordinates):
             input, options = self._batten_traced or self._batten_arguments()
             return ndimage_function("map_coordinates")(
                 input, coordinates=coordinates, output=output, batched=False, task=None, **options
@@ -100,7 +104,12 @@ class Spline:
 
 class _Spline(Built):
     def __init__(self, call: Call, input: Operand, axes: Shape, options: dict[str, Any]) -> None:
-        options = {"keys": None, **options}  # An older pickle has none.
+        options = {
+            "keys": None,
+            "labels": None,
+            "nan_policy": "propagate",
+            **options,
+        }  # For older pickles.
         self.compiled = _core.make_spline(call, input, axes=axes or None, **options)
         self.home = Home.of(call)
         self.axes = axes
@@ -112,6 +121,8 @@ class _Spline(Built):
             "prefilter": bool(options["prefilter"]),
             "allow_float32": bool(options["allow_float32"]),
             "keys": None if options["keys"] is None else real("keys", options["keys"]),
+            "labels": options["labels"],
+            "nan_policy": options["nan_policy"],
         }
 
     def stored(self) -> tuple[Any, ...]:

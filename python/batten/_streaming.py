@@ -1,8 +1,9 @@
 """Calls that go a block at a time: to another device, within a budget, or with progress."""
 
+import contextlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from batten import _core
 from batten._core import executor_for
@@ -29,19 +30,26 @@ class Streaming:
         self._progress = progress
 
     def run(self, work: Callable[[_core.Executor], None]) -> None:
-        bar = _Bar() if self._progress and not callable(self._progress) else None
-        listener = self._progress if callable(self._progress) else bar
-
         # Python acts on Ctrl-C only while it runs code, so there is always a callback.
-        def report(done: int, total: int) -> bool:
-            verdict = None if listener is None else listener(done, total)
-            return verdict is None or bool(verdict)
-
-        try:
+        with reporting(self._progress) as report:
             work(executor_for(self._runs_on, self._stream).with_streaming(self._budget, report))
-        finally:
-            if bar is not None:
-                bar.close()
+
+
+@contextlib.contextmanager
+def reporting(progress: Progress) -> Iterator[Callable[[int, int], bool]]:
+    """Give report(done, total), which returns whether to go on."""
+    bar = _Bar() if progress and not callable(progress) else None
+    listener = progress if callable(progress) else bar
+
+    def report(done: int, total: int) -> bool:
+        verdict = None if listener is None else listener(done, total)
+        return verdict is None or bool(verdict)
+
+    try:
+        yield report
+    finally:
+        if bar is not None:
+            bar.close()
 
 
 def _device_number(device: object, home: int) -> int:

@@ -15,6 +15,7 @@ xp = torch
 move_axis = torch.movedim  # Its alias moveaxis has no rule for a nested vmap.
 
 _FRAMEWORK: Framework = sys.modules[__name__]
+_LIBRARY = torch_library()
 
 
 def is_array(value: Any) -> bool:
@@ -55,7 +56,7 @@ def _stacked(value: Any, device: Any) -> Any:
 
 
 def spec_of(array: Any) -> Spec:
-    return Spec(tuple(map(int, array.shape)), torch_library().numpy_type(array.dtype))
+    return Spec(tuple(map(int, array.shape)), _LIBRARY.numpy_type(array.dtype))
 
 
 def map_items(function: Callable[[Arrays], Arrays], arrays: Arrays) -> Arrays:
@@ -77,21 +78,20 @@ def bind(step: Step, *arrays: Any) -> Arrays:
 
 
 def _dispatch(step: Step, arrays: Arrays) -> Arrays:
-    library = torch_library()
     is_enabled = torch.is_grad_enabled()
     is_wanted = [is_enabled and array.requires_grad for array in arrays]
-    if not any(map(library.is_traced, arrays)):
+    if not any(map(_LIBRARY.is_traced, arrays)):
         if not any(is_wanted):
             return step.run(arrays)
         results = _EagerFunction.apply(step, *arrays)
-    elif any(map(library.is_transformed, arrays)) or any(map(library.has_tangent, arrays)):
+    elif any(map(_LIBRARY.is_transformed, arrays)) or any(map(_LIBRARY.has_tangent, arrays)):
         results = _Function.apply(step, *arrays)
     else:
         from batten import _torch_ops
 
         results = _torch_ops.record(step, arrays)
     if step.task == "apply":
-        step.check_derivative(is_wanted, library.numpy_type(results[0].dtype))
+        step.check_derivative(is_wanted, _LIBRARY.numpy_type(results[0].dtype))
     return list(results)
 
 
@@ -140,12 +140,29 @@ class _Function(torch.autograd.Function):  # type: ignore[misc]
 
 
 class _EagerFunction(torch.autograd.Function):  # type: ignore[misc]
-    """For plain tensors. The form that torch.func needs costs several launches more to call."""
+    """For plain tensors. The form that torch.func needs costs several launches more to call.
+
+    A GPU waits while Python starts a pass, and the backward pass starts on a thread whose caches
+    are cold. So the forward pass launches first, and prepares the adjoint while its kernels run.
+    """
 
     @staticmethod
     def forward(context: Any, step: Step, *arrays: Any) -> tuple[Any, ...]:
+        results = tuple(step.run(arrays))
         context.set_materialize_grads(False)
         save_for_backward(context, step, arrays)
-        return tuple(step.run(arrays))
+        has_adjoint = step.task == "apply" and arrays[0].requires_grad
+        context.adjoint = step.operator.adjoint(context.data) if has_adjoint else None
+        return results
 
-    backward = staticmethod(_Function.backward)
+    @staticmethod
+    def backward(context: Any, *upstream: Any) -> tuple[Any, ...]:
+        values = upstream[0]
+        is_plain = type(values) is torch.Tensor and not torch.is_grad_enabled()
+        if context.adjoint is None or not is_plain or _LIBRARY.may_be_tracing():
+            return _Function.backward(context, *upstream)
+        gradient = context.adjoint.apply(values, context.saved_tensors[1:])
+        wanted = context.needs_input_grad[2:]
+        if not any(wanted):
+            return None, gradient, *(None for _ in wanted)
+        return None, gradient, *gradients_for(context, (False, *wanted), values)[1:]

@@ -4,10 +4,11 @@ It imports neither library before the caller has. torch.compile reads this modul
 functions here call nothing compiled while it does.
 """
 
+import contextlib
 import functools
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ POSITIONS = ("coordinates", "displacement", "grid", "matrix", "offset", "shift")
 DYNAMO = "torch._dynamo"
 """The module of torch.compile. Until a program loads it, a call need not ask is_compiling."""
 
-# A longer list is no matrix, and no list of one array for each axis.
-_LONGEST_LIST = 9
+# A matrix, or a list of one array for each axis, is no longer. Of any other list, which may hold a
+# million points, only so many items are looked at.
+_ITEMS_SEEN = 9
 
 
 def framework_of(*values: Any, counts_compile: bool = True) -> str | None:
@@ -38,10 +40,9 @@ def framework_of(*values: Any, counts_compile: bool = True) -> str | None:
         if kind is float or kind is int or kind is np.ndarray or value is None:
             continue
         if kind is list or kind is tuple:
-            if len(value) <= _LONGEST_LIST:
-                found = framework_of(*value, counts_compile=counts_compile)
-                if found is not None:
-                    return found
+            found = framework_of(*value[:_ITEMS_SEEN], counts_compile=counts_compile)
+            if found is not None:
+                return found
         elif torch is not None and isinstance(value, torch.Tensor):
             if value.requires_grad and torch.is_grad_enabled():
                 return "torch"
@@ -116,12 +117,22 @@ def _enter_sampling(name: str, input: Any, /, **arguments: Any) -> Any:
     return enter("_sampling_operator.sample", name=name, input=input, arguments=arguments)
 
 
-def call_if_followed(name: str, arguments: dict[str, Any]) -> Any:
-    """Make a call that the compiled function has refused, or return None if it was right to."""
-    input = arguments.pop("input")
+def call_if_followed(name: str, input: Any, arguments: dict[str, Any]) -> Any:
+    """Make a call that PyTorch or JAX must see, or return None for any other."""
     if framework_of(input, *(arguments[key] for key in POSITIONS if key in arguments)) is None:
         return None
     return _enter_sampling(name, input, **arguments)
+
+
+@contextlib.contextmanager
+def outside_transforms() -> Iterator[None]:
+    """Let the tensors that are made here be plain ones, which may outlive a transform or a mode."""
+    torch = sys.modules.get("torch")
+    if torch is None or not hasattr(torch, "Tensor"):
+        yield
+        return
+    with torch._C._DisableFuncTorch(), torch.inference_mode(False):
+        yield
 
 
 def stack_coordinates(framework: str, *sides: list[Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The transpose of each linear map in batten.ndimage.
+"""The transpose of each linear map in batten.ndimage and batten.transform.
 
 ``adjoint.NAME(values, input_shape, ...)`` takes `values` of the shape that ``ndimage.NAME`` gives
 for an input of `input_shape`, and returns an array of `input_shape`. These two are equal::
@@ -6,12 +6,16 @@ for an input of `input_shape`, and returns an array of `input_shape`. These two 
     vdot(values, ndimage.NAME(input, ...))
     vdot(adjoint.NAME(values, input.shape, ...), input)
 
-The further parameters are those of batten.ndimage, with these differences:
+The further parameters are those of the function, with these differences:
 
 output
     It is for the result. By default that has the type of `values`, or float64 for integers.
 cval
     It counts as 0, since a fill is no part of a linear map.
+clip, preserve_range
+    They have no effect: the map is that of floats, before any clipping.
+labels, nan_policy
+    There are none, since such calls are not linear.
 device, memory_budget, progress
     There are none: an adjoint does not go a block at a time.
 
@@ -19,26 +23,37 @@ The same call gives the same bits on every run. A value that is not finite spoil
 elements that it reaches.
 """
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from batten import ndimage, transform
 from batten._arguments import AxesLike, Cval
+from batten._filters import Transposed, whole_shape
 from batten._physical import Placement, checked_placement, placements_of_warp
 from batten._tracing import ndimage_function
 
 __all__ = [
     "affine_transform",
+    "downscale_local_mean",
+    "gaussian_filter",
+    "gaussian_filter1d",
     "map_coordinates",
     "projective_transform",
+    "pyramid_reduce",
     "resample",
+    "rescale",
+    "resize",
+    "resize_local_mean",
     "rotate",
     "shift",
     "spline_filter",
     "spline_filter1d",
     "warp",
     "zoom",
+    "zoom_to",
 ]
 
 
@@ -86,9 +101,6 @@ def spline_filter(
         mode=mode,
         allow_float32=allow_float32,
         axes=axes,
-        device=None,
-        memory_budget=None,
-        progress=None,
         task=("adjoint", input_shape),
     )
 
@@ -154,9 +166,6 @@ def affine_transform(
         output_shape=output_shape,
         output=output,
         batched=batched,
-        device=None,
-        memory_budget=None,
-        progress=None,
         order=order,
         mode=mode,
         cval=cval,
@@ -227,9 +236,6 @@ def shift(
         shift=shift,
         output=output,
         batched=batched,
-        device=None,
-        memory_budget=None,
-        progress=None,
         order=order,
         mode=mode,
         cval=cval,
@@ -268,9 +274,6 @@ def zoom(
         output=output,
         grid_mode=grid_mode,
         keep_edge=keep_edge,
-        device=None,
-        memory_budget=None,
-        progress=None,
         order=order,
         mode=mode,
         cval=cval,
@@ -329,6 +332,7 @@ def resample(
     allow_float32: bool = False,
     axes: AxesLike = None,
     keys: float | None = None,
+    like: str = "scipy",
 ) -> Any:
     """Return the transpose of ndimage.resample, applied to `values`."""
     return ndimage_function("resample")(
@@ -344,6 +348,7 @@ def resample(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        like=like,
         task=("adjoint", input_shape),
     )
 
@@ -364,6 +369,7 @@ def warp(
     axes: AxesLike = None,
     keys: float | None = None,
     batched: bool = False,
+    like: str = "scipy",
 ) -> Any:
     """Return the transpose of ndimage.warp, applied to `values`."""
     source, target = placements_of_warp(source, target)
@@ -381,5 +387,66 @@ def warp(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        like=like,
         task=("adjoint", input_shape),
     )
+
+
+def zoom_to(
+    values: Any,
+    input_shape: Sequence[int],
+    shape: Sequence[int],
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Cval = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+    keep_edge: bool = False,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+    keys: float | None = None,
+) -> Any:
+    """Return the transpose of ndimage.zoom_to, applied to `values`."""
+    return ndimage_function("zoom_to")(
+        values,
+        output_shape=whole_shape(input_shape, shape, axes),
+        output=output,
+        grid_mode=grid_mode,
+        keep_edge=keep_edge,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
+        task=("adjoint", input_shape),
+    )
+
+
+def _transpose_of(forward: Callable[..., Any]) -> Callable[..., Any]:
+    """Return the adjoint of a function that takes a Transposed as its input."""
+    further = list(inspect.signature(forward).parameters.values())[1:]
+
+    def transpose(values: Any, input_shape: Sequence[int], *arguments: Any, **options: Any) -> Any:
+        return forward(Transposed(values, input_shape), *arguments, **options)
+
+    own = inspect.signature(transpose)
+    parameters = [*own.parameters.values()][:2] + [
+        each for each in further if each.name not in ("device", "memory_budget", "progress")
+    ]
+    vars(transpose)["__signature__"] = own.replace(parameters=parameters)
+    transpose.__name__ = transpose.__qualname__ = forward.__name__
+    transpose.__doc__ = f"Return the transpose of {forward.__name__}, applied to `values`."
+    return transpose
+
+
+gaussian_filter = _transpose_of(ndimage.gaussian_filter)
+gaussian_filter1d = _transpose_of(ndimage.gaussian_filter1d)
+resize = _transpose_of(transform.resize)
+rescale = _transpose_of(transform.rescale)
+resize_local_mean = _transpose_of(transform.resize_local_mean)
+downscale_local_mean = _transpose_of(transform.downscale_local_mean)
+pyramid_reduce = _transpose_of(transform.pyramid_reduce)

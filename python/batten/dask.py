@@ -1,9 +1,10 @@
-"""zoom, shift, affine_transform and spline_filter on Dask arrays of NumPy or CuPy chunks.
+"""The calls that can go a block at a time, on Dask arrays of NumPy or CuPy chunks.
 
-They are lazy, take `batten.ndimage`'s parameters, and keep its promises: each chunk of the result
-is computed from a block of the input with a long enough halo, at the positions of the whole array.
-`output` is a data type. `chunks` is the result's chunking, in any form that Dask takes, and by
-default has the input's chunk size.
+They are lazy, take the parameters of batten.ndimage or batten.transform, and keep their promises:
+each chunk of the result is computed from a block of the input with a long enough halo, at the
+positions of the whole array. `output` is a data type. `chunks` is the result's chunking, in any
+form that Dask takes, and by default has the input's chunk size, or less after a strong reduction
+by any function but zoom and affine_transform.
 """
 
 import functools
@@ -13,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from batten import _core
+from batten import _clipping, _core, ndimage, transform
 from batten._arguments import AxesLike, Cval
 from batten._call import is_array
-from batten._regions import Resampling, join, slices_of
+from batten._regions import PlannedCall, Resampling, join, slices_of
 
 try:
     import dask.array
@@ -27,7 +28,20 @@ try:
 except ImportError as error:
     raise ImportError("batten.dask needs Dask: pip install 'batten[dask]'") from error
 
-__all__ = ["affine_transform", "shift", "spline_filter", "zoom"]
+__all__ = [
+    "affine_transform",
+    "downscale_local_mean",
+    "gaussian_filter",
+    "resample",
+    "rescale",
+    "resize",
+    "resize_argmax",
+    "resize_local_mean",
+    "shift",
+    "spline_filter",
+    "zoom",
+    "zoom_to",
+]
 
 
 def zoom(
@@ -109,6 +123,85 @@ def spline_filter(
     return _apply("spline_filter", plan, array, output, chunks)
 
 
+def zoom_to(input: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As ndimage.zoom_to."""
+    return ndimage.zoom_to(_Lazy(input, chunks), *arguments, **options)
+
+
+def resample(input: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As ndimage.resample."""
+    return ndimage.resample(_Lazy(input, chunks), *arguments, **options)
+
+
+def gaussian_filter(input: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As ndimage.gaussian_filter."""
+    return ndimage.gaussian_filter(_Lazy(input, chunks), *arguments, **options)
+
+
+def resize(image: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As transform.resize."""
+    return transform.resize(_Lazy(image, chunks), *arguments, **options)
+
+
+def rescale(image: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As transform.rescale."""
+    return transform.rescale(_Lazy(image, chunks), *arguments, **options)
+
+
+def resize_local_mean(image: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As transform.resize_local_mean."""
+    return transform.resize_local_mean(_Lazy(image, chunks), *arguments, **options)
+
+
+def downscale_local_mean(image: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As transform.downscale_local_mean."""
+    return transform.downscale_local_mean(_Lazy(image, chunks), *arguments, **options)
+
+
+def resize_argmax(logits: Any, *arguments: Any, chunks: Any = None, **options: Any) -> Any:
+    """As transform.resize_argmax."""
+    return transform.resize_argmax(_Lazy(logits, chunks), *arguments, **options)
+
+
+class _Lazy:
+    """In place of an input, it has a compiled function hand over its call. So does its `chunks`."""
+
+    def __init__(self, input: Any, chunks: Any) -> None:
+        self._array = _as_dask(input)
+        self.shape, self.dtype, self.chunks = self._array.shape, self._array.dtype, chunks
+
+    def _batten_take_call(self, name: str, arguments: dict[str, Any]) -> Any:
+        _refuse_array(arguments["output"])
+        for key in ("device", "memory_budget", "progress"):
+            if arguments[key] is not None:
+                raise TypeError(f"batten.dask's functions take no {key}")
+        call = PlannedCall(name, self.shape, self.dtype, arguments)
+        chunks = self._default_chunks(call) if self.chunks is None else self.chunks
+        if call.lifted:
+            chunks = ((1,), *normalize_chunks(chunks, call.shape, dtype=call.dtype))
+            return _apply(name, call.plan, self._array, call.dtype, chunks)[0]
+        result = _apply(name, call.plan, self._array, call.dtype, chunks)
+        if not call.clips or result.size == 0:
+            return result
+        limits = call.scaled(dask.array, _clipping.range_of(dask.array, self._array, call.axes))
+        if call.cval is not None:
+            reached = _clipping.range_of(dask.array, result, call.axes)
+            limits = _clipping.widened(dask.array, limits, reached, call.cval)
+        return call.clip(dask.array, result, limits).rechunk(result.chunks)
+
+    def _default_chunks(self, call: PlannedCall) -> Any:
+        """A task of a reduction reads about two chunks along each axis."""
+        if call.shape == self.shape:
+            return None
+        each = zip(self._array.chunksize, call.kept_shares(), strict=True)
+        return tuple(max(1, round(size * min(1, 2 * share))) for size, share in each)[call.lifted :]
+
+
+def _refuse_array(output: Any) -> None:
+    if is_array(output):
+        raise _core.InvalidArgument("output is an array, but must be a data type; use dask's store")
+
+
 def _as_dask(input: Any) -> Any:
     array = dask.array.asarray(input)
     if np.isnan(array.shape).any():
@@ -117,8 +210,7 @@ def _as_dask(input: Any) -> Any:
 
 
 def _apply(label: str, plan: Resampling, array: Any, output: Any, chunks: Any) -> Any:
-    if is_array(output):
-        raise _core.InvalidArgument("output is an array, but must be a data type; use dask's store")
+    _refuse_array(output)
     dtype = plan.result_type(array.dtype) if output is None else np.dtype(output)
     if array.dtype.kind == "c":
         dtype = np.promote_types(dtype, np.complex64)

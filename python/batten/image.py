@@ -47,7 +47,8 @@ def resize(
         filter: nearest, box, bilinear (the default), hamming, bicubic or lanczos for Pillow, and
             for Pillow 13 also mks2013 or mks2021. For OpenCV: nearest, nearest_exact, linear (the
             default), linear_exact, cubic, area or lanczos4.
-        like: whose bytes to give: "pillow" (12.3), "pillow13" or "opencv" (5, with IPP off).
+        like: whose bytes to give: "pillow" (12.3), "pillow13", "opencv" (5, with IPP off) or
+            "torch" (its anti-aliased interpolate on a CPU, as torchvision resizes tensors).
         max_size: a limit on the longer edge, when `size` is one number.
         alpha: whether the last of 2 or 4 channels is an opacity that weights the others. By
             default it is data, except in PIL images of mode LA or RGBA, as Pillow has it.
@@ -161,7 +162,7 @@ def _read(images: Any) -> tuple[Call, list[Operand] | None, set[str | None]]:
 def _has_alpha(asked: bool | None, like: str, modes: set[str | None]) -> bool:
     if asked is not None:
         return flag("alpha", asked)
-    if choice("like", like) == "opencv" or modes.isdisjoint(("LA", "RGBA")):
+    if choice("like", like) in ("opencv", "torch") or modes.isdisjoint(("LA", "RGBA")):
         return False
     if len(modes) > 1:
         raise _core.InvalidArgument("only some of the images have a mode with alpha; set alpha")

@@ -206,8 +206,13 @@ class _Interpolator:
         return self._batten_traced[2] if self._batten_traced else self._batten_state.options
 
     def _at(self, xi: Any, **changes: Any) -> Any:
-        if self._batten_traced:
-            points, given, first = self._batten_traced
+        if self._batten_traced or self._batten_state.geometry.home.is_followed(xi):
+            points, given, first = self._batten_traced or (
+                self.points,
+                self._batten_values(),
+                self._batten_options(),
+            )
+            is_followed(first.method, given, xi)  # It refuses the cubic method.
             settings = {name: changes.get(name, getattr(first, name)) for name in _CONVERSIONS}
             return _enter_griddata(points, given, xi, self.fill_value, settings)
         interpolant = self._batten_state

@@ -1,4 +1,4 @@
-"""scipy.ndimage's spline interpolation, with SciPy's signatures and SciPy's numbers.
+"""scipy.ndimage's spline interpolation and Gaussian filter, with SciPy's signatures and numbers.
 
 NumPy arrays and lists run on the CPU. CuPy, PyTorch and JAX arrays run where they live, and come
 back as the same kind. PyTorch and JAX can differentiate and compile each function but
@@ -29,13 +29,21 @@ keys
 batched
     Not in SciPy. Axis 0 of the matrix, offset, shift, coordinates or displacement pairs with axis 0
     of the input. `axes` then defaults to all the others.
+labels
+    Not in SciPy. At order 1, takes the input's integers as labels, each of which scores the weights
+    of the taps that hold it. Under "lowest" and "nearest" the highest score wins, and a tie goes to
+    the lowest label, or first to the nearest sample's. "majority" gives the highest label that
+    scores at least a half, or else 0.
+nan_policy
+    Not in SciPy. Under "local", the outputs whose taps touch a sample that is not finite are NaN,
+    and all others are finite. Under "propagate", the prefilter spreads such a sample far.
 
 A matrix, offset or shift on the input's GPU is read there. It cannot be checked, so an entry that
 is not finite gives `cval`. The call does not wait for the GPU, unless it is streamed, or is a large
 one with a single diagonal or shift, outside a CUDA graph.
 
-zoom, shift, affine_transform and spline_filter can also work a block at a time. Ctrl-C then stops
-them, and leaves the input as it was.
+The functions with the next three parameters can work a block at a time. Ctrl-C then stops them, and
+leaves the input as it was. The input or `output` of such a call may be a Zarr or HDF5 array.
 
 device
     "cuda" or "cuda:N" streams a NumPy or memory-mapped array through that GPU.
@@ -54,7 +62,8 @@ import numpy as np
 
 from batten import _core
 from batten._arguments import AxesLike, Cval
-from batten._physical import Placement, resample, warp
+from batten._filters import as_array, gaussian_filter, gaussian_filter1d, whole_shape
+from batten._physical import Placement, resample, upright_grid, warp
 from batten._regions import Resampling
 from batten._scalars import converted
 from batten._spline import Spline
@@ -66,6 +75,8 @@ __all__ = [
     "Resampling",
     "Spline",
     "affine_transform",
+    "gaussian_filter",
+    "gaussian_filter1d",
     "geometric_transform",
     "map_coordinates",
     "projective_transform",
@@ -74,8 +85,10 @@ __all__ = [
     "shift",
     "spline_filter",
     "spline_filter1d",
+    "upright_grid",
     "warp",
     "zoom",
+    "zoom_to",
 ]
 
 _COMPILED_MAPPINGS = {
@@ -160,6 +173,8 @@ def map_coordinates(
     axes: AxesLike = None,
     keys: float | None = None,
     batched: bool = False,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` at the positions ``coordinates[:, ...]``.
 
@@ -184,6 +199,8 @@ def map_coordinates(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
         task=None,
     )
 
@@ -203,6 +220,8 @@ def geometric_transform(
     allow_float32: bool = False,
     axes: AxesLike = None,
     keys: float | None = None,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` at the position that `mapping` gives for each output index.
 
@@ -230,6 +249,8 @@ def geometric_transform(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
     )
 
 
@@ -251,6 +272,8 @@ def affine_transform(
     progress: Progress = None,
     keys: float | None = None,
     batched: bool = False,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` at ``matrix @ index + offset`` for each output index.
 
@@ -282,6 +305,8 @@ def affine_transform(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
         task=None,
     )
 
@@ -300,6 +325,8 @@ def projective_transform(
     axes: AxesLike = None,
     keys: float | None = None,
     batched: bool = False,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` at ``y / w`` for each output index, where ``(*y, w) = matrix @ (*index, 1)``.
 
@@ -328,6 +355,8 @@ def projective_transform(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
         task=None,
     )
 
@@ -348,6 +377,8 @@ def shift(
     progress: Progress = None,
     keys: float | None = None,
     batched: bool = False,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` moved by one number, or by one an axis.
 
@@ -370,6 +401,8 @@ def shift(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
         task=None,
     )
 
@@ -391,6 +424,8 @@ def zoom(
     memory_budget: int | None = None,
     progress: Progress = None,
     keys: float | None = None,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` scaled by one factor, or by one an axis.
 
@@ -418,6 +453,59 @@ def zoom(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
+        task=None,
+    )
+
+
+def zoom_to(
+    input: Any,
+    shape: Sequence[int],
+    output: Any = None,
+    order: int = 3,
+    mode: str = "constant",
+    cval: Cval = 0.0,
+    prefilter: bool = True,
+    *,
+    grid_mode: bool = False,
+    keep_edge: bool = False,
+    allow_float32: bool = False,
+    axes: AxesLike = None,
+    device: str | None = None,
+    memory_budget: int | None = None,
+    progress: Progress = None,
+    keys: float | None = None,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
+) -> Any:
+    """Return `input` zoomed to `shape`, which is the result's, or has an entry for each of `axes`.
+
+    Not in SciPy. A shape that is the input's own gives a copy.
+
+    >>> zoom_to([0.0, 4.0], (4,), order=1, mode="nearest", grid_mode=True)
+    array([0., 1., 3., 4.])
+    """
+    input = as_array(input)
+    function = ndimage_function("zoom_to")
+    return function(
+        input,
+        output_shape=whole_shape(input.shape, shape, axes),
+        output=output,
+        grid_mode=grid_mode,
+        keep_edge=keep_edge,
+        device=device,
+        memory_budget=memory_budget,
+        progress=progress,
+        order=order,
+        mode=mode,
+        cval=cval,
+        prefilter=prefilter,
+        allow_float32=allow_float32,
+        axes=axes,
+        keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
         task=None,
     )
 
@@ -435,6 +523,8 @@ def rotate(
     *,
     allow_float32: bool = False,
     keys: float | None = None,
+    labels: str | None = None,
+    nan_policy: str = "propagate",
 ) -> Any:
     """Return `input` turned by `angle` degrees in the plane of two axes.
 
@@ -458,6 +548,8 @@ def rotate(
         allow_float32=allow_float32,
         axes=axes,
         keys=keys,
+        labels=labels,
+        nan_policy=nan_policy,
         task=None,
     )
 

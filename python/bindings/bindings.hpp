@@ -75,6 +75,7 @@ template <class... Values>
 void bind_call(nb::module_& module);
 void bind_core(nb::module_& module);
 void bind_exchange(nb::module_& module);
+void bind_filters(nb::module_& module);
 void bind_image(nb::module_& module);
 void bind_interpolate(nb::module_& module);
 void bind_kept_arrays(nb::module_& module);
@@ -82,6 +83,7 @@ void bind_libraries(nb::module_& module);
 void bind_ndimage(nb::module_& module);
 void bind_nufft(nb::module_& module);
 void bind_operands(nb::module_& module);
+void bind_placement(nb::module_& module);
 void bind_regions(nb::module_& module);
 void bind_regular_grid(nb::module_& module);
 void bind_spline(nb::module_& module);

@@ -180,6 +180,9 @@ class Torch : public Library {
   }
 
   [[nodiscard]] Operand write(nb::handle tensor, int device, StreamHandle stream) const override {
+    if (needs_gradient(tensor))
+      throw InvalidType(
+          "output requires gradients, so batten cannot write into it; use the result instead");
     check(tensor);
     if (is_lazy(tensor)) throw InvalidArgument("output is a lazily conjugated or negated tensor");
     if (!is_true(call_python(tensor.attr("is_inference"_name))))
@@ -283,6 +286,11 @@ const Library& library_of(nb::handle array) {
 bool surely_needs_gradient(nb::handle value) {
   const Torch* const torch = registry().torch;
   return torch != nullptr && torch->is_plain_or_parameter(value) && torch->needs_gradient(value);
+}
+
+bool has_chunks(nb::handle value) {
+  return PyDict_GetItem(registry().by_type.ptr(), value.type().ptr()) == nullptr &&
+         or_stop_at_exit([&] { return nb::hasattr(value, "chunks"_name); });
 }
 
 const Library& numpy() { return library_of(nb::none()); }

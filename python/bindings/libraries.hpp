@@ -49,6 +49,9 @@ class Library {
 /// of one that is: a subclass, or any tensor before batten has met its first.
 [[nodiscard]] bool surely_needs_gradient(nb::handle value);
 
+/// Whether `value` has the attribute that Zarr, HDF5 and Dask arrays have. It is quick for others.
+[[nodiscard]] bool has_chunks(nb::handle value);
+
 template <std::size_t Size>
 struct Literal {
   // NOLINTNEXTLINE(*-avoid-c-arrays): that is the type of a string literal.

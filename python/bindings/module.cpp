@@ -14,6 +14,8 @@ NB_MODULE(_core, module) {
   batten::python::bind_libraries(module);
   batten::python::bind_call(module);
   batten::python::bind_ndimage(module);
+  batten::python::bind_filters(module);
+  batten::python::bind_placement(module);
   batten::python::bind_nufft(module);
   batten::python::bind_regions(module);
   batten::python::bind_regular_grid(module);

@@ -7,6 +7,7 @@
 
 #include "mapping.hpp"
 #include "ndimage_arguments.hpp"
+#include "placement.hpp"
 #include "task_call.hpp"
 
 namespace batten::python {
@@ -154,6 +155,21 @@ nb::object zoom(const GivenOptions& given, Handle input, Handle factors, Handle 
       });
 }
 
+nb::object zoom_to(const GivenOptions& given, Handle input, Handle output_shape, Handle output,
+                   Handle grid_mode, Handle keep_edge, Handle device, Handle memory_budget,
+                   Handle progress, Handle task) {
+  TaskCall call(input, task);
+  call.stream_with(device, memory_budget, progress);
+  auto options = given.converted<ZoomOptions>(call.rank(), is_complex(call.input().type));
+  options.grid_mode = flag("grid_mode", grid_mode);
+  options.keep_edge = flag("keep_edge", keep_edge);
+  return call.run_task(
+      output, checked_shape("shape", output_shape),
+      [&](const Executor& executor, const AnyView& from, const AnyView& to, const Task& kind) {
+        ndimage::zoom_to(executor, from, to, options, kind);
+      });
+}
+
 ndimage::Turn turn_by(Handle angle) {
   if (is_number(angle)) return ndimage::Turn(to_double(angle));
   const auto [degrees, in_float32] =
@@ -185,19 +201,13 @@ nb::object rotate(const GivenOptions& given, Handle input, Handle angle, Handle 
       });
 }
 
-/// `placement` is a batten.ndimage.Placement.
-Placement placement_of(Handle placement, int rank) {
-  const nb::object direction = placement.attr("direction"_name);
-  return {
-      .spacing = floats_per_axis("spacing", placement.attr("spacing"_name), rank),
-      .origin = floats_per_axis("origin", placement.attr("origin"_name), rank),
-      .direction = direction.is_none() ? AffineMap::Matrix() : host_matrix("direction", direction)};
-}
-
 nb::object resample(const GivenOptions& given, Handle input, Handle source, Handle target,
-                    Handle output_shape, Handle output, Handle task) {
-  const TaskCall call(input, task);
-  const SampleOptions options = given.converted(call.rank(), is_complex(call.input().type));
+                    Handle output_shape, Handle output, Handle like, Handle device,
+                    Handle memory_budget, Handle progress, Handle task) {
+  TaskCall call(input, task);
+  call.stream_with(device, memory_budget, progress);
+  SampleOptions options = given.converted(call.rank(), is_complex(call.input().type));
+  options.like = converted_like(like);
   const Placement source_place = placement_of(source, axis_count(call, options));
   const Placement target_place = placement_of(target, axis_count(call, options));
   return call.run_task(
@@ -208,9 +218,10 @@ nb::object resample(const GivenOptions& given, Handle input, Handle source, Hand
 }
 
 nb::object warp(const GivenOptions& given, Handle input, Handle displacement, Handle source,
-                Handle target, Handle output, Handle batched, Handle task) {
+                Handle target, Handle output, Handle batched, Handle like, Handle task) {
   const TaskCall call(input, task);
-  const SampleOptions options = batched_options(given, call, batched);
+  SampleOptions options = batched_options(given, call, batched);
+  options.like = converted_like(like);
   const Operand field = real_operand(call, "displacement"_name, displacement);
   const Placement source_place = placement_of(source, axis_count(call, options));
   const Placement target_place = placement_of(target, axis_count(call, options));
@@ -253,11 +264,15 @@ void bind_ndimage(nb::module_& module) {
                     "memory_budget", "progress");
   def_sampling_task(module, "zoom", &zoom, "zoom", "output", "grid_mode", "keep_edge", "device",
                     "memory_budget", "progress");
+  def_sampling_task(module, "zoom_to", &zoom_to, "output_shape", "output", "grid_mode", "keep_edge",
+                    "device", "memory_budget", "progress");
   def_sampling_task(module, "rotate", &rotate, "angle", "output", "reshape");
-  def_sampling_task(module, "resample", &resample, "source", "target", "output_shape", "output");
+  def_sampling_task(module, "resample", &resample, "source", "target", "output_shape", "output",
+                    "like", "device", "memory_budget", "progress");
   def_sampling_task(module, "grid_sample", &grid_sample, "grid", "align_corners", "output",
                     "batched");
-  def_sampling_task(module, "warp", &warp, "displacement", "source", "target", "output", "batched");
+  def_sampling_task(module, "warp", &warp, "displacement", "source", "target", "output", "batched",
+                    "like");
 }
 
 }  // namespace batten::python

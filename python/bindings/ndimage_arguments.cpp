@@ -73,6 +73,20 @@ Index zoomed_extent(Index length, nb::handle factor) {
   return nb::cast<Index>(call_python(extent.attr("__round__"_name)));
 }
 
+std::string_view name_in(const char* argument, nb::handle value) {
+  if (nb::isinstance<nb::str>(value)) return nb::cast<std::string_view>(value);
+  throw InvalidType(nb::str("{} is {!r}, but must be a name").format(argument, value).c_str());
+}
+
+/// For an argument that names one of two choices. None names the first.
+bool is_second_choice(const char* argument, nb::handle value, const char* first,
+                      const char* second) {
+  const std::string_view name = value.is_none() ? first : name_in(argument, value);
+  if (name != first && name != second)
+    refuse("{} is {!r}, but must be {} or {}", argument, value, first, second);
+  return name == second;
+}
+
 void warn_of_mode(Mode mode) {
   const std::string text = "It is recommended to use mode = grid-" + std::string(to_string(mode)) +
                            " with grid_mode, whose outer positions lie past the end samples";
@@ -197,6 +211,24 @@ Axes GivenOptions::converted_axes(nb::handle axes, int rank) {
 std::optional<double> GivenOptions::converted_keys() const {
   if (keys.is_none()) return std::nullopt;
   return is_number(keys) ? to_double(keys) : to_double(convert_in_python("keys_parameter", keys));
+}
+
+Labels GivenOptions::converted_labels() const {
+  return labels.is_none() ? Labels::none : parse_labels(name_in("labels", labels));
+}
+
+NanPolicy GivenOptions::converted_nan_policy() const {
+  return is_second_choice("nan_policy", nan_policy, "propagate", "local") ? NanPolicy::local
+                                                                          : NanPolicy::propagate;
+}
+
+SampleLike converted_like(nb::handle like) {
+  return is_second_choice("like", like, "scipy", "itk") ? SampleLike::itk : SampleLike::scipy;
+}
+
+std::complex<double> GivenOptions::one_cval(nb::handle cval, bool is_complex) {
+  if (is_number(cval)) return to_double(cval);
+  return nb::cast<std::complex<double>>(convert_in_python("cvals_of", cval, is_complex, false)[0]);
 }
 
 void GivenOptions::convert_cval(bool is_complex, bool has_channels, std::complex<double>& one,

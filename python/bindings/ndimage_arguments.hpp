@@ -70,6 +70,8 @@ struct GivenOptions {
   nb::handle allow_float32;
   nb::handle axes;
   nb::handle keys;
+  nb::handle labels;
+  nb::handle nan_policy;
 
   /// The options for an input of that rank. A complex cval needs `is_complex`.
   template <class Options = SampleOptions>
@@ -79,7 +81,9 @@ struct GivenOptions {
                     .prefilter = flag("prefilter", prefilter),
                     .allow_float32 = flag("allow_float32", allow_float32),
                     .axes = converted_axes(axes, rank),
-                    .keys = converted_keys()};
+                    .keys = converted_keys(),
+                    .labels = converted_labels(),
+                    .nan_policy = converted_nan_policy()};
     convert_cval(is_complex, options.axes.size() > 0 && options.axes.size() < rank, options.cval,
                  options.channel_cvals);
     return options;
@@ -93,14 +97,20 @@ struct GivenOptions {
   [[nodiscard]] static int converted_order(nb::handle order);
   [[nodiscard]] static Mode converted_mode(nb::handle mode);
 
+  [[nodiscard]] static std::complex<double> one_cval(nb::handle cval, bool is_complex);
+
   /// Empty for None, and else counted from the front.
   [[nodiscard]] static Axes converted_axes(nb::handle axes, int rank);
 
  private:
   [[nodiscard]] std::optional<double> converted_keys() const;
+  [[nodiscard]] Labels converted_labels() const;
+  [[nodiscard]] NanPolicy converted_nan_policy() const;
   void convert_cval(bool is_complex, bool has_channels, std::complex<double>& one,
                     std::vector<std::complex<double>>& each) const;
 };
+
+[[nodiscard]] SampleLike converted_like(nb::handle like);
 
 [[nodiscard]] SplineFilterOptions filter_options(nb::handle order, nb::handle mode,
                                                  nb::handle allow_float32, nb::handle axes,
@@ -127,8 +137,8 @@ struct ZoomArguments {
 nb::object set_offset(AffineMap& map, const CallHandle* call, nb::handle offset, int rank,
                       bool batched);
 
-/// An argument that may be None.
-inline auto any(const char* name) { return nb::arg(name).none(); }
+/// An argument that may be None, which it is by default.
+inline auto any(const char* name) { return nb::arg(name).none() = nb::none(); }
 
 /// Binds f(given options, arguments...). In Python the arguments come first, and the options follow
 /// as keywords. `names` are those of the arguments.
@@ -137,11 +147,13 @@ void def_sampling(nb::module_& module, const char* name,
                   Result (*f)(const GivenOptions&, Arguments...), const Names&... names) {
   const auto call = [f](Arguments... arguments, nb::handle order, nb::handle mode, nb::handle cval,
                         nb::handle prefilter, nb::handle allow_float32, nb::handle axes,
-                        nb::handle keys) {
-    return f({order, mode, cval, prefilter, allow_float32, axes, keys}, arguments...);
+                        nb::handle keys, nb::handle labels, nb::handle nan_policy) {
+    return f({order, mode, cval, prefilter, allow_float32, axes, keys, labels, nan_policy},
+             arguments...);
   };
   module.def(name, call, any(names)..., nb::kw_only(), any("order"), any("mode"), any("cval"),
-             any("prefilter"), any("allow_float32"), any("axes"), any("keys"));
+             any("prefilter"), any("allow_float32"), any("axes"), any("keys"), any("labels"),
+             any("nan_policy"));
 }
 
 }  // namespace batten::python

@@ -1,16 +1,12 @@
 // What batten.ndimage.Resampling is made of.
 #include <utility>
 
-#include "ndimage_arguments.hpp"
+#include "task_call.hpp"
 
 namespace batten::python {
 namespace {
 
 namespace ndimage = detail::ndimage;
-
-struct Operation {
-  ndimage::SharedOperation shared;
-};
 
 // A plan knows no type, so it takes any cval, and computing a region checks that.
 
@@ -54,8 +50,9 @@ nb::list input_region(const Operation& operation, nb::handle origin, nb::handle 
 }
 
 nb::object compute_region(const Operation& operation, nb::handle block, nb::handle origin,
-                          nb::handle shape, nb::handle output, bool widens) {
-  const CallHandle call = CallHandle::on(block, "block"_name);
+                          nb::handle shape, nb::handle output, bool widens, nb::handle device) {
+  CallHandle call = CallHandle::on(block, "block"_name);
+  call.stream_with(device, nb::none(), nb::none());
   const Region region{per_axis<Index>(origin), per_axis<Index>(shape)};
   const auto work = [&](const Executor& executor, const auto& from, const auto& to) {
     ndimage::compute_region(executor, *operation.shared, from, region, to);
@@ -71,9 +68,13 @@ void bind_regions(nb::module_& module) {
                    [](const Operation& o) { return to_tuple(input_shape(*o.shared)); })
       .def_prop_ro("output_shape",
                    [](const Operation& o) { return to_tuple(output_shape(*o.shared)); })
+      .def("largest_block",
+           [](const Operation& o, nb::handle shape) {
+             return to_tuple(largest_block(*o.shared, per_axis<Index>(shape)));
+           })
       .def("input_region", &input_region)
       .def("compute", &compute_region, any("block"), any("origin"), any("shape"), any("output"),
-           nb::arg("widens"));
+           nb::arg("widens") = false, any("device"));
   def_sampling(module, "plan_zoom", &plan_zoom, "input_shape", "zoom", "grid_mode", "keep_edge");
   def_sampling(module, "plan_shift", &plan_shift, "input_shape", "shift");
   def_sampling(module, "plan_affine", &plan_affine, "input_shape", "matrix", "offset",

@@ -30,7 +30,16 @@ nb::object TaskCall::run_derivative(nb::handle output, const Shape& shape,
   if (is_task(task_, "adjoint"_name)) return run_adjoint(output, shape, work);
   if (is_task(task_, "gradient"_name)) return run_gradient(work);
   if (is_task(task_, "tangent"_name)) return run_tangent(output, shape, work);
+  if (is_task(task_, "plan"_name)) return plan(output, shape, work);
   return to_tuple(shape);
+}
+
+nb::object TaskCall::plan(nb::handle output, const Shape& shape, const TaskWork& work) const {
+  Operation operation;
+  const AnyView result{
+      .type = element_type_of(output), .shape = shape, .strides = Strides::filled(shape.size(), 0)};
+  work(cpu(1), input(), result, {.kind = Task::Kind::plan, .planned = &operation.shared});
+  return nb::cast(operation);
 }
 
 nb::object TaskCall::run_adjoint(nb::handle output, const Shape& shape,

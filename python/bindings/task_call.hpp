@@ -3,14 +3,21 @@
 
 #include <exception>
 #include <functional>
+#include <tuple>
 
 #include "ndimage_arguments.hpp"
 
 namespace batten::python {
 
+/// What batten.ndimage.Resampling is made of.
+struct Operation {
+  detail::ndimage::SharedOperation shared;
+};
+
 /// Its `task` is None for the call itself, or one of these tuples:
 ///
 ///   ("shape",)                                  returns the output's shape, and computes nothing
+///   ("plan",)                                   returns an Operation, and computes nothing
 ///   ("adjoint", input_shape)                    its array holds values in the output's place
 ///   ("gradient", upstream, parameter, offsets)  returns a gradient like each of two operands
 ///   ("tangent", parameter, offsets)             takes the change in each of two arrays
@@ -48,6 +55,7 @@ class TaskCall : public CallHandle {
                                           const TaskWork& work) const;
   [[nodiscard]] nb::object run_adjoint(nb::handle output, const Shape& shape,
                                        const TaskWork& work) const;
+  [[nodiscard]] nb::object plan(nb::handle output, const Shape& shape, const TaskWork& work) const;
   [[nodiscard]] nb::object run_gradient(const TaskWork& work) const;
   [[nodiscard]] nb::object run_tangent(nb::handle output, const Shape& shape,
                                        const TaskWork& work) const;
@@ -61,26 +69,28 @@ using HandleFor = nb::handle;
 
 /// Binds f(arguments...), whose names are given.
 ///
-/// f refuses an array that PyTorch or JAX follows, and batten._tracing then looks at the arguments,
-/// to make the call in a way that the framework can see. So other calls pay nothing. An exception
-/// costs several launches, so a tensor that plainly needs gradients goes there at once.
+/// f refuses an array that PyTorch or JAX follows, and an output that is stored in chunks. Python
+/// then looks at the arguments, and may make the call in another way. So other calls pay nothing.
+/// An exception costs several launches, so a tensor that plainly needs gradients goes there at
+/// once. So does an input in chunks, which f would read whole.
 template <class F, class... Names>
 void def_task(nb::module_& module, const char* name, F f, Names... names) {
   const auto call = [=](HandleFor<Names>... arguments) -> nb::object {
-    const auto call_if_followed = [&] {
+    const auto redirect = [&] {
       nb::dict given;
       ((given[names] = arguments), ...);
-      return convert_in_python("call_if_followed", name, given);
+      return convert_in_python("redirect", name, given);
     };
-    if ((surely_needs_gradient(arguments) || ...)) {
-      if (nb::object followed = call_if_followed(); !followed.is_none()) return followed;
+    const nb::handle input = std::get<0>(std::tie(arguments...));
+    if ((surely_needs_gradient(arguments) || ...) || has_chunks(input)) {
+      if (nb::object result = redirect(); !result.is_none()) return result;
     }
     try {
       return f(arguments...);
     } catch (const std::exception&) {
-      nb::object followed = call_if_followed();
-      if (followed.is_none()) throw;
-      return followed;
+      nb::object result = redirect();
+      if (result.is_none()) throw;
+      return result;
     }
   };
   module.def(name, call, any(names)...);
@@ -91,11 +101,13 @@ template <class F, class... Names>
 void def_sampling_task(nb::module_& module, const char* name, F f, Names... names) {
   const auto call = [f](nb::handle input, nb::handle order, nb::handle mode, nb::handle cval,
                         nb::handle prefilter, nb::handle allow_float32, nb::handle axes,
-                        nb::handle keys, auto... arguments) {
-    return f({order, mode, cval, prefilter, allow_float32, axes, keys}, input, arguments...);
+                        nb::handle keys, nb::handle labels, nb::handle nan_policy,
+                        auto... arguments) {
+    return f({order, mode, cval, prefilter, allow_float32, axes, keys, labels, nan_policy}, input,
+             arguments...);
   };
   def_task(module, name, call, "input", "order", "mode", "cval", "prefilter", "allow_float32",
-           "axes", "keys", names..., "task");
+           "axes", "keys", "labels", "nan_policy", names..., "task");
 }
 
 }  // namespace batten::python

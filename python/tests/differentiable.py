@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from batten import adjoint, interpolate, ndimage, nufft
+from batten import adjoint, interpolate, ndimage, nufft, transform
 from batten.ndimage import Placement
 
 RANDOM = np.random.default_rng(1)
@@ -58,6 +58,19 @@ SAMPLING = {
     "spline_filter": Case(ndimage.spline_filter, IMAGE),
     "spline_filter1d": Case(lambda x: ndimage.spline_filter1d(x, 5, 0, mode="reflect"), IMAGE),
     "zoom": Case(lambda x: ndimage.zoom(x, (1.5, 0.8), mode="grid-constant", cval=2.0), IMAGE),
+    "gaussian_filter": Case(
+        lambda x: ndimage.gaussian_filter(x, (0.8, 2), (1, 0), mode="constant", cval=2.0), IMAGE
+    ),
+    "zoom_to": Case(lambda x: ndimage.zoom_to(x, (7,), axes=1), IMAGE),
+    "resize": Case(lambda x: transform.resize(x, (2, 7)), IMAGE),
+    "resize_local_mean": Case(lambda x: transform.resize_local_mean(x, (3, 3)), IMAGE),
+    "downscale_local_mean": Case(lambda x: transform.downscale_local_mean(x, 2, 1.0), IMAGE),
+    "like itk": Case(
+        lambda x: ndimage.resample(
+            x, Placement(), Placement(0.7, -0.7), (7, 8), cval=1.0, like="itk"
+        ),
+        IMAGE,
+    ),
     "rotate": Case(lambda x: ndimage.rotate(x, 25.0, order=1, cval=-1.0), IMAGE),
     "resample": Case(
         lambda x: ndimage.resample(x, SCAN, Placement(), (3, 4), mode="nearest"), IMAGE

@@ -8,7 +8,7 @@ import scipy.ndimage
 from numpy.testing import assert_allclose, assert_array_equal
 
 import batten
-from batten import adjoint, interpolate, ndimage
+from batten import adjoint, interpolate, ndimage, transform
 
 RANDOM = np.random.default_rng(0)
 SHAPE = (4, 5)
@@ -74,8 +74,10 @@ def test_the_transpose_of_battens_own_matrix(name, arguments, options):
 
 @pytest.mark.parametrize("name", adjoint.__all__)
 def test_the_further_parameters_are_the_forward_calls(name):
-    forward = list(inspect.signature(getattr(ndimage, name)).parameters.values())[1:]
-    whole = [each for each in forward if each.name not in ("device", "memory_budget", "progress")]
+    module = transform if name in transform.__all__ else ndimage
+    forward = list(inspect.signature(getattr(module, name)).parameters.values())[1:]
+    lacked = ("device", "memory_budget", "progress", "labels", "nan_policy")
+    whole = [each for each in forward if each.name not in lacked]
     assert list(inspect.signature(getattr(adjoint, name)).parameters.values())[2:] == whole
 
 

@@ -87,7 +87,7 @@ def test_crop_offsets(rounding, offsets):
         (IMAGE, (4, 4, 3), {}, r"one number or \(height, width\)"),
         (IMAGE, 10**30, {}, "no image can have"),
         (IMAGE, (4, 4), {"max_size": 9}, "max_size is set"),
-        (IMAGE, 4, {"like": "torch"}, "pillow, pillow13, opencv"),
+        (IMAGE, 4, {"like": "vips"}, "pillow, pillow13, opencv, torch"),
         (IMAGE, 4, {"filter": "sharp"}, "nearest, box, bilinear, hamming, bicubic, lanczos$"),
         (IMAGE, 4, {"filter": 2, "like": "opencv"}, "linear_exact, cubic, area, lanczos4$"),
         (IMAGE, 4, {"output": "float64"}, "output is float64"),

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import batten
-from batten import interpolate, ndimage, nufft
+from batten import interpolate, ndimage, nufft, transform
 from differentiable import AXES, CASES, IMAGE, POINTS, QUERIES, SITES
 from places import gpu_library
 
@@ -133,3 +133,19 @@ def test_shard_map_sums_the_gradient_of_a_shared_array():
     assert mesh.size == 2
     assert_array_equal(in_lines, [[0, 0.5, 0.5, 0]] * 2)
     assert_array_equal(in_at, [[11]])
+
+
+def test_an_interpolator_takes_traced_queries():
+    xi = jnp.asarray(QUERIES[:2])
+    for interpolator in (
+        interpolate.RegularGridInterpolator(AXES, jnp.asarray(IMAGE)),
+        interpolate.LinearNDInterpolator(jnp.asarray(SITES), jnp.asarray(IMAGE)),
+    ):
+        assert_allclose(jax.jit(lambda at, f=interpolator: f(at))(xi), interpolator(xi))
+
+
+def test_an_argmax_passes_no_gradient_on():
+    def loss(logits):
+        return (transform.resize_argmax(logits, (2,)) * logits[0]).sum()
+
+    assert jax.grad(loss)(jnp.array([[0.0, 2.0], [1.0, 1.0]])).tolist() == [[1, 0], [0, 0]]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import batten
-from batten import adjoint, interpolate, ndimage, nufft
+from batten import adjoint, interpolate, ndimage, nufft, transform
 from differentiable import AXES, CASES, IMAGE, POINTS, QUERIES, SAMPLING, SITES
 from places import gpu_library
 
@@ -150,6 +150,15 @@ def test_values_that_were_first_read_without_gradients_have_them_later(make):
     assert interpolator.values.requires_grad
 
 
+@pytest.mark.parametrize("options", [{"order": 3}, {"mode": "constant", "cval": -9.0}], ids=str)
+def test_a_resize_that_clips_has_the_gradient_of_what_it_returns(options, put):
+    def call(x):
+        return transform.resize(x, (11, 13), **options)
+
+    close(call(*tracked([put(IMAGE)])), call(put(IMAGE)))
+    assert torch.autograd.gradcheck(call, tracked([put(IMAGE)]))
+
+
 def test_vmap_nests(put):
     def call(x):
         return ndimage.zoom(x, 2)
@@ -282,6 +291,29 @@ def test_objects_are_differentiable_in_their_values(put):
     close(gradients(compiled, [put(IMAGE)]), gradients(weights.apply, [put(IMAGE)]))
 
 
+def test_objects_that_were_built_before_work_inside_func(put):
+    image, xi, at = put(IMAGE), put(QUERIES[:2]), put(POINTS)
+    spline = ndimage.Spline(image, mode="mirror")
+    want = torch.func.grad(lambda x: ndimage.map_coordinates(image, x, mode="mirror").sum())(at)
+    with torch.inference_mode():
+        torch.func.vmap(spline.sample)(at[None])
+    close(torch.func.grad(lambda x: spline.sample(x).sum())(at), want)
+    close(torch.autograd.grad(spline.sample(at.requires_grad_()).sum(), at)[0], want)
+    for interpolator in (
+        interpolate.RegularGridInterpolator(AXES, image),
+        interpolate.LinearNDInterpolator(put(SITES), image),
+    ):
+        values = interpolator(xi)
+        close(torch.func.grad(lambda w, f=interpolator: (w * f(xi)).sum())(values), values)
+        close(torch.func.vmap(interpolator)(xi[:, None])[:, 0], values)
+
+
+def test_a_long_list_of_tensors_has_gradients():
+    rows = tracked(torch.tensor(np.tile(IMAGE, (3, 1))).unbind())
+    got = torch.autograd.grad(ndimage.zoom(list(rows), 2).sum(), rows)
+    close(torch.stack(got).numpy(), adjoint.zoom(np.ones((24, 10)), (12, 5), 2))
+
+
 def test_a_backward_pass_uses_the_points_of_its_forward_pass(put):
     x, c = put(POINTS[0]), put(POINTS[1] + 1j)
     want = gradients(lambda x, c: nufft.nufft1d1(x, c, 5, eps=1e-12), [x, c])
@@ -306,6 +338,12 @@ def test_a_backward_pass_uses_the_points_of_its_forward_pass(put):
         (lambda x: ndimage.zoom(x, 2, np.uint8), "output is uint8"),
         (lambda x: ndimage.map_coordinates(x.detach().int(), x[:2]), "output is int32"),
         (lambda x: ndimage.shift(x, 1, torch.empty(4, 5)), "output is an array"),
+        (
+            lambda x: ndimage.map_coordinates(x.detach().int(), x[:2], float, 1, labels="lowest"),
+            "labels have none",
+        ),
+        (lambda x: ndimage.shift(x.detach(), 1, x), "output requires gradients"),
+        (lambda x: ndimage.shift(x, 1, nan_policy="local"), "nan_policy"),
         (lambda x: ndimage.shift(x, 1, memory_budget=1 << 20), "memory_budget"),
         (lambda x: ndimage.shift(x, 1, cval=x[0, 0]), "cval.*requires gradients"),
         (lambda x: ndimage.shift(x.detach(), 1, cval=x[0, 0]), "cval.*requires gradients"),

@@ -15,7 +15,7 @@ namespace batten {
 namespace detail::image {
 namespace {
 
-constexpr std::array<std::string_view, 3> kLikeNames{"pillow", "pillow13", "opencv"};
+constexpr std::array<std::string_view, 4> kLikeNames{"pillow", "pillow13", "opencv", "torch"};
 constexpr std::array<std::string_view, 14> kFilterNames{
     "nearest", "box",           "bilinear", "hamming",      "bicubic", "lanczos", "mks2013",
     "mks2021", "nearest_exact", "linear",   "linear_exact", "cubic",   "area",    "lanczos4"};
@@ -23,6 +23,8 @@ constexpr std::array<std::string_view, 14> kFilterNames{
 bool has_filter(ResizeLike like, ResizeFilter filter) {
   using enum ResizeFilter;
   if (like == ResizeLike::opencv) return filter == nearest || filter >= nearest_exact;
+  if (like == ResizeLike::torch)
+    return filter == nearest || filter == bilinear || filter == bicubic;
   return filter <= (like == ResizeLike::pillow13 ? mks2021 : lanczos);
 }
 
@@ -60,19 +62,23 @@ void check_box(const ImageBox& box, const ImageSize& image) {
 
 void check_resize(const ResizeOptions& options, ElementType type, int channels) {
   using enum ElementType;
-  require(options.like <= ResizeLike::opencv, "like is ", static_cast<int>(options.like),
+  require(options.like <= ResizeLike::torch, "like is ", static_cast<int>(options.like),
           ", which is none of the libraries");
-  const bool is_pillow = options.like != ResizeLike::opencv;
+  const bool is_pillow = options.like <= ResizeLike::pillow13;
+  const bool is_torch = options.like == ResizeLike::torch;
+  const char* const library = is_torch ? "PyTorch" : "OpenCV";
   const auto filter = static_cast<std::size_t>(filter_of(options));
   static_cast<void>(parse_resize_filter(
       options.like, filter < kFilterNames.size() ? kFilterNames.at(filter) : "?"));
-  require(type == uint8 || type == uint16 || type == float32 || (type == int32 && is_pillow),
-          "images are ", name_of(type), ", but like=", like_name(options.like),
-          " takes uint8, uint16, ", is_pillow ? "int32 " : "", "or float32");
-  require(is_pillow || !options.box, "box is set, but OpenCV has none; slice the images instead");
+  require(type == uint8 || (type == uint16 && !is_torch) || type == float32 ||
+              (type == int32 && is_pillow),
+          "images are ", name_of(type), ", but like=", like_name(options.like), " takes uint8",
+          is_torch ? " " : ", uint16, ", is_pillow ? "int32 " : "", "or float32");
+  require(is_pillow || !options.box, "box is set, but ", library,
+          " has none; slice the images instead");
   for (const auto& [name, is_set] : {std::pair("alpha", options.alpha),
                                      std::pair("reducing_gap", options.reducing_gap.has_value())}) {
-    require(!is_set || is_pillow, name, " is set, but OpenCV has no such option");
+    require(!is_set || is_pillow, name, " is set, but ", library, " has no such option");
     require(!is_set || type == uint8, name, " needs uint8 images, not ", name_of(type));
   }
   require(!options.alpha || channels == 2 || channels == 4, "alpha needs 2 or 4 channels, not ",
@@ -233,7 +239,7 @@ std::vector<AnyView> checked_outputs(const Executor& executor, const Images& ima
 ResizeLike parse_resize_like(std::string_view name) {
   const auto* const found = std::ranges::find(detail::image::kLikeNames, name);
   detail::require(found != detail::image::kLikeNames.end(), "like is '", name,
-                  "', but must be one of pillow, pillow13, opencv");
+                  "', but must be one of pillow, pillow13, opencv, torch");
   return static_cast<ResizeLike>(found - detail::image::kLikeNames.begin());
 }
 

@@ -58,15 +58,6 @@ struct Extent {
   }
 };
 
-Stage filter_stage(ElementType type, const AxisRule& rows, const AxisRule& columns) {
-  Stage stage{Scheme::pillow, rows, columns};
-  for (AxisRule* const axis : {&stage.rows, &stage.columns}) {
-    axis->format = type == ElementType::uint8 ? WeightFormat::int32 : WeightFormat::float64;
-    axis->fraction_bits = type == ElementType::uint8 ? kPillowBits : 0;
-  }
-  return stage;
-}
-
 Stage nearest_stage(ElementType type, const Extent& y, const Extent& x) {
   const TapRule rule =
       type == ElementType::uint16 ? TapRule::centred_nearest : TapRule::stepped_nearest;
@@ -101,6 +92,15 @@ void add_passes(const ResizeRequest& request, const Extent& y, const Extent& x,
 }
 
 }  // namespace
+
+Stage filter_stage(ElementType type, const AxisRule& rows, const AxisRule& columns) {
+  Stage stage{Scheme::pillow, rows, columns};
+  for (AxisRule* const axis : {&stage.rows, &stage.columns}) {
+    axis->format = type == ElementType::uint8 ? WeightFormat::int32 : WeightFormat::float64;
+    axis->fraction_bits = type == ElementType::uint8 ? kPillowBits : 0;
+  }
+  return stage;
+}
 
 std::vector<Stage> pillow_stages(const ResizeRequest& request) {
   const ResizeOptions& options = *request.options;

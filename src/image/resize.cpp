@@ -86,14 +86,20 @@ void keep_centre(std::vector<Stage>& stages, const ImageSize& crop, CropRounding
   last.tail -= last.columns.first_kept * channels;
 }
 
+std::vector<Stage> stages_of_library(const ResizeRequest& request) {
+  switch (request.options->like) {
+    case ResizeLike::opencv: return {opencv_stage(request)};
+    case ResizeLike::torch: return {torch_stage(request)};
+    default: return pillow_stages(request);
+  }
+}
+
 std::vector<Stage> stages_for(const AnyView& batch, const ImageRecipe& recipe) {
   const ImageSize from{batch.shape[1], batch.shape[2]};
   const ResizeRequest request{
       batch.type,           static_cast<int>(batch.shape[3]), from,
       recipe.size.of(from), filter_of(recipe.resize),         &recipe.resize};
-  std::vector<Stage> stages = recipe.resize.like == ResizeLike::opencv
-                                  ? std::vector{opencv_stage(request)}
-                                  : pillow_stages(request);
+  std::vector<Stage> stages = stages_of_library(request);
   if (recipe.preprocess && recipe.preprocess->crop)
     keep_centre(stages, *recipe.preprocess->crop, recipe.preprocess->crop_rounding,
                 request.channels);

@@ -45,10 +45,14 @@ struct Stage {
   return {Scheme::pick, unchanged_axis(size.height), unchanged_axis(size.width)};
 }
 
+/// Both passes in Pillow's arithmetic.
+[[nodiscard]] Stage filter_stage(ElementType type, const AxisRule& rows, const AxisRule& columns);
+
 /// One stage for both passes, or the vertical pass and then the horizontal. Under reducing_gap, a
 /// pillow_reduce may come first.
 [[nodiscard]] std::vector<Stage> pillow_stages(const ResizeRequest& request);
 
 [[nodiscard]] Stage opencv_stage(const ResizeRequest& request);
+[[nodiscard]] Stage torch_stage(const ResizeRequest& request);
 
 }  // namespace batten::detail::image

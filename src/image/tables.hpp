@@ -1,32 +1,30 @@
-// Axis tables in an executor's memory, and the cache that keeps them between calls.
+// Axis tables in an executor's memory.
 #pragma once
 
 #include <optional>
-#include <span>
-#include <vector>
 
-#include <batten/core/detail/buffer.hpp>
-#include <batten/core/detail/lifetimes.hpp>
-
+#include "src/core/table_cache.hpp"
 #include "src/image/taps.hpp"
 
 namespace batten::detail::image {
 
-/// The cache holds no more than this, over all devices. When it is full, it starts again.
-inline constexpr Index kTableCacheBytes = Index{32} << 20;
-
-/// The table for each of a call's rules. They are valid for the work that is put on the executor's
-/// stream while this lives, whatever the cache drops. Nothing waits.
-class Tables {
+/// The Layout of an AxisTable.
+class AxisLayout {
  public:
-  Tables(const Executor& executor, std::span<const AxisRule> rules);
+  using Rule = AxisRule;
+  using Table = AxisTable;
 
-  [[nodiscard]] const AxisTable& operator[](std::size_t rule) const { return tables_[rule]; }
+  AxisLayout(const AxisRule& rule, const Executor& executor, TableBytes& bytes);
+
+  [[nodiscard]] AxisTable in(const std::byte* memory) const;
 
  private:
-  std::vector<AxisTable> tables_;
-  std::optional<Loan> loan_;  // Of the memory of those that are in the cache.
-  Buffer<std::byte> own_;     // The memory of the others.
+  AxisTable table_{};
+  Index spans_;
+  Index weights_;
+  std::optional<Index> quads_;
 };
+
+using Tables = CachedTables<AxisLayout>;
 
 }  // namespace batten::detail::image

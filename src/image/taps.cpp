@@ -10,6 +10,7 @@ double scale_of(const AxisRule& rule) {
     case TapRule::identity: return 1;
     case TapRule::blocks: return rule.block;
     case TapRule::pillow_filter:
+    case TapRule::torch_filter:
     case TapRule::centred_nearest: return pillow_scale(rule);
     case TapRule::stepped_nearest:
       return rule.filter == ResizeFilter::nearest ? pillow_scale(rule) : rule.high / rule.outputs;
@@ -36,6 +37,11 @@ void add_outputs(const AxisRule& rule, int begin, int end, AxisTaps& taps) {
         const int first = origin + i * rule.block;
         return {first, std::min(rule.block, static_cast<int>(rule.high) - first)};
       }
+      case TapRule::torch_nearest: {
+        const float ratio = static_cast<float>(rule.inputs) / static_cast<float>(rule.outputs);
+        return {std::min(rule.inputs - 1, static_cast<int>(static_cast<float>(i) * ratio)), 1};
+      }
+      case TapRule::torch_filter:
       case TapRule::pillow_filter: return pillow_taps(rule, i, taps.weights);
       case TapRule::stepped_nearest: return nearest_to(rule, stepped);
       case TapRule::centred_nearest: return nearest_to(rule, taps.scale * (i + 0.5) + rule.low);
@@ -54,6 +60,8 @@ AxisTaps taps_of(const AxisRule& rule) {
   add_outputs(rule, begin, std::min(rule.outputs, rule.first_kept + rule.kept), taps);
   taps.spans.insert(taps.spans.begin(), begin - rule.first_kept, {taps.spans.front().first, 0});
   taps.spans.resize(rule.kept, {taps.spans.back().end(), 0});
+  if (rule.rule == TapRule::torch_filter && rule.format == WeightFormat::int32)
+    round_like_torch(rule, taps.weights);
   return taps;
 }
 

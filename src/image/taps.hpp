@@ -19,6 +19,8 @@ enum class TapRule : std::uint8_t {
   opencv_interpolation,
   opencv_linear_exact,
   opencv_area,
+  torch_filter,
+  torch_nearest,
 };
 
 enum class WeightFormat : std::uint8_t { none, int16, int32, float32, float64 };
@@ -56,6 +58,9 @@ struct AxisTaps {
 
 [[nodiscard]] TapSpan pillow_taps(const AxisRule& rule, int output, std::vector<double>& weights);
 [[nodiscard]] TapSpan opencv_taps(const AxisRule& rule, int output, std::vector<double>& weights);
+
+/// Rounds the weights of a torch_filter as PyTorch does for uint8.
+void round_like_torch(const AxisRule& rule, std::vector<double>& weights);
 
 /// How far one of Pillow's filters reaches from its centre.
 [[nodiscard]] double support_of(ResizeFilter filter);

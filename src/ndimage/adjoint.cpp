@@ -7,6 +7,7 @@
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
 #include "src/core/staging.hpp"
+#include "src/ndimage/line_operation.hpp"
 #include "src/ndimage/passes.hpp"
 #include "src/ndimage/separable.hpp"
 #include "src/ndimage/spreading.hpp"
@@ -111,6 +112,25 @@ void maps_adjoint(const Executor& executor, const Operation& operation, const An
               });
 }
 
+void tables_adjoint(const Executor& executor, const PerAxis<AxisRule>& rules, const AnyView& values,
+                    const AnyView& result, Settings settings) {
+  settings.prefilter = false;  // The tables hold it.
+  run_adjoint(executor, values, result, settings, 0, [&](const AnyView& from, const AnyView& to) {
+    transpose_lines(executor, rules, from, to, settings);
+  });
+}
+
+void lines_adjoint(const Executor& executor, const Operation& operation, const AnyView& values,
+                   const AnyView& result, const Settings& settings) {
+  if (!has_outsized_tables(operation))
+    return tables_adjoint(executor, operation.rules, values, result, settings);
+  const PerAxis<AxisRule> smoothing = smoothing_of(operation);
+  if (smoothing.empty()) return maps_adjoint(executor, operation, values, result, settings);
+  const Storage spread(executor, result.shape, settings.working_type_for(values.type));
+  maps_adjoint(executor, operation, values, spread.view(), settings);
+  tables_adjoint(executor, smoothing, spread.view(), result, settings);
+}
+
 }  // namespace
 
 void gather_adjoint(const Executor& executor, const AnyView& values, const Positions& positions,
@@ -127,6 +147,8 @@ void operation_adjoint(const Executor& executor, const Operation& operation, con
     case Operation::Kind::copy: return copy(executor, values, result);
     case Operation::Kind::filter: return filter_adjoint(executor, values, result, settings);
     case Operation::Kind::maps: return maps_adjoint(executor, operation, values, result, settings);
+    case Operation::Kind::lines:
+      return lines_adjoint(executor, operation, values, result, settings);
     default:
       return gather_adjoint(executor, values, *operation.matrix,
                             layout_of(result.rank(), settings.axes, values.rank()), result,

@@ -46,9 +46,37 @@ std::string_view to_string(Mode mode) {
   return kModeNames.at(static_cast<std::size_t>(mode));
 }
 
+Labels parse_labels(std::string_view name) {
+  constexpr std::array<std::string_view, 3> kNames{"nearest", "lowest", "majority"};
+  const auto* const found = std::ranges::find(kNames, name);
+  detail::require(found != kNames.end(), "labels is '", name,
+                  "', but must be one of nearest, lowest and majority");
+  return static_cast<Labels>(found - kNames.begin() + 1);
+}
+
 namespace detail::ndimage {
 
 namespace {
+
+void check_rules(const SampleOptions& options) {
+  require(options.labels <= Labels::majority, "labels is ", static_cast<int>(options.labels),
+          ", which is none of the rules");
+  require(options.nan_policy <= NanPolicy::local, "nan_policy is ",
+          static_cast<int>(options.nan_policy), ", which is none of the policies");
+  require(options.like <= SampleLike::itk, "like is ", static_cast<int>(options.like),
+          ", which is none of the libraries");
+  require(options.labels == Labels::none || options.order == 1, "labels is set and order is ",
+          options.order, ", but labels need order 1");
+  require(options.like == SampleLike::scipy || options.mode == Mode::constant,
+          "like is itk and mode is ", to_string(options.mode),
+          ", but ITK has its own edges, so mode must be left as constant");
+}
+
+/// ITK clamps the taps of a line, and mirrors those of a B-spline.
+Mode mode_of_taps(const SampleOptions& options) {
+  if (options.like == SampleLike::scipy) return options.mode;
+  return options.order <= 1 ? Mode::nearest : Mode::mirror;
+}
 
 void check_keys(const SampleOptions& options) {
   if (!options.keys) return;
@@ -73,7 +101,11 @@ int channel_axis_of(const Shape& input, const Settings& settings) {
 
 }  // namespace
 
-Cubics Settings::cubic() const {
+std::pair<double, double> itk_bounds(double last) {
+  return {-0.5, std::nextafter(last + 0.5, 0.0)};
+}
+
+Cubics cubics_for(std::optional<double> keys) {
   return keys ? Cubics{Cubic<float>::keys(*keys), Cubic<double>::keys(*keys)} : Cubics{};
 }
 
@@ -117,16 +149,21 @@ Settings settings_for(const Shape& input, const SampleOptions& options) {
           ", but must be from 0 to 5");
   check_mode(options.mode);
   check_keys(options);
-  Settings settings{.order = options.order,
-                    .mode = options.mode,
-                    .cval = options.cval,
-                    .prefilter = options.prefilter && options.order >= 2 && !options.keys,
-                    .float32 = options.allow_float32 && options.order > 0,
-                    .axes = interpolated_axes(options, input.size()),
-                    .keys = options.keys,
-                    .batched = options.batched,
-                    .channel_cvals = options.channel_cvals,
-                    .channel_axis = 0};
+  check_rules(options);
+  Settings settings{
+      .order = options.order,
+      .mode = mode_of_taps(options),
+      .cval = options.cval,
+      .prefilter = options.prefilter && options.order >= 2 && !options.keys,
+      .float32 = options.allow_float32 && options.order > 0 && options.labels == Labels::none,
+      .axes = interpolated_axes(options, input.size()),
+      .keys = options.keys,
+      .batched = options.batched,
+      .channel_cvals = options.channel_cvals,
+      .channel_axis = 0,
+      .labels = options.labels,
+      .keeps_holes_local = options.nan_policy == NanPolicy::local,
+      .has_itk_edges = options.like == SampleLike::itk};
   if (!options.channel_cvals.empty()) settings.channel_axis = channel_axis_of(input, settings);
   settings.float32 = settings.float32 && std::ranges::all_of(settings.cvals(), suits_float32);
   return settings;
@@ -137,9 +174,14 @@ Settings fitted_to(const Executor& executor, const AnyView& input, Settings sett
   for (const std::complex<double> cval : settings.cvals()) {
     require(is_complex(input.type) || cval.imag() == 0, "cval is ", cval,
             ", but must be real for an input of ", name_of(input.type));
+    require(settings.labels == Labels::none || std::isfinite(cval.real()), "cval is ", cval.real(),
+            ", but a label must be finite");
   }
   if (input.type == ElementType::float64 || input.type == ElementType::complex128)
     settings.float32 = false;
+  require(settings.labels == Labels::none || is_integer(input.type),
+          "labels is set, but the input is ", name_of(input.type), ", and labels must be integers");
+  settings.keeps_holes_local = settings.keeps_holes_local && !is_integer(input.type);
   return settings;
 }
 
@@ -149,6 +191,12 @@ Settings check_call(const Executor& executor, const AnyView& input, const Sample
 
 void refuse_batched(const SampleOptions& options, std::string_view call) {
   require(!options.batched, "batched is set, but ", call, " takes no parameters for each item");
+}
+
+void refuse_derivatives(const Settings& settings) {
+  require(settings.labels == Labels::none, "labels is set, but labels have no gradient or adjoint");
+  require(!settings.keeps_holes_local,
+          "nan_policy is local, but such a call has no gradient or adjoint");
 }
 
 void check_items(std::string_view name, const Shape& shape, const Shape& input) {
@@ -170,6 +218,22 @@ bool split_into_words(AnyView& input, AnyView& output, Settings& settings) {
   std::ranges::for_each(settings.channel_cvals, split);
   input.type = output.type = word_pair;
   return true;
+}
+
+Shape with_extents_of(const Shape& input, const Shape& output, const Axes& axes) {
+  require(output.size() == input.size(), "output has shape ", output,
+          ", but must have the input's rank ", input.size());
+  Shape shape = input;
+  for (const int axis : interpolated_axes(axes, input.size())) shape[axis] = output[axis];
+  return shape;
+}
+
+AnyView at_least_rank_1(AnyView view) {
+  if (view.rank() == 0) {
+    view.shape = {1};
+    view.strides = {0};
+  }
+  return view;
 }
 
 PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values, int count) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <batten/core/detail/any_view.hpp>
@@ -29,6 +30,12 @@ struct BlockPlace {
   Shape origin;  ///< The output's.
 };
 
+/// Keys' cubic with that parameter, or else the B-spline's.
+[[nodiscard]] Cubics cubics_for(std::optional<double> keys);
+
+/// The least and the greatest position that ITK takes to be inside an axis with that last index.
+[[nodiscard]] std::pair<double, double> itk_bounds(double last);
+
 /// A call's options, checked against its input.
 struct Settings {
   int order;
@@ -45,6 +52,10 @@ struct Settings {
   std::vector<std::complex<double>> channel_cvals;
   int channel_axis;
 
+  Labels labels = Labels::none;
+  bool keeps_holes_local = false;  ///< Under NanPolicy::local. False once fitted to integers.
+  bool has_itk_edges = false;      ///< `mode` is then that of ITK's taps.
+
   Index scratch_limit = kScratchLimit;
   const BlockPlace* place = nullptr;  ///< Null if the arrays are whole.
 
@@ -54,7 +65,13 @@ struct Settings {
 
   [[nodiscard]] Index origin(int axis) const { return place != nullptr ? place->origin[axis] : 0; }
 
-  [[nodiscard]] Cubics cubic() const;
+  /// Whether an output of that type takes truncated values, which an input of that type needs.
+  [[nodiscard]] bool truncates(ElementType input, ElementType output) const {
+    const bool only_moves = is_integer(input) && (order == 0 || labels != Labels::none);
+    return has_itk_edges && is_integer(output) && !only_moves;
+  }
+
+  [[nodiscard]] Cubics cubic() const { return cubics_for(keys); }
 
   /// For the real (0) or imaginary (1) parts.
   [[nodiscard]] Interpolation interpolation(int part) const;
@@ -93,6 +110,9 @@ struct Settings {
 /// For a call that has no parameter which could differ from item to item.
 void refuse_batched(const SampleOptions& options, std::string_view call);
 
+/// For an adjoint or a derivative, which only a linear call has.
+void refuse_derivatives(const Settings& settings);
+
 /// Throws InvalidArgument unless the first extent of `shape` is the input's.
 void check_items(std::string_view name, const Shape& shape, const Shape& input);
 
@@ -129,8 +149,16 @@ template <class Options>
           .allow_float32 = options.allow_float32,
           .axes = options.axes,
           .keys = options.keys,
-          .channel_cvals = options.channel_cvals};
+          .channel_cvals = options.channel_cvals,
+          .labels = options.labels,
+          .nan_policy = options.nan_policy};
 }
+
+/// The input's shape, with the extents that `output` has along those axes.
+[[nodiscard]] Shape with_extents_of(const Shape& input, const Shape& output, const Axes& axes);
+
+/// Views a lone value as a line of one.
+[[nodiscard]] AnyView at_least_rank_1(AnyView view);
 
 /// One finite value for each of `count` axes, from either that many or one.
 [[nodiscard]] PerAxis<double> finite_per_axis(std::string_view name, const PerAxis<double>& values,

@@ -8,6 +8,7 @@
 #include "src/core/backends.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/fixed_passes.hpp"
+#include "src/ndimage/line_passes.hpp"
 #include "src/ndimage/separable.hpp"
 
 namespace batten::detail::ndimage {
@@ -29,6 +30,15 @@ constexpr Index kRowBias = 8;
 constexpr Index kSlices = 12;
 constexpr Index kThinnestSlice = 16;
 
+/// A bound on the tables of taps for one block.
+Index table_bytes(const Operation& operation, const Shape& block) {
+  Index bytes = 0;
+  for (const auto& [axis, rule] : operation.rules)
+    bytes +=
+        (rule.is_convolution() ? 1 : block[axis]) * (rule.most_taps() + 2) * Index{sizeof(double)};
+  return bytes;
+}
+
 }  // namespace
 
 BlockCosts::BlockCosts(const Executor& executor, const Operation& operation, const AnyView& input,
@@ -45,7 +55,9 @@ BlockCosts::Cost BlockCosts::cost_of(const Shape& block) const {
   const Shape needed = largest_block(operation_, block);
   const Index input = element_count(needed) * size_of(input_.type);
   const Index output = element_count(block) * size_of(output_.type);
-  const bool has_gaps = settings_.mode == Mode::wrap || settings_.mode == Mode::grid_wrap;
+  const bool has_gaps =
+      settings_.mode == Mode::wrap || settings_.mode == Mode::grid_wrap ||
+      std::ranges::any_of(operation_.rules, &LineRule::is_periodic, &AxisRule::rule);
   const Index copies = (stages_input_ || has_gaps ? input : 0) + (stages_output_ ? output : 0);
 
   // The passes' intermediates fit this shape, and a slab of them is at least one plane thick.
@@ -63,15 +75,18 @@ BlockCosts::Cost BlockCosts::cost_of(const Shape& block) const {
   Shape last = block;  // The smallest block is the likeliest to be gathered.
   for (int axis = 0; axis < last.size(); ++axis)
     last[axis] = (output_.shape[axis] - 1) % block[axis] + 1;
-  const bool gathers =
-      operation_.kind == Operation::Kind::matrix ||
-      (operation_.kind == Operation::Kind::maps && may_gather(executor_, last, settings_.order));
+  const bool gathers = operation_.kind == Operation::Kind::matrix ||
+                       needs_gather(settings_, input_.type, output_.type) ||
+                       (!operation_.maps.empty() && may_gather(executor_, last, settings_.order));
   const Index coefficients = gathers && settings_.order >= 2 ? working * part_count(input_) : 0;
   Index ties = 0;
   if constexpr (kHasCuda) {
     if (executor_.is_cuda()) ties = tie_list_bytes(executor_, output_.type, element_count(block));
   }
-  return {copies + scratch + coefficients + ties, scratch};
+  const Index sums = gain_of(operation_.rules) == 1
+                         ? 0
+                         : element_count(block) * size_of(settings_.working_type_for(input_.type));
+  return {copies + scratch + coefficients + ties + sums + table_bytes(operation_, block), scratch};
 }
 
 Shape BlockCosts::clipped(Index side) const {
@@ -80,13 +95,23 @@ Shape BlockCosts::clipped(Index side) const {
   return block;
 }
 
+/// Where a rule reduces an axis, the least side counts inputs.
+Shape BlockCosts::thinnest_block() const {
+  Shape block = clipped(kThinnestSide);
+  for (const auto& [axis, rule] : operation_.rules)
+    block[axis] = std::min(block[axis],
+                           ceil_div(kThinnestSide * rule.outputs, std::max<Index>(1, rule.inputs)));
+  return block;
+}
+
 bool BlockCosts::shrink(Shape& block) const {
+  const Shape thinnest = thinnest_block();
   const int fastest = fastest_first(output_)[0];
   const auto gain = [&](int axis) -> Index {
     // An axis that carries over has no halo, so cutting it costs nothing.
     const bool is_free =
         operation_.kind != Operation::Kind::matrix && carries_over(operation_, axis);
-    if (block[axis] <= (is_free ? 1 : kThinnestSide)) return 0;
+    if (block[axis] <= (is_free ? 1 : thinnest[axis])) return 0;
     return axis == fastest ? block[axis] : block[axis] * kRowBias * (is_free ? kEfficientSide : 1);
   };
   int best = 0;
@@ -98,7 +123,7 @@ bool BlockCosts::shrink(Shape& block) const {
 }
 
 BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) const {
-  const Index least = reserved + bytes(clipped(kThinnestSide));
+  const Index least = reserved + bytes(thinnest_block());
   require(budget >= least, "memory_budget is ", budget, " bytes, but must be at least ", least,
           " for one block of this call");
   const bool overlaps = (stages_input_ || stages_output_) &&
@@ -112,7 +137,7 @@ BlockPlan BlockCosts::plan(Index budget, Index reserved, Index most_elements) co
   while (!fits() || elements() > most_elements) {
     if (!shrink(block)) break;
   }
-  if (!fits()) return {clipped(kThinnestSide), 1, cost_of(clipped(kThinnestSide)).scratch_limit};
+  if (!fits()) return {thinnest_block(), 1, cost_of(thinnest_block()).scratch_limit};
   return {block, workers, cost_of(block).scratch_limit};
 }
 

@@ -41,6 +41,7 @@ class BlockCosts {
 
   [[nodiscard]] Cost cost_of(const Shape& block) const;
   [[nodiscard]] Shape clipped(Index side) const;
+  [[nodiscard]] Shape thinnest_block() const;
 
   /// Cuts one axis into a few more equal parts. Returns false if none may be cut.
   bool shrink(Shape& block) const;

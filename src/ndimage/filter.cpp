@@ -8,15 +8,6 @@
 namespace batten::detail::ndimage {
 namespace {
 
-/// Views a lone value as a line of one.
-AnyView at_least_rank_1(AnyView view) {
-  if (view.rank() == 0) {
-    view.shape = {1};
-    view.strides = {0};
-  }
-  return view;
-}
-
 Operation filter_along(const Shape& input, const Axes& axes, const SplineFilterOptions& options) {
   const SampleOptions sampling{.order = options.order,
                                .mode = options.mode,

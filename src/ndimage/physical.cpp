@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -43,7 +44,7 @@ struct CheckedPlacement {
 };
 
 /// Gauss-Jordan elimination, with pivots. Eigen is no dependency of this part of the library.
-SquareMatrix inverse_of(SquareMatrix matrix, int rank) {
+SquareMatrix inverse_of(std::string_view name, SquareMatrix matrix, int rank) {
   SquareMatrix inverse = identity();
   double largest = 0;
   for (int i = 0; i < rank * rank; ++i)
@@ -53,7 +54,7 @@ SquareMatrix inverse_of(SquareMatrix matrix, int rank) {
     const auto pivot =
         std::ranges::max_element(matrix.begin() + column, matrix.begin() + rank, {}, size) -
         matrix.begin();
-    require(size(matrix[pivot]) > 1e-14 * largest, "direction is singular");
+    require(size(matrix[pivot]) > 1e-14 * largest, name, " is singular");
     std::swap(matrix[column], matrix[pivot]);
     std::swap(inverse[column], inverse[pivot]);
     for (int row = 0; row < rank; ++row) {
@@ -72,7 +73,7 @@ SquareMatrix inverse_of(SquareMatrix matrix, int rank) {
 Positions relate(const Placement& from, const Placement& to, int rank) {
   const CheckedPlacement source(from, rank);
   const CheckedPlacement target(to, rank);
-  const SquareMatrix inverse = inverse_of(source.direction, rank);
+  const SquareMatrix inverse = inverse_of("direction", source.direction, rank);
   // Rounding would else leave grids with one direction slightly oblique.
   const bool is_parallel = source.direction == target.direction;
   Positions positions{};
@@ -175,6 +176,65 @@ AffineMap index_map(const Placement& from, const Placement& to, const Shape& sha
   const View matrix =
       is_diagonal ? View(entries.data(), {rank}, {rank + 1}) : View(entries.data(), {rank, rank});
   return {matrix, offset, shape};
+}
+
+Placement Placement::from_affine(const AffineMap::Matrix& affine) {
+  using detail::require;
+  const detail::DefaultFloatMode mode;
+  const Shape& shape = affine.shape();
+  require(shape.size() == 2 && shape[1] >= 2 && shape[1] <= kMaxRank + 1 &&
+              (shape[0] == shape[1] || shape[0] + 1 == shape[1]),
+          "affine has shape ", shape,
+          ", but must have shape (rank + 1, rank + 1) or (rank, rank + 1)");
+  const auto rank = static_cast<int>(shape[1] - 1);
+  const auto entry = [&](int r, int c) { return affine.values()[r * (rank + 1) + c]; };
+  for (const double value : affine.values())
+    require(std::isfinite(value), "affine holds ", value, ", which is not finite");
+  for (int c = 0; c <= rank && shape[0] > rank; ++c)
+    require(entry(rank, c) == (c == rank ? 1 : 0), "affine's last row holds ", entry(rank, c),
+            ", but must be zeros and then 1");
+  Placement placement{PerAxis<double>(), PerAxis<double>()};
+  std::vector<double> direction(static_cast<std::size_t>(rank) * rank);
+  for (int c = 0; c < rank; ++c) {
+    double length = 0;
+    for (int r = 0; r < rank; ++r) length = std::hypot(length, entry(r, c));
+    require(length > 0, "affine is singular: its column ", c, " is zero");
+    for (int r = 0; r < rank; ++r) direction[r * rank + c] = entry(r, c) / length;
+    placement.spacing.push_back(length);
+    placement.origin.push_back(entry(c, rank));
+  }
+  placement.direction = View(direction.data(), {rank, rank});
+  static_cast<void>(detail::ndimage::inverse_of(
+      "affine", detail::ndimage::CheckedPlacement(placement, rank).direction, rank));
+  return placement;
+}
+
+PlacedShape upright_grid(const Placement& scan, const Shape& shape,
+                         const PerAxis<double>& spacing) {
+  // Directions that were stored in float32 would else add a cell to a grid that just fits.
+  constexpr double kSlack = 1e-6;
+  const detail::DefaultFloatMode mode;
+  const int rank = shape.size();
+  detail::require(rank > 0 && element_count(shape) > 0, "shape is ", shape,
+                  ", but the scan must have samples");
+  const detail::ndimage::CheckedPlacement from(scan, rank);
+  PlacedShape grid{{detail::ndimage::CheckedPlacement({spacing}, rank).spacing, PerAxis<double>()},
+                   {}};
+  for (int r = 0; r < rank; ++r) {
+    double centre = from.origin[r];
+    double width = 0;
+    for (int c = 0; c < rank; ++c) {
+      const double step = from.direction[r][c] * from.spacing[c];
+      centre += step * static_cast<double>(shape[c] - 1) / 2;
+      width += std::fabs(step) * static_cast<double>(shape[c]);
+    }
+    const double cells = std::max(1.0, std::ceil(width / grid.placement.spacing[r] * (1 - kSlack)));
+    detail::require(cells < 0x1p62, "spacing is ", spacing,
+                    ", which makes the grid's size overflow");
+    grid.shape.push_back(static_cast<Index>(cells));
+    grid.placement.origin.push_back(centre - grid.placement.spacing[r] * (cells - 1) / 2);
+  }
+  return grid;
 }
 
 }  // namespace batten

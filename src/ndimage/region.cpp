@@ -20,8 +20,20 @@ namespace {
 /// Below this, the roundings of a position and of its folds add up to much less than a sample.
 constexpr double kLargestPosition = 0x1p44;
 
+int place_among(const Axes& axes, int axis) {
+  return static_cast<int>(std::ranges::find(axes, axis) - axes.begin());
+}
+
+/// The rule along an axis that does not carry over, or null if the operation has no rules.
+const LineRule* rule_along(const Operation& operation, int axis) {
+  return operation.rules.empty()
+             ? nullptr
+             : &operation.rules[place_among(operation.settings.axes, axis)].rule;
+}
+
 /// How far from a position the samples that matter reach, with one to spare for roundings.
-Index halo_of(const Operation& operation) {
+Index halo_of(const Operation& operation, int axis) {
+  if (const LineRule* const rule = rule_along(operation, axis)) return rule->reach() + 1;
   const Settings& settings = operation.settings;
   const int reach = settings.prefilter ? prefilter_for<double>(settings.order).reach : 0;
   return operation.kind == Operation::Kind::filter ? reach : reach + settings.order / 2 + 2;
@@ -35,10 +47,6 @@ OutputLayout output_layout(const Operation& operation) {
 int output_axis_of(const Operation& operation, int axis) {
   if (operation.kind != Operation::Kind::matrix) return axis;
   return output_layout(operation).repeating(axis);
-}
-
-int place_among(const Axes& axes, int axis) {
-  return static_cast<int>(std::ranges::find(axes, axis) - axes.begin());
 }
 
 /// The positions of a region along an input axis, before any folding.
@@ -55,7 +63,7 @@ Extremes extremes_of(const Operation& operation, int axis, const Region& region)
     return static_cast<double>(region.origin[a] + region.shape[a] - 1);
   };
   if (operation.kind == Operation::Kind::filter) return {first(axis), last(axis), 0};
-  if (operation.kind == Operation::Kind::maps) {
+  if (operation.kind != Operation::Kind::matrix) {
     AxisMap map = operation.maps[r];
     map.limit = AxisMap().limit;
     const double a = map.at(first(axis));
@@ -93,12 +101,19 @@ AxisRange reflected(Index low, Index high, Index half, Index length, Extension r
   return range_of(passes(0) ? 0 : std::min(a, b), passes(half) ? length : std::max(a, b) + 1);
 }
 
+/// A rule's positions lie within the axis, so what a reflection brings is within their halo.
+Mode mode_along(const Operation& operation, int axis) {
+  const LineRule* const rule = rule_along(operation, axis);
+  if (rule == nullptr) return operation.settings.mode;
+  return rule->is_periodic() ? Mode::grid_wrap : Mode::nearest;
+}
+
 AxisRange needed_range(const Operation& operation, int axis, const Region& region) {
   const Index length = operation.input[axis];
   const Extremes positions = extremes_of(operation, axis, region);
   if (length <= 1 || !(positions.magnitude < kLargestPosition)) return range_of(0, length);
-  const Mode mode = operation.settings.mode;
-  const Index halo = halo_of(operation);
+  const Mode mode = mode_along(operation, axis);
+  const Index halo = halo_of(operation, axis);
   auto low = static_cast<Index>(std::floor(positions.low));
   auto high = static_cast<Index>(std::ceil(positions.high));
   const bool is_inside = low - halo >= 0 && high + halo < length;
@@ -167,7 +182,7 @@ Shape largest_block(const Operation& operation, const Shape& region) {
                kLargestPosition / 2) {
       const Extremes positions = extremes_of(operation, axis, {start, region});
       const auto spread = static_cast<Index>(positions.high - positions.low);
-      block[axis] = std::min(block[axis], spread + 2 * halo_of(operation) + 5);
+      block[axis] = std::min(block[axis], spread + 2 * halo_of(operation, axis) + 5);
     }
   }
   return block;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include <batten/core/detail/message.hpp>
@@ -11,6 +12,8 @@
 #include "src/core/copy.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/backends.hpp"
+#include "src/ndimage/holes.hpp"
+#include "src/ndimage/labels.hpp"
 #include "src/ndimage/passes.hpp"
 
 namespace batten::detail::ndimage {
@@ -170,6 +173,8 @@ SampleSpace space_of(const Shape& input, const AnyView& samples, const Settings&
     InputAxis axis = settings.input_axis(own, input[own], settings.pad(), samples);
     if (axis.length == 1) axis.stride = axis.pitch = 0;  // Taps past its ends then find its sample.
     space.axes[r] = GatherAxis(axis, space.order, space.mode, may_skip_filled);
+    if (settings.has_itk_edges)
+      std::tie(space.axes[r].lowest, space.axes[r].highest) = itk_bounds(axis.last);
   }
   return space;
 }
@@ -201,6 +206,7 @@ Axes channel_axes(const OutputLayout& layout, const AnyView& output, const Setti
 Sampler::Sampler(const Executor& executor, const AnyView& input, Settings settings,
                  const AnyView& output)
     : settings_(std::move(settings)), shape_(input.shape), samples_(input) {
+  if (settings_.truncates(input.type, output.type)) settings_.float32 = false;
   prepare(executor, may_overlap(input, output));
 }
 
@@ -212,15 +218,32 @@ Sampler::Sampler(const Executor& executor, const AnyView& input, Settings settin
 void Sampler::prepare(const Executor& executor, bool must_own) {
   if (samples_.size() == 0) return;
   const bool is_working_type = part_of(samples_, 0).type == settings_.working_type();
-  if (settings_.prefilter || (settings_.order >= 2 && !is_working_type)) {
-    make_coefficients(executor, StagedInput(executor, samples_).view());
+  if (settings_.keeps_holes_local) {
+    keep_holes_local(executor, StagedInput(executor, samples_).view());
+  } else if (settings_.prefilter || (settings_.order >= 2 && !is_working_type)) {
+    make_coefficients(executor, StagedInput(executor, samples_).view(), settings_);
   } else if (must_own || samples_.space != executor.space()) {
     storage_ = StagedInput(executor, samples_).into_storage(executor);
     samples_ = storage_.view();
   }
 }
 
-void Sampler::make_coefficients(const Executor& executor, const AnyView& input) {
+void Sampler::keep_holes_local(const Executor& executor, const AnyView& input) {
+  if (settings_.prefilter) {
+    Settings finite = settings_;
+    if (has_hollow_pad(finite)) finite.mode = Mode::nearest;
+    make_coefficients(executor, with_holes_filled(executor, input, settings_).view(), finite);
+  } else {
+    storage_ =
+        dense_copy(executor, input,
+                   settings_.order >= 2 ? settings_.working_type_for(input.type) : input.type);
+    samples_ = storage_.view();
+  }
+  mark_holes(executor, input, samples_, settings_);
+}
+
+void Sampler::make_coefficients(const Executor& executor, const AnyView& input,
+                                const Settings& filter) {
   const Shape padded = padded_shape(shape_, settings_.axes, settings_.pad());
   storage_ = Storage(executor, padded, settings_.working_type_for(input.type));
   samples_ = storage_.view();
@@ -229,9 +252,9 @@ void Sampler::make_coefficients(const Executor& executor, const AnyView& input) 
     compute_coefficients(executor, from, settings.pad(), to, settings,
                          prefilter_scratch(settings, byte_count(samples_)));
   };
-  const bool pads_with_cval = settings_.pad() > 0 && settings_.mode == Mode::grid_constant;
-  if (!pads_with_cval) return compute(input, samples_, settings_);
-  for_each_cval(input, samples_, settings_.channel_axis, settings_, compute);
+  const bool pads_with_cval = filter.pad() > 0 && filter.mode == Mode::grid_constant;
+  if (!pads_with_cval) return compute(input, samples_, filter);
+  for_each_cval(input, samples_, filter.channel_axis, filter, compute);
 }
 
 SampleSpace Sampler::space(bool may_skip_filled) const {
@@ -247,6 +270,8 @@ Gather Sampler::plan(const Positions& positions, const OutputLayout& layout,
   }));
   if (settings_.batched) job.items = {output.shape[0], samples_.strides[0], output.strides[0]};
   job.values = target_of(part_of(output, 0));
+  job.truncates =
+      settings_.truncates(settings_.order >= 2 ? ElementType::float64 : samples_.type, output.type);
   return job;
 }
 
@@ -284,7 +309,7 @@ void Sampler::run_channels(const Executor& executor, Gather job, const OutputLay
       skip_channels(job, group * samples_.strides[settings_.channel_axis],
                     group * output.strides[layout.repeating(settings_.channel_axis)]);
     job.channels = channels(layout, output, count);
-    run(executor, job);
+    settings_.labels == Labels::none ? run(executor, job) : vote(executor, job, settings_.labels);
   }
 }
 

@@ -119,7 +119,10 @@ class Sampler {
                     const AnyView& output) const;
 
   void prepare(const Executor& executor, bool must_own);
-  void make_coefficients(const Executor& executor, const AnyView& input);
+  void keep_holes_local(const Executor& executor, const AnyView& input);
+
+  /// `filter` is the settings, or those with another mode that pads as far.
+  void make_coefficients(const Executor& executor, const AnyView& input, const Settings& filter);
 
   Settings settings_;
   Shape shape_;

@@ -104,16 +104,21 @@ Index first_index(Index count, Past past) {
   return low;
 }
 
+/// The least and the greatest position whose value is not simply cval.
+std::pair<double, double> bounds_of(const InputAxis& axis, const Settings& settings) {
+  constexpr double kFinite = std::numeric_limits<double>::max();
+  if (settings.has_itk_edges) return itk_bounds(axis.last);
+  return settings.mode == Mode::constant ? std::pair(0.0, axis.last) : std::pair(-kFinite, kFinite);
+}
+
 /// The outputs that are not simply cval. They form a box, since each map is monotonic.
 Box interpolated_box(const PerAxis<AxisChange>& changes, const AnyView& input,
                      const AnyView& output, const Settings& settings) {
-  const Mode mode = settings.mode;
-  constexpr double kFinite = std::numeric_limits<double>::max();
   Box box = whole(output.shape);
   for (const AxisChange& change : changes) {
-    const double low = mode == Mode::constant ? 0 : -kFinite;
-    const double high =
-        mode == Mode::constant ? input_axis(input, change.axis, settings).last : kFinite;
+    const std::pair bounds = bounds_of(input_axis(input, change.axis, settings), settings);
+    const double low = bounds.first;
+    const double high = bounds.second;
     const bool rises = change.map.scale >= 0;
     const auto at = [&](Index i) { return change.map(change.origin + i); };
     const auto entered = [&](Index i) { return rises ? at(i) >= low : at(i) <= high; };
@@ -217,6 +222,11 @@ bool is_launch_bound([[maybe_unused]] const Executor& executor, [[maybe_unused]]
 void resample(const Executor& executor, StagedInput& source, const PerAxis<AxisMap>& maps,
               const AnyView& output, const Settings& settings) {
   if (source.view().size() == 0) return fill_elements(executor, settings.cval, output);
+  if (needs_gather(settings, source.view().type, output.type)) {
+    PerAxis<AxisChange> all;
+    for (int i = 0; i < maps.size(); ++i) all.push_back({settings.axes[i], maps[i]});
+    return run_gather(executor, source.view(), all, output, settings);
+  }
   PerAxis<AxisChange> changes = changed_axes(source.view(), maps, output, settings);
   if (settings.order <= 1 && !rounds_ties(output, settings))
     choose_first_axis(changes, source.view(), output);
@@ -260,6 +270,11 @@ bool is_skipped(const AxisMap& map, Index inputs, Index outputs, const Settings&
   const bool identity = inputs == outputs && map.scale == 1 && map.before == -map.after &&
                         (map.before == 0 || map.before == 0.5);
   return identity && may_skip_identity(settings, input_type);
+}
+
+bool needs_gather(const Settings& settings, ElementType input, ElementType output) {
+  return settings.labels != Labels::none || settings.keeps_holes_local ||
+         settings.truncates(input, output);
 }
 
 bool may_gather(const Executor& executor, const Shape& output, int order) {

@@ -16,6 +16,9 @@ namespace batten::detail::ndimage {
 [[nodiscard]] bool is_skipped(const AxisMap& map, Index inputs, Index outputs,
                               const Settings& settings, ElementType input_type);
 
+/// Whether the call does what only a gather can.
+[[nodiscard]] bool needs_gather(const Settings& settings, ElementType input, ElementType output);
+
 /// Whether an output of that shape might be made by a gather from order 2 up, which needs all of
 /// the coefficients at once.
 [[nodiscard]] bool may_gather(const Executor& executor, const Shape& output, int order);

@@ -26,6 +26,7 @@ OutputLayout check_coordinates(const Executor& executor, const SplineState& spli
 
 /// Whether the spline's gradient is 0 everywhere.
 bool is_flat(const SplineState& spline) {
+  refuse_derivatives(spline.sampler.settings());
   return spline.sampler.settings().order == 0 || element_count(spline.shape) == 0;
 }
 
@@ -40,6 +41,7 @@ std::shared_ptr<const SplineState> make_spline(const Executor& executor, const A
                                                const SampleOptions& options) {
   const DefaultFloatMode mode;
   refuse_batched(options, "Spline");
+  require(options.like == SampleLike::scipy, "like is itk, but a Spline has only SciPy's edges");
   return std::make_shared<const SplineState>(SplineState{
       input.shape, input.type, Sampler(executor, input, check_call(executor, input, options))});
 }
@@ -121,6 +123,7 @@ SplineSamples spline_samples(const SplineState& spline, int rank, int order, Ele
           ", and a view needs all of them");
   require(order == settings.order, "the view has order ", order, ", but the spline has order ",
           settings.order);
+  require(settings.labels == Labels::none, "the spline holds labels, so it has no view");
   require(samples.size() > 0, "the spline is empty, so it has no view");
   require(stored == samples.type, "the view reads ", name_of(stored), ", but the spline holds ",
           name_of(samples.type));

@@ -11,6 +11,8 @@ namespace batten::detail::ndimage {
 using enum Task::Kind;
 
 Settings Operands::fitted(const Executor& executor, const Settings& settings) const {
+  require(!is(plan), "this call cannot go a region at a time: it needs one matrix on the host");
+  if (!is(forward)) refuse_derivatives(settings);
   if (!is(adjoint)) return fitted_to(executor, input, settings);
   check_input(executor, "values", output);
   return fitted_to(executor, output, settings);

@@ -44,7 +44,8 @@ class Transform {
 
   void run(const Executor& executor, const Operands& operands) const {
     const auto& [input, output, task] = operands;
-    const bool is_linear = operands.is(Task::Kind::forward) || operands.is(Task::Kind::adjoint);
+    const bool is_linear =
+        !operands.is(Task::Kind::position_gradient) && !operands.is(Task::Kind::position_tangent);
     const bool is_operation = is_linear && !settings_.batched && !arrays_.is_projective;
     if (is_operation && arrays_.is_on_host())
       return apply(executor, operation(), input, output, task);

@@ -14,7 +14,7 @@ namespace {
 AxisMap zoom_map(Index from, Index to, const ZoomOptions& options) {
   const auto n = static_cast<double>(from);
   const auto m = static_cast<double>(to);
-  if (options.grid_mode) return {.before = 0.5, .scale = n / std::max(m, 1.0), .after = -0.5};
+  if (options.grid_mode) return edge_aligned_map(from, to);
   AxisMap map{.scale = to > 1 ? (n - 1) / (m - 1) : 1};
   if (options.keep_edge) map.limit = n - 1;
   return map;
@@ -40,10 +40,7 @@ Operation zoom_by(const Shape& input, const PerAxis<double>& factors, const Zoom
 
 /// The axes that are not interpolated keep the input's extents, whatever `output` has.
 Operation zoom_to(const Shape& input, const Shape& output, const ZoomOptions& options) {
-  require(output.size() == input.size(), "output has shape ", output,
-          ", but must have the input's rank ", input.size());
-  Shape shape = input;
-  for (const int axis : interpolated_axes(options.axes, input.size())) shape[axis] = output[axis];
+  const Shape shape = with_extents_of(input, output, options.axes);
   return zoom_between(input, {shape, shape == input}, options);
 }
 

@@ -34,6 +34,7 @@ ResizeFilter random_filter(Random& random, ResizeLike like) {
   using enum ResizeFilter;
   if (like == ResizeLike::opencv)
     return random.pick({nearest, nearest_exact, linear, linear_exact, cubic, area, area, lanczos4});
+  if (like == ResizeLike::torch) return random.pick({nearest, bilinear, bicubic});
   if (like == ResizeLike::pillow13 && random.chance(0.2)) return random.pick({mks2013, mks2021});
   return random.pick({nearest, box, bilinear, hamming, bicubic, lanczos});
 }
@@ -92,8 +93,9 @@ class ImageRandom : public BackendTest {
       const Sizes sizes = random_sizes(random);
       const Index channels = random.integer(1, 4);
       ResizeOptions options{like, random_filter(random, like)};
-      if (like != ResizeLike::opencv && random.chance(0.3)) options.box = random_box(random, sizes);
-      if (like != ResizeLike::opencv && sizeof(T) == 1) {
+      if (like <= ResizeLike::pillow13 && random.chance(0.3))
+        options.box = random_box(random, sizes);
+      if (like <= ResizeLike::pillow13 && sizeof(T) == 1) {
         options.alpha = channels % 2 == 0 && random.chance(0.6);
         if (random.chance(0.3)) options.reducing_gap = random.real(1, 3);
       }
@@ -190,6 +192,11 @@ TEST_P(ImageRandom, Opencv) {
 TEST_P(ImageRandom, PreprocessedLists) {
   sweep_lists<std::uint8_t>(300);
   sweep_lists<float>(100);
+}
+
+TEST_P(ImageRandom, LikePyTorch) {
+  sweep<std::uint8_t>(ResizeLike::torch, 120);
+  sweep<float>(ResizeLike::torch, 40);
 }
 
 BATTEN_ON_EVERY_BACKEND(ImageRandom);

@@ -127,6 +127,11 @@ class NufftPage : public Page {
   batten::Array<std::complex<float>> samples = noise<std::complex<float>>({1000});
 };
 
+class PipelinesPage : public NdimagePage {
+ protected:
+  batten::Array<float> logits = noise<float>({5, 10, 15, 20});
+};
+
 class RegularGridPage : public Page {
  protected:
   std::vector<double> pressure = ramp(4);

@@ -51,6 +51,16 @@ def nufft():
     return {"x": x, "y": y, "z": z, "coil_images": np.ones((8, 64, 64, 64), np.complex64)}
 
 
+def pipelines():
+    return {
+        "volume": _noise(20, 30, 40),
+        "photo": _bytes(75, 100, 3),
+        "labels": _bytes(20, 30, 40) // 64,
+        "logits": _noise(5, 10, 15, 20),
+        "affine": np.diag([-2.0, 1.0, 1.0, 1.0]),
+    }
+
+
 def promises():
     if not scipy.__version__.startswith("1.18.") or platform.machine() != "x86_64":
         pytest.skip("the page shows the results of SciPy 1.18 on x86-64")

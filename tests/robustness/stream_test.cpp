@@ -11,7 +11,7 @@
 
 #include <batten/core/detail/lifetimes.hpp>
 
-#include "src/image/tables.hpp"
+#include "src/core/table_cache.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/device_stream.hpp"
 #include "tests/support/every_call.hpp"
@@ -70,7 +70,7 @@ TEST_F(DeviceStreams, NoCallOrDestructorWaitsForAnotherStream) {
 void flood_the_table_cache(const Executor& executor) {
   constexpr Index kWidth = 200'000;  // A table takes 7 MB.
   const Array<std::uint8_t> line(executor, {1, 8});
-  for (Index i = 0; i * kWidth * 32 < 2 * detail::image::kTableCacheBytes; ++i)
+  for (Index i = 0; i * kWidth * 32 < 2 * detail::kTableCacheBytes; ++i)
     static_cast<void>(resize(executor, line, {1, kWidth + i}));
 }
 

@@ -211,6 +211,34 @@ void add_position_gradients(Table& table) {
   });
 }
 
+void add_pipeline_calls(Table& table) {
+  add(table, "gaussian_filter", [](const Executor& on, const Inputs& in, Outputs& out) {
+    gaussian_filter(on, in.volume, 0.8, out.make<float>(in.volume.shape()));
+  });
+  add(table, "gaussian_filter_adjoint", [](const Executor& on, const Inputs& in, Outputs& out) {
+    gaussian_filter_adjoint(on, in.waves, 1.5, out.make<Complex>(in.waves.shape()));
+  });
+  add(table, "rescale_to", [](const Executor& on, const Inputs& in, Outputs& out) {
+    rescale_to(on, in.volume, out.make<float>({3, 4, 2}), {.order = 3});
+  });
+  add(table, "local_mean_to", [](const Executor& on, const Inputs& in, Outputs& out) {
+    local_mean_to(on, in.image, out.make<float>({7, 9, 4}), {.unit_range = true});
+  });
+  add(table, "block_mean", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(block_mean(on, in.volume, {2}));
+  });
+  add(table, "resize_argmax", [](const Executor& on, const Inputs& in, Outputs& out) {
+    resize_argmax(on, in.volume, out.make<std::uint8_t>({9, 7}));
+  });
+  add(table, "zoom of labels", [](const Executor& on, const Inputs& in, Outputs& out) {
+    zoom_to(on, in.image, out.make<std::uint8_t>({9, 7, 5}),
+            {.order = 1, .labels = Labels::nearest});
+  });
+  add(table, "zoom with local holes", [](const Executor& on, const Inputs& in, Outputs& out) {
+    zoom_to(on, in.waves, out.make<Complex>({9, 7}), {.nan_policy = NanPolicy::local});
+  });
+}
+
 void add_splines(Table& table) {
   const auto make = [](const Executor& on, const Inputs& in) { return Spline(on, in.volume); };
   add_object(table, "Spline::sample", make,
@@ -473,9 +501,10 @@ bool is_asynchronous(std::string_view name) {
                               "warp",
                               "preprocess",
                               "GriddataWeights::apply"};
-  constexpr std::array kParts{"spline_filter", "zoom",       "Spline::", "Resampling::", "interpn",
-                              "resize",        "Plan::type", "batched",  "projective",   "shift by",
-                              "_adjoint",      "::adjoint",  "_gradient"};
+  constexpr std::array kParts{
+      "spline_filter", "zoom",     "Spline::",   "Resampling::", "interpn",  "resize",
+      "Plan::type",    "batched",  "projective", "shift by",     "_adjoint", "::adjoint",
+      "_gradient",     "gaussian", "rescale",    "_mean"};
   return std::ranges::count(kWhole, name) > 0 || std::ranges::any_of(kParts, [&](const char* part) {
            return name.find(part) != std::string_view::npos;
          });
@@ -489,6 +518,7 @@ Table list_operations() {
   add_batches(table);
   add_adjoints(table);
   add_position_gradients(table);
+  add_pipeline_calls(table);
   add_splines(table);
   add_blocks(table);
   for (const Index dimensions : {2, 3}) add_meshes(table, dimensions);

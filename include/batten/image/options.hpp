@@ -13,11 +13,12 @@ enum class ResizeLike : std::uint8_t {
   pillow,    ///< Pillow 12.3.
   pillow13,  ///< Pillow 13, which runs the vertical pass first on far more images.
   opencv,    ///< OpenCV 5's own x86-64 code, which it runs when IPP is off.
+  torch,     ///< PyTorch's anti-aliased interpolate on a CPU, as torchvision resizes tensors.
 };
 
-/// Each belongs to one library.
+/// Each belongs to one library. PyTorch has nearest, bilinear and bicubic.
 enum class ResizeFilter : std::uint8_t {
-  nearest,  // Both have one, and they differ.
+  nearest,  // Each library has one, and they differ.
   // Pillow's.
   box,
   bilinear,
@@ -83,7 +84,7 @@ struct ImageBox {
 struct ResizeOptions {
   ResizeLike like = ResizeLike::pillow;
 
-  /// If not set, bilinear for Pillow and linear for OpenCV.
+  /// If not set, bilinear for Pillow and PyTorch, and linear for OpenCV.
   std::optional<ResizeFilter> filter{};
 
   /// Whether the last of 2 or 4 channels is an opacity that weights the others, as in Pillow's LA

@@ -28,6 +28,32 @@ enum class Mode : std::uint8_t {
 /// SciPy's name for the mode.
 [[nodiscard]] std::string_view to_string(Mode mode);
 
+/// How a map of labels is sampled at order 1. A label's score at a point is the sum of the weights
+/// of the taps that hold it.
+enum class Labels : std::uint8_t {
+  none,      ///< The samples are numbers.
+  nearest,   ///< The highest score. In a tie, the nearest sample's label, or else the lowest.
+  lowest,    ///< The highest score. In a tie, the lowest label.
+  majority,  ///< The highest label that scores at least a half, or else 0.
+};
+
+/// The rule of that name, such as "lowest". Throws InvalidArgument.
+[[nodiscard]] Labels parse_labels(std::string_view name);
+
+/// What samples that are not finite do.
+enum class NanPolicy : std::uint8_t {
+  propagate,  ///< A prefilter spreads them far along each axis.
+  local,      ///< The outputs whose taps touch one are NaN, and all others are finite.
+};
+
+/// Whose edges and rounding a call has.
+enum class SampleLike : std::uint8_t {
+  scipy,
+  /// ITK's Resample. A point is inside up to half a sample past the end samples, and else gets
+  /// cval. Integers are truncated. It takes the place of a mode, which must be left as `constant`.
+  itk,
+};
+
 /// For every call that has no options of its own. The other option types give their fields the same
 /// meaning.
 struct SampleOptions {
@@ -52,6 +78,10 @@ struct SampleOptions {
   /// Gives each item along the input's axis 0 its own matrix, offsets, shifts, coordinates or
   /// displacement, whose arrays then have that axis in front. Empty `axes` mean all the others.
   bool batched = false;
+  /// Takes the input, which holds integers, as a map of labels. It needs order 1. cval is a label.
+  Labels labels = Labels::none;
+  NanPolicy nan_policy = NanPolicy::propagate;
+  SampleLike like = SampleLike::scipy;
 };
 
 struct ZoomOptions {
@@ -68,6 +98,8 @@ struct ZoomOptions {
   Axes axes{};
   std::optional<double> keys{};
   std::vector<std::complex<double>> channel_cvals{};
+  Labels labels = Labels::none;
+  NanPolicy nan_policy = NanPolicy::propagate;
 };
 
 struct RotateOptions {
@@ -82,6 +114,8 @@ struct RotateOptions {
   Axes axes{1, 0};
   std::optional<double> keys{};
   std::vector<std::complex<double>> channel_cvals{};
+  Labels labels = Labels::none;
+  NanPolicy nan_policy = NanPolicy::propagate;
 };
 
 struct SplineFilterOptions {
@@ -90,6 +124,65 @@ struct SplineFilterOptions {
   bool allow_float32 = false;
   /// For spline_filter. spline_filter1d takes its one axis as a parameter.
   Axes axes{};
+};
+
+/// Each list has one entry, or one for each of `axes`.
+struct GaussianOptions {
+  /// Which derivative of the Gaussian to take. Empty means none.
+  PerAxis<int> order{};
+  /// As in SciPy's filters, `constant` acts as `grid_constant`, and `wrap` as `grid_wrap`.
+  Mode mode = Mode::reflect;
+  std::complex<double> cval = 0.0;
+  /// The kernel ends at this many times sigma.
+  double truncate = 4;
+  /// Where it is given, the kernel ends at this many samples instead.
+  PerAxis<std::optional<Index>> radius{};
+  bool allow_float32 = false;
+  Axes axes{};
+  /// If not empty, replaces `mode`.
+  PerAxis<Mode> axis_modes{};
+};
+
+/// The defaults are those of scikit-image's resize with preserve_range.
+struct RescaleOptions {
+  int order = 1;
+  /// `constant` acts as `grid_constant`, and `wrap` as `grid_wrap`.
+  Mode mode = Mode::mirror;
+  double cval = 0;
+  /// Keeps each item of the result within the range of its input, apart from NaNs. An item is an
+  /// index along the axes that `axes` leaves out. Under a constant mode, the range also takes in
+  /// cval if the result reaches that.
+  bool clip = true;
+  /// Divides integers by the greatest of their type, and raises any below -1 to that. cval is in
+  /// those units, and the output is float or double.
+  bool unit_range = false;
+  /// Whether to smooth first, with a Gaussian that ends at 4 sigma.
+  bool anti_aliasing = true;
+  /// One number, or one for each of `axes`. If empty, an axis that shrinks by f has (f - 1) / 2.
+  PerAxis<double> sigma{};
+  bool allow_float32 = false;
+  Axes axes{};
+  /// The smoothing's mode, if it differs. Both modes must then be reflections or `nearest`.
+  std::optional<Mode> smoothing_mode{};
+};
+
+struct LocalMeanOptions {
+  /// Aligns the outer edges of the end samples, not their centres.
+  bool grid_mode = true;
+  /// As in RescaleOptions.
+  bool unit_range = false;
+  bool allow_float32 = false;
+  Axes axes{};
+};
+
+struct BlockMeanOptions {
+  double cval = 0;
+  bool allow_float32 = false;
+  Axes axes{};
+};
+
+struct ArgmaxOptions {
+  bool allow_float32 = false;
 };
 
 }  // namespace batten

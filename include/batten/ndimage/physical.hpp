@@ -12,7 +12,21 @@ struct Placement {
   PerAxis<double> spacing = 1.0;  ///< One positive number, or one an axis.
   PerAxis<double> origin = 0.0;
   AffineMap::Matrix direction{};  ///< Any invertible matrix. By default the identity.
+
+  /// From a matrix on the host that takes (i, 1) to (position, 1), such as a NIfTI file's affine.
+  /// Its last row may be left out. Throws InvalidArgument if it is singular.
+  [[nodiscard]] static Placement from_affine(const AffineMap::Matrix& affine);
 };
+
+struct PlacedShape {
+  Placement placement;
+  Shape shape;
+};
+
+/// The least grid with that spacing, and with its axes along those of space, whose cells cover
+/// those of a scan. The two have one centre.
+[[nodiscard]] PlacedShape upright_grid(const Placement& scan, const Shape& shape,
+                                       const PerAxis<double>& spacing);
 
 /// The map from the indices of a grid of shape `shape` at `to` to those of a grid at `from`. It is
 /// a diagonal, which is faster, if their axes are parallel.

@@ -45,6 +45,9 @@ namespace detail::ndimage {
 [[nodiscard]] const Shape& output_shape(const Operation& operation);
 [[nodiscard]] InputRegion input_region(const Operation& operation, const Region& region);
 
+/// No region of that shape needs a block larger than this.
+[[nodiscard]] Shape largest_block(const Operation& operation, const Shape& region);
+
 void take_block(const Executor& executor, const Operation& operation, const AnyView& input,
                 const Region& region, const AnyView& block);
 void compute_region(const Executor& executor, const Operation& operation, const AnyView& block,
@@ -52,7 +55,7 @@ void compute_region(const Executor& executor, const Operation& operation, const 
 
 }  // namespace detail::ndimage
 
-/// One of four operations, on an input of a given shape that need never be in one place. Positions
+/// An operation, on an input of a given shape that need never be in one place. Positions
 /// are those of the whole array, and a region keeps the whole call's promises. It holds no data,
 /// and is cheap to copy and safe to share between threads.
 class Resampling {
@@ -78,6 +81,27 @@ class Resampling {
   [[nodiscard]] static Resampling spline_filter(const Shape& input,
                                                 const SplineFilterOptions& options = {}) {
     return Resampling(detail::ndimage::plan_filter(input, options));
+  }
+
+  [[nodiscard]] static Resampling gaussian_filter(const Shape& input, const PerAxis<double>& sigma,
+                                                  const GaussianOptions& options = {}) {
+    return Resampling(detail::ndimage::plan_gaussian(input, sigma, options));
+  }
+
+  /// options.clip must be off, since a region does not know the range of the whole input.
+  [[nodiscard]] static Resampling rescale_to(const Shape& input, const Shape& extents,
+                                             const RescaleOptions& options = {.clip = false}) {
+    return Resampling(detail::ndimage::plan_rescale(input, extents, options));
+  }
+
+  [[nodiscard]] static Resampling local_mean_to(const Shape& input, const Shape& extents,
+                                                const LocalMeanOptions& options = {}) {
+    return Resampling(detail::ndimage::plan_local_mean(input, extents, options));
+  }
+
+  [[nodiscard]] static Resampling block_mean(const Shape& input, const Shape& block,
+                                             const BlockMeanOptions& options = {}) {
+    return Resampling(detail::ndimage::plan_block_mean(input, block, options));
   }
 
   [[nodiscard]] const Shape& input_shape() const {

@@ -12,6 +12,7 @@
 #include <batten/image/options.hpp>
 #include <batten/reference/detail/opencv.hpp>
 #include <batten/reference/detail/pillow.hpp>
+#include <batten/reference/detail/torch.hpp>
 #include <batten/reference/image.hpp>
 
 namespace batten::reference {
@@ -43,6 +44,8 @@ namespace detail {
 template <class T>
 [[nodiscard]] Image<T> resize(const Image<T>& image, const ImageSize& size,
                               const ResizeOptions& options = {}) {
+  if (options.like == ResizeLike::torch)
+    return detail::torch::resize(image, size, options.filter.value_or(ResizeFilter::bilinear));
   if (options.like != ResizeLike::opencv) return detail::pillow::resize(image, size, options);
   if constexpr (std::is_same_v<T, std::int32_t>) {
     throw InvalidArgument("OpenCV does not resize int32");

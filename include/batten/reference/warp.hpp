@@ -138,7 +138,7 @@ struct Turn {
   slopes.reserve(coordinates.shape[0]);
   for (int axis = 0; axis < coordinates.shape[0]; ++axis) {
     slopes.push_back(detail::evaluate_slices(
-        input, points, options, [&](const detail::Spline& spline, const Shape& point) {
+        input, points, options, [&](const detail::SliceSampler& spline, const Shape& point) {
           return spline.slope(detail::table_entry(coordinates, point), axis);
         }));
   }

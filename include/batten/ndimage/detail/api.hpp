@@ -13,6 +13,10 @@
 
 namespace batten::detail::ndimage {
 
+/// A call that can go a region at a time, before it has any arrays.
+struct Operation;
+using SharedOperation = std::shared_ptr<const Operation>;
+
 /// What an entry point computes. Its `input` and `output` are always those of the forward call.
 struct Task {
   enum class Kind : std::uint8_t {
@@ -20,17 +24,20 @@ struct Task {
     adjoint,            ///< Reads the output, and writes the input.
     position_gradient,  ///< Reads both, and writes the gradient of dot(output, forward call).
     position_tangent,   ///< Reads changes in the parameters, and writes that in the output.
+    plan,               ///< Touches neither, and sets `planned`. Only an Operation's call takes it.
   };
 
   Kind kind = Kind::forward;
 
-  /// The last two kinds take these, and only in a call that has such parameters. The first has the
-  /// shape of the coordinates, displacement or matrix. The second is for the offsets or shifts, and
-  /// has one number for each axis of each item. A tangent's output overlaps no other array.
+  /// The two kinds for positions take these, and only in a call that has such parameters. The first
+  /// has the shape of the coordinates, displacement or matrix. The second is for the offsets or
+  /// shifts, and has one number for each axis of each item. A tangent's output overlaps no other
+  /// array.
   std::optional<AnyView> parameter{};
   std::optional<AnyView> offsets{};
 
   bool follows_torch = false;  ///< grid_sample sets it.
+  SharedOperation* planned = nullptr;
 };
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
@@ -61,9 +68,16 @@ void shift(const Executor& executor, const AnyView& input, const AffineMap::Matr
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
                       const AnyView& output, const SampleOptions& options, const Task& task = {});
 
-/// One of the calls above, before it has any arrays.
-struct Operation;
-using SharedOperation = std::shared_ptr<const Operation>;
+void gaussian_filter(const Executor& executor, const AnyView& input, const PerAxis<double>& sigma,
+                     const AnyView& output, const GaussianOptions& options, const Task& task = {});
+void rescale_to(const Executor& executor, const AnyView& input, const AnyView& output,
+                const RescaleOptions& options, const Task& task = {});
+void local_mean_to(const Executor& executor, const AnyView& input, const AnyView& output,
+                   const LocalMeanOptions& options, const Task& task = {});
+void block_mean(const Executor& executor, const AnyView& input, const Shape& block,
+                const AnyView& output, const BlockMeanOptions& options, const Task& task = {});
+void resize_argmax(const Executor& executor, const AnyView& logits, const AnyView& output,
+                   const ArgmaxOptions& options, const Task& task = {});
 
 [[nodiscard]] SharedOperation plan_zoom(const Shape& input, const PerAxis<double>& factors,
                                         const ZoomOptions& options);
@@ -74,6 +88,14 @@ using SharedOperation = std::shared_ptr<const Operation>;
 [[nodiscard]] SharedOperation plan_affine(const Shape& input, const AffineMap& map,
                                           const Shape& output, const SampleOptions& options);
 [[nodiscard]] SharedOperation plan_filter(const Shape& input, const SplineFilterOptions& options);
+[[nodiscard]] SharedOperation plan_gaussian(const Shape& input, const PerAxis<double>& sigma,
+                                            const GaussianOptions& options);
+[[nodiscard]] SharedOperation plan_rescale(const Shape& input, const Shape& extents,
+                                           const RescaleOptions& options);
+[[nodiscard]] SharedOperation plan_local_mean(const Shape& input, const Shape& extents,
+                                              const LocalMeanOptions& options);
+[[nodiscard]] SharedOperation plan_block_mean(const Shape& input, const Shape& block,
+                                              const BlockMeanOptions& options);
 
 struct Turn {
   explicit Turn(double degrees);
@@ -151,6 +173,7 @@ void sample_with_gradient(const Executor& executor, const SplineState& spline,
 [[nodiscard]] Shape offsets_shape(const Shape& input, const SampleOptions& options);
 
 [[nodiscard]] Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents);
+[[nodiscard]] Shape block_counts(const Shape& input, const Shape& block, const Axes& axes);
 [[nodiscard]] Shape turned_shape(const Shape& input, const Turn& turn,
                                  const RotateOptions& options);
 [[nodiscard]] Shape mapped_shape(const Shape& input, const SampleOptions& options,

@@ -141,7 +141,9 @@ class GatherRun {  // NOLINT(*.Padding): a thread has only one.
     for (int o = 0; o < outside_count_; ++o) values[outside_points_[o] * pitch] = value;
   }
 
-  void store_values(Index offset, Index channels) const {
+  void store_values(Index offset, Index channels) {
+    for (Index i = 0; job_.truncates && i < count_ * channels; ++i)
+      values_[i] = truncated(values_[i]);
     if (channels == 1)
       return write_row(job_.values, offset, output_stride_, count_, values_.data());
     const Index size = size_of(job_.values.type);

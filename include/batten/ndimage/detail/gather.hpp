@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -40,7 +41,8 @@ struct Gather {
 
   Source samples;
   SampleSpace space;
-  bool float32;  ///< Whether samples and weights are float, not double.
+  bool float32;    ///< Whether samples and weights are float, not double.
+  bool truncates;  ///< Whether the output, which holds integers, takes truncated() values.
   std::array<double, kMaxCvals> cvals;
 
   Positions positions;
@@ -64,6 +66,15 @@ struct Gather {
   [[nodiscard]] BATTEN_INLINE Source input() const { return samples; }
   [[nodiscard]] BATTEN_INLINE Target output() const { return values; }
 };
+
+/// A value rounded toward zero. One that only rounding has left short of a whole number, as where
+/// the input is flat, gives that number.
+template <class Real>
+BATTEN_INLINE Real truncated(Real value) {
+  constexpr auto kRounding = static_cast<Real>(0x1p-40);
+  const Real whole = std::rint(value);
+  return std::fabs(value - whole) <= kRounding * std::fabs(whole) ? whole : std::trunc(value);
+}
 
 template <class Job>
 BATTEN_INLINE Index channel_count(const Job& job) {
@@ -94,12 +105,18 @@ inline bool has_narrow_stencils(const SampleSpace& space) {
   return span <= kMost;
 }
 
+/// Calls f(std::integral_constant<int, Rank>{}) for the rank of the Variant that takes a job.
+template <class F>
+void visit_rank(const Gather& job, F f) {
+  const bool is_fixed = job.space.rank <= kMaxFixedRank &&
+                        job.positions.point_rank <= kMaxFixedRank && has_narrow_stencils(job.space);
+  visit_constant<kAnyRank, kMaxFixedRank>(is_fixed ? job.space.rank : kAnyRank, f);
+}
+
 /// Calls f(V{}) for the Variant that takes a job, where WithSlopes says whether it has a gradient.
 template <bool WithSlopes, class F>
 void visit_variant(const Gather& job, F f) {
-  const bool is_fixed = job.space.rank <= kMaxFixedRank &&
-                        job.positions.point_rank <= kMaxFixedRank && has_narrow_stencils(job.space);
-  visit_constant<kAnyRank, kMaxFixedRank>(is_fixed ? job.space.rank : kAnyRank, [&](auto rank) {
+  visit_rank(job, [&](auto rank) {
     constexpr int kRank = decltype(rank)::value;
     if constexpr (!WithSlopes) {
       if (job.space.order == 0) return f(Variant<0, kRank, double>{});

@@ -2,6 +2,7 @@
 // kind of memory, which either back end can run.
 #pragma once
 
+#include <compare>
 #include <limits>
 
 #include <batten/core/detail/convert.hpp>
@@ -39,6 +40,14 @@ struct AxisMap {
     const double x = unfused_product(i + before, scale) + after;
     return x > limit ? limit : x;
   }
+
+  friend auto operator<=>(const AxisMap&, const AxisMap&) = default;
 };
+
+/// The map that aligns the outer edges of the end samples.
+inline AxisMap edge_aligned_map(Index inputs, Index outputs) {
+  const double scale = static_cast<double>(inputs) / static_cast<double>(outputs > 0 ? outputs : 1);
+  return {.before = 0.5, .scale = scale, .after = -0.5};
+}
 
 }  // namespace batten::detail::ndimage

@@ -8,7 +8,7 @@
 #include <string>
 
 #include <batten/ndimage/options.hpp>
-#include <batten/reference/detail/spline.hpp>
+#include <batten/reference/detail/slice_sampler.hpp>
 #include <batten/reference/grid.hpp>
 
 namespace batten::reference::detail {
@@ -79,12 +79,14 @@ template <class Options>
           .prefilter = options.prefilter,
           .axes = options.axes,
           .keys = options.keys,
-          .channel_cvals = options.channel_cvals};
+          .channel_cvals = options.channel_cvals,
+          .labels = options.labels,
+          .nan_policy = options.nan_policy};
 }
 
 /// The spline through the slice of the input at one index of the batch.
-[[nodiscard]] inline Spline slice_spline(const Grid& input, const Shape& batch_index,
-                                         SampleOptions options) {
+[[nodiscard]] inline SliceSampler slice_spline(const Grid& input, const Shape& batch_index,
+                                               SampleOptions options) {
   const AxisSplit split(options.axes, input.shape.size());
   if (!options.channel_cvals.empty()) {
     const Shape batch = split.batch(input.shape);
@@ -111,7 +113,7 @@ template <class Evaluate>
   Grid result = zeros(output_split.join(batch, points));
   const View<double> output = batten::view(result.values, result.shape);
   for_each_index(batch, [&](const Shape& batch_index) {
-    const Spline spline = slice_spline(input, batch_index, options);
+    const SliceSampler spline = slice_spline(input, batch_index, options);
     for_each_index(points, [&](const Shape& point) {
       element(output, output_split.join(batch_index, point)) = evaluate(spline, point);
     });
@@ -123,9 +125,9 @@ template <class Evaluate>
 template <class PositionOf>
 [[nodiscard]] Grid resample(const Grid& input, const Shape& points, const SampleOptions& options,
                             PositionOf position_of) {
-  return evaluate_slices(input, points, options, [&](const Spline& spline, const Shape& point) {
-    return spline(position_of(point));
-  });
+  return evaluate_slices(
+      input, points, options,
+      [&](const SliceSampler& spline, const Shape& point) { return spline(position_of(point)); });
 }
 
 }  // namespace batten::reference::detail
