@@ -251,7 +251,7 @@ plane_filter_kernel(const PlaneFilter job, const Strips strips, const Divisor ch
 /// Whole warps, which take that many columns.
 template <class Real>
 int threads_for(Index columns) {
-  const Index threads = round_up<Index>(ceil_div<Index>(columns, tuned::kColumns<Real>), kWarpSize);
+  const auto threads = round_up<Index>(ceil_div<Index>(columns, tuned::kColumns<Real>), kWarpSize);
   return static_cast<int>(std::min<Index>(threads, tuned::kThreads));
 }
 
@@ -318,7 +318,7 @@ void run(const Executor& executor, const PlaneFilter& job) {
 
 bool prefers_planes(Index outputs, Index channels, Index span) {
   // A strip then has at least as many columns of its own as it shares with the next.
-  constexpr Index kRoom = tuned::kThreads * tuned::kColumns<double>;
+  constexpr Index kRoom = Index{tuned::kThreads} * tuned::kColumns<double>;
   return outputs >= kRows / 2 && channels <= tuned::kMostChannels && 2 * span * channels <= kRoom;
 }
 

@@ -34,7 +34,7 @@ class TableBytes {
   /// Returns the offset of the copy, which is aligned to 16.
   template <class T>
   Index append(const std::vector<T>& items) {
-    const std::size_t offset = round_up<std::size_t>(bytes_.size(), 16);
+    const auto offset = round_up<std::size_t>(bytes_.size(), 16);
     bytes_.resize(offset + items.size() * sizeof(T));
     if (!items.empty()) std::memcpy(&bytes_[offset], items.data(), items.size() * sizeof(T));
     return static_cast<Index>(offset);

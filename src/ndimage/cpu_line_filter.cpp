@@ -191,8 +191,8 @@ void filter_tiles(const Executor& executor, const LineFilter& job) {
   const TileShape shape = shape_for(job);
   // Side by side, a tile's lines are evenly spaced, so they come from one row of lines.
   const Index row = shape.reads_along ? job.lines.count() : job.lines.inner_extent();
-  const Index per_row = ceil_div<Index>(row, shape.lines);
-  const Index runs = ceil_div<Index>(job.along.outputs, shape.outputs);
+  const auto per_row = ceil_div<Index>(row, shape.lines);
+  const auto runs = ceil_div<Index>(job.along.outputs, shape.outputs);
   const Index tile_values =
       std::min<Index>(row, shape.lines) *
       job.along.table.longest_span(std::min<Index>(job.along.outputs, shape.outputs));

@@ -180,7 +180,7 @@ class LineFilters : public BackendTest {
                   call.run(executor().with_streaming({budget, stop}), input.view(), output.view(),
                            {});
                 } catch (const InvalidArgument& error) {
-                  if (std::string_view(error.what()).find("memory_budget") != 0) throw;
+                  if (!std::string_view(error.what()).starts_with("memory_budget")) throw;
                 }
               },
               "cancelled"))

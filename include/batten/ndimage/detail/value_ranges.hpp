@@ -114,7 +114,8 @@ struct ScaleAndClip {
     BATTEN_UNROLL
     for (int k = 0; k < Elements::kLength; ++k) {
       const double value = before[k] * factor;
-      after[k] = value < limit.low ? limit.low : (value > limit.high ? limit.high : value);
+      const double raised = value < limit.low ? limit.low : value;
+      after[k] = raised > limit.high ? limit.high : raised;
     }
     values.write(after, offset, [&](int k) { return k < run.length && after[k] != before[k]; });
   }

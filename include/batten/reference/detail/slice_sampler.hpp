@@ -25,7 +25,7 @@ class SliceSampler {
       SampleOptions taps = options_;
       taps.prefilter = false;
       taps.cval = 0;
-      holes_.emplace(mapped(samples, [](double x) { return x - x; }), taps);
+      holes_.emplace(mapped(samples, [](double x) { return 0 * x; }), taps);
     }
     if (options.labels != Labels::none) add_masks(samples);
   }
