@@ -79,7 +79,8 @@ class LineTile {
     }
     shape_.reads_along ? write_along(first, count) : write_across(first, count);
     for (int line = 0; line < lines && job_.ranges.keys != nullptr; ++line)
-      job_.ranges.widen(offsets_[line][LineFilter::kItem], ValueRange{lows_[line], highs_[line]});
+      job_.ranges.widen(offsets_[line][LineFilter::kItem],
+                        ValueRange<Real>{lows_[line], highs_[line]});
   }
 
  private:
