@@ -57,9 +57,16 @@ set(batten_host_sources
     src/image/torch_stages.cpp
     src/interpolate/adjoint.cpp
     src/interpolate/arguments.cpp
+    src/interpolate/axis_points.cpp
+    src/interpolate/band_solver.cpp
+    src/interpolate/columns.cpp
     src/interpolate/cpu_tree.cpp
+    src/interpolate/curve_calculus.cpp
+    src/interpolate/curve_evaluation.cpp
+    src/interpolate/curve_fit.cpp
     src/interpolate/delaunay.cpp
     src/interpolate/derivatives.cpp
+    src/interpolate/fitted_curve.cpp
     src/interpolate/fitted_grid.cpp
     src/interpolate/geometry.cpp
     src/interpolate/griddata.cpp
@@ -67,7 +74,9 @@ set(batten_host_sources
     src/interpolate/insert_on_threads.cpp
     src/interpolate/mesh_storage.cpp
     src/interpolate/point_set.cpp
+    src/interpolate/raster_passes.cpp
     src/interpolate/regular_grid.cpp
+    src/interpolate/surface.cpp
     src/interpolate/weights.cpp
     src/ndimage/adjoint.cpp
     src/ndimage/affine_map.cpp
@@ -127,6 +136,8 @@ set(batten_host_sources
 set(batten_unfused_kernels
     kernels/image/bytes.cu
     kernels/image/resize.cu
+    kernels/interpolate/band_steps.cu
+    kernels/interpolate/curve_steps.cu
     kernels/interpolate/insert_3d.cu
     kernels/interpolate/mesh_steps.cu
     kernels/interpolate/point_steps.cu
@@ -191,7 +202,7 @@ if(batten_has_cuda)
                               COMPILE_OPTIONS --threads=0)
   set_source_files_properties(kernels/core/cufft.cpp PROPERTIES
                               COMPILE_DEFINITIONS BATTEN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
-  # Unfused, they round as the CPU does, and so give the same cells, nearest points and bytes.
+  # Unfused, they round as the CPU does, and so give the same cells, nearest points, factors and bytes.
   set_source_files_properties(${batten_unfused_kernels} PROPERTIES COMPILE_OPTIONS -fmad=false)
   target_link_libraries(batten PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()

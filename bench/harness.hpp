@@ -15,6 +15,7 @@ namespace batten::bench {
 [[nodiscard]] const Executor& executor();
 
 // Each subject has one, which calls add().
+void add_curves();
 void add_image();
 void add_interpolate();
 void add_ndimage();

@@ -6,13 +6,12 @@ find_package(nanobind CONFIG REQUIRED)
 # Optimising for size, which is the default, shows in the cost of a small call. The domain keeps
 # our settings of nanobind from other modules.
 nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN batten
-                    bindings/call.cpp bindings/core.cpp bindings/exchange.cpp bindings/filters.cpp
-                    bindings/image.cpp
-                    bindings/interpolate.cpp bindings/kept_array.cpp bindings/libraries.cpp
-                    bindings/mapping.cpp bindings/module.cpp bindings/ndimage.cpp
-                    bindings/ndimage_arguments.cpp bindings/nufft.cpp bindings/operand.cpp
-                    bindings/placement.cpp bindings/regions.cpp
-                    bindings/regular_grid.cpp bindings/spline.cpp
+                    bindings/call.cpp bindings/core.cpp bindings/curves.cpp bindings/exchange.cpp
+                    bindings/filters.cpp bindings/image.cpp bindings/interpolate.cpp
+                    bindings/kept_array.cpp bindings/libraries.cpp bindings/mapping.cpp
+                    bindings/module.cpp bindings/ndimage.cpp bindings/ndimage_arguments.cpp
+                    bindings/nufft.cpp bindings/operand.cpp bindings/placement.cpp
+                    bindings/regions.cpp bindings/regular_grid.cpp bindings/spline.cpp
                     bindings/task_call.cpp)
 target_link_libraries(_core PRIVATE batten::batten)
 target_compile_definitions(_core PRIVATE BATTEN_VERSION="${PROJECT_VERSION}")

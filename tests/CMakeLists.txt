@@ -18,6 +18,7 @@ add_library(batten_suite OBJECT
     image/random_test.cpp
     interpolate/adjoint_test.cpp
     interpolate/api_test.cpp
+    interpolate/curve_test.cpp
     interpolate/delaunay_test.cpp
     interpolate/griddata_test.cpp
     interpolate/regular_grid_test.cpp

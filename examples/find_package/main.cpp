@@ -171,6 +171,25 @@ bool show_volumes(const batten::Executor& executor) {
   return right;
 }
 
+bool show_curves(const batten::Executor& executor) {
+  const std::vector<double> x{0, 1, 2, 4};
+  const std::vector<double> cubes{0, 1, 8, 64};
+  const std::vector<double> at{3};
+  const batten::Curve curve(executor, x, cubes);
+  bool right = show("Curve", curve(at), {27});
+  right &= show("its derivative", curve.derivative()(at), {27});
+  right &= show("its integral", curve.integrate(0, 2), {4});
+  right &= show("interp_columns", batten::interp_columns(executor, x, cubes, at), {36});
+
+  const std::vector<double> ends{0, 4};
+  const auto heights = batten::view(cubes, {2, 2});
+  const batten::Surface surface(executor, ends, ends, heights, {1, 1});
+  right &= show("Surface", surface.on_grid(at, ends), {6, 48.25});
+  const batten::RegularGridInterpolator grid(executor, {ends, ends}, heights);
+  right &= show("on_grid", grid.on_grid({at, ends}), {6, 48.25});
+  return right;
+}
+
 bool show_pipelines(const batten::Executor& executor) {
   const std::vector<double> line{0, 10, 20, 40};
   bool right =
@@ -256,7 +275,7 @@ int main() {
     bool right = true;
     for (const auto show_subject :
          {show_lines, show_images, show_batches, show_scattered, show_pictures, show_volumes,
-          show_pipelines, show_waves, show_derivatives})
+          show_curves, show_pipelines, show_waves, show_derivatives})
       right &= show_subject(executor);
     return right ? 0 : 1;
   } catch (const std::exception& error) {

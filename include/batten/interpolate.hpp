@@ -1,5 +1,5 @@
 // Scattered data, as in scipy.interpolate.griddata and scipy.spatial.Delaunay. For rectilinear
-// grids, see interpolate/regular_grid.hpp.
+// grids, curves and surfaces, see regular_grid.hpp, curve.hpp and surface.hpp in interpolate/.
 //
 // `points` has the shape (n, dimensions), `values` (n, fields...), and `queries` (..., dimensions).
 // The result has the shape (..., fields...). Points on a line may have the shape (n), and their
@@ -10,8 +10,10 @@
 #pragma once
 
 #include <batten/core.hpp>
+#include <batten/interpolate/curve.hpp>
 #include <batten/interpolate/delaunay.hpp>
 #include <batten/interpolate/griddata.hpp>
 #include <batten/interpolate/options.hpp>
 #include <batten/interpolate/regular_grid.hpp>
+#include <batten/interpolate/surface.hpp>
 #include <batten/interpolate/weights.hpp>

@@ -15,6 +15,7 @@
 #include <batten/reference/closest_point.hpp>
 #include <batten/reference/compare.hpp>
 #include <batten/reference/convert.hpp>
+#include <batten/reference/curve.hpp>
 #include <batten/reference/delaunay.hpp>
 #include <batten/reference/derivatives.hpp>
 #include <batten/reference/filter.hpp>

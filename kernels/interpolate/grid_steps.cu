@@ -1,4 +1,5 @@
 // The steps for rectilinear grids.
+#include <batten/interpolate/detail/curve_steps.hpp>
 #include <batten/interpolate/detail/grid_steps.hpp>
 
 #include "kernels/core/for_each.cuh"
@@ -13,8 +14,9 @@ inline constexpr int kStepBlocks<SumOverGrid<Degree, Rank>> = Degree == 1 ? 8 : 
 
 template void for_each(const Executor&, Index, const SurveyAxis&);
 template void for_each(const Executor&, Index, const PlaceKnots&);
-template void for_each(const Executor&, Index, const SolveLines<3>&);
-template void for_each(const Executor&, Index, const SolveLines<5>&);
+template void for_each(const Executor&, Index, const FillRaster&);
+template void for_each(const Executor&, Index, const EvaluateCurve<NearestBasis>&);
+template void for_each(const Executor&, Index, const EvaluateCurve<PchipBasis>&);
 template void for_each(const Executor&, Index, const FindStrayQueries&);
 template void for_each(const Executor&, Index, const PickFromGrid&);
 template void for_each(const Executor&, Index, const PchipOverGrid&);

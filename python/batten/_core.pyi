@@ -1,3 +1,4 @@
+import enum
 from collections.abc import Callable, Sequence
 from typing import Any, TypedDict, TypeVar
 
@@ -528,6 +529,135 @@ def interpn_adjoint(
     values: View,
     queries: View,
     options: RegularGridOptions,
+    output: View,
+    /,
+) -> None: ...
+def evaluate_on_grid(
+    executor: Executor,
+    grid: FittedGrid,
+    queries: Sequence[View],
+    options: RegularGridOptions,
+    output: View,
+    /,
+) -> None: ...
+
+class CurveMethod(enum.Enum):
+    cubic = 0
+    pchip = 1
+    akima = 2
+    makima = 3
+    bspline = 4
+    linear = 5
+    nearest = 6
+    nearest_up = 7
+    previous = 8
+    next = 9
+
+class Extrapolation(enum.Enum):
+    extend = 0
+    periodic = 2
+    error = 3
+
+class CurveForm(enum.Enum):
+    hermite = 0
+    powers = 1
+    bsplines = 2
+
+class CurveOptions:
+    """It borrows the arrays among the ends' values."""
+    def __init__(
+        self,
+        method: CurveMethod,
+        axis: int,
+        degree: int,
+        left: Sequence[tuple[int, View | complex]],
+        right: Sequence[tuple[int, View | complex]],
+        periodic: bool,
+        sort: bool,
+        check_finite: bool,
+        /,
+    ) -> None: ...
+
+class FittedCurve:
+    @property
+    def form(self) -> CurveForm: ...
+    @property
+    def degree(self) -> int: ...
+    @property
+    def axis(self) -> int: ...
+    @property
+    def lines(self) -> tuple[int, ...]: ...
+    @property
+    def is_complex(self) -> bool: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
+    @property
+    def way(self) -> float: ...
+    @property
+    def knots(self) -> KeptArray: ...
+    @property
+    def coefficients(self) -> KeptArray: ...
+
+class FittedSurface:
+    def knots(self, axis: int, /) -> KeptArray: ...
+    @property
+    def coefficients(self) -> KeptArray: ...
+
+def fit_curve(
+    executor: Executor, x: View, y: View, knots: View | None, options: CurveOptions, /
+) -> FittedCurve: ...
+def curve_from_slopes(
+    executor: Executor, x: View, y: View, slopes: View, axis: int, /
+) -> FittedCurve: ...
+def curve_from_powers(executor: Executor, x: View, c: View, axis: int, /) -> FittedCurve: ...
+def curve_from_bsplines(
+    executor: Executor, t: View, c: View, degree: int, axis: int, /
+) -> FittedCurve: ...
+def evaluate_curve(
+    executor: Executor,
+    curve: FittedCurve,
+    queries: View,
+    derivative: int,
+    extrapolation: Extrapolation,
+    fills: Sequence[View | complex | None],
+    output: View,
+    /,
+) -> None: ...
+def differentiate_curve(executor: Executor, curve: FittedCurve, order: int, /) -> FittedCurve: ...
+def integrate_curve(
+    executor: Executor,
+    curve: FittedCurve,
+    a: float,
+    b: float,
+    extrapolation: Extrapolation,
+    output: View,
+    /,
+) -> None: ...
+def curve_roots(
+    executor: Executor, curve: FittedCurve, level: float, extend: bool, jumps: bool, /
+) -> list[list[float]]: ...
+def interp_columns(
+    executor: Executor,
+    x: View,
+    y: View,
+    queries: View,
+    method: CurveMethod,
+    axis: int,
+    fill_value: complex,
+    output: View,
+    /,
+) -> None: ...
+def fit_surface(
+    executor: Executor, axes: Sequence[View], z: View, degrees: tuple[int, int], /
+) -> FittedSurface: ...
+def evaluate_surface(
+    executor: Executor,
+    surface: FittedSurface,
+    queries: Sequence[View],
+    derivatives: tuple[int, int],
+    on_grid: bool,
     output: View,
     /,
 ) -> None: ...

@@ -101,6 +101,13 @@ class Home:
             array.flags.writeable = False
         return array
 
+    def from_numpy(self, array: Any, *, is_writeable: bool = False) -> Any:
+        """Return a copy of the home's kind."""
+        copy = self.call().produce(array.shape, array.dtype, _core.copy, on_host(array))
+        if isinstance(copy, np.ndarray):
+            copy.flags.writeable = is_writeable
+        return copy
+
     def to_numpy(self, kept: _core.KeptArray) -> Any:
         """Return a copy in its own type, which not every library has."""
         target = NUMPY.empty(None, kept.shape, kept.dtype, CPU)

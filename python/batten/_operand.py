@@ -12,8 +12,10 @@ __all__ = [
     "DType",
     "Operand",
     "Shape",
+    "broadcast_to",
     "is_bfloat16",
     "is_inexact",
+    "moved_axes",
     "promoted",
     "restrided",
     "subarray",
@@ -43,6 +45,21 @@ def restrided(operand: Operand, shape: Shape, strides: Shape, offset: int = 0) -
     """Return the same memory under another layout. Strides and the offset count bytes."""
     data = operand.data + offset
     return make_operand(operand.owner, data, operand.dtype, shape, strides, 1, operand.on_device)
+
+
+def broadcast_to(operand: Operand, shape: Shape) -> Operand:
+    """The caller has checked that the shapes broadcast."""
+    steps = [0 if n == 1 else s for n, s in zip(operand.shape, operand.strides, strict=True)]
+    return restrided(operand, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
+
+
+def moved_axes(operand: Operand, count: int, place: int) -> Operand:
+    """Return the operand with its first `count` axes moved to start at `place`."""
+    shape, strides = (
+        (*own[count : count + place], *own[:count], *own[count + place :])
+        for own in (operand.shape, operand.strides)
+    )
+    return restrided(operand, shape, strides)
 
 
 def subarray(operand: Operand, index: Sequence[slice]) -> Operand:

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from batten import _core
-from batten._arguments import real_only
+from batten._arguments import real_only, real_operand
 from batten._call import Call, starts_with_foreign_array
-from batten._libraries import NUMBERS, NUMPY, SEQUENCES, host_array, library_of
+from batten._executors import CPU
+from batten._libraries import NUMBERS, NUMPY, SEQUENCES, host_array, library_of, to_numpy
 from batten._objects import Built, Home, keep_copy, on_host
-from batten._operand import Operand, Shape, is_inexact, restrided
+from batten._operand import Operand, Shape, broadcast_to, is_inexact, restrided
 from batten._scalars import converted, wrong_kind
 from batten._times import Unit, count_units, unit_of
 
@@ -83,6 +84,23 @@ def take(call: Call, name: str, array: Any, unit: Unit = None) -> Operand:
     ):
         return Call(numbers, name).input
     return call.second_input(name, numbers)
+
+
+def read_axis(
+    call: Call, name: str, axis: Any, *, waits: bool = True, unit: Unit = None
+) -> Operand:
+    """Return a NumPy array of float64, unless the axis is on the call's GPU.
+
+    `waits` says that the call will check its numbers.
+    """
+    if call.device != CPU and library_of(axis).device(axis) == call.device:
+        if waits:
+            call.refuse_capture("the check of an axis that is on the GPU, which waits")
+        return real_operand(call, name, axis)
+    numbers = as_numbers(name, converted(name, axis, to_numpy, "arrays of numbers"), unit)
+    real_only(name, numbers)
+    wide = converted(name, numbers, lambda line: np.asarray(line, FLOAT64), "arrays of numbers")
+    return NUMPY.read(wide, CPU, 0)
 
 
 def read_points(points: Any) -> tuple[Call, Operand, Units]:
@@ -162,8 +180,6 @@ def _interleaved(
     stacked = call.scratch((*shape, len(columns)), dtype)
     strides = stacked.strides
     for axis, column in enumerate(columns):
-        steps = [0 if n == 1 else s for n, s in zip(column.shape, column.strides, strict=True)]
-        source = restrided(column, shape, (0,) * (len(shape) - len(steps)) + tuple(steps))
         target = restrided(stacked, shape, strides[:-1], axis * strides[-1])
-        call.execute(_core.copy, (source, target))
+        call.execute(_core.copy, (broadcast_to(column, shape), target))
     return stacked

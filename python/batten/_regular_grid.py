@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 
 from batten import _core
-from batten._arguments import real_only, real_operand
 from batten._call import Call
-from batten._executors import CPU
 from batten._libraries import NUMPY, is_usable, library_of, to_float64, to_numpy
 from batten._objects import Built, Home, cached, keep_copy, on_host
 from batten._operand import DType, Operand, Shape, is_inexact, promoted, restrided
-from batten._points import FLOAT64, Units, as_numbers, read_queries
+from batten._points import FLOAT64, Units, as_numbers, read_axis, read_queries
 from batten._scalars import choice, converted, flag, integers
 from batten._times import unit_of
 from batten._tracing import enter, is_followed, snapshot
@@ -91,6 +89,37 @@ class RegularGridInterpolator:
         queries = _read_grid_queries(call, xi, grid.rank, grid.units)
         shape, dtype = _result_of(grid.values.shape, grid.values.dtype, grid.rank, queries, method)
         return call.produce(shape, dtype, _core.evaluate_grid, grid.fit(method), queries, options)
+
+    def on_grid(self, axes: Sequence[Any], method: str | None = None, *, nu: Any = None) -> Any:
+        """Return the values at the outer product of `axes`, which is never formed.
+
+        Not in SciPy. It takes one pass along each axis, and gives no gradients.
+
+        >>> RegularGridInterpolator(([0, 2], [0, 2]), [[0, 2], [4, 6]]).on_grid(([1], [0, 1]))
+        array([[2., 3.]])
+        """
+        if self._batten_traced:
+            raise _core.InvalidArgument("on_grid has no gradients; call the interpolator itself")
+        method = choice("method", self.method if method is None else method)
+        grid = self._batten_state
+        call = grid.home.call()
+        options = _options(method, self.bounds_error, self.fill_value, grid.values.dtype, nu)
+        if self.bounds_error:
+            call.refuse_capture(_BOUNDS_CHECK)
+        listed = converted("axes", axes, list, "a sequence of one array for each axis")
+        if len(listed) != grid.rank:
+            raise _core.InvalidArgument(
+                f"axes has {len(listed)} arrays, but the grid has {grid.rank}"
+            )
+        queries = [
+            read_axis(call, "axes", axis, waits=False, unit=unit)
+            for axis, unit in zip(listed, grid.units or [None] * grid.rank, strict=True)
+        ]
+        shape = (*(math.prod(axis.shape) for axis in queries), *grid.values.shape[grid.rank :])
+        dtype = _result_type(grid.values.dtype, method)
+        return call.produce(
+            shape, dtype, _core.evaluate_on_grid, grid.fit(method), queries, options
+        )
 
 
 class _Grid(Built):
@@ -263,20 +292,9 @@ def _nodes_beside(line: Any, queries: Any) -> Any:
 
 def _read_axes(call: Call, points: Any) -> tuple[list[Operand], Units]:
     axes = converted("points", points, list, "a sequence of one array for each axis")
-    operands = [_read_axis(call, axis) for axis in axes]
+    operands = [read_axis(call, "points", axis) for axis in axes]
     units = tuple(map(unit_of, axes))
     return operands, units if any(units) else ()
-
-
-def _read_axis(call: Call, axis: Any) -> Operand:
-    """Return a NumPy array of float64, unless the axis is on the values' GPU."""
-    if call.device != CPU and library_of(axis).device(axis) == call.device:
-        call.refuse_capture("the check of an axis that is on the GPU, which waits")
-        return real_operand(call, "points", axis)
-    numbers = as_numbers("points", converted("points", axis, to_numpy, "arrays of numbers"))
-    real_only("points", numbers)
-    wide = converted("points", numbers, lambda line: np.asarray(line, FLOAT64), "arrays of numbers")
-    return NUMPY.read(wide, CPU, 0)
 
 
 def _read_grid_queries(call: Call, xi: Any, rank: int, units: Units) -> Operand:
@@ -288,8 +306,11 @@ def _result_of(
     shape: Shape, dtype: DType, rank: int, queries: Operand, method: str
 ) -> tuple[Shape, DType]:
     """Return the shape and the type of the result, from those of the values."""
-    keeps_type = method == "nearest" and is_inexact(dtype)
-    return queries.shape[:-1] + shape[rank:], dtype if keeps_type else promoted(dtype, FLOAT64)
+    return queries.shape[:-1] + shape[rank:], _result_type(dtype, method)
+
+
+def _result_type(values: DType, method: str) -> DType:
+    return values if method == "nearest" and is_inexact(values) else promoted(values, FLOAT64)
 
 
 def _options(

@@ -1,8 +1,8 @@
-"""scipy.interpolate's scattered data, with SciPy's signatures and an exact mesh.
+"""scipy.interpolate's curves, grids and scattered data, with SciPy's signatures.
 
-Calls run where the points live, and return their kind of array. RegularGridInterpolator and
-interpn are for grids, and describe themselves. PyTorch and JAX can differentiate the linear and
-nearest methods in their values. Elsewhere these parameters mean the same:
+The names for curves and grids describe themselves. Calls on scattered data use an exact mesh, run
+where the points live, and return their kind of array. PyTorch and JAX can differentiate their
+linear and nearest methods in the values. These parameters mean the same in all of them:
 
 points
     An array of shape (n, dimensions), or a tuple of one array a coordinate. Of equal points, the
@@ -32,10 +32,19 @@ from typing import Any
 import numpy as np
 
 from batten import _core
+from batten._bsplines import BSpline, RectBivariateSpline, make_interp_spline
 from batten._call import Call
+from batten._interp1d import interp1d, interp_columns
 from batten._libraries import to_numpy
 from batten._objects import Built, Home, Named, cached, derived, keep_copy, on_host
 from batten._operand import DType, Operand, Shape
+from batten._piecewise import (
+    Akima1DInterpolator,
+    CubicHermiteSpline,
+    CubicSpline,
+    PchipInterpolator,
+    PPoly,
+)
 from batten._points import FLOAT64, INT32, Geometry, as_numbers, read_points, read_queries, take
 from batten._regular_grid import RegularGridInterpolator, interpn
 from batten._scalars import choice, converted, flag, real
@@ -43,13 +52,23 @@ from batten._tracing import enter, framework_for, is_followed, snapshot
 from batten.spatial import Delaunay
 
 __all__ = [
+    "Akima1DInterpolator",
+    "BSpline",
     "CloughTocher2DInterpolator",
+    "CubicHermiteSpline",
+    "CubicSpline",
     "LinearNDInterpolator",
     "NearestNDInterpolator",
+    "PPoly",
+    "PchipInterpolator",
+    "RectBivariateSpline",
     "RegularGridInterpolator",
     "Weights",
     "griddata",
+    "interp1d",
+    "interp_columns",
     "interpn",
+    "make_interp_spline",
 ]
 
 

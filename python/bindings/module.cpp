@@ -19,5 +19,6 @@ NB_MODULE(_core, module) {
   batten::python::bind_nufft(module);
   batten::python::bind_regions(module);
   batten::python::bind_regular_grid(module);
+  batten::python::bind_curves(module);
   batten::python::bind_spline(module);
 }

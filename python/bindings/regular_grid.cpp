@@ -48,6 +48,13 @@ void evaluate_grid(const Executor& executor, const Grid& fitted, const AnyView& 
   detail::interpolate::evaluate(executor, *fitted->grid, queries, output, options);
 }
 
+void evaluate_on_grid(const Executor& executor, const Grid& fitted,
+                      const std::vector<AnyView>& queries, const RegularGridOptions& options,
+                      const AnyView& output) {
+  const detail::Loan loan = fitted.lend(executor);
+  detail::interpolate::evaluate_on_grid(executor, *fitted->grid, queries, output, options);
+}
+
 void interpn(const Executor& executor, const std::vector<AnyView>& axes, const AnyView& values,
              const AnyView& queries, const RegularGridOptions& options, const AnyView& output) {
   const auto grid =
@@ -69,6 +76,7 @@ void bind_regular_grid(nb::module_& module) {
   const nb::class_<Grid> registered(module, "FittedGrid");
   module.def("fit_grid", &fit_grid, Released());
   module.def("evaluate_grid", &evaluate_grid, Released());
+  module.def("evaluate_on_grid", &evaluate_on_grid, Released());
   module.def("interpn", &interpn, Released());
   module.def("interpn_adjoint", &interpn_adjoint, Released());
 }

@@ -85,7 +85,11 @@ class DenseOutput {
 
   template <class T>
   [[nodiscard]] T* data() const {
-    return reinterpret_cast<T*>(copy_.data() != nullptr ? copy_.data() : output_.view().data);
+    return reinterpret_cast<T*>(view().data);
+  }
+
+  [[nodiscard]] const AnyView& view() const {
+    return copy_.data() != nullptr ? copy_.view() : output_.view();
   }
 
   void finish(const Executor& executor) const;

@@ -7,6 +7,7 @@
 #include <batten/interpolate/detail/line.hpp>
 
 #include "src/core/algorithms.hpp"
+#include "src/interpolate/band_solver.hpp"
 
 namespace batten::detail::interpolate {
 
@@ -15,11 +16,14 @@ Buffer<double> spline_moments(const Executor& executor, const PointTree& tree,
   const Index field_count = fields.count.value();
   const Buffer<int> spoilt = filled(executor, field_count, 0);
   Buffer<double> values(executor, tree.count * field_count);
-  const Buffer<double> scratch(executor, values.size());
   const Moments moments{tree, fields, spoilt.data(), values.data()};
   for_each(executor, values.size(), FindSpoiltFields{fields, spoilt.data()});
-  for_each(executor, ceil_div(tree.count, SolveMoments::kRun) * field_count,
-           SolveMoments{moments, scratch.data()}, 16);
+  for_each(executor, values.size(), ListMomentSums{moments});
+  const BandSolver solver(executor, executor, {tree.count, 1}, [&](const BandMatrix& matrix) {
+    for_each(executor, tree.count, AssembleMoments{moments, matrix});
+  });
+  const LineLayout layout{1, field_count};
+  solver.solve(layout.lines(values.data(), tree.count), layout);
   for_each(executor, field_count, FinishMoments{moments});
   return values;
 }

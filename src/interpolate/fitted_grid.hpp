@@ -7,13 +7,14 @@
 #include <batten/interpolate/regular_grid.hpp>
 
 #include "src/core/views.hpp"
+#include "src/interpolate/axis_points.hpp"
 
 namespace batten::detail::interpolate {
 
 struct FittedGrid {
   RegularGridMethod method;
   PerAxis<KnotAxis> axes;
-  std::vector<Buffer<double>> knots;
+  std::vector<Knots> knots;
 
   /// With every axis ascending. For linear and nearest they are the values, of any type and layout.
   /// Else they are dense, and float64 or complex128.

@@ -64,6 +64,13 @@ class CorePage : public Page {
   batten::ZoomOptions options;
 };
 
+class CurvesPage : public Page {
+ protected:
+  std::vector<double> levels = ramp(137);
+  batten::Array<float> temperature = noise<float>({137, 20, 30});
+  batten::Array<double> heights = noise({5}, 136);
+};
+
 class GradientsPage : public Page {
  protected:
   batten::Array<float> volume = noise<float>({20, 30, 40});

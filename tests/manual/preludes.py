@@ -32,6 +32,12 @@ def blocks():
     return {"ndimage": ndimage, "store": store}
 
 
+def curves():
+    temperature = _noise(137, 20, 30)
+    pressure = 1000 - np.cumsum(5 + temperature, 0)
+    return {"levels": np.arange(137), "temperature": temperature, "pressure": pressure}
+
+
 def embedding():
     return {"video": _bytes(2, 36, 64, 3)}
 

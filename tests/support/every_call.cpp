@@ -381,12 +381,55 @@ void add_regular_grid(Table& table, const std::string& method) {
                grid(columns(in.queries, 2),
                     out.make<float>({in.queries.shape()[0], in.volume.shape()[2]}));
              });
+  add_method(table, method + " RegularGridInterpolator::on_grid", fit,
+             [](const RegularGridInterpolator<float>& grid, const Inputs& in, Outputs& out) {
+               const std::vector at{0.1, 0.9};
+               grid.on_grid({at, at}, out.make<float>({2, 2, in.volume.shape()[2]}));
+             });
   add(table, method + " interpn", [method](const Executor& on, const Inputs& in, Outputs& out) {
     const Shape& shape = in.volume.shape();
     interpn(on, {even_axis(shape[0]), even_axis(shape[1])}, in.volume.view().flip(1),
             columns(in.queries, 2), out.make<float>({in.queries.shape()[0], shape[2]}),
             {.method = parse_regular_grid_method(method), .bounds_error = false});
   });
+}
+
+void add_curves(Table& table) {
+  using enum CurveMethod;
+  for (const auto& [name, method] :
+       {std::pair("cubic", cubic), std::pair("akima", akima), std::pair("bspline", bspline)}) {
+    const auto fit = [method](const Executor& on, const Inputs& in) {
+      return Curve(on, even_axis(in.values.shape()[0]), in.values, {method});
+    };
+    add_object(table, std::string(name) + " Curve::operator()", fit,
+               [](const Curve<double>& curve, const Inputs& in, Outputs& out) {
+                 const auto at = in.queries.view().select(1, 0);
+                 curve.antiderivative()(at, out.make<float>({at.size(), 2}));
+               });
+    add_method(table, std::string(name) + " Curve::integrate", fit,
+               [](const Curve<double>& curve, const Inputs& /*in*/, Outputs& out) {
+                 out.keep(curve.integrate(0.1, 0.7));
+               });
+  }
+  add(table, "interp_columns", [](const Executor& on, const Inputs& in, Outputs& out) {
+    const auto at = in.queries.view().select(1, 0);
+    interp_columns(on, even_axis(in.values.shape()[0]), in.values.view().select(1, 0), at,
+                   out.make<float>(at.shape()), {cubic});
+  });
+  const auto fit = [](const Executor& on, const Inputs& in) {
+    const Shape& shape = in.volume.shape();
+    return Surface(on, even_axis(shape[0]), even_axis(shape[1]), in.volume.view().select(2, 0));
+  };
+  add_object(table, "Surface::on_grid", fit,
+             [](const Surface& surface, const Inputs& in, Outputs& out) {
+               const auto at = in.queries.view().select(1, 0);
+               surface.on_grid(at, at.slice(0, 0, 3), out.make<float>({at.size(), 3}));
+             });
+  add_method(table, "Surface::operator()", fit,
+             [](const Surface& surface, const Inputs& in, Outputs& out) {
+               const auto at = in.queries.view().select(1, 0);
+               surface(at, at, out.make<float>(at.shape()));
+             });
 }
 
 void add_grid_adjoint(Table& table) {
@@ -505,6 +548,9 @@ bool is_asynchronous(std::string_view name) {
       "spline_filter", "zoom",     "Spline::",   "Resampling::", "interpn",  "resize",
       "Plan::type",    "batched",  "projective", "shift by",     "_adjoint", "::adjoint",
       "_gradient",     "gaussian", "rescale",    "_mean"};
+  for (const char* const type : {"Curve::", "Surface::"}) {
+    if (name.find(type) != std::string_view::npos) return !name.ends_with("constructed");
+  }
   return std::ranges::count(kWhole, name) > 0 || std::ranges::any_of(kParts, [&](const char* part) {
            return name.find(part) != std::string_view::npos;
          });
@@ -528,6 +574,7 @@ Table list_operations() {
     if (dimensions < 3) add_griddata(table, "cubic", dimensions);
   }
   add_scattered_objects(table);
+  add_curves(table);
   for (const char* method : {"nearest", "linear", "cubic", "quintic", "pchip"}) {
     add_regular_grid(table, method);
   }

@@ -63,6 +63,12 @@ enum class GridValues : std::uint8_t { copied, borrowed };
 void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
               const AnyView& output, const RegularGridOptions& options);
 
+[[nodiscard]] Shape raster_shape(const FittedGrid& grid, std::span<const AnyView> queries);
+
+void evaluate_on_grid(const Executor& executor, const FittedGrid& grid,
+                      std::span<const AnyView> queries, const AnyView& output,
+                      const RegularGridOptions& options);
+
 /// The shape of the grid's values that give a result of that shape.
 [[nodiscard]] Shape values_shape(std::span<const AnyView> axes, const Shape& queries,
                                  const Shape& result);
@@ -115,6 +121,22 @@ class RegularGridInterpolator {
   [[nodiscard]] auto operator()(const Queries& queries) const {
     return detail::interpolate::evaluated<Result, T>(executor_, *grid_, detail::as_input(queries),
                                                      options_);
+  }
+
+  /// At the outer product of one array of queries for each axis, which is never formed. It takes
+  /// one pass along each axis. The result has the shape (m0, m1, ..., fields...).
+  template <ArrayLike Output>
+  void on_grid(const CoordinateArrays& queries, Output&& output) const {
+    detail::interpolate::evaluate_on_grid(executor_, *grid_, detail::views_of(queries),
+                                          detail::as_output(output), options_);
+  }
+
+  template <class Result = detail::Widened<T>>
+  [[nodiscard]] Array<Result> on_grid(const CoordinateArrays& queries) const {
+    Array<Result> output(executor_,
+                         detail::interpolate::raster_shape(*grid_, detail::views_of(queries)));
+    on_grid(queries, output);
+    return output;
   }
 
  private:

@@ -45,7 +45,7 @@ struct GridTerms {
     Index first = first_cell + field;
     for (int r = 0; r < grid.rank; ++r) {
       const KnotAxis& axis = grid.axes[r];
-      const int piece = is_nearest ? axis.nearest_point(x[r]) : axis.piece_of<1>(x[r]);
+      const int piece = is_nearest ? axis.nearest_point(x[r]) : axis.piece_of(1, x[r]);
       weights[r] =
           is_nearest ? std::array{1.0, 0.0} : axis.weights<1>(piece, x[r], grid.derivatives[r]);
       first += piece * axis.stride;

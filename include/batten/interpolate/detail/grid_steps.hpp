@@ -7,8 +7,9 @@
 
 #include <batten/core/detail/atomic.hpp>
 #include <batten/core/detail/convert.hpp>
-#include <batten/interpolate/detail/knots.hpp>
+#include <batten/interpolate/detail/curve_bases.hpp>
 #include <batten/interpolate/detail/located.hpp>
+#include <batten/interpolate/detail/slopes.hpp>
 
 namespace batten::detail::interpolate {
 
@@ -114,7 +115,7 @@ struct SumOverGrid {
       Weights weights;
       BATTEN_UNROLL_BY(std::max(Rank, 1))
       for (int r = 0; r < (Rank > 0 ? Rank : grid.rank); ++r) {
-        const int piece = grid.axes[r].template piece_of<Degree>(x[r]);
+        const int piece = grid.axes[r].piece_of(Degree, x[r]);
         weights[r] = grid.axes[r].template weights<Degree>(piece, x[r], grid.derivatives[r]);
         first += piece * grid.axes[r].stride;
       }
@@ -166,8 +167,7 @@ struct SumOverGrid {
   }
 };
 
-/// Piecewise cubic Hermite interpolation with the slopes of Fritsch and Butland (SIAM J. Sci. Stat.
-/// Comput. 5, 1984). A piece depends on four points only.
+/// A piece depends on four points only.
 struct PchipOverGrid {
   GridQueries grid;
 
@@ -175,7 +175,7 @@ struct PchipOverGrid {
     grid.answer(i, [&](const double* x, Index first) {
       std::array<int, kMaxRank> pieces;
       for (int r = 0; r < grid.rank; ++r) {
-        pieces[r] = grid.axes[r].piece_of<1>(x[r]);
+        pieces[r] = grid.axes[r].piece_of(1, x[r]);
         first += start_of(grid.axes[r], pieces[r]) * grid.axes[r].stride;
       }
       return reduce_axes<4, double>(grid, first, [&](int r, const std::array<double, 4>& y) {
@@ -186,44 +186,78 @@ struct PchipOverGrid {
   }
 
  private:
-  struct Chord {
-    double width;
-    double slope;
-  };
-
   BATTEN_INLINE static int start_of(const KnotAxis& axis, int piece) {
     return std::max(0, std::min(piece - 1, axis.count - 4));
-  }
-
-  BATTEN_INLINE static double inner_slope(Chord a, Chord b) {
-    if (sign_of(a.slope) * sign_of(b.slope) <= 0) return 0;
-    // A width over a slope would square the unit of length, and could overflow.
-    const double share = a.width / (a.width + b.width);
-    return 3 / ((2 - share) / a.slope + (1 + share) / b.slope);
-  }
-
-  /// That of the parabola through three points, kept from overshooting.
-  BATTEN_INLINE static double end_slope(Chord end, Chord next) {
-    const double slope = ((2 * end.width + next.width) * end.slope - end.width * next.slope) /
-                         (end.width + next.width);
-    if (sign_of(slope) != sign_of(end.slope)) return 0;
-    const bool turns = sign_of(end.slope) != sign_of(next.slope);
-    return turns && std::fabs(slope) > 3 * std::fabs(end.slope) ? 3 * end.slope : slope;
   }
 
   /// `piece` counts from the first of the four points, so only 1 has two neighbours.
   BATTEN_INLINE static double interpolate(const double* points, const std::array<double, 4>& y,
                                           int piece, double x) {
-    const auto chord = [&](int k) {
-      const double width = points[k + 1] - points[k];
-      return Chord{width, (y[k + 1] - y[k]) / width};
-    };
-    const Chord own = chord(piece);
-    const double left = piece == 0 ? end_slope(own, chord(1)) : inner_slope(chord(piece - 1), own);
-    const double right = piece == 2 ? end_slope(own, chord(1)) : inner_slope(own, chord(piece + 1));
-    const double t = (x - points[piece]) / own.width;
-    const double bend = left + right - 2 * own.slope;
-    return y[piece] + (x - points[piece]) * (left + t * (own.slope - left - bend + t * bend));
+    const SampledLine line{{points, 1}, {y.data(), 1}, 4};
+    const double width = points[piece + 1] - points[piece];
+    return HermiteBasis::Stencil{0, HermiteBasis::weights(x - points[piece], width, 0)}.of(
+        y[piece], pchip_slope(line, piece), y[piece + 1], pchip_slope(line, piece + 1));
+  }
+};
+
+// As in curve_bases.hpp, two bases whose coefficients are a grid's values. Their axis has degree 1.
+
+struct NearestBasis {
+  KnotAxis axis;
+
+  [[nodiscard]] BATTEN_INLINE int piece_of(double x) const { return axis.nearest_point(x); }
+
+  [[nodiscard]] BATTEN_INLINE static auto at(int piece, double /*x*/, int /*derivative*/) {
+    return SplineBasis<0>::Stencil{piece, 0, {1}};
+  }
+};
+
+struct PchipBasis {
+  struct Stencil {
+    const double* points;
+    int count;
+    int piece;
+    HermiteBasis::Stencil cubic;
+
+    BATTEN_INLINE double operator()(const Strided<const double>& y) const {
+      const SampledLine line{{points, 1}, y, count};
+      return cubic.of(y[piece], pchip_slope(line, piece), y[piece + 1],
+                      pchip_slope(line, piece + 1));
+    }
+  };
+
+  KnotAxis axis;
+
+  [[nodiscard]] BATTEN_INLINE int piece_of(double x) const { return axis.piece_of(1, x); }
+
+  [[nodiscard]] BATTEN_INLINE Stencil at(int piece, double x, int derivative) const {
+    const double* const points = axis.knots + 1;
+    const double width = points[piece + 1] - points[piece];
+    return {points,
+            axis.count,
+            piece,
+            {0, HermiteBasis::weights(x - points[piece], width, derivative)}};
+  }
+};
+
+/// Gives the fill to the points of a raster that are outside. A call takes one field of one
+/// point. `grid.queries` is not read.
+struct FillRaster {
+  GridQueries grid;
+  std::array<const double*, kMaxRank> coordinates;
+  std::array<Divisor, kMaxRank> extents;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    Index point = i;
+    const Index field = grid.fields.count.divide(point);
+    bool is_nan = false;
+    bool is_outside = false;
+    for (int r = grid.rank - 1; r >= 0; --r) {
+      const double x = coordinates[r][extents[r].divide(point)];
+      is_nan = is_nan || std::isnan(x);
+      is_outside = is_outside || x < grid.axes[r].low || x > grid.axes[r].high;
+    }
+    if (is_outside && !is_nan) grid.fields.output[i] = grid.fields.fill(field);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include <batten/interpolate/detail/band_steps.hpp>
 #include <batten/interpolate/detail/located.hpp>
 #include <batten/interpolate/detail/point_tree.hpp>
 
@@ -96,73 +97,48 @@ struct Moments {
   }
 };
 
-/// Solves for all but the two end points. A call takes a run of points in one field. Each equation
-/// at least halves the pull of those beyond it, so a run is solved from its own equations and
-/// kMargin more on each side.
-struct SolveMoments {
-  static constexpr int kRun = 256;
-  static constexpr int kMargin = 64;
+/// before * moment[i - 1] + own * moment[i] + after * moment[i + 1] = share * 6 * bend(i). The
+/// second and the last but one point are no knots, which takes the ends out of their equations.
+struct MomentEquation {
+  double before = 0;
+  double own = 1;
+  double after = 0;
+  double share = 0;
 
-  Moments moments;
-  double* scratch;  ///< As large as the moments.
-
-  BATTEN_INLINE void operator()(Index run) const {
-    const Index field = moments.fields.count.divide(run);
-    const int begin = static_cast<int>(run) * kRun;
-    const int end = std::min(begin + kRun, moments.tree.count);
-    Relation left{};
-    for (int i = std::max(0, begin - kMargin); i < end; ++i) {
-      const Equation e = equation(i, field);
-      left = left.next(e.before, e.own, e.after, e.sum);
-      if (i < begin) continue;
-      scratch[moments.at(i, field)] = left.factor;
-      moments.values[moments.at(i, field)] = left.constant;
-    }
-    Relation right{};
-    for (int i = std::min(moments.tree.count, end + kMargin) - 1; i >= end; --i) {
-      const Equation e = equation(i, field);
-      right = right.next(e.after, e.own, e.before, e.sum);
-    }
-    double moment =
-        (right.constant - right.factor * left.constant) / (1 - right.factor * left.factor);
-    for (int i = end - 1; i >= begin; --i) {
-      moment = moments.values[moments.at(i, field)] - scratch[moments.at(i, field)] * moment;
-      moments.set(i, field, moment);
-    }
-  }
-
- private:
-  /// before * moment[i - 1] + own * moment[i] + after * moment[i + 1] = sum.
-  struct Equation {
-    double before;
-    double own;
-    double after;
-    double sum;
-  };
-
-  /// A moment is constant - factor * the next one, in the direction of the elimination.
-  struct Relation {
-    double constant;
-    double factor;
-
-    [[nodiscard]] BATTEN_INLINE Relation next(double behind, double own, double ahead,
-                                              double sum) const {
-      const double pivot = own - behind * factor;
-      return {(sum - behind * constant) / pivot, ahead / pivot};
-    }
-  };
-
-  /// The second and the last but one point are no knots, which takes the ends out of their
-  /// equations.
-  [[nodiscard]] BATTEN_INLINE Equation equation(int i, Index field) const {
+  BATTEN_INLINE static MomentEquation at(const Moments& moments, int i) {
     const int last = moments.tree.count - 1;
-    if (i == 0 || i == last) return {0, 1, 0, 0};
+    if (i == 0 || i == last) return {};
     const double a = moments.share_before(i);
     const double b = moments.share_after(i);
-    const double sum = 6 * moments.bend(i, field);
-    if (i == 1) return {0, 1 + b, b - a, b * sum};
-    if (i == last - 1) return {a - b, 1 + a, 0, a * sum};
-    return {a, 2, b, sum};
+    if (i == 1) return {0, 1 + b, b - a, b};
+    if (i == last - 1) return {a - b, 1 + a, 0, a};
+    return {a, 2, b, 1};
+  }
+};
+
+/// A call takes a point.
+struct AssembleMoments {
+  Moments moments;
+  BandMatrix matrix;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const auto row = static_cast<int>(i);
+    const MomentEquation e = MomentEquation::at(moments, row);
+    matrix.add(row, row - 1, e.before);
+    matrix.add(row, row, e.own);
+    matrix.add(row, row + 1, e.after);
+  }
+};
+
+/// Writes the equations' sums in place of the moments. A call takes a value.
+struct ListMomentSums {
+  Moments moments;
+
+  BATTEN_INLINE void operator()(Index i) const {
+    const Index field = moments.fields.count.divide(i);
+    const auto row = static_cast<int>(i);
+    const double share = MomentEquation::at(moments, row).share;
+    moments.set(row, field, share == 0 ? 0 : share * (6 * moments.bend(row, field)));
   }
 };
 

@@ -1,0 +1,112 @@
+// The options of curves, columns and surfaces.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include <batten/core/detail/any_view.hpp>
+
+namespace batten {
+
+enum class CurveMethod : std::uint8_t {
+  cubic,    ///< The cubic spline.
+  pchip,    ///< Cubics that are monotonic where the values are. Values are real.
+  akima,    ///< Values are real.
+  makima,   ///< Akima's, modified so that it is flat where three values are equal.
+  bspline,  ///< The spline of CurveOptions::degree.
+
+  // These take repeated points, and as few as one.
+  linear,      ///< A value whose weight is 0 is not read.
+  nearest,     ///< A midpoint takes the lower point's value.
+  nearest_up,  ///< A midpoint takes the upper point's value.
+  previous,
+  next,
+};
+
+/// One number for all the lines of a curve, or an array of a number for each. That has the values'
+/// shape without their axis. It is borrowed, and must outlive the call that it is given to.
+struct LineValues {
+  LineValues(double value = 0) : number(value) {}
+  LineValues(std::complex<double> value) : number(value) {}
+
+  template <ArrayLike Values>
+  LineValues(const Values& values) : array(detail::as_input(values)) {}
+
+  std::complex<double> number{};
+  std::optional<detail::AnyView> array{};
+};
+
+/// A derivative that a spline has at one end.
+struct EndCondition {
+  int derivative = 1;
+  LineValues value{};
+};
+
+struct CurveOptions {
+  CurveMethod method = CurveMethod::cubic;
+
+  /// That of the values along which the points lie.
+  int axis = 0;
+
+  /// For `bspline`: from 0, which holds the previous value, to 5.
+  int degree = 3;
+
+  /// For `cubic`, each end has a first or a second derivative, or else is not-a-knot. For
+  /// `bspline`, the two have degree - 1 derivatives in all, or else both are not-a-knot.
+  std::vector<EndCondition> left{};
+  std::vector<EndCondition> right{};
+
+  /// Joins the ends of a `cubic` or a `bspline`, whose first and last values must agree.
+  bool periodic = false;
+
+  /// For `bspline`, if not empty: as many as there are values and end conditions, and degree + 1.
+  std::vector<double> knots{};
+
+  /// Sorts the points, and the values with them, and keeps equal points in order. Else they rise.
+  bool sort = false;
+
+  /// Refuses values that are not finite. Without it, a spline through one is NaN throughout a line.
+  bool check_finite = true;
+};
+
+/// What a query beyond the knots gets.
+enum class Extrapolation : std::uint8_t {
+  extend,    ///< The end piece continues.
+  clamp,     ///< It moves to the end.
+  periodic,  ///< It moves by whole periods.
+  error,     ///< It is refused. Checking makes a GPU call wait.
+};
+
+struct CurveQueryOptions {
+  int derivative = 0;
+  Extrapolation extrapolation = Extrapolation::extend;
+
+  /// If set, the results below the least knot and above the greatest, unless those are an error.
+  std::optional<LineValues> below{};
+  std::optional<LineValues> above{};
+};
+
+struct RootOptions {
+  double level = 0;
+
+  /// Whether the end pieces continue.
+  bool extend = true;
+
+  /// Whether a jump across the level counts.
+  bool jumps = true;
+};
+
+struct ColumnOptions {
+  /// `linear`, `pchip`, or `cubic` with not-a-knot ends.
+  CurveMethod method = CurveMethod::linear;
+  int axis = 0;
+
+  /// The result beyond a line's points.
+  std::complex<double> fill_value = std::numeric_limits<double>::quiet_NaN();
+};
+
+}  // namespace batten

@@ -1,0 +1,103 @@
+// Evaluating curves.
+#include <algorithm>
+#include <optional>
+
+#include <batten/core/detail/message.hpp>
+
+#include "src/core/algorithms.hpp"
+#include "src/core/float_mode.hpp"
+#include "src/interpolate/arguments.hpp"
+#include "src/interpolate/fitted_curve.hpp"
+
+namespace batten::detail::interpolate {
+namespace {
+
+/// Waits.
+void check_bounds(const Executor& executor, const CurveOutline& curve, const DenseInput& queries) {
+  refuse_capture(executor, "the check that queries are within bounds, which waits");
+  using Faults = std::array<FirstFault, 2>;
+  const auto shared = Buffer<Faults>::holding(executor, {});
+  const auto* const x = queries.data<double>();
+  for_each(
+      executor, queries.view().size(),
+      FindQueriesOutside{x, curve.low, curve.high, reinterpret_cast<FirstFault*>(shared.data())});
+  const auto [below, above] = fetch(executor, shared.data());
+  if (!below.exists() && !above.exists()) return;
+  const double query = fetch(executor, x + (below.exists() ? below : above).number());
+  require(!below.exists(), "a query (", query,
+          ") is below the interpolation range's minimum value (", curve.low, ")");
+  require(false, "a query (", query, ") is above the interpolation range's maximum value (",
+          curve.high, ")");
+}
+
+CurveSide::Rule rule_for(Extrapolation extrapolation) {
+  require(extrapolation <= Extrapolation::error, "extrapolation is ",
+          static_cast<int>(extrapolation), ", which is none of the kinds");
+  if (extrapolation == Extrapolation::clamp) return CurveSide::Rule::clamp;
+  return extrapolation == Extrapolation::periodic ? CurveSide::Rule::wrap : CurveSide::Rule::extend;
+}
+
+}  // namespace
+
+QueryRuns share_out(const Executor& executor, const CurvePass& pass) {
+  const auto [outer, inner] = pass.layout;
+  const int most = executor.is_cuda() ? 8 : 32;
+  const Indexer<5>::Offsets along_inner{1, 1, 1, 0, 0};
+  const Indexer<5>::Offsets along_outer{pass.rows * inner, pass.query_count * inner, inner, 0, 0};
+  const bool runs_inner = inner >= 4 * Index{most} || outer == 1;
+  const Index length = runs_inner ? inner : outer;
+  const auto count = ceil_div<Index>(length, most);
+  const bool is_spread = runs_inner && executor.is_cuda();
+  const Index spacing = is_spread ? count : 1;
+
+  Indexer<5>::Offsets next_run = runs_inner ? along_inner : along_outer;
+  next_run[QueryRuns::kPlace] = 1;
+  QueryRuns runs{{}, {}, Divisor(spacing), length, most, inner};
+  for (int k = 0; k < 3; ++k) runs.steps.at(k) = next_run.at(k) * spacing;
+  for (Index& stride : next_run) stride *= is_spread ? 1 : most;
+  runs.firsts.add_outer_axis(runs_inner ? count : inner, runs_inner ? next_run : along_inner);
+  runs.firsts.add_outer_axis(pass.query_count, {0, inner, 0, 1, 0});
+  runs.firsts.add_outer_axis(runs_inner ? outer : count, runs_inner ? along_outer : next_run);
+  return runs;
+}
+
+void evaluate_bsplines(const Executor& executor, const KnotAxis& axis, int degree,
+                       const CurvePass& pass) {
+  if (degree <= 1) return evaluate_pass(executor, SplineBasis<1>{axis, degree}, pass);
+  if (degree <= 3) return evaluate_pass(executor, SplineBasis<3>{axis, degree}, pass);
+  if (degree <= 5) return evaluate_pass(executor, SplineBasis<5>{axis, degree}, pass);
+  evaluate_pass(executor, SplineBasis<kHighestSplineDegree>{axis, degree}, pass);
+}
+
+void evaluate(const Executor& executor, const FittedCurve& curve, const AnyView& queries,
+              const AnyView& output, const CurveQueryOptions& options) {
+  const DefaultFloatMode mode;
+  const LineShape& shape = curve.shape;
+  check_real(executor, "queries", queries);
+  check_output(executor, output, shape.around(queries.shape), shape.type());
+  require(options.derivative >= 0, "the order of the derivative is ", options.derivative,
+          ", but must not be negative");
+  const CurveSide::Rule rule = rule_for(options.extrapolation);
+  const StagedLineValues below(executor, "the fill below", options.below.value_or(0.0), shape);
+  const StagedLineValues above(executor, "the fill above", options.above.value_or(0.0), shape);
+  const DenseInput dense(executor, queries, ElementType::float64);
+  if (options.extrapolation == Extrapolation::error)
+    check_bounds(executor, outline_of(curve), dense);
+  if (output.size() == 0) return;
+
+  const DenseOutput target(executor, output, shape.type(),
+                           {dense.view(), below.view(), above.view()});
+  CurvePass pass{shape.layout(), curve.lines().data,    curve.rows(),      dense.data<double>(),
+                 queries.size(), target.data<double>(), options.derivative};
+  pass.sides = {CurveSide{options.below ? CurveSide::Rule::fill : rule, below.per_line()},
+                CurveSide{options.above ? CurveSide::Rule::fill : rule, above.per_line()}};
+  if (curve.way < 0) std::swap(pass.sides[0], pass.sides[1]);
+  switch (curve.form) {
+    case CurveForm::hermite: evaluate_pass(executor, HermiteBasis{curve.knots.axis}, pass); break;
+    case CurveForm::powers: evaluate_pass(executor, curve.power_basis(), pass, curve.way); break;
+    default: evaluate_bsplines(executor, curve.knots.axis, curve.degree, pass);
+  }
+  target.finish(executor);
+}
+
+}  // namespace batten::detail::interpolate

@@ -1,0 +1,54 @@
+#include "src/interpolate/raster_passes.hpp"
+
+#include <utility>
+
+#include <batten/core/detail/message.hpp>
+
+#include "src/core/views.hpp"
+#include "src/interpolate/arguments.hpp"
+
+namespace batten::detail::interpolate {
+
+Shape check_raster(const Executor& executor, std::span<const AnyView> queries) {
+  Shape shape;
+  for (const AnyView& own : queries) {
+    check_real(executor, "an axis of the queries", own);
+    require(own.rank() == 1, "the queries along axis ", shape.size(), " have shape ", own.shape,
+            ", but must be 1-dimensional");
+    shape.push_back(own.size());
+  }
+  return shape;
+}
+
+void run_passes(const Executor& executor, const AnyView& coefficients,
+                std::span<const AnyView> queries, const AnyView& output, PassOrder order,
+                const RasterPass& pass) {
+  Axes axes;
+  for (int axis = static_cast<int>(queries.size()) - 1; axis >= 0; --axis) {
+    insert_sorted(axes, axis, [&](int r) {
+      const double growth =
+          static_cast<double>(output.shape[r]) / static_cast<double>(coefficients.shape[r]);
+      return order == PassOrder::cheapest ? growth : 0;
+    });
+  }
+  AnyView from = coefficients;
+  Storage held;
+  for (int i = 0; i + 1 < axes.size(); ++i) {
+    Shape shape = from.shape;
+    shape[axes[i]] = output.shape[axes[i]];
+    Storage next(executor, shape, output.type);
+    pass(axes[i], from, queries[axes[i]], next.view());
+    held = std::move(next);
+    from = held.view();
+  }
+  const int last = axes[axes.size() - 1];
+  pass(last, from, queries[last], output);
+}
+
+CurvePass curve_pass(int axis, const AnyView& from, const AnyView& queries, const AnyView& to) {
+  return {layout_along(from, axis), reinterpret_cast<const double*>(from.data),
+          from.shape[axis],         reinterpret_cast<const double*>(queries.data),
+          queries.size(),           reinterpret_cast<double*>(to.data)};
+}
+
+}  // namespace batten::detail::interpolate
