@@ -1,4 +1,4 @@
-// Evaluating a rectilinear grid. Except in FindStrayQueries, a call takes one field of one query.
+// Evaluating a rectilinear grid. Unless a step says otherwise, a call takes one field of one query.
 #pragma once
 
 #include <algorithm>
