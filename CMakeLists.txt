@@ -74,6 +74,7 @@ set(batten_host_sources
     src/interpolate/insert_on_threads.cpp
     src/interpolate/mesh_storage.cpp
     src/interpolate/point_set.cpp
+    src/interpolate/query_batches.cpp
     src/interpolate/raster_passes.cpp
     src/interpolate/regular_grid.cpp
     src/interpolate/surface.cpp

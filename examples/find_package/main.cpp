@@ -106,6 +106,10 @@ bool show_scattered(const batten::Executor& executor) {
       show("griddata", batten::griddata(executor, points, heights, queries, {.fill_value = -1}),
            {2.5, -1});
 
+  const std::vector<double> steps{0, 1};
+  right &= show("Raster", batten::griddata(executor, points, heights, batten::Raster(steps, steps)),
+                {1, 3, 2, 4});
+
   const batten::Delaunay mesh(executor, points);
   right &= show("find_simplex", mesh.find_simplex(queries), {0, -1});
   right &=

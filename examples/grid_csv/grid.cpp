@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <batten/interpolate.hpp>
 
@@ -29,29 +30,25 @@ std::pair<double, double> bounds(const Measurements& measurements, std::size_t a
   return {low, high};
 }
 
-/// The coordinates of every node, in the shape (rows, columns, 2).
-batten::Array<double> nodes(const Axis& x, const Axis& y) {
-  batten::Array<double> result(batten::cpu(), {y.size, x.size, 2});
-  double* next = result.data();
-  for (int row = 0; row < y.size; ++row) {
-    for (int column = 0; column < x.size; ++column) {
-      *next++ = x.coordinate(column);
-      *next++ = y.coordinate(row);
-    }
-  }
+std::vector<double> coordinates(const Axis& axis) {
+  std::vector<double> result(axis.size);
+  for (int i = 0; i < axis.size; ++i) result[i] = axis.coordinate(i);
   return result;
 }
 
-/// The part that uses batten. The same lines serve the CPU and a GPU, to which the executor copies
-/// these host arrays itself.
+/// The part that uses batten. The same lines serve the CPU and a GPU, to and from which the
+/// executor copies these host arrays itself.
 batten::Array<double> interpolate(const batten::Executor& executor,
-                                  const Measurements& measurements,
-                                  const batten::Array<double>& queries,
+                                  const Measurements& measurements, const Axis& x, const Axis& y,
                                   const batten::GriddataOptions& options) {
   const auto count = static_cast<batten::Index>(measurements.values.size());
   const auto points = batten::view(measurements.points, {count, 2});
-  return batten::download(
-      batten::griddata(executor, points, measurements.values, queries, options));
+  // A raster's first axis is x, but a picture's is y.
+  batten::Array<double> rows(batten::cpu(), {y.size, x.size});
+  batten::griddata(executor, points, measurements.values,
+                   batten::Raster(coordinates(x), coordinates(y)), rows.view().transpose({1, 0}),
+                   options);
+  return rows;
 }
 
 }  // namespace
@@ -64,12 +61,11 @@ Grid make_grid(const batten::Executor& executor, const Measurements& measurement
   const double shown = std::clamp(aspect, 1 / kMaxAspect, kMaxAspect);
   const Axis x{left, right, width};
   const Axis y{top, bottom, 1 + static_cast<int>(std::lround((width - 1) * shown))};
-  const batten::Array<double> queries = nodes(x, y);
 
   // A GPU loads its kernels at their first call, which is no part of the time.
-  if (executor.is_cuda()) interpolate(executor, measurements, queries, options);
+  if (executor.is_cuda()) interpolate(executor, measurements, x, y, options);
   const auto start = std::chrono::steady_clock::now();
-  batten::Array<double> values = interpolate(executor, measurements, queries, options);
+  batten::Array<double> values = interpolate(executor, measurements, x, y, options);
   return {x, y, shown != aspect, std::move(values), std::chrono::steady_clock::now() - start};
 }
 

@@ -14,6 +14,7 @@
 #include <batten/interpolate/delaunay.hpp>
 #include <batten/interpolate/griddata.hpp>
 #include <batten/interpolate/options.hpp>
+#include <batten/interpolate/raster.hpp>
 #include <batten/interpolate/regular_grid.hpp>
 #include <batten/interpolate/surface.hpp>
 #include <batten/interpolate/weights.hpp>

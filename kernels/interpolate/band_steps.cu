@@ -2,6 +2,7 @@
 #include <batten/interpolate/detail/band_steps.hpp>
 
 #include "kernels/core/for_each.cuh"
+#include "kernels/interpolate/warp_sweep.cuh"
 
 namespace batten::detail::gpu {
 
@@ -40,3 +41,18 @@ template void for_each(const Executor&, Index, const SweepChunks<4>&);
 template void for_each(const Executor&, Index, const SweepChunks<5>&);
 
 }  // namespace batten::detail::gpu
+
+namespace batten::detail::interpolate::gpu {
+
+template void sweep_by_warps(const Executor&, Index, const SolveWholeLines<1>&);
+template void sweep_by_warps(const Executor&, Index, const SolveWholeLines<2>&);
+template void sweep_by_warps(const Executor&, Index, const SolveWholeLines<3>&);
+template void sweep_by_warps(const Executor&, Index, const SolveWholeLines<4>&);
+template void sweep_by_warps(const Executor&, Index, const SolveWholeLines<5>&);
+template void sweep_by_warps(const Executor&, Index, const SweepChunks<1>&);
+template void sweep_by_warps(const Executor&, Index, const SweepChunks<2>&);
+template void sweep_by_warps(const Executor&, Index, const SweepChunks<3>&);
+template void sweep_by_warps(const Executor&, Index, const SweepChunks<4>&);
+template void sweep_by_warps(const Executor&, Index, const SweepChunks<5>&);
+
+}  // namespace batten::detail::interpolate::gpu

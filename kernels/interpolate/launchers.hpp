@@ -24,4 +24,8 @@ void add_near_stars(const Executor& executor, const PointTree& tree, const Stars
 
 void run(const Executor& executor, const TetrahedronRound& job);
 
+/// for_each, for a step of the banded solver that sweeps lines which do not lie side by side.
+template <class Step>
+void sweep_by_warps(const Executor& executor, Index count, const Step& step);
+
 }  // namespace batten::detail::interpolate::gpu

@@ -18,7 +18,7 @@ from batten._curve import (
     small_integer,
 )
 from batten._libraries import to_float64
-from batten._objects import Built, Home, cached, keep_copy, on_host
+from batten._objects import Built, Home, cached, on_host
 from batten._operand import Operand, broadcast_to, moved_axes, restrided
 from batten._points import FLOAT64, read_axis, take
 from batten._scalars import converted, flag, real, wrong_kind
@@ -171,20 +171,28 @@ def _spline_ends(bc_type: Any) -> tuple[Ends, Ends]:
 
 
 class _Surface(Built):
-    def __init__(self, call: Call, axes: Sequence[Operand], z: Operand, degrees: Any) -> None:
+    def __init__(
+        self,
+        call: Call,
+        build: Callable[..., _core.FittedSurface],
+        axes: Sequence[Operand],
+        values: Operand,
+        degrees: tuple[int, int],
+    ) -> None:
         call.refuse_capture("the building of a surface, which waits for its checks")
-        self.compiled = call.execute(_core.fit_surface, (axes, z, degrees))
+        self.compiled = call.execute(build, (axes, values, degrees))
         self.home = Home.of(call)
         self.degrees = degrees
-        self._samples = [keep_copy(call, array, array.dtype) for array in (*axes, z)]
 
     def stored(self) -> tuple[Any, ...]:
-        return self.home, *map(self.home.to_numpy, self._samples), self.degrees
+        arrays = (self.compiled.knots(0), self.compiled.knots(1), self.compiled.coefficients)
+        return self.home, *map(self.home.to_numpy, arrays), self.degrees
 
     @classmethod
     def restore(cls, *stored: Any) -> "_Surface":
-        home, x, y, z, degrees = stored
-        return cls(home.call(), [on_host(x), on_host(y)], on_host(z), degrees)
+        home, tx, ty, coefficients, degrees = stored
+        knots = [on_host(tx), on_host(ty)]
+        return cls(home.call(), _core.surface_from_bsplines, knots, on_host(coefficients), degrees)
 
 
 class RectBivariateSpline:
@@ -216,7 +224,7 @@ class RectBivariateSpline:
         call = call_on("z", z)
         axes = [_as_line("x", read_axis(call, "x", x)), _as_line("y", read_axis(call, "y", y))]
         degrees = (small_integer("kx", kx), small_integer("ky", ky))
-        self._batten_state = _Surface(call, axes, call.input, degrees)
+        self._batten_state = _Surface(call, _core.fit_surface, axes, call.input, degrees)
 
     @property
     def degrees(self) -> tuple[int, int]:

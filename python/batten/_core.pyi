@@ -228,7 +228,7 @@ def griddata(
     executor: Executor,
     points: View,
     values: View,
-    queries: View,
+    queries: View | Sequence[View],
     options: GriddataOptions,
     output: View,
     /,
@@ -254,19 +254,23 @@ def make_interpolant(
 def evaluate(
     executor: Executor,
     interpolant: Interpolant,
-    queries: View,
+    queries: View | Sequence[View],
     options: GriddataOptions,
     output: View,
     /,
 ) -> None: ...
 def make_weights(
-    executor: Executor, geometry: Geometry, queries: View, options: GriddataOptions, /
+    executor: Executor,
+    geometry: Geometry,
+    queries: View | Sequence[View],
+    options: GriddataOptions,
+    /,
 ) -> WeightTable: ...
 def restore_weights(
     executor: Executor, point_count: int, queries: Sequence[int], indices: View, weights: View, /
 ) -> WeightTable: ...
 def apply_weights(
-    executor: Executor, table: WeightTable, values: View, fill_value: complex, output: View, /
+    executor: Executor, values: View, output: View, table: WeightTable, fill_value: complex, /
 ) -> None: ...
 def apply_adjoint(
     executor: Executor, table: WeightTable, values: View, output: View, /
@@ -651,6 +655,9 @@ def interp_columns(
 ) -> None: ...
 def fit_surface(
     executor: Executor, axes: Sequence[View], z: View, degrees: tuple[int, int], /
+) -> FittedSurface: ...
+def surface_from_bsplines(
+    executor: Executor, knots: Sequence[View], c: View, degrees: tuple[int, int], /
 ) -> FittedSurface: ...
 def evaluate_surface(
     executor: Executor,

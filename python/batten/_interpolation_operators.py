@@ -19,6 +19,7 @@ from batten._operators import (
 )
 from batten._points import read_points, read_queries
 from batten._regular_grid import GridCall
+from batten._sampling_operator import requested_type
 from batten._tracing import framework_of
 from batten.interpolate import _is_mesh, _locate, _Options, _result_type, _WeightTable
 
@@ -59,7 +60,7 @@ class Scattered(_Interpolation):
         if call.device != table.home.earlier_call.device:
             raise _core.InvalidArgument("the values and the points must be on one device")
         if self.input_shape is None:
-            return table.apply(call, call.input, given["fill_value"], self.dtype)
+            return table.apply(call, given["fill_value"], self.dtype)
         return table.transpose(call, call.input, self.dtype)
 
     def result(self, data: Spec, parameters: Sequence[Spec]) -> Spec:
@@ -112,12 +113,12 @@ def _start(values: Any, *others: Any) -> tuple[Collector, Any]:
     return collector, collector.framework.as_array("values", values)
 
 
-def apply_weights(token: str, values: Any, fill_value: Any) -> Any:
+def apply_weights(token: str, values: Any, fill_value: Any, output: Any) -> Any:
     collector, data = _start(values)
     table: Any = Named.find(token)
-    return collector.apply(
-        Scattered({"fill_value": constant("fill_value", fill_value)}, table=table), data
-    )
+    dtype = requested_type(data, collector.framework.spec_of(data), output)
+    arguments = {"fill_value": constant("fill_value", fill_value)}
+    return collector.apply(Scattered(arguments, dtype=dtype, table=table), data)
 
 
 def transpose_weights(token: str, values: Any) -> Any:

@@ -1,5 +1,7 @@
 """SciPy's forms of points and of queries, as arrays whose last axis holds the coordinates."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,49 @@ INT32 = np.dtype(np.int32)
 
 Units = tuple[Unit, ...]
 """The unit of each coordinate, or nothing if none is a time."""
+
+
+class Raster:
+    """The queries at the outer product of one 1-D array for each coordinate, which is never formed.
+
+    Not in SciPy. It serves as the `xi` of griddata, Weights, interpn and the interpolators. With
+    `Raster((x, y))`, result [i, j] is that at (x[i], y[j]).
+
+    >>> from batten.interpolate import griddata
+    >>> griddata([[0, 0], [4, 0], [0, 4]], [0, 40, 4], Raster(([0, 1], [0, 1, 2])))
+    array([[ 0.,  1.,  2.],
+           [10., 11., 12.]])
+    """
+
+    def __init__(self, axes: Sequence[Any]) -> None:
+        listed = converted("axes", axes, tuple, "a sequence of one array for each coordinate")
+        self.axes = tuple(
+            axis if hasattr(axis, "shape") else converted("axes", axis, np.asarray, "arrays")
+            for axis in listed
+        )
+        if not self.axes or any(len(axis.shape) != 1 for axis in self.axes):
+            shapes = [tuple(axis.shape) for axis in self.axes]
+            raise _core.InvalidArgument(
+                f"axes has arrays of the shapes {shapes}, but must have a 1-D array for each "
+                "coordinate"
+            )
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(axis.shape[0] for axis in self.axes)
+
+
+def as_coordinates(xi: Any) -> Any:
+    """Return a Raster as a tuple of coordinates that broadcast, and other queries as they are."""
+    if not isinstance(xi, Raster):
+        return xi
+    rank = len(xi.axes)
+    return tuple(axis[(slice(None), *[None] * (rank - 1 - r))] for r, axis in enumerate(xi.axes))
+
+
+def arrays_of(xi: Any) -> Any:
+    """Return what a framework may be following in some queries."""
+    return xi.axes if isinstance(xi, Raster) else xi
 
 
 class Geometry(Built):
@@ -123,10 +168,33 @@ def read_points(points: Any) -> tuple[Call, Operand, Units]:
     return call, array, units if any(units) else ()
 
 
+def read_raster(call: Call, axes: Sequence[Any], dimensions: int, units: Units) -> list[Operand]:
+    if len(axes) != dimensions:
+        raise _core.InvalidArgument(
+            f"the queries have {len(axes)} axes, but the points have {dimensions} dimensions"
+        )
+    return [
+        read_axis(call, "axes", axis, waits=False, unit=unit)
+        for axis, unit in zip(axes, units or [None] * dimensions, strict=True)
+    ]
+
+
+def read_array_or_raster(
+    call: Call, xi: Any, points: Shape, units: Units
+) -> tuple[Operand | list[Operand], Shape]:
+    """Return the queries or a Raster's axes, and the shape that an array of those would have."""
+    if not isinstance(xi, Raster):
+        queries = read_queries(call, xi, points, units)
+        return queries, queries.shape
+    return read_raster(call, xi.axes, math.prod(points[1:]), units), (*xi.shape, *points[1:])
+
+
 def read_queries(call: Call, xi: Any, points: Shape, units: Units) -> Operand:
     """`points` is the shape of the points."""
     if isinstance(xi, tuple) and len(xi) == 1:
         xi = xi[0]
+    if isinstance(xi, Raster):
+        return read_queries(call, as_coordinates(xi), points, units)
     if len(points) == 1:
         if isinstance(xi, tuple):
             raise _core.InvalidArgument(f"xi has {len(xi)} dimensions, but the points have 1")

@@ -11,7 +11,17 @@ from batten._call import Call
 from batten._libraries import NUMPY, is_usable, library_of, to_float64, to_numpy
 from batten._objects import Built, Home, cached, keep_copy, on_host
 from batten._operand import DType, Operand, Shape, is_inexact, promoted, restrided
-from batten._points import FLOAT64, Units, as_numbers, read_axis, read_queries
+from batten._points import (
+    FLOAT64,
+    Raster,
+    Units,
+    arrays_of,
+    as_coordinates,
+    as_numbers,
+    read_axis,
+    read_queries,
+    read_raster,
+)
 from batten._scalars import choice, converted, flag, integers
 from batten._times import unit_of
 from batten._tracing import enter, is_followed, snapshot
@@ -77,10 +87,12 @@ class RegularGridInterpolator:
     def __call__(self, xi: Any, method: str | None = None, *, nu: Any = None) -> Any:
         """Return the values at `xi`, or with `nu` the derivatives of those orders."""
         method = choice("method", self.method if method is None else method)
-        if self._batten_traced or self._batten_state.home.is_followed(xi):
+        if self._batten_traced or self._batten_state.home.is_followed(arrays_of(xi)):
             points, values = self._batten_traced or (self.grid, self._batten_values())
             settings = (method, self.bounds_error, self.fill_value)
             return _interpn(points, values, xi, *settings, nu=nu, is_class=True)
+        if isinstance(xi, Raster):
+            return self.on_grid(xi.axes, method, nu=nu)
         grid = self._batten_state
         call = grid.home.call()
         options = _options(method, self.bounds_error, self.fill_value, grid.values.dtype, nu)
@@ -107,14 +119,7 @@ class RegularGridInterpolator:
         if self.bounds_error:
             call.refuse_capture(_BOUNDS_CHECK)
         listed = converted("axes", axes, list, "a sequence of one array for each axis")
-        if len(listed) != grid.rank:
-            raise _core.InvalidArgument(
-                f"axes has {len(listed)} arrays, but the grid has {grid.rank}"
-            )
-        queries = [
-            read_axis(call, "axes", axis, waits=False, unit=unit)
-            for axis, unit in zip(listed, grid.units or [None] * grid.rank, strict=True)
-        ]
+        queries = read_raster(call, listed, grid.rank, grid.units)
         shape = (*(math.prod(axis.shape) for axis in queries), *grid.values.shape[grid.rank :])
         dtype = _result_type(grid.values.dtype, method)
         return call.produce(
@@ -190,10 +195,17 @@ def _interpn(
     **others: Any,
 ) -> Any:
     options = {"method": method, "bounds_error": bounds_error, "fill_value": fill_value, **others}
-    if is_followed(method, values, points, xi):
+    if is_followed(method, values, points, arrays_of(xi)):
         return enter(
-            "_interpolation_operators.interpn", points=points, values=values, xi=xi, options=options
+            "_interpolation_operators.interpn",
+            points=points,
+            values=values,
+            xi=as_coordinates(xi),
+            options=options,
         )
+    if isinstance(xi, Raster) and method != "splinef2d":
+        grid = RegularGridInterpolator(points, values, method, bounds_error, fill_value)
+        return grid.on_grid(xi.axes, nu=others["nu"])
     if library_of(values) is NUMPY and hasattr(values, "__array__"):
         values = converted("values", values, np.asarray, "an array of numbers")
     if choice("method", method) in ("linear", "slinear", "nearest") and _needs_conversion(values):

@@ -162,7 +162,7 @@ def sample(name: str, input: Any, arguments: dict[str, Any]) -> Any:
     input_shape = None if task is None else checked_shape(task[1], "input_shape")
     data = collector.framework.as_array("input" if task is None else "values", input)
     spec = collector.framework.spec_of(data)
-    dtype = _requested_type(data, spec, arguments.pop("output"))
+    dtype = requested_type(data, spec, arguments.pop("output"))
     for key in STREAMING:
         if arguments.get(key) not in (None, False):
             raise _core.InvalidArgument(
@@ -199,7 +199,7 @@ def _with_placements(arguments: dict[str, Any]) -> dict[str, Any]:
     return arguments | {key: Placement(*fields_of(arguments[key])) for key in ("source", "target")}
 
 
-def _requested_type(data: Any, spec: Spec, output: Any) -> DType | None:
+def requested_type(data: Any, spec: Spec, output: Any) -> DType | None:
     if output is None:
         return None
     if framework_of(output) is not None or is_array(output):

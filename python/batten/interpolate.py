@@ -10,7 +10,8 @@ points
 values
     An array of shape (n, ...), real or complex.
 xi
-    An array of shape (..., dimensions), or a tuple of one array a coordinate, which broadcast.
+    An array of shape (..., dimensions), or a tuple of one array a coordinate, which broadcast,
+    or a `Raster`.
 fill_value
     The result at a query that is outside the hull, past `max_distance`, or not finite.
 rescale
@@ -45,7 +46,18 @@ from batten._piecewise import (
     PchipInterpolator,
     PPoly,
 )
-from batten._points import FLOAT64, INT32, Geometry, as_numbers, read_points, read_queries, take
+from batten._points import (
+    FLOAT64,
+    INT32,
+    Geometry,
+    Raster,
+    arrays_of,
+    as_coordinates,
+    as_numbers,
+    read_array_or_raster,
+    read_points,
+    take,
+)
 from batten._regular_grid import RegularGridInterpolator, interpn
 from batten._scalars import choice, converted, flag, real
 from batten._tracing import enter, framework_for, is_followed, snapshot
@@ -61,6 +73,7 @@ __all__ = [
     "NearestNDInterpolator",
     "PPoly",
     "PchipInterpolator",
+    "Raster",
     "RectBivariateSpline",
     "RegularGridInterpolator",
     "Weights",
@@ -126,7 +139,7 @@ def griddata(
     >>> griddata([[0, 0], [2, 0], [0, 2]], [1, 3, 5], [[0.5, 0.5], [2, 2]])
     array([2.5, nan])
     """
-    if is_followed(method, points, values, xi):
+    if is_followed(method, points, values, arrays_of(xi)):
         given = (method, rescale, extrapolate, max_distance, simplex_tolerance)
         return _enter_griddata(
             points, values, xi, fill_value, dict(zip(_CONVERSIONS, given, strict=False))
@@ -136,9 +149,9 @@ def griddata(
         return _Interpolator(points, values, fill_value, options)._at(xi)
     call, sites, units = read_points(points)
     fields = take(call, "values", values)
-    queries = read_queries(call, xi, sites.shape, units)
+    queries, each = read_array_or_raster(call, xi, sites.shape, units)
     compiled = options.compiled(_fill(fill_value, fields.dtype, options.method))
-    shape = _core.griddata_shape(sites.shape, fields.shape, queries.shape)
+    shape = _core.griddata_shape(sites.shape, fields.shape, each)
     arguments = (sites, fields, queries, compiled)
     return call.produce(
         shape, _result_type(fields.dtype, options.method), _core.griddata, *arguments
@@ -150,7 +163,7 @@ def _enter_griddata(points: Any, values: Any, xi: Any, fill_value: Any, options:
         "_interpolation_operators.griddata",
         points=points,
         values=values,
-        xi=xi,
+        xi=as_coordinates(xi),
         fill_value=fill_value,
         options=options,
     )
@@ -225,22 +238,23 @@ class _Interpolator:
         return self._batten_traced[2] if self._batten_traced else self._batten_state.options
 
     def _at(self, xi: Any, **changes: Any) -> Any:
-        if self._batten_traced or self._batten_state.geometry.home.is_followed(xi):
+        xi = xi[0] if isinstance(xi, tuple) and len(xi) == 1 and isinstance(xi[0], Raster) else xi
+        if self._batten_traced or self._batten_state.geometry.home.is_followed(arrays_of(xi)):
             points, given, first = self._batten_traced or (
                 self.points,
                 self._batten_values(),
                 self._batten_options(),
             )
-            is_followed(first.method, given, xi)  # It refuses the cubic method.
+            is_followed(first.method, given, arrays_of(xi))  # It refuses the cubic method.
             settings = {name: changes.get(name, getattr(first, name)) for name in _CONVERSIONS}
             return _enter_griddata(points, given, xi, self.fill_value, settings)
         interpolant = self._batten_state
         geometry, values = interpolant.geometry, interpolant.values
         options = replace(interpolant.options, **changes)
         call = geometry.call()
-        queries = read_queries(call, xi, geometry.points.shape, geometry.units)
+        queries, each = read_array_or_raster(call, xi, geometry.points.shape, geometry.units)
         compiled = options.compiled(_fill(self.fill_value, values.dtype, options.method))
-        shape = _core.griddata_shape(geometry.points.shape, values.shape, queries.shape)
+        shape = _core.griddata_shape(geometry.points.shape, values.shape, each)
         arguments = (interpolant.compiled, queries, compiled)
         return call.produce(shape, values.dtype, _core.evaluate, *arguments)
 
@@ -387,8 +401,11 @@ class Weights:
         """The weights of those points."""
         return self._batten_state.home.to_array(self._batten_state.compiled.weights)
 
-    def apply(self, values: Any, *, fill_value: complex = math.nan) -> Any:
-        """Return what griddata would for these values."""
+    def apply(self, values: Any, *, fill_value: complex = math.nan, output: Any = None) -> Any:
+        """Return what griddata would for these values.
+
+        `output` is an array to write and return, or the data type of a new one.
+        """
         table = self._batten_state
         if framework_for(table.home.empty, values) is not None:
             return enter(
@@ -396,9 +413,11 @@ class Weights:
                 token=table.token,
                 values=values,
                 fill_value=fill_value,
+                output=output,
             )
         call = table.home.call()
-        return table.apply(call, take(call, "values", values), fill_value)
+        call.input = take(call, "values", values)
+        return table.apply(call, fill_value, output)
 
     def adjoint(self, values: Any) -> Any:
         """Return the transpose of `apply`: from values at the queries to values at the points.
@@ -442,13 +461,12 @@ class _WeightTable(Built, Named):
     def __post_init__(self) -> None:
         Named.__init__(self)
 
-    def apply(
-        self, call: Call, values: Operand, fill_value: Any, dtype: DType | None = None
-    ) -> Any:
-        shape = _core.griddata_shape(self.points, values.shape, self.queries)
-        dtype = _result_type(values.dtype, self.method) if dtype is None else dtype
-        fill = _fill(fill_value, dtype, self.method)
-        return call.produce(shape, dtype, _core.apply_weights, self.compiled, values, fill)
+    def apply(self, call: Call, fill_value: Any, output: Any) -> Any:
+        """The call's input holds the values."""
+        shape = _core.griddata_shape(self.points, call.input.shape, self.queries)
+        dtype = _result_type(call.input.dtype, self.method)
+        arguments = (self.compiled, _fill(fill_value, dtype, self.method))
+        return call.run(_core.apply_weights, output, shape, dtype, arguments)
 
     def transpose(self, call: Call, values: Operand, dtype: DType | None = None) -> Any:
         dtype = _result_type(values.dtype, self.method) if dtype is None else dtype
@@ -488,9 +506,9 @@ class _WeightTable(Built, Named):
 def _locate(points: Any, xi: Any, options: _Options) -> _WeightTable:
     geometry = _prepare(points, options, allow_line=True)
     call, sites = geometry.call(), geometry.points.shape
-    queries = read_queries(call, xi, sites, geometry.units)
+    queries, each = read_array_or_raster(call, xi, sites, geometry.units)
     compiled = call.execute(_core.make_weights, (geometry.compiled, queries, options.compiled()))
-    return _WeightTable(geometry.home, compiled, sites, queries.shape, options.method)
+    return _WeightTable(geometry.home, compiled, sites, each, options.method)
 
 
 def _is_mesh(points: Any) -> bool:

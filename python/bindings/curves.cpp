@@ -21,12 +21,12 @@ using namespace detail::interpolate;
 
 using ResidentCurve = detail::Resident<const FittedCurve>;
 using ResidentSurface = detail::Resident<const FittedSurface>;
-using NumberOrArray = std::variant<AnyView, std::complex<double>>;
-using Ends = std::vector<std::pair<int, NumberOrArray>>;
+using GivenValues = std::variant<AnyView, std::complex<double>>;
+using Ends = std::vector<std::pair<int, GivenValues>>;
 
-LineValues line_values(const NumberOrArray& given) {
+NumberOrArray line_values(const GivenValues& given) {
   if (const auto* const number = std::get_if<std::complex<double>>(&given)) return *number;
-  LineValues values;
+  NumberOrArray values;
   values.array = std::get<AnyView>(given);
   return values;
 }
@@ -63,8 +63,7 @@ auto building(std::shared_ptr<const T> (*build)(const Executor&, Arguments...)) 
 
 void evaluate_curve(const Executor& executor, const ResidentCurve& curve, const AnyView& queries,
                     int derivative, Extrapolation extrapolation,
-                    const std::array<std::optional<NumberOrArray>, 2>& fills,
-                    const AnyView& output) {
+                    const std::array<std::optional<GivenValues>, 2>& fills, const AnyView& output) {
   CurveQueryOptions options{derivative, extrapolation};
   if (const auto& below = fills[0]) options.below = line_values(*below);
   if (const auto& above = fills[1]) options.above = line_values(*above);
@@ -168,6 +167,7 @@ void bind_curves(nb::module_& module) {
   module.def("curve_roots", &curve_roots, Released());
   module.def("interp_columns", &columns, Released());
   module.def("fit_surface", building(&fit_surface), Released());
+  module.def("surface_from_bsplines", building(&surface_from_bsplines), Released());
   module.def("evaluate_surface", &evaluate_surface, Released());
 }
 

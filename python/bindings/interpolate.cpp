@@ -1,11 +1,13 @@
 // Scattered data. Outputs come last.
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <complex>
 #include <memory>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "bindings.hpp"
@@ -20,6 +22,13 @@ using detail::interpolate::MeshTable;
 using Geometry = detail::Resident<const detail::interpolate::Geometry>;
 using Interpolant = detail::Resident<const detail::interpolate::Interpolant>;
 using WeightTable = detail::Resident<const detail::interpolate::WeightTable>;
+
+using ArrayOrAxes = std::variant<AnyView, std::vector<AnyView>>;
+
+detail::AnyQueries queries_of(const ArrayOrAxes& given) {
+  if (const auto* const array = std::get_if<AnyView>(&given)) return {*array};
+  return {.axes = std::get<1>(given)};
+}
 
 void construct_options(GriddataOptions* options, std::string_view method,
                        std::complex<double> fill_value, bool rescale, bool extrapolate,
@@ -86,8 +95,9 @@ void bind_griddata(nb::module_& module) {
   module.def(
       "griddata",
       [](const Executor& executor, const AnyView& points, const AnyView& values,
-         const AnyView& queries, const GriddataOptions& options, const AnyView& output) {
-        detail::interpolate::griddata(executor, points, values, queries, output, options);
+         const ArrayOrAxes& queries, const GriddataOptions& options, const AnyView& output) {
+        detail::interpolate::griddata(executor, points, values, queries_of(queries), output,
+                                      options);
       },
       Released());
   module.def(
@@ -110,10 +120,10 @@ void bind_griddata(nb::module_& module) {
       Released());
   module.def(
       "evaluate",
-      [](const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
+      [](const Executor& executor, const Interpolant& interpolant, const ArrayOrAxes& queries,
          const GriddataOptions& options, const AnyView& output) {
         const Loan loan = interpolant.lend(executor);
-        detail::interpolate::evaluate(executor, *interpolant, queries, output, options);
+        detail::interpolate::evaluate(executor, *interpolant, queries_of(queries), output, options);
       },
       Released());
 }
@@ -144,18 +154,19 @@ void bind_weights(nb::module_& module) {
       });
   module.def(
       "make_weights",
-      [](const Executor& executor, const Geometry& geometry, const AnyView& queries,
+      [](const Executor& executor, const Geometry& geometry, const ArrayOrAxes& queries,
          const GriddataOptions& options) {
         const Loan loan = geometry.lend(executor);
         return WeightTable(executor, [&](const Executor& builder) {
-          return detail::interpolate::make_weights(builder, *geometry, queries, options);
+          return detail::interpolate::make_weights(builder, *geometry, queries_of(queries),
+                                                   options);
         });
       },
       Released());
   module.def(
       "apply_weights",
-      [](const Executor& executor, const WeightTable& table, const AnyView& values,
-         std::complex<double> fill_value, const AnyView& output) {
+      [](const Executor& executor, const AnyView& values, const AnyView& output,
+         const WeightTable& table, std::complex<double> fill_value) {
         const Loan loan = table.lend(executor);
         detail::interpolate::apply(executor, *table, values, output, fill_value);
       },

@@ -36,6 +36,11 @@ def make(put=np.asarray):
         "Spline": ndimage.Spline(put(IMAGE.astype(np.float32)), mode="nearest"),
         "linear Spline": ndimage.Spline(put(1j * IMAGE), 1, cval=2j, axes=(1, 0)),
         "Weights": interpolate.Weights(points, put(QUERIES)),
+        "CubicSpline": interpolate.CubicSpline(AXES[1], put(IMAGE), 1),
+        "PPoly": interpolate.PPoly(put(IMAGE[:, 1:]), AXES[1]),
+        "BSpline": interpolate.make_interp_spline(AXES[1], put(1j * IMAGE.T), 4),
+        "interp1d": interpolate.interp1d(AXES[0], put(IMAGE), axis=0, fill_value="extrapolate"),
+        "surface": interpolate.RectBivariateSpline(AXES[0][::-1], AXES[1], put(IMAGE), ky=2),
     }
 
 
@@ -49,6 +54,8 @@ def use(thing, put=np.asarray):
             return thing.compute(thing.take(put(IMAGE), REGION), REGION)
         case ndimage.Spline():
             return thing.sample(put(5 * QUERIES.T))
+        case interpolate.RectBivariateSpline():
+            return thing.ev(*put(QUERIES.T))
         case interpolate.Weights():
             return thing.apply(put(VALUES))
     return thing(put(QUERIES))

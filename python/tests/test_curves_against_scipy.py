@@ -3,6 +3,7 @@
 import copy
 import os
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -258,3 +259,44 @@ def test_copies_and_pickles_give_the_same_bits(make, place):
 def test_bad_input_is_refused_by_name(call, cause):
     with pytest.raises(batten.InvalidArgument, match=cause):
         call()
+
+
+def exact_spline(x, y, k, queries):
+    """The not-a-knot spline in rational arithmetic, on the knots that float64 gives it."""
+    t = list(map(Fraction, theirs.make_interp_spline(x, y, k).t))
+
+    def basis(at):
+        piece = min(max(i for i in range(len(t)) if t[i] <= at), len(x) - 1)
+        row = [Fraction(i == piece) for i in range(len(t) - 1)]
+        for d in range(1, k + 1):
+            rises = [b and b * (at - t[i]) / (t[i + d] - t[i]) for i, b in enumerate(row)]
+            row = [rises[i] + row[i + 1] - rises[i + 1] for i in range(len(row) - 1)]
+        return row
+
+    rows = np.array([[*basis(Fraction(a)), Fraction(b)] for a, b in zip(x, y, strict=True)])
+    for i in range(len(x)):
+        pivot = rows[i] / rows[i, i]
+        rows -= np.outer(rows[:, i], pivot)
+        rows[i] = pivot
+    return np.array([float(np.dot(basis(Fraction(at)), rows[:, -1])) for at in queries])
+
+
+@pytest.mark.parametrize("spacing", ["graded", "random", "pairs"])
+@pytest.mark.parametrize(
+    ("name", "k"), [("CubicSpline", 3), *(("make_interp_spline", k) for k in (2, 3, 4, 5))]
+)
+def test_badly_spaced_knots_cost_at_most_ten_times_scipys_error(name, k, spacing, place):
+    """One fit's rounding is luck, so each library's error is its worst over some lines."""
+    random = np.random.default_rng(k)
+    gaps = {
+        "graded": 4.0 ** np.arange(14),
+        "random": 10 ** random.uniform(-6, 0, 14),
+        "pairs": np.resize([1, 1e-7], 14),
+    }[spacing]
+    x, y = np.cumsum(gaps), random.normal(size=(14, 4))
+    queries = np.r_[x, (x[1:] + x[:-1]) / 2]
+    want = np.transpose([exact_spline(x, line, k, queries) for line in y.T])
+    degree = {} if name == "CubicSpline" else {"k": k}
+    got = place.get(getattr(ours, name)(x, place.put(y), **degree)(place.put(queries)))
+    error = np.abs(getattr(theirs, name)(x, y, **degree)(queries) - want).max()
+    assert np.abs(got - want).max() <= max(10 * error, 1e-14 * np.abs(want).max())

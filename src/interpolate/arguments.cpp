@@ -23,6 +23,16 @@ Index dimensions_of(const Shape& points) {
   return dimensions;
 }
 
+Shape lengths_of(std::span<const AnyView> axes) {
+  Shape shape;
+  for (const AnyView& axis : axes) {
+    require(axis.rank() == 1, "the queries along axis ", shape.size(), " have shape ", axis.shape,
+            ", but must be 1-dimensional");
+    shape.push_back(axis.size());
+  }
+  return shape;
+}
+
 }  // namespace
 
 void check_real(const Executor& executor, std::string_view name, const AnyView& array) {
@@ -58,9 +68,27 @@ void check_fill(std::complex<double> fill_value, ElementType values) {
           ", but must be real for values of ", name_of(values));
 }
 
-Shape check_queries(const Executor& executor, const Shape& points, const AnyView& queries) {
-  check_real(executor, "queries", queries);
-  return query_shape(points, queries.shape);
+Shape check_queries(const Executor& executor, const Shape& points, const AnyQueries& queries) {
+  if (!queries.is_raster()) check_real(executor, "queries", queries.array);
+  static_cast<void>(check_raster(executor, queries.axes));
+  return shape_of_queries(points, queries);
+}
+
+Shape check_raster(const Executor& executor, std::span<const AnyView> axes) {
+  for (const AnyView& axis : axes) check_real(executor, "an axis of the queries", axis);
+  return lengths_of(axes);
+}
+
+Shape shape_of_queries(const Shape& points, const AnyQueries& queries) {
+  if (!queries.is_raster()) return query_shape(points, queries.array.shape);
+  require(std::ssize(queries.axes) == dimensions_of(points), "the raster has ", queries.axes.size(),
+          " axes, but the points have ", dimensions_of(points), " dimensions");
+  return lengths_of(queries.axes);
+}
+
+Shape shape_of_result(const Shape& points, const Shape& values, const AnyQueries& queries) {
+  const Shape each = shape_of_queries(points, queries);
+  return result_shape(points[0], values, each);
 }
 
 Shape query_shape(const Shape& points, const Shape& queries) {

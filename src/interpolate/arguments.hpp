@@ -1,6 +1,7 @@
 // Checks of the arguments for scattered data. Each throws InvalidArgument.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include <batten/core/detail/lifetimes.hpp>
@@ -19,7 +20,10 @@ void check_options(const GriddataOptions& options, const Shape& points);
 void check_fill(std::complex<double> fill_value, ElementType values);
 
 /// Returns the shape of the queries without their axis of coordinates.
-Shape check_queries(const Executor& executor, const Shape& points, const AnyView& queries);
+Shape check_queries(const Executor& executor, const Shape& points, const AnyQueries& queries);
+
+/// Each axis must be real and have rank 1. Returns their lengths.
+[[nodiscard]] Shape check_raster(const Executor& executor, std::span<const AnyView> axes);
 
 /// Every call on scattered data but the applying of weights waits for a count or a check.
 inline void refuse_scattered_capture(const Executor& executor) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/interpolate/launchers.hpp"
 #include "src/core/algorithms.hpp"
 
 namespace batten::detail::interpolate {
@@ -22,6 +23,18 @@ void visit_band(int band, F f) {
     if (band > Band) return visit_band<Band + 1>(band, f);
   }
   f.template operator()<Band>();
+}
+
+/// Runs a step that sweeps lines of that layout.
+template <class Step>
+void sweep(const Executor& executor, const LineLayout& layout, Index count, const Step& step,
+           Index grain) {
+  if constexpr (kHasCuda) {
+    constexpr Index kLinesInASector = 4;
+    if (executor.is_cuda() && layout.inner < kLinesInASector)
+      return gpu::sweep_by_warps(executor, count, step);
+  }
+  for_each(executor, count, step, grain);
 }
 
 }  // namespace
@@ -63,8 +76,10 @@ void BandSolver::factor(const Executor& home,
   } else {
     for_each(home, 1, FactorChunks<Band>{rows<Band>(), order_.count, nullptr, faults.data()});
   }
-  if (chunk_count() >= kFewestChunks)
-    for_each(home, chunk_count(), CheckMargins<Band>{rows<Band>(), faults.data()}, kChunkGrain);
+  if (chunk_count() >= kFewestChunks) {
+    for_each(home, Index{chunk_count()} * CheckMargins<Band>::kCallsPerChunk,
+             CheckMargins<Band>{rows<Band>(), faults.data()}, 4 * kChunkGrain);
+  }
   faults_ = fetch(home, faults.data());
 }
 
@@ -76,10 +91,10 @@ void BandSolver::solve_in_chunks(const Lines<double>& lines, const LineLayout& l
   zero_bytes(executor_, spoilt.data(), spoilt.size() * sizeof(int));
   for (const int way : {1, -1}) {
     for (const bool is_guessing : {true, false}) {
-      for_each(executor_, chunks.count,
-               SweepChunks<Band>{rows<Band>(), lines, chunks, starts.data(), spoilt.data(), way,
-                                 is_guessing},
-               kChunkGrain);
+      sweep(executor_, layout, chunks.count,
+            SweepChunks<Band>{rows<Band>(), lines, chunks, starts.data(), spoilt.data(), way,
+                              is_guessing},
+            kChunkGrain);
     }
   }
 }
@@ -89,8 +104,8 @@ void BandSolver::solve(const Lines<double>& lines, const LineLayout& layout) con
     if (chunk_count() >= kFewestChunks && faults_.margin_is_too_short == 0 &&
         layout.count() < enough_lines(executor_))
       return solve_in_chunks<Band>(lines, layout);
-    for_each(executor_, layout.count(), SolveWholeLines<Band>{rows<Band>(), lines},
-             std::max(1, 8192 / order_.count));
+    sweep(executor_, layout, layout.count(), SolveWholeLines<Band>{rows<Band>(), lines},
+          std::max(1, 8192 / order_.count));
   });
 }
 

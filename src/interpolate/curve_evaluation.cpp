@@ -37,27 +37,44 @@ CurveSide::Rule rule_for(Extrapolation extrapolation) {
   return extrapolation == Extrapolation::periodic ? CurveSide::Rule::wrap : CurveSide::Rule::extend;
 }
 
+using Offsets = Indexer<5>::Offsets;
+
+Offsets times(Offsets strides, Index factor) {
+  for (Index& stride : strides) stride *= factor;
+  return strides;
+}
+
+/// Runs of `most` of the `length` lines along an axis with those strides, as yet with no calls.
+QueryRuns runs_along(const Offsets& strides, Index length, int most, Index spacing, Index inner) {
+  const Offsets step = times(strides, spacing);
+  return {{}, {step[0], step[1], step[2]}, Divisor(spacing), length, most, inner};
+}
+
 }  // namespace
 
 QueryRuns share_out(const Executor& executor, const CurvePass& pass) {
+  constexpr Index kWarp = 32;
   const auto [outer, inner] = pass.layout;
   const int most = executor.is_cuda() ? 8 : 32;
-  const Indexer<5>::Offsets along_inner{1, 1, 1, 0, 0};
-  const Indexer<5>::Offsets along_outer{pass.rows * inner, pass.query_count * inner, inner, 0, 0};
   const bool runs_inner = inner >= 4 * Index{most} || outer == 1;
-  const Index length = runs_inner ? inner : outer;
-  const auto count = ceil_div<Index>(length, most);
-  const bool is_spread = runs_inner && executor.is_cuda();
-  const Index spacing = is_spread ? count : 1;
-
-  Indexer<5>::Offsets next_run = runs_inner ? along_inner : along_outer;
-  next_run[QueryRuns::kPlace] = 1;
-  QueryRuns runs{{}, {}, Divisor(spacing), length, most, inner};
-  for (int k = 0; k < 3; ++k) runs.steps.at(k) = next_run.at(k) * spacing;
-  for (Index& stride : next_run) stride *= is_spread ? 1 : most;
-  runs.firsts.add_outer_axis(runs_inner ? count : inner, runs_inner ? next_run : along_inner);
-  runs.firsts.add_outer_axis(pass.query_count, {0, inner, 0, 1, 0});
-  runs.firsts.add_outer_axis(runs_inner ? outer : count, runs_inner ? along_outer : next_run);
+  const Offsets along_inner{1, 1, 1, 0, runs_inner ? 1 : 0};
+  const Offsets along_outer{pass.rows * inner, pass.query_count * inner, inner, 0,
+                            runs_inner ? 0 : 1};
+  const Offsets along_queries{0, inner, 0, 1, 0};
+  if (!runs_inner) {
+    QueryRuns runs = runs_along(along_outer, outer, most, 1, inner);
+    runs.firsts.add_outer_axis(inner, along_inner);
+    runs.firsts.add_outer_axis(pass.query_count, along_queries);
+    runs.firsts.add_outer_axis(ceil_div<Index>(outer, most), times(along_outer, most));
+    return runs;
+  }
+  const auto count = ceil_div<Index>(inner, most);
+  const Index abreast = executor.is_cuda() ? std::min(count, kWarp) : count;
+  QueryRuns runs = runs_along(along_inner, inner, most, executor.is_cuda() ? abreast : 1, inner);
+  runs.firsts.add_outer_axis(abreast, times(along_inner, executor.is_cuda() ? 1 : most));
+  runs.firsts.add_outer_axis(pass.query_count, along_queries);
+  runs.firsts.add_outer_axis(ceil_div(count, abreast), times(along_inner, abreast * most));
+  runs.firsts.add_outer_axis(outer, along_outer);
   return runs;
 }
 

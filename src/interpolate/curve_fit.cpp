@@ -195,9 +195,10 @@ class CurveFitter {
     const SampledLines lines{samples_.points().data(), samples_.values(),
                              shape_.layout().elements(samples_.count())};
     const auto choose = [&]<class Rule>(const Rule& rule) {
-      for_each(executor_, lines.elements.count,
-               ChooseSlopes<Rule>{lines, rule, checks(kCubicEndsTolerance), curve->lines()},
-               kGrain);
+      const LineElements runs = shape_.layout().elements(ceil_div(samples_.count(), kSlopeRun));
+      for_each(executor_, runs.count,
+               ChooseSlopes<Rule>{lines, runs, rule, checks(kCubicEndsTolerance), curve->lines()},
+               kGrain / kSlopeRun);
     };
     if (options_.method == CurveMethod::pchip) {
       choose(PchipRule{});

@@ -149,7 +149,8 @@ void find_simplex(const Executor& executor, const Geometry& mesh, const AnyView&
                   const AnyView& output, double tolerance) {
   const DefaultFloatMode mode;
   refuse_scattered_capture(executor);
-  check_output(executor, output, check_queries(executor, mesh.shape, queries), ElementType::int32);
+  check_output(executor, output, check_queries(executor, mesh.shape, {queries}),
+               ElementType::int32);
   require(tolerance >= 0 && std::isfinite(tolerance), "tolerance is ", tolerance,
           ", but must be finite and 0 or more");
   const DenseInput dense(executor, queries, ElementType::float64);
@@ -167,7 +168,7 @@ void closest_simplex(const Executor& executor, const Geometry& mesh, const AnyVi
                      const AnyView& simplices, const AnyView& points, const AnyView& distances) {
   const DefaultFloatMode mode;
   refuse_scattered_capture(executor);
-  const Shape shape = check_queries(executor, mesh.shape, queries);
+  const Shape shape = check_queries(executor, mesh.shape, {queries});
   check_output(executor, simplices, shape, ElementType::int32);
   check_output(executor, points, queries.shape, ElementType::float64);
   check_output(executor, distances, shape, ElementType::float64);

@@ -3,6 +3,7 @@
 #include <array>
 #include <complex>
 
+#include <batten/core/executor.hpp>
 #include <batten/interpolate/detail/located.hpp>
 
 #include "src/core/views.hpp"
@@ -22,5 +23,9 @@ namespace batten::detail::interpolate {
           Divisor(values.size() / values.shape[0] * part_count(values)),
           fills_for(values.type, fill_value), output};
 }
+
+/// Writes every field of that many queries.
+void apply_weights(const Executor& executor, const Located& located, Index queries,
+                   const Fields& fields);
 
 }  // namespace batten::detail::interpolate

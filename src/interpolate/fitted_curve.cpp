@@ -72,7 +72,7 @@ WideInput::WideInput(const Executor& executor, const AnyView& input, ElementType
       dense_(executor, complex_.data() != nullptr ? complex_.view() : input, type) {}
 
 StagedLineValues::StagedLineValues(const Executor& executor, std::string_view name,
-                                   const LineValues& values, const LineShape& shape) {
+                                   const NumberOrArray& values, const LineShape& shape) {
   if (!values.array) {
     require(shape.is_complex || values.number.imag() == 0, name, " is ", values.number,
             ", but must be real for real values");

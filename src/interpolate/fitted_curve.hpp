@@ -75,11 +75,11 @@ class WideInput {
   DenseInput dense_;
 };
 
-/// A LineValues in an executor's memory.
+/// A NumberOrArray in an executor's memory.
 class StagedLineValues {
  public:
   /// Throws InvalidArgument unless the values suit the lines.
-  StagedLineValues(const Executor& executor, std::string_view name, const LineValues& values,
+  StagedLineValues(const Executor& executor, std::string_view name, const NumberOrArray& values,
                    const LineShape& shape);
 
   [[nodiscard]] const PerLine& per_line() const { return per_line_; }
@@ -104,8 +104,9 @@ struct CurvePass {
   std::array<CurveSide, 2> sides{};
 };
 
-/// Neighbouring threads of a GPU take neighbouring lines, and so each takes lines that lie far
-/// apart. Where few lines lie side by side, neighbouring calls take neighbouring queries instead.
+/// On a GPU, a warp takes one query on a tile of neighbouring lines, and the next warp takes the
+/// next query there, which often finds its coefficients in the cache. Where few lines lie side by
+/// side, neighbouring calls take neighbouring queries instead.
 [[nodiscard]] QueryRuns share_out(const Executor& executor, const CurvePass& pass);
 
 /// `way` is as in PowerBasis.

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -14,6 +13,7 @@
 #include "src/interpolate/derivatives.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/geometry.hpp"
+#include "src/interpolate/query_batches.hpp"
 
 namespace batten::detail::interpolate {
 
@@ -25,11 +25,6 @@ struct Interpolant {
 };
 
 namespace {
-
-/// Queries are located a batch at a time, which bounds the scratch and on a CPU keeps it in cache.
-Index batch_size(const Executor& executor) {
-  return executor.is_cuda() ? Index{1} << 22 : Index{executor.threads()} << 15;
-}
 
 void add_derivatives(const Executor& executor, Interpolant& interpolant) {
   const Geometry& geometry = *interpolant.geometry;
@@ -52,7 +47,7 @@ void interpolate(const Executor& executor, const Interpolant& interpolant, const
                  Index queries, const Fields& fields) {
   const Geometry& geometry = *interpolant.geometry;
   const Index count = queries * fields.count.value();
-  if (located.pieces == nullptr) return for_each(executor, count, ApplyWeights{located, fields});
+  if (located.pieces == nullptr) return apply_weights(executor, located, queries, fields);
   if (geometry.triangles) {
     return for_each(
         executor, count,
@@ -64,9 +59,9 @@ void interpolate(const Executor& executor, const Interpolant& interpolant, const
 }
 
 void check_call(const Executor& executor, const Shape& points, const AnyView& values,
-                const AnyView& queries, const AnyView& output) {
-  check_real(executor, "queries", queries);
-  check_output(executor, output, griddata_shape(points, values.shape, queries.shape), values.type);
+                const AnyQueries& queries, const AnyView& output) {
+  const Shape each = check_queries(executor, points, queries);
+  check_output(executor, output, result_shape(points[0], values.shape, each), values.type);
 }
 
 }  // namespace
@@ -90,7 +85,7 @@ std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
   return interpolant;
 }
 
-void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
+void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyQueries& queries,
               const AnyView& output, const GriddataOptions& options) {
   const DefaultFloatMode mode;
   refuse_scattered_capture(executor);
@@ -101,10 +96,9 @@ void evaluate(const Executor& executor, const Interpolant& interpolant, const An
   check_call(executor, geometry.shape, values, queries, output);
   if (output.size() == 0) return;
 
-  const Index count = queries.size() / geometry.dimensions();
-  const Index batch = std::min(count, batch_size(executor));
-  const DenseInput dense(executor, queries, ElementType::float64);
-  const DenseOutput target(executor, output, values.type, {dense.view()});
+  const QueryBatches batches(executor, geometry.shape, queries);
+  const Index batch = batches.most();
+  const DenseOutput target(executor, output, values.type, {batches.view()});
   const QueryLocator locator(executor, geometry, options, batch);
   const Buffer<int> indices(executor, batch * locator.width());
   const Buffer<double> weights(executor,
@@ -112,18 +106,17 @@ void evaluate(const Executor& executor, const Interpolant& interpolant, const An
   const Buffer<int> pieces(executor, options.method == GriddataMethod::cubic ? batch : 0);
   const Located located{locator.width(), indices.data(), weights.data(), pieces.data()};
   Fields fields = fields_of(values, options.fill_value);
-  for (Index first = 0; first < count; first += batch) {
-    const Index size = std::min(batch, count - first);
+  batches.for_each_batch([&](const double* rows, Index first, Index count) {
     fields.output = target.data<double>() + first * fields.count.value();
-    locator.locate(dense.data<double>() + first * geometry.dimensions(), size, located);
-    interpolate(executor, interpolant, located, size, fields);
-  }
+    locator.locate(rows, count, located);
+    interpolate(executor, interpolant, located, count, fields);
+  });
   target.finish(executor);
   locator.finish();
 }
 
 void griddata(const Executor& executor, const AnyView& points, const AnyView& values,
-              const AnyView& queries, const AnyView& output, const GriddataOptions& options) {
+              const AnyQueries& queries, const AnyView& output, const GriddataOptions& options) {
   check_input(executor, "values", values);
   check_fill(options.fill_value, values.type);
   check_call(executor, points.shape, values, queries, output);

@@ -2,23 +2,9 @@
 
 #include <utility>
 
-#include <batten/core/detail/message.hpp>
-
 #include "src/core/views.hpp"
-#include "src/interpolate/arguments.hpp"
 
 namespace batten::detail::interpolate {
-
-Shape check_raster(const Executor& executor, std::span<const AnyView> queries) {
-  Shape shape;
-  for (const AnyView& own : queries) {
-    check_real(executor, "an axis of the queries", own);
-    require(own.rank() == 1, "the queries along axis ", shape.size(), " have shape ", own.shape,
-            ", but must be 1-dimensional");
-    shape.push_back(own.size());
-  }
-  return shape;
-}
 
 void run_passes(const Executor& executor, const AnyView& coefficients,
                 std::span<const AnyView> queries, const AnyView& output, PassOrder order,

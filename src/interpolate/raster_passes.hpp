@@ -17,9 +17,6 @@ enum class PassOrder : std::uint8_t {
 /// the place of the axis.
 using RasterPass = std::function<void(int, const AnyView&, const AnyView&, const AnyView&)>;
 
-/// Throws InvalidArgument unless each array is real and has rank 1. Returns their lengths.
-[[nodiscard]] Shape check_raster(const Executor& executor, std::span<const AnyView> queries);
-
 /// The coefficients, the queries and the output are dense, are not empty, and lie in the executor's
 /// memory. The queries are float64, and the others float64 or complex128.
 void run_passes(const Executor& executor, const AnyView& coefficients,

@@ -18,6 +18,13 @@ namespace {
 
 constexpr ForXAndY<std::string_view> kNames{"x", "y"};
 
+void check_degrees(const ForXAndY<int>& degrees) {
+  for (int r = 0; r < 2; ++r) {
+    require(degrees.at(r) >= 1 && degrees.at(r) <= kWidestBand, "the degree along ", kNames.at(r),
+            " is ", degrees.at(r), ", but must be from 1 to ", kWidestBand);
+  }
+}
+
 void check_derivatives(const ForXAndY<int>& derivatives) {
   require(derivatives[0] >= 0 && derivatives[1] >= 0, "the derivatives have orders ",
           derivatives[0], " and ", derivatives[1], ", but those must not be negative");
@@ -31,11 +38,8 @@ std::shared_ptr<const FittedSurface> fit_surface(const Executor& executor,
                                                  const ForXAndY<int>& degrees) {
   const DefaultFloatMode mode;
   check_real(executor, "z", values);
-  for (int r = 0; r < 2; ++r) {
-    require(degrees.at(r) >= 1 && degrees.at(r) <= kWidestBand, "the degree along ", kNames.at(r),
-            " is ", degrees.at(r), ", but must be from 1 to ", kWidestBand);
-    check_axis(executor, kNames.at(r), axes.at(r), degrees.at(r) + 1);
-  }
+  check_degrees(degrees);
+  for (int r = 0; r < 2; ++r) check_axis(executor, kNames.at(r), axes.at(r), degrees.at(r) + 1);
   require(values.shape == Shape{axes[0].size(), axes[1].size()}, "z has shape ", values.shape,
           ", but must have a row for each of the ", axes[0].size(),
           " of x, and a column for each of the ", axes[1].size(), " of y");
@@ -48,6 +52,28 @@ std::shared_ptr<const FittedSurface> fit_surface(const Executor& executor,
     surface->knots.at(r) =
         fit_in_place(executor, points.at(r), degrees.at(r), surface->coefficients.view(), r);
   }
+  return surface;
+}
+
+std::shared_ptr<const FittedSurface> surface_from_bsplines(const Executor& executor,
+                                                           const ForXAndY<AnyView>& knots,
+                                                           const AnyView& coefficients,
+                                                           const ForXAndY<int>& degrees) {
+  const DefaultFloatMode mode;
+  check_degrees(degrees);
+  check_real(executor, "c", coefficients);
+  auto surface = std::make_shared<FittedSurface>();
+  for (int r = 0; r < 2; ++r) {
+    check_axis(executor, "t", knots.at(r), 2 * degrees.at(r) + 2);
+    const AxisPoints points(executor, knots.at(r), degrees.at(r));
+    points.require_rising("t", true);
+    surface->knots.at(r) = points.as_knots(degrees.at(r));
+  }
+  const Shape shape{surface->knots[0].axis.count, surface->knots[1].axis.count};
+  require(coefficients.shape == shape, "c has shape ", coefficients.shape,
+          ", but the knots and the degrees need ", shape);
+  surface->coefficients =
+      dense_copy(executor, StagedInput(executor, coefficients).view(), ElementType::float64);
   return surface;
 }
 

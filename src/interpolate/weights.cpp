@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <memory>
+#include <type_traits>
 
 #include <batten/core/detail/message.hpp>
 
@@ -8,11 +10,50 @@
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/geometry.hpp"
+#include "src/interpolate/query_batches.hpp"
 
 namespace batten::detail::interpolate {
+namespace {
+
+/// A GPU's threads take neighbouring fields, and a few each, which share the loads of their row. A
+/// CPU's thread takes all the fields of a query, as vectors.
+template <int Width>
+void apply_rows(const Executor& executor, const Located& located, Index queries,
+                const Fields& fields) {
+  const Index count = fields.count.value();
+  if (executor.is_cuda()) {
+    const Index sharers = std::min(count, 4 * ceil_div<Index>(count, 16));
+    return for_each(executor, queries * sharers,
+                    ApplyWeights<Width>{located, fields, Divisor(sharers)});
+  }
+  const auto apply_to = [&](auto known_count) {
+    parallel_for(executor.threads(), queries, ceil_div<Index>(16384, count),
+                 [&](Index begin, Index end) {
+                   vectorized([=] {
+                     const ApplyWeights<Width> step{located, fields, {}};
+                     for (Index query = begin; query < end; ++query)
+                       step.apply(query, known_count, 0, 1);
+                   });
+                 });
+  };
+  count == 1 ? apply_to(std::integral_constant<Index, 1>{}) : apply_to(count);
+}
+
+}  // namespace
+
+void apply_weights(const Executor& executor, const Located& located, Index queries,
+                   const Fields& fields) {
+  switch (located.width) {
+    case 1: return apply_rows<1>(executor, located, queries, fields);
+    case 2: return apply_rows<2>(executor, located, queries, fields);
+    case 3: return apply_rows<3>(executor, located, queries, fields);
+    case 4: return apply_rows<4>(executor, located, queries, fields);
+    default: return apply_rows<kAnyWidth>(executor, located, queries, fields);
+  }
+}
 
 std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const Geometry& geometry,
-                                                const AnyView& queries,
+                                                const AnyQueries& queries,
                                                 const GriddataOptions& options) {
   const DefaultFloatMode mode;
   refuse_scattered_capture(executor);
@@ -21,13 +62,17 @@ std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const 
           "method is cubic, but only linear and nearest have weights");
   const Shape shape = check_queries(executor, geometry.shape, queries);
   const Index count = element_count(shape);
-  const DenseInput dense(executor, queries, ElementType::float64);
-  const QueryLocator locator(executor, geometry, options, count);
+  const QueryBatches batches(executor, geometry.shape, queries);
+  const QueryLocator locator(executor, geometry, options, batches.most());
   const Shape rows{count, locator.width()};
   auto table = std::make_shared<WeightTable>(
       WeightTable{geometry.shape[0], shape, {executor, rows}, {executor, rows}});
   const Located located{locator.width(), table->indices.data(), table->weights.data(), nullptr};
-  locator.locate(dense.data<double>(), count, located);
+  batches.for_each_batch([&](const double* coordinates, Index first, Index size) {
+    const Index entry = first * located.width;
+    locator.locate(coordinates, size,
+                   {located.width, located.indices + entry, located.weights + entry, nullptr});
+  });
   if (options.method == GriddataMethod::nearest) for_each(executor, count, WeighNearest{located});
   locator.finish();
   return table;
@@ -46,8 +91,8 @@ void apply(const Executor& executor, const WeightTable& table, const AnyView& va
   const Located located{static_cast<int>(table.indices.shape()[1]),
                         const_cast<int*>(table.indices.data()),
                         const_cast<double*>(table.weights.data()), nullptr};
-  for_each(executor, output.size() * part_count(output),
-           ApplyWeights{located, fields_of(dense.view(), fill_value, target.data<double>())});
+  apply_weights(executor, located, element_count(table.queries),
+                fields_of(dense.view(), fill_value, target.data<double>()));
   target.finish(executor);
 }
 

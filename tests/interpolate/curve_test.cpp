@@ -3,12 +3,14 @@
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <memory>
 #include <numeric>
 #include <vector>
 
 #include <batten/reference.hpp>
 
 #include "tests/support/backend.hpp"
+#include "tests/support/counting_memory.hpp"
 #include "tests/support/grids.hpp"
 
 namespace batten::testing {
@@ -83,7 +85,7 @@ TEST_P(Curves, RandomFitsAreTheReferences) {
     const Index count = random.integer(options.method == bspline ? options.degree + 2 : 2, 12);
     const Doubles x = rising(random, count);
     const Doubles queries = queries_for(random, x, 9);
-    const Shape shape{random.pick({1, 2, 37}), count, random.pick({1, 3, 131})};
+    const Shape shape{random.pick({1, 2, 37}), count, random.pick({1, 3, 131, 300})};
     Grid y = random_grid(shape, -1, 1, seed);
     if (options.periodic) close_periods(y);
     const int derivative = random.pick({0, 0, 1, 2});
@@ -159,6 +161,42 @@ TEST_P(Curves, AnUncheckedNanSpoilsItsWholeLineAndNoOther) {
   const auto got =
       values_of(Curve(executor(), x, y, {.method = bspline, .check_finite = false})(x));
   for (std::size_t i = 0; i < got.size(); ++i) ASSERT_EQ(std::isnan(got[i]), i % 2 == 1) << i;
+}
+
+/// A GPU sweeps the two layouts with different kernels.
+TEST_P(Curves, LinesGiveTheSameBitsAlongEitherAxis) {
+  Random random(6);
+  for (const Index count : {7, 50, 530}) {
+    const Doubles x = rising(random, count);
+    const Doubles queries = queries_for(random, x, 20);
+    Grid y = random_grid({1, count, 35}, -1, 1);
+    close_periods(y);
+    for (CurveOptions options :
+         {CurveOptions{cubic}, CurveOptions{.method = bspline, .degree = 5, .periodic = true}}) {
+      options.axis = 1;
+      const auto down = download(Curve(executor(), x, y, options)(queries));
+      options.axis = 2;
+      const Curve across(executor(), x, view(y).transpose({0, 2, 1}), options);
+      EXPECT_EQ(values_of(across(queries)),
+                values_of(download(cpu(), down.view().transpose({0, 2, 1}))));
+    }
+  }
+}
+
+TEST_P(Curves, AFitTakesAtMostTwoCopiesOfItsValuesAndItsBand) {
+  Random random(7);
+  for (const Shape& shape : {Shape{40, 500}, Shape{6000, 1}}) {
+    const Doubles x = rising(random, shape[0]);
+    const std::vector<float> y(element_count(shape), 1);
+    for (const CurveMethod method : {cubic, makima, bspline, linear}) {
+      const auto memory = std::make_shared<CountingMemory>(executor().memory());
+      const Curve curve(executor().with_memory(memory), x, view(y, shape),
+                        {.method = method, .degree = 5});
+      const Index band = method == bspline ? 9 : 3;
+      EXPECT_LE(static_cast<Index>(memory->peak - memory->held),
+                8 * (2 * element_count(shape) + band * shape[0]));
+    }
+  }
 }
 
 TEST_P(Curves, QueriesBeyondTheKnots) {

@@ -1,6 +1,9 @@
 // The values that griddata gives.
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <complex>
+#include <cstdint>
 #include <string>
 #include <utility>
 #include <vector>
@@ -48,6 +51,64 @@ TEST_P(Griddata, EveryMethodAndLayout) {
       const Grid values = random_grid({points.shape[0], 3}, 1);
       for (const GriddataMethod method : methods_in(dimensions))
         expect_as_reference(points, values, queries_around(points, 200), {method, -7});
+    }
+  }
+}
+
+/// It has several batches on one thread, and its axes differ in type and in stride.
+TEST_P(Griddata, ARasterGivesTheBitsOfItsPoints) {
+  const Executor on = executor().is_cuda() ? executor() : cpu(1);
+  const Grid x = random_grid({executor().is_cuda() ? 11 : 1300}, 2, -0.1, 1.1);
+  const std::vector<float> y{0.9F, 0.25F, std::nanf(""), 0.5F, -3, 0.125F, 0.7F};
+  const std::vector<std::uint8_t> z{0, 1, 0, 2};
+  for (const int dimensions : {1, 2, 3}) {
+    const Grid points = random_grid({40, dimensions}, 3, -0.2, 1.2);
+    const Grid values = random_grid({40, 2}, 1);
+    const std::array rasters{Raster(x), Raster(x, view(y).flip(0)), Raster(x, view(y).flip(0), z)};
+    const Raster& raster = rasters.at(dimensions - 1);
+    const std::array shapes{Shape{x.shape[0], 1}, Shape{x.shape[0], 7, 2},
+                            Shape{x.shape[0], 7, 4, 3}};
+    const Grid queries =
+        reference::detail::tabulate(shapes.at(dimensions - 1), [&](const Shape& at) -> double {
+          if (at[dimensions] == 0) return x.values[at[0]];
+          return at[dimensions] == 1 ? y[6 - at[1]] : static_cast<float>(z[at[2]]);
+        });
+    for (const GriddataMethod method : methods_in(dimensions)) {
+      const auto want = griddata(on, points, values, queries, {method});
+      const auto got = griddata(on, points, values, raster, {method});
+      EXPECT_EQ(got.shape(), want.shape());
+      EXPECT_TRUE(near(values_of(got), values_of(want), 0));
+      EXPECT_TRUE(near(values_of(GriddataInterpolator(on, points, values, {method})(raster)),
+                       values_of(want), 0));
+      if (method == GriddataMethod::cubic) continue;
+      EXPECT_TRUE(near(values_of(GriddataWeights(on, points, raster, {method}).apply(values)),
+                       values_of(want), 0));
+    }
+  }
+}
+
+TEST_P(Griddata, ARasterMustSuitThePoints) {
+  const Grid points = random_grid({9, 2}, 0);
+  const Grid values = random_grid({9}, 1);
+  const std::vector<double> none;
+  const auto at = [&](const auto&... axes) {
+    return griddata(executor(), points, values, Raster(axes...));
+  };
+  EXPECT_EQ(at(values, none).shape(), (Shape{9, 0}));
+  BATTEN_EXPECT_REFUSED(at(values), "the raster has 1 axes, but the points have 2");
+  BATTEN_EXPECT_REFUSED(at(values, points), "along axis 1 have shape");
+  BATTEN_EXPECT_REFUSED(at(values, std::vector<std::complex<float>>(2)), "must be real");
+}
+
+TEST_P(Griddata, WeightsGiveEachOfManyFieldsItsOwnBits) {
+  const Grid points = random_grid({30, 2}, 0);
+  const GriddataWeights weights(executor(), points, queries_around(points, 50));
+  for (const Index fields : {2, 5, 16, 37}) {
+    const Grid values = random_grid({30, fields}, 1);
+    const Array<double> all = download(weights.apply(values));
+    for (const Index field : {Index{0}, fields - 1}) {
+      EXPECT_TRUE(near(values_of(download(cpu(), all.view().select(1, field))),
+                       values_of(weights.apply(view(values).select(1, field))), 0));
     }
   }
 }

@@ -317,7 +317,7 @@ void try_griddata(const Executor& executor, Random& random) {
   const auto run = [&] {
     return call_scrambled(executor, random, in, {float64, joined(queries, fields)},
                           [&](const Views& views, const AnyView& out) {
-                            detail::interpolate::griddata(executor, views[0], views[1], views[2],
+                            detail::interpolate::griddata(executor, views[0], views[1], {views[2]},
                                                           out, options);
                           });
   };
@@ -344,11 +344,11 @@ void try_weights(const Executor& executor, Random& random) {
   const auto apply = [&](const Views& views, const AnyView& out) {
     const auto geometry = detail::interpolate::make_geometry(executor, views[0], options);
     detail::interpolate::apply(
-        executor, *detail::interpolate::make_weights(executor, *geometry, views[2], options),
+        executor, *detail::interpolate::make_weights(executor, *geometry, {views[2]}, options),
         views[1], out, options.fill_value);
   };
   const auto interpolate = [&](const Views& views, const AnyView& out) {
-    detail::interpolate::griddata(executor, views[0], views[1], views[2], out, options);
+    detail::interpolate::griddata(executor, views[0], views[1], {views[2]}, out, options);
   };
   EXPECT_TRUE(near(call_scrambled(executor, random, in, output, apply),
                    call_plainly(executor, in, output, interpolate), 0));

@@ -337,6 +337,11 @@ void add_griddata(Table& table, const std::string& method, Index dimensions) {
 }
 
 void add_scattered_objects(Table& table) {
+  add(table, "griddata on a Raster", [](const Executor& on, const Inputs& in, Outputs& out) {
+    const Raster raster(column(in.queries, 0).slice(0, 0, 7), column(in.queries, 1).slice(0, 0, 5));
+    griddata(on, columns(in.points, 2), in.values, raster,
+             out.make<float>({7, 5, in.values.shape()[1]}));
+  });
   for (const std::string method : {"nearest", "linear", "cubic"}) {
     const auto make = [method](const Executor& on, const Inputs& in) {
       return GriddataInterpolator(on, columns(in.points, 2), in.values,

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include <batten/core/detail/any_view.hpp>
+#include <batten/interpolate/number_or_array.hpp>
 
 namespace batten {
 
@@ -27,23 +27,10 @@ enum class CurveMethod : std::uint8_t {
   next,
 };
 
-/// One number for all the lines of a curve, or an array of a number for each. That has the values'
-/// shape without their axis. It is borrowed, and must outlive the call that it is given to.
-struct LineValues {
-  LineValues(double value = 0) : number(value) {}
-  LineValues(std::complex<double> value) : number(value) {}
-
-  template <ArrayLike Values>
-  LineValues(const Values& values) : array(detail::as_input(values)) {}
-
-  std::complex<double> number{};
-  std::optional<detail::AnyView> array{};
-};
-
 /// A derivative that a spline has at one end.
 struct EndCondition {
   int derivative = 1;
-  LineValues value{};
+  NumberOrArray value{};  ///< An array has the values' shape without their axis.
 };
 
 struct CurveOptions {
@@ -86,8 +73,8 @@ struct CurveQueryOptions {
   Extrapolation extrapolation = Extrapolation::extend;
 
   /// If set, the results below the least knot and above the greatest, unless those are an error.
-  std::optional<LineValues> below{};
-  std::optional<LineValues> above{};
+  std::optional<NumberOrArray> below{};
+  std::optional<NumberOrArray> above{};
 };
 
 struct RootOptions {

@@ -120,11 +120,11 @@ class Delaunay {
 
   /// The weights of GriddataMethod::linear, whatever options.method is. options.rescale is refused,
   /// and so are points that are collinear or coplanar to within rounding.
-  template <ArrayLike Queries>
+  template <detail::QueriesLike Queries>
   [[nodiscard]] GriddataWeights linear_weights(const Queries& queries,
                                                GriddataOptions options = {}) const {
     options.method = GriddataMethod::linear;
-    return GriddataWeights(executor_, *geometry_, detail::as_input(queries), options);
+    return GriddataWeights(executor_, *geometry_, detail::as_queries(queries), options);
   }
 
  private:

@@ -13,21 +13,23 @@ namespace batten {
 /// The shape of griddata's result for arrays of these shapes.
 [[nodiscard]] Shape griddata_shape(const Shape& points, const Shape& values, const Shape& queries);
 
-/// The values at `queries`, from the values at `points`. The output may overlap the inputs.
-template <ArrayLike Points, ArrayLike Values, ArrayLike Queries, ArrayLike Output>
+/// The values at `queries`, from the values at `points`. `queries` is an array or a Raster. The
+/// output may overlap the inputs.
+template <ArrayLike Points, ArrayLike Values, detail::QueriesLike Queries, ArrayLike Output>
 void griddata(const Executor& executor, const Points& points, const Values& values,
               const Queries& queries, Output&& output, const GriddataOptions& options = {}) {
   detail::interpolate::griddata(executor, detail::as_input(points), detail::as_input(values),
-                                detail::as_input(queries), detail::as_output(output), options);
+                                detail::as_queries(queries), detail::as_output(output), options);
 }
 
 /// Returns double or std::complex<double>, unless Result is given.
-template <class Result = void, ArrayLike Points, ArrayLike Values, ArrayLike Queries>
+template <class Result = void, ArrayLike Points, ArrayLike Values, detail::QueriesLike Queries>
 [[nodiscard]] auto griddata(const Executor& executor, const Points& points, const Values& values,
                             const Queries& queries, const GriddataOptions& options = {}) {
   detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
-      executor, griddata_shape(batten::view(points).shape(), batten::view(values).shape(),
-                               batten::view(queries).shape()));
+      executor,
+      detail::interpolate::shape_of_result(
+          batten::view(points).shape(), batten::view(values).shape(), detail::as_queries(queries)));
   batten::griddata(executor, points, values, queries, output, options);
   return output;
 }
@@ -54,16 +56,17 @@ class GriddataInterpolator {
       : GriddataInterpolator(mesh.executor_, mesh.geometry_, detail::as_input(values), options) {}
 
   /// Gives the same bits as griddata with the constructor's arguments.
-  template <ArrayLike Queries, ArrayLike Output>
+  template <detail::QueriesLike Queries, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output) const {
-    detail::interpolate::evaluate(executor_, *interpolant_, detail::as_input(queries),
+    detail::interpolate::evaluate(executor_, *interpolant_, detail::as_queries(queries),
                                   detail::as_output(output), options_);
   }
 
-  template <class Result = void, ArrayLike Queries>
+  template <class Result = void, detail::QueriesLike Queries>
   [[nodiscard]] auto operator()(const Queries& queries) const {
     detail::ResultArray<Result, detail::Widened<T>> output(
-        executor_, griddata_shape(points_, values_, batten::view(queries).shape()));
+        executor_,
+        detail::interpolate::shape_of_result(points_, values_, detail::as_queries(queries)));
     (*this)(queries, output);
     return output;
   }

@@ -15,13 +15,13 @@ namespace batten {
 class GriddataWeights {
  public:
   /// For GriddataMethod::linear or GriddataMethod::nearest. The options' fill_value is apply()'s.
-  template <ArrayLike Points, ArrayLike Queries>
+  template <ArrayLike Points, detail::QueriesLike Queries>
   GriddataWeights(const Executor& executor, const Points& points, const Queries& queries,
                   const GriddataOptions& options = {})
       : GriddataWeights(
             executor,
             *detail::interpolate::make_geometry(executor, detail::as_input(points), options),
-            detail::as_input(queries), options) {}
+            detail::as_queries(queries), options) {}
 
   /// The shape of the queries, without their axis of coordinates.
   [[nodiscard]] const Shape& shape() const { return table_->queries; }
@@ -98,7 +98,7 @@ class GriddataWeights {
   };
 
   GriddataWeights(const Executor& executor, const detail::interpolate::Geometry& geometry,
-                  const detail::AnyView& queries, const GriddataOptions& options)
+                  const detail::AnyQueries& queries, const GriddataOptions& options)
       : executor_(executor),
         fill_(options.fill_value),
         table_(detail::interpolate::make_weights(executor, geometry, queries, options)) {}

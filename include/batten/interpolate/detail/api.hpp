@@ -9,6 +9,7 @@
 
 #include <batten/core/array.hpp>
 #include <batten/interpolate/options.hpp>
+#include <batten/interpolate/raster.hpp>
 
 namespace batten::detail::interpolate {
 
@@ -20,6 +21,11 @@ struct Interpolant;
 
 /// The shape of `queries` without its axis of coordinates.
 [[nodiscard]] Shape query_shape(const Shape& points, const Shape& queries);
+[[nodiscard]] Shape shape_of_queries(const Shape& points, const AnyQueries& queries);
+
+/// That of griddata's result.
+[[nodiscard]] Shape shape_of_result(const Shape& points, const Shape& values,
+                                    const AnyQueries& queries);
 
 /// The query shape `queries`, followed by the fields of `values`.
 [[nodiscard]] Shape result_shape(Index point_count, const Shape& values, const Shape& queries);
@@ -62,11 +68,11 @@ void closest_simplex(const Executor& executor, const Geometry& mesh, const AnyVi
     const GriddataOptions& options);
 
 /// `options` has the method and the rescale that the interpolant was made with.
-void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyView& queries,
+void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyQueries& queries,
               const AnyView& output, const GriddataOptions& options);
 
 void griddata(const Executor& executor, const AnyView& points, const AnyView& values,
-              const AnyView& queries, const AnyView& output, const GriddataOptions& options);
+              const AnyQueries& queries, const AnyView& output, const GriddataOptions& options);
 
 struct WeightTable {
   Index point_count;
@@ -77,7 +83,7 @@ struct WeightTable {
 
 [[nodiscard]] std::shared_ptr<const WeightTable> make_weights(const Executor& executor,
                                                               const Geometry& geometry,
-                                                              const AnyView& queries,
+                                                              const AnyQueries& queries,
                                                               const GriddataOptions& options);
 
 void apply(const Executor& executor, const WeightTable& table, const AnyView& values,

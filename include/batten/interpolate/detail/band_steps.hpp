@@ -116,24 +116,49 @@ struct BandRows {
     return recent[0] = way > 0 ? value : value * *diagonal;
   }
 
-  /// Runs some turns of a sweep from a state, which it moves on. Loads are batched, as a compiler
-  /// may not move them past the stores.
-  template <bool Stores>
-  BATTEN_INLINE void sweep(const Strided<double>& line, int way, int begin, int end,
-                           Recent& recent) const {
+  [[nodiscard]] BATTEN_INLINE int unknown_in(int way, int turn) const {
+    return order.unknown_at(place_in(way, turn));
+  }
+
+  /// Calls f(i, row) for some rows in order. Each row is loaded while f has the one before.
+  template <class F>
+  BATTEN_INLINE void for_rows(int begin, int end, F f) const {
+    Row next = rows[begin];
+    for (int i = begin; i < end; ++i) {
+      const Row row = next;
+      next = rows[std::min(i + 1, end - 1)];
+      f(i, row);
+    }
+  }
+};
+
+/// Some turns of one sweep along one line.
+struct Stretch {
+  Strided<double> line;
+  int way;
+  int begin;
+  int end;
+};
+
+/// Runs a stretch from a state, which it moves on. Loads are batched, as a compiler may not move
+/// them past the stores.
+struct ThreadSweep {
+  template <bool Stores, int Band>
+  BATTEN_INLINE static void run(const BandRows<Band>& factors, const Stretch& stretch,
+                                typename BandRows<Band>::Recent& recent) {
     constexpr int kBatch = 8;
     const auto at = [&](int turn) -> double& {
-      return line[order.unknown_at(place_in(way, turn))];
+      return stretch.line[factors.unknown_in(stretch.way, turn)];
     };
     BATTEN_NO_UNROLL
-    for (int turn = begin; turn < end; turn += kBatch) {
+    for (int turn = stretch.begin; turn < stretch.end; turn += kBatch) {
       std::array<double, kBatch> values;
       BATTEN_UNROLL
-      for (int k = 0; k < kBatch; ++k) values[k] = at(std::min(turn + k, end - 1));
+      for (int k = 0; k < kBatch; ++k) values[k] = at(std::min(turn + k, stretch.end - 1));
       BATTEN_UNROLL
       for (int k = 0; k < kBatch; ++k) {
-        if (turn + k >= end) break;
-        const double value = substitute(way, turn + k, values[k], recent);
+        if (turn + k >= stretch.end) break;
+        const double value = factors.substitute(stretch.way, turn + k, values[k], recent);
         if constexpr (Stores) at(turn + k) = value;
       }
     }
@@ -151,8 +176,9 @@ struct GuessPivots {
   BATTEN_INLINE void operator()(Index chunk) const {
     const int begin = static_cast<int>(chunk) * kChunkRows;
     typename Rows::Pivots pivots{};
-    for (int i = Rows::margin_before(begin); i < begin; ++i)
-      Rows::eliminate(matrix.rows[i], pivots);
+    matrix.for_rows(
+        Rows::margin_before(begin), begin,
+        [&](int /*i*/, const typename Rows::Row& row) { Rows::eliminate(row, pivots); });
     starts[chunk] = pivots;
   }
 };
@@ -172,10 +198,12 @@ struct FactorChunks {
     const int end = matrix.end_of(begin, length);
     typename Rows::Pivots pivots{};
     if (chunk > 0) pivots = starts[chunk];
-    for (int i = begin; i < end; ++i) {
-      matrix.rows[i] = Rows::eliminate(matrix.rows[i], pivots);
-      if (!std::isfinite(pivots[0][0])) atomic_store(&faults->is_singular, 1);
-    }
+    bool is_regular = true;
+    matrix.for_rows(begin, end, [&](int i, const typename Rows::Row& row) {
+      matrix.rows[i] = Rows::eliminate(row, pivots);
+      is_regular = is_regular && std::isfinite(pivots[0][0]);
+    });
+    if (!is_regular) atomic_store(&faults->is_singular, 1);
     if (end < matrix.order.count && !agree(pivots, starts[chunk + 1]))
       atomic_store(&faults->chunks_disagree, 1);
   }
@@ -198,21 +226,22 @@ struct FactorChunks {
   }
 };
 
-/// Checks that both sweeps forget any state within the margin. A call takes a chunk.
+/// Checks that both sweeps forget any state within the margin. A call takes one sweep up to a
+/// chunk, from one unit state.
 template <int Band>
 struct CheckMargins {
+  static constexpr int kCallsPerChunk = 2 * Band;
+
   using Rows = BandRows<Band>;
 
   Rows factors;
   BandFaults* faults;
 
-  BATTEN_INLINE void operator()(Index chunk) const {
-    const int begin = static_cast<int>(chunk) * kChunkRows;
-    if (begin <= Rows::kMargin) return;
-    for (int unit = 0; unit < Band; ++unit) {
-      if (!forgets(1, begin, unit) || !forgets(-1, begin, unit))
-        atomic_store(&faults->margin_is_too_short, 1);
-    }
+  BATTEN_INLINE void operator()(Index i) const {
+    const int begin = static_cast<int>(i / kCallsPerChunk) * kChunkRows;
+    const auto trial = static_cast<int>(i % kCallsPerChunk);
+    if (begin > Rows::kMargin && !forgets(trial < Band ? 1 : -1, begin, trial % Band))
+      atomic_store(&faults->margin_is_too_short, 1);
   }
 
  private:
@@ -235,12 +264,12 @@ struct SolveWholeLines {
   BandRows<Band> factors;
   Lines<double> lines;
 
+  template <class Sweep = ThreadSweep>
   BATTEN_INLINE void operator()(Index i) const {
-    const Strided<double> line = lines[i];
     typename BandRows<Band>::Recent down{};
     typename BandRows<Band>::Recent up{};
-    factors.template sweep<true>(line, 1, 0, factors.order.count, down);
-    factors.template sweep<true>(line, -1, 0, factors.order.count, up);
+    Sweep::template run<true>(factors, {lines[i], 1, 0, factors.order.count}, down);
+    Sweep::template run<true>(factors, {lines[i], -1, 0, factors.order.count}, up);
   }
 };
 
@@ -261,19 +290,21 @@ struct SweepChunks {
   int way;
   bool is_guessing;  ///< In the first round, which only finds `starts`.
 
+  template <class Sweep = ThreadSweep>
   BATTEN_INLINE void operator()(Index i) const {
     const auto [line, chunk] = chunks(i);
     const int begin = chunk * kChunkRows;
     typename Rows::Recent recent{};
     if (is_guessing) {
-      factors.template sweep<false>(lines[line], way, Rows::margin_before(begin), begin, recent);
+      Sweep::template run<false>(factors, {lines[line], way, Rows::margin_before(begin), begin},
+                                 recent);
       if (way < 0 && spoilt[line] != 0) recent[0] = kNan;
       starts[i] = recent;
       return;
     }
     recent = starts[i];
-    factors.template sweep<true>(lines[line], way, begin, factors.end_of(begin, kChunkRows),
-                                 recent);
+    Sweep::template run<true>(factors, {lines[line], way, begin, factors.end_of(begin, kChunkRows)},
+                              recent);
     if (way > 0 && !std::isfinite(recent[0])) atomic_store(&spoilt[line], 1);
   }
 };

@@ -95,6 +95,11 @@ using ForXAndY = std::array<T, 2>;
                                                                const AnyView& values,
                                                                const ForXAndY<int>& degrees);
 
+/// The surface whose knots_of() and coefficients_of() these are.
+[[nodiscard]] std::shared_ptr<const FittedSurface> surface_from_bsplines(
+    const Executor& executor, const ForXAndY<AnyView>& knots, const AnyView& coefficients,
+    const ForXAndY<int>& degrees);
+
 /// Views of the surface's own.
 [[nodiscard]] AnyView knots_of(const FittedSurface& surface, int axis);
 [[nodiscard]] AnyView coefficients_of(const FittedSurface& surface);

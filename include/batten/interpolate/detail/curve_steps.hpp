@@ -52,6 +52,7 @@ struct EvaluateCurve {
 
   BATTEN_INLINE void operator()(Index i) const {
     const auto first = runs.firsts(i);
+    if (first[QueryRuns::kPlace] >= runs.length) return;
     const double query = way * queries[first[QueryRuns::kQuery]];
     const bool is_below = query < basis.axis.low;
     const bool is_outside = is_below || query > basis.axis.high;

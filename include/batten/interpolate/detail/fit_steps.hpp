@@ -19,14 +19,17 @@ struct ValueFaults {
 
 /// The checks of the values, which the step that first reads them makes.
 struct ValueChecks {
-  ValueFaults* faults = nullptr;  ///< If null, there are none.
+  ValueFaults* faults = nullptr;  ///< May be null if there are no checks.
   bool needs_finite = false;
   int period = 0;        ///< If not 0, the row whose value must be that of row 0,
   double tolerance = 0;  ///< to within this share of it, and 1e-15.
 
+  BATTEN_INLINE void check_finite(double value, Index line) const {
+    if (needs_finite && !std::isfinite(value)) faults->not_finite.report(line);
+  }
+
   BATTEN_INLINE void check(const Strided<const double>& y, Index line, int row) const {
-    if (faults == nullptr) return;
-    if (needs_finite && !std::isfinite(y[row])) faults->not_finite.report(line);
+    check_finite(y[row], line);
     if (period > 0 && row == 0 &&
         std::fabs(y[0] - y[period]) > 1e-15 + tolerance * std::fabs(y[period]))
       faults->not_periodic.report(line);
@@ -111,47 +114,100 @@ struct WeighAkimaChords {
   }
 };
 
+// A rule gives the slope at any row of line `number`. Its inner() gives the same bits from the
+// kReach chords on each side of a point, of which `after` is the first after it.
+
 struct PchipRule {
+  static constexpr int kReach = 1;
+
   BATTEN_INLINE double operator()(const SampledLine& line, Index /*number*/, int row) const {
     return pchip_slope(line, row);
+  }
+
+  BATTEN_INLINE static double inner(const Chord* after, Index /*number*/) {
+    return pchip_inner_slope(after[-1], after[0]);
   }
 };
 
 struct AkimaRule {
+  static constexpr int kReach = 2;
+
   bool is_modified;
   const Atomic64* heaviest;
 
   BATTEN_INLINE double operator()(const SampledLine& line, Index number, int row) const {
     return AkimaChords(line, row, is_modified).slope(from_sort_key(heaviest[number]));
   }
+
+  BATTEN_INLINE double inner(const Chord* after, Index number) const {
+    return AkimaChords({after[-2].slope, after[-1].slope, after[0].slope, after[1].slope},
+                       is_modified)
+        .slope(from_sort_key(heaviest[number]));
+  }
 };
 
 /// It gives the sums from which a solve then finds the slopes.
 struct CubicRule {
+  static constexpr int kReach = 1;
+
   CubicEquations equations;
 
   BATTEN_INLINE double operator()(const SampledLine& line, Index number, int row) const {
     return equations.at(line, number, row).sum;
   }
+
+  BATTEN_INLINE static double inner(const Chord* after, Index /*number*/) {
+    return CubicEquations::between(after[-1], after[0]).sum;
+  }
 };
 
-/// Writes the coefficients of a HermiteBasis. A call takes a value.
+inline constexpr int kSlopeRun = 4;
+
+/// Writes the coefficients of a HermiteBasis. A call takes kSlopeRun rows of a line, which share
+/// their chords and are loaded at once.
 template <class Rule>
 struct ChooseSlopes {
   SampledLines samples;
+  LineElements runs;
   Rule rule;
   ValueChecks checks;
   Lines<double> coefficients;
 
   BATTEN_INLINE void operator()(Index i) const {
-    const auto [line, row] = samples.elements(i);
+    const auto [line, run] = runs(i);
     const SampledLine sampled = samples[line];
-    checks.check(sampled.y, line, row);
-    const double value = sampled.y[row];
-    const double slope = rule(sampled, line, row);
-    const Strided<double> pair = coefficients[line].from(2 * Index{row});
-    pair[0] = value;
-    pair[1] = slope;
+    const int first = run * kSlopeRun;
+    if (first >= Rule::kReach && first + kSlopeRun + Rule::kReach <= sampled.count)
+      return choose_inner(sampled, line, first);
+    BATTEN_NO_UNROLL
+    for (int row = first; row < std::min(first + kSlopeRun, sampled.count); ++row) {
+      checks.check(sampled.y, line, row);
+      write(coefficients[line], row, sampled.y[row], rule(sampled, line, row));
+    }
+  }
+
+ private:
+  BATTEN_INLINE static void write(const Strided<double>& line, Index row, double value,
+                                  double slope) {
+    line[2 * row] = value;
+    line[2 * row + 1] = slope;
+  }
+
+  BATTEN_INLINE void choose_inner(const SampledLine& sampled, Index line, int first) const {
+    constexpr int kPoints = kSlopeRun + 2 * Rule::kReach;
+    std::array<double, kPoints> y;
+    BATTEN_UNROLL
+    for (int k = 0; k < kPoints; ++k) y[k] = sampled.y[first - Rule::kReach + k];
+    const SampledLine near{sampled.x.from(first - Rule::kReach), {y.data(), 1}, kPoints};
+    std::array<Chord, kPoints - 1> chords;
+    BATTEN_UNROLL
+    for (int k = 0; k < kPoints - 1; ++k) chords[k] = near.chord(k);
+    const Strided<double> pairs = coefficients[line].from(2 * Index{first});
+    BATTEN_UNROLL
+    for (int k = 0; k < kSlopeRun; ++k) {
+      checks.check_finite(y[Rule::kReach + k], line);
+      write(pairs, k, y[Rule::kReach + k], rule.inner(&chords[Rule::kReach + k], line));
+    }
   }
 };
 

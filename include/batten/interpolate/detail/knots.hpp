@@ -67,6 +67,10 @@ struct KnotAxis {
     std::array<double, Most + 1> w{derivative > own_degree ? 0.0 : 1.0};
     if (count == 1) return {derivative > 0 ? 0.0 : 1.0};
     const double* const t = knots + piece + own_degree;
+    if (own_degree == 1 && derivative == 0) {  // This form is exact at both ends of the piece.
+      const double share = (x - t[0]) / (t[1] - t[0]);
+      return {1 - share, share};
+    }
     BATTEN_UNROLL
     for (int degree = 1; degree <= Most; ++degree) {
       if (degree > own_degree) break;
@@ -75,9 +79,9 @@ struct KnotAxis {
       BATTEN_UNROLL
       for (int k = 0; k < degree; ++k) {
         const double left = t[k + 1 - degree];
-        const double rising = w[k] * ((differentiates ? degree : x - left) / (t[k + 1] - left));
-        w[k] = carried + (differentiates ? 0 : w[k]) - rising;
-        carried = rising;
+        const double share = w[k] / (t[k + 1] - left);
+        w[k] = carried + share * (differentiates ? -degree : t[k + 1] - x);
+        carried = share * (differentiates ? degree : x - left);
       }
       w[degree] = carried;
     }

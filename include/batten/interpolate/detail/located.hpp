@@ -33,25 +33,59 @@ struct Fields {
   }
 };
 
-/// A call takes one field of one query. A value whose weight is 0 is not read, so it may be NaN.
+/// The Width of an ApplyWeights that reads it from the rows.
+inline constexpr int kAnyWidth = 0;
+
+/// A value whose weight is 0 does not count, so it may be NaN.
+template <int Width>
 struct ApplyWeights {
   Located located;
   Fields fields;
+  Divisor sharers;  ///< That many calls share a query, and take its fields in turn.
 
   BATTEN_INLINE void operator()(Index i) const {
-    Index query = i;
-    const Index field = fields.count.divide(query);
-    const Index row = query * located.width;
+    const Index first_field = sharers.divide(i);
+    apply(i, fields.count.value(), first_field, sharers.value());
+  }
+
+  /// `count` is that of the fields.
+  BATTEN_INLINE void apply(Index query, Index count, Index first_field, Index step) const {
+    const Index row = query * (Width == kAnyWidth ? located.width : Width);
+    double* const results = fields.output + query * count;
     if (located.indices[row] == kNone) {
-      fields.output[i] = fields.fill(field);
+      for (Index field = first_field; field < count; field += step)
+        results[field] = fields.fill(field);
       return;
     }
-    double sum = -0.0;
-    for (Index k = row; k < row + located.width; ++k) {
-      const double weight = located.weights == nullptr ? 1 : located.weights[k];
-      if (weight != 0) sum += weight * fields.value(located.indices[k], field);
+    std::array<Term, Width> terms;
+    BATTEN_UNROLL
+    for (int k = 0; k != Width; ++k) terms[k] = term(row + k, count);
+    for (Index field = first_field; field < count; field += step) {
+      double sum = -0.0;
+      if constexpr (Width == kAnyWidth) {
+        for (Index k = row; k < row + located.width; ++k) sum += term(k, count)[field];
+      } else {
+        BATTEN_UNROLL
+        for (const Term& own : terms) sum += own[field];
+      }
+      results[field] = sum;
     }
-    fields.output[i] = sum;
+  }
+
+ private:
+  struct Term {
+    const double* values;
+    double weight;
+
+    BATTEN_INLINE double operator[](Index field) const {
+      const double product = weight * values[field];
+      return weight != 0 ? product : -0.0;
+    }
+  };
+
+  [[nodiscard]] BATTEN_INLINE Term term(Index entry, Index count) const {
+    return {fields.values + located.indices[entry] * count,
+            Width == 1 && located.weights == nullptr ? 1 : located.weights[entry]};
   }
 };
 

@@ -63,8 +63,12 @@ class AkimaChords {
  public:
   /// `is_modified` asks for makima's weights.
   BATTEN_INLINE AkimaChords(const SampledLine& line, int i, bool is_modified)
-      : slopes_{slope_of(line, i - 2), slope_of(line, i - 1), slope_of(line, i),
-                slope_of(line, i + 1)},
+      : AkimaChords({slope_of(line, i - 2), slope_of(line, i - 1), slope_of(line, i),
+                     slope_of(line, i + 1)},
+                    is_modified) {}
+
+  BATTEN_INLINE AkimaChords(const std::array<double, 4>& slopes, bool is_modified)
+      : slopes_(slopes),
         before_(spread(slopes_[0], slopes_[1], is_modified)),
         after_(spread(slopes_[2], slopes_[3], is_modified)) {}
 
@@ -121,13 +125,14 @@ struct CubicEquations {
     return i == 0 ? e : SlopeEquation{e.after, e.own, e.before, e.sum};
   }
 
- private:
+  /// That of a point with a chord on each side.
   BATTEN_INLINE static SlopeEquation between(Chord a, Chord b) {
     const double share = b.width / (a.width + b.width);
     const double rest = a.width / (a.width + b.width);
     return {share, 2, rest, 3 * (share * a.slope + rest * b.slope)};
   }
 
+ private:
   /// `after` is the factor of the end's neighbour.
   [[nodiscard]] BATTEN_INLINE SlopeEquation at_end(const SampledLine& line, Index number,
                                                    int i) const {
