@@ -21,7 +21,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
-include(cmake/fft.cmake)
+include(cmake/cpu_libraries.cmake)
 include(cmake/flags.cmake)
 find_package(Threads REQUIRED)
 
@@ -32,6 +32,7 @@ set(batten_host_sources
     src/core/cores.cpp
     src/core/cpu_rows.cpp
     src/core/cpu_sort.cpp
+    src/core/dense_solver.cpp
     src/core/executor.cpp
     src/core/fixed_sums.cpp
     src/core/heartbeat.cpp
@@ -72,11 +73,15 @@ set(batten_host_sources
     src/interpolate/griddata.cpp
     src/interpolate/growth.cpp
     src/interpolate/insert_on_threads.cpp
+    src/interpolate/kd_tree.cpp
     src/interpolate/mesh_storage.cpp
+    src/interpolate/natural.cpp
     src/interpolate/point_set.cpp
     src/interpolate/query_batches.cpp
     src/interpolate/raster_passes.cpp
+    src/interpolate/rbf.cpp
     src/interpolate/regular_grid.cpp
+    src/interpolate/staged_numbers.cpp
     src/interpolate/surface.cpp
     src/interpolate/weights.cpp
     src/ndimage/adjoint.cpp
@@ -141,6 +146,7 @@ set(batten_unfused_kernels
     kernels/interpolate/curve_steps.cu
     kernels/interpolate/insert_3d.cu
     kernels/interpolate/mesh_steps.cu
+    kernels/interpolate/neighbor_steps.cu
     kernels/interpolate/point_steps.cu
     kernels/interpolate/search_steps.cu
     kernels/interpolate/value_steps.cu)
@@ -150,6 +156,7 @@ set(batten_kernel_sources
     kernels/core/fixed_sums.cu
     kernels/interpolate/adjoint_steps.cu
     kernels/interpolate/grid_steps.cu
+    kernels/interpolate/rbf.cu
     kernels/interpolate/rounds.cpp
     kernels/interpolate/stars.cu
     kernels/ndimage/adjoint_steps.cu
@@ -193,15 +200,16 @@ target_link_libraries(batten PRIVATE Threads::Threads)
 set_target_properties(batten PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                                         SOVERSION ${PROJECT_VERSION_MAJOR})
 batten_set_flags(batten)
-batten_use_fft(batten)
+batten_use_cpu_libraries(batten)
 
 if(batten_has_cuda)
   target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/contexts.cpp kernels/core/cub.cu
-                                kernels/core/cufft.cpp kernels/core/runtime.cpp kernels/core/streams.cpp)
+                                kernels/core/cufft.cpp kernels/core/cusolver.cpp kernels/core/runtime.cpp
+                                kernels/core/shared_library.cpp kernels/core/streams.cpp)
   # These two take longest by far, so each compiles its architectures side by side.
   set_source_files_properties(kernels/ndimage/gather.cu kernels/ndimage/gradient_gather.cu PROPERTIES
                               COMPILE_OPTIONS --threads=0)
-  set_source_files_properties(kernels/core/cufft.cpp PROPERTIES
+  set_source_files_properties(kernels/core/shared_library.cpp PROPERTIES
                               COMPILE_DEFINITIONS BATTEN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   # Unfused, they round as the CPU does, and so give the same cells, nearest points, factors and bytes.
   set_source_files_properties(${batten_unfused_kernels} PROPERTIES COMPILE_OPTIONS -fmad=false)

@@ -97,6 +97,7 @@ int main(int argc, char** argv) {
   batten::bench::add_ndimage();
   batten::bench::add_interpolate();
   batten::bench::add_curves();
+  batten::bench::add_neighbors();
   batten::bench::add_nufft();
   batten::bench::add_image();
   batten::bench::add_volumes();

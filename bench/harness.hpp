@@ -19,6 +19,7 @@ void add_curves();
 void add_image();
 void add_interpolate();
 void add_ndimage();
+void add_neighbors();
 void add_nufft();
 void add_pipelines();
 void add_volumes();

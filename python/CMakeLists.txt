@@ -10,7 +10,7 @@ nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN ba
                     bindings/filters.cpp bindings/image.cpp bindings/interpolate.cpp
                     bindings/kept_array.cpp bindings/libraries.cpp bindings/mapping.cpp
                     bindings/module.cpp bindings/ndimage.cpp bindings/ndimage_arguments.cpp
-                    bindings/nufft.cpp bindings/operand.cpp bindings/placement.cpp
+                    bindings/neighbors.cpp bindings/nufft.cpp bindings/operand.cpp bindings/placement.cpp
                     bindings/regions.cpp bindings/regular_grid.cpp bindings/spline.cpp
                     bindings/task_call.cpp)
 target_link_libraries(_core PRIVATE batten::batten)

@@ -21,6 +21,8 @@ add_library(batten_suite OBJECT
     interpolate/curve_test.cpp
     interpolate/delaunay_test.cpp
     interpolate/griddata_test.cpp
+    interpolate/neighbors_test.cpp
+    interpolate/rbf_test.cpp
     interpolate/regular_grid_test.cpp
     interpolate/search_test.cpp
     interpolate/stars_test.cpp
@@ -122,7 +124,10 @@ if(BATTEN_DEMO)
   add_test(NAME resample_ct COMMAND batten_resample_ct)
   add_test(NAME resize COMMAND batten_resize)
   add_test(NAME spline_kernel COMMAND batten_spline_kernel)
-  add_test(NAME grid_csv COMMAND batten_grid_csv ${PROJECT_SOURCE_DIR}/examples/grid_csv/soundings.csv --check)
+  set(grid_soundings batten_grid_csv ${PROJECT_SOURCE_DIR}/examples/grid_csv/soundings.csv --check)
+  add_test(NAME grid_csv COMMAND ${grid_soundings})
+  add_test(NAME grid_csv_natural COMMAND ${grid_soundings} --method natural --picture natural.png)
+  add_test(NAME grid_csv_rbf COMMAND ${grid_soundings} --method rbf --smoothing 1 --width 200 --picture rbf.png)
 endif()
 
 if(BATTEN_PYTHON)

@@ -22,7 +22,7 @@ for compiler in "${CXX:-c++}" clang++; do
 done
 say "the library's sources compile with clang++"
 find "$root/src" -name '*.cpp' -print0 |
-  check_syntax clang++ -I"$root" -DBATTEN_HAS_CUDA=1 -DBATTEN_EIGEN_FFT {}
+  check_syntax clang++ -I"$root" -DBATTEN_HAS_CUDA=1 -DBATTEN_HAS_EIGEN {}
 
 say "ThreadSanitizer"
 build tsan batten_tests -DBATTEN_CUDA=OFF -DBATTEN_HOST_LAUNCHER=OFF -DBATTEN_FFTW=OFF -DCMAKE_BUILD_TYPE=None \

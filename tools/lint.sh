@@ -24,7 +24,7 @@ files "${sources[@]}" | xargs clang-format-22 --dry-run --Werror || status=1
 flags=(-std=c++20 -Iinclude -I. -Iexamples/demo -isystem /usr/include/eigen3
   -isystem "$("$python" -m nanobind --include_dir)"
   -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
-  '-DBATTEN_TEST_DATA_DIR=""' '-DBATTEN_VERSION=""' '-DBATTEN_CUDA_LIBRARY_DIR=""' -DBATTEN_EIGEN_FFT)
+  '-DBATTEN_TEST_DATA_DIR=""' '-DBATTEN_VERSION=""' '-DBATTEN_CUDA_LIBRARY_DIR=""' -DBATTEN_HAS_EIGEN)
 # The analyzer's last paths through each function cost much and find little. BATTEN_DEEP_LINT=1 takes them.
 [[ -n ${BATTEN_DEEP_LINT:-} ]] || flags+=(-Xclang -analyzer-config -Xclang max-nodes=15000)
 tidy() { xargs -r -P "$jobs" -I{} clang-tidy-22 --quiet {} -- "$@" "${flags[@]}"; }

@@ -137,6 +137,43 @@ def scattered():
         yield f"griddata, {method}", distance([(got, oracle(queries))], values)
 
 
+def neighbors():
+    random = np.random.default_rng(3)
+    (points, queries), values = random.random((2, 10_000, 2)), random.random(10_000)
+
+    def both(call):
+        return [call(library) for library in (batten, scipy)]
+
+    pairs = [
+        both(lambda m, p=p: m.spatial.KDTree(points).query(queries, 8, p=p)[0])
+        for p in (1, 2, 3, np.inf)
+    ]
+    yield (
+        "KDTree",
+        f"{max((abs(got - want) / np.spacing(want)).max() for got, want in pairs):.0f} ulp",
+    )
+    pair = both(lambda m: m.interpolate.RBFInterpolator(points, values, 30)(queries))
+    yield "RBF, 30 neighbours", distance([pair], values)
+    plane = batten.interpolate.griddata(points, points.sum(1), queries, "natural")
+    yield "natural, a plane", distance([(plane, queries.sum(1))], points.sum(1))
+    sites, places = random.random((2, 2000, 4))
+    pair = both(lambda m: m.interpolate.griddata(sites, values[:2000], places))
+    yield "linear in 4-D", distance([pair], values)
+
+
+def curves():
+    random = np.random.default_rng(4)
+    x, y = np.cumsum(0.5 + random.random(1000)), random.random(1000)
+    at = random.uniform(x[0], x[-1], 10_000)
+    fits = [(name, ()) for name in ("CubicSpline", "PchipInterpolator", "Akima1DInterpolator")]
+    fits += [("make_interp_spline", (k,)) for k in range(6)]
+    pairs = [
+        [getattr(m.interpolate, name)(x, y, *more)(at) for m in (batten, scipy)]
+        for name, more in fits
+    ]
+    yield "Curves", distance(pairs, y)
+
+
 def regular_grid():
     axes = [np.cumsum(0.5 + RANDOM.random(20)) for _ in range(2)]
     values, queries = RANDOM.random((20, 20)), RANDOM.uniform(2, 10, (1000, 2))
@@ -212,6 +249,16 @@ def nufft():
 
 
 if __name__ == "__main__":
-    subjects = (ndimage(), adjoints(), pipelines(), scattered(), regular_grid(), images(), nufft())
+    subjects = (
+        ndimage(),
+        adjoints(),
+        pipelines(),
+        scattered(),
+        neighbors(),
+        curves(),
+        regular_grid(),
+        images(),
+        nufft(),
+    )
     for name, figure in itertools.chain(*subjects):
         print(f"{name:36}{figure}")

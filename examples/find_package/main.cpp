@@ -110,6 +110,15 @@ bool show_scattered(const batten::Executor& executor) {
   right &= show("Raster", batten::griddata(executor, points, heights, batten::Raster(steps, steps)),
                 {1, 3, 2, 4});
 
+  right &= show(
+      "natural",
+      batten::griddata(executor, points, heights, queries, {batten::GriddataMethod::natural, -1}),
+      {2.5, -1});
+  right &= show("KDTree", batten::KDTree(executor, points).query(queries, 2).indices, {0, 1, 1, 2});
+  right &=
+      show("RbfInterpolator",
+           batten::RbfInterpolator(executor, points, heights, {.neighbors = 3})(queries), {2.5, 7});
+
   const batten::Delaunay mesh(executor, points);
   right &= show("find_simplex", mesh.find_simplex(queries), {0, -1});
   right &=

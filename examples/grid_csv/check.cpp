@@ -1,5 +1,7 @@
 #include "check.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -7,6 +9,7 @@
 #include <batten/reference/check_delaunay.hpp>
 #include <batten/reference/compare.hpp>
 #include <batten/reference/griddata.hpp>
+#include <batten/reference/rbf.hpp>
 
 namespace grid_csv {
 namespace {
@@ -46,10 +49,15 @@ reference::Mesh triangulate(const reference::Grid& points) {
   return {2, as_vector(mesh.simplices()), as_vector(mesh.neighbors())};
 }
 
+double promise_of(batten::GriddataMethod method) {
+  if (method == batten::GriddataMethod::cubic) return 1e-9;
+  return method == batten::GriddataMethod::natural ? 1e-10 : 1e-11;
+}
+
 }  // namespace
 
-Check check_grid(const Grid& grid, const Measurements& measurements,
-                 const batten::GriddataOptions& options) {
+Check check_grid(const Grid& grid, const Measurements& measurements, const Method& method) {
+  const batten::GriddataOptions& options = method.griddata;
   const batten::Index count = std::ssize(measurements.values);
   const reference::Grid points{{count, 2}, measurements.points};
   const reference::Grid values{{count}, measurements.values};
@@ -63,10 +71,17 @@ Check check_grid(const Grid& grid, const Measurements& measurements,
 
   const Sample got = sample_nodes(grid);
   const reference::Grid queries{{std::ssize(got.values), 2}, got.coordinates};
-  const reference::Grid want = reference::griddata(points, mesh, values, queries, options);
-  const double promise = options.method == batten::GriddataMethod::cubic ? 1e-9 : 1e-11;
+  reference::Grid want = reference::griddata(points, mesh, values, queries, options);
+  double tolerance = promise_of(options.method) * largest_magnitude(values);
+  if (method.rbf) {
+    const reference::RbfResult smooth = reference::rbf(points, values.values, queries, *method.rbf);
+    for (std::size_t i = 0; i < want.values.size(); ++i) {
+      if (!std::isnan(want.values[i])) want.values[i] = smooth.values.values[i];
+    }
+    tolerance = smooth.tolerance(std::max(largest_magnitude(values), largest_magnitude(want)));
+  }
   const reference::Comparison comparison =
-      reference::compare(got.values, want, {.absolute = promise * largest_magnitude(values)});
+      reference::compare(got.values, want, {.absolute = tolerance});
   return {"", comparison.count, comparison.mismatches, comparison.max_error};
 }
 

@@ -18,9 +18,9 @@ struct Check {
   [[nodiscard]] bool passed() const { return mesh_fault.empty() && mismatches == 0; }
 };
 
-/// `grid` is make_grid's for the same measurements and options, without `rescale`. The reference
+/// `grid` is make_grid's for the same measurements and method, without `rescale`. The reference
 /// tries every triangle for each node, so this suits thousands of points and not millions.
 [[nodiscard]] Check check_grid(const Grid& grid, const Measurements& measurements,
-                               const batten::GriddataOptions& options);
+                               const Method& method);
 
 }  // namespace grid_csv

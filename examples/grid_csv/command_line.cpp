@@ -1,5 +1,7 @@
 #include "command_line.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstddef>
 #include <deque>
@@ -30,10 +32,37 @@ int parse_width(std::string_view text) {
   return width;
 }
 
-double parse_distance(std::string_view text) {
-  const auto distance = number_or_zero<double>(text);
-  if (distance > 0) return distance;
-  refuse(text, "is not a positive number, as in --max-distance 2.5");
+double parse_positive(std::string_view text, std::string_view example) {
+  const auto number = number_or_zero<double>(text);
+  if (number > 0) return number;
+  refuse(text, "is not a positive number, as in " + std::string(example));
+}
+
+int parse_neighbors(std::string_view text) {
+  const int count = number_or_zero<int>(text);
+  if (count < 3 || count > 500)
+    refuse(text, "is not a count of points: --neighbors takes 3 to 500");
+  return count;
+}
+
+void parse_method(std::string_view name, Method& method) {
+  constexpr std::array kNames{"nearest", "linear", "cubic", "natural", "rbf"};
+  if (std::ranges::count(kNames, name) == 0)
+    refuse(name, "is not a method: --method takes one of nearest, linear, cubic, natural and rbf");
+  method.rbf = name == "rbf" ? std::optional<batten::RbfOptions>(std::in_place) : std::nullopt;
+  method.griddata.method = batten::parse_griddata_method(method.rbf ? "linear" : name);
+}
+
+/// Gives the RBF's options to a method that is one, and refuses them for any other.
+void settle_rbf(batten::RbfOptions rbf, Method& method) {
+  if (!method.rbf) {
+    if (rbf.neighbors || rbf.smoothing.number != 0.0)
+      refuse(rbf.neighbors ? "--neighbors" : "--smoothing", "needs --method rbf");
+    return;
+  }
+  if (method.griddata.rescale) refuse("--rescale", "cannot go with --method rbf");
+  rbf.neighbors = rbf.neighbors.value_or(30);
+  method.rbf = rbf;
 }
 
 /// Makes two words of "--name=value".
@@ -60,7 +89,8 @@ std::string_view value_of(std::string_view option, Words& words) {
   return next(words);
 }
 
-void parse_option(std::string_view option, Words& words, Arguments& arguments) {
+void parse_option(std::string_view option, Words& words, Arguments& arguments,
+                  batten::RbfOptions& rbf) {
   if (option == "--x") {
     arguments.columns[0] = value_of(option, words);
   } else if (option == "--y") {
@@ -68,15 +98,20 @@ void parse_option(std::string_view option, Words& words, Arguments& arguments) {
   } else if (option == "--value") {
     arguments.columns[2] = value_of(option, words);
   } else if (option == "--method") {
-    arguments.griddata.method = batten::parse_griddata_method(value_of(option, words));
+    parse_method(value_of(option, words), arguments.method);
+  } else if (option == "--neighbors") {
+    rbf.neighbors = parse_neighbors(value_of(option, words));
+  } else if (option == "--smoothing") {
+    rbf.smoothing = parse_positive(value_of(option, words), "--smoothing 0.01");
   } else if (option == "--width") {
     arguments.width = parse_width(value_of(option, words));
   } else if (option == "--max-distance") {
-    arguments.griddata.max_distance = parse_distance(value_of(option, words));
+    arguments.method.griddata.max_distance =
+        parse_positive(value_of(option, words), "--max-distance 2.5");
   } else if (option == "--extrapolate") {
-    arguments.griddata.extrapolate = true;
+    arguments.method.griddata.extrapolate = true;
   } else if (option == "--rescale") {
-    arguments.griddata.rescale = true;
+    arguments.method.griddata.rescale = true;
   } else if (option == "--check") {
     arguments.check = true;
   } else if (option == "--cpu") {
@@ -94,10 +129,11 @@ void parse_option(std::string_view option, Words& words, Arguments& arguments) {
 
 Arguments parse_arguments(std::span<const std::string_view> words) {
   Arguments arguments;
+  batten::RbfOptions rbf;
   for (Words rest = split_at_equals(words); !rest.empty();) {
     const std::string_view word = next(rest);
     if (word.starts_with('-')) {
-      parse_option(word, rest, arguments);
+      parse_option(word, rest, arguments, rbf);
     } else if (!arguments.input.empty()) {
       refuse(word, "would be a second input file; see --help");
     } else {
@@ -106,7 +142,9 @@ Arguments parse_arguments(std::span<const std::string_view> words) {
   }
   if (arguments.help) return arguments;
   if (arguments.input.empty()) throw std::invalid_argument("name a CSV file; see --help");
-  if (arguments.check && arguments.griddata.rescale) refuse("--check", "cannot go with --rescale");
+  if (arguments.check && arguments.method.griddata.rescale)
+    refuse("--check", "cannot go with --rescale");
+  settle_rbf(rbf, arguments.method);
   std::error_code missing;
   if (std::filesystem::equivalent(arguments.input, arguments.picture, missing)) {
     refuse(arguments.picture.string(), "is the input, so --picture must name another file");
@@ -125,11 +163,15 @@ with # are comments. Rows whose value or coordinate is empty or NaN are skipped,
   --y COLUMN         Default: x and y, easting and northing, or longitude and latitude, and z or
   --value COLUMN     value, if the header has such names. Otherwise the first numeric columns
                      that are not an index or an id.
-  --method NAME      nearest, linear or cubic. Default: linear.
+  --method NAME      nearest, linear, cubic, natural (natural neighbour) or rbf (a thin-plate
+                     spline). Default: linear. On noisy data and ship tracks, try natural.
+  --neighbors N      With rbf, how many measurements each node is fitted to. Default: 30.
+  --smoothing S      With rbf, lets the fit miss the measurements. Repeated points need it.
   --width N          The map's width in pixels, 100 to 4000. The height follows from the data,
                      between a quarter of the width and four times it. Default: 800.
   --max-distance D   Leave blank what is farther than D from every measurement.
-  --extrapolate      Outside the measurements' hull, take the value at its closest point.
+  --extrapolate      Outside the measurements' hull, take the value at its closest point, or
+                     with rbf continue the fit.
   --rescale          Divide x and y by their extents, for axes in different units. D is then a
                      fraction of the extent.
   --check            Compare 1,024 nodes with batten's brute-force reference, and exit with 1 if

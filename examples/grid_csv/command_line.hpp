@@ -4,16 +4,15 @@
 #include <span>
 #include <string_view>
 
-#include <batten/interpolate/options.hpp>
-
 #include "csv.hpp"
+#include "grid.hpp"
 
 namespace grid_csv {
 
 struct Arguments {
   std::filesystem::path input;
   ColumnChoice columns;
-  batten::GriddataOptions griddata;
+  Method method;
   int width = 800;
   bool check = false;
   bool cpu = false;

@@ -40,21 +40,31 @@ std::vector<double> coordinates(const Axis& axis) {
 /// executor copies these host arrays itself.
 batten::Array<double> interpolate(const batten::Executor& executor,
                                   const Measurements& measurements, const Axis& x, const Axis& y,
-                                  const batten::GriddataOptions& options) {
+                                  const Method& method) {
   const auto count = static_cast<batten::Index>(measurements.values.size());
   const auto points = batten::view(measurements.points, {count, 2});
+  const std::vector<double> along_x = coordinates(x);
+  const std::vector<double> along_y = coordinates(y);
+  const batten::Raster nodes(along_x, along_y);
   // A raster's first axis is x, but a picture's is y.
   batten::Array<double> rows(batten::cpu(), {y.size, x.size});
-  batten::griddata(executor, points, measurements.values,
-                   batten::Raster(coordinates(x), coordinates(y)), rows.view().transpose({1, 0}),
-                   options);
+  batten::griddata(executor, points, measurements.values, nodes, rows.view().transpose({1, 0}),
+                   method.griddata);
+  if (!method.rbf) return rows;
+
+  batten::Array<double> smooth(batten::cpu(), rows.shape());
+  const batten::RbfInterpolator rbf(executor, points, measurements.values, *method.rbf);
+  rbf(nodes, smooth.view().transpose({1, 0}));
+  for (batten::Index i = 0; i < rows.size(); ++i) {
+    if (!std::isnan(rows.data()[i])) rows.data()[i] = smooth.data()[i];
+  }
   return rows;
 }
 
 }  // namespace
 
 Grid make_grid(const batten::Executor& executor, const Measurements& measurements, int width,
-               const batten::GriddataOptions& options) {
+               const Method& method) {
   const auto [left, right] = bounds(measurements, 0);
   const auto [bottom, top] = bounds(measurements, 1);
   const double aspect = (top - bottom) / (right - left);
@@ -63,9 +73,9 @@ Grid make_grid(const batten::Executor& executor, const Measurements& measurement
   const Axis y{top, bottom, 1 + static_cast<int>(std::lround((width - 1) * shown))};
 
   // A GPU loads its kernels at their first call, which is no part of the time.
-  if (executor.is_cuda()) interpolate(executor, measurements, x, y, options);
+  if (executor.is_cuda()) interpolate(executor, measurements, x, y, method);
   const auto start = std::chrono::steady_clock::now();
-  batten::Array<double> values = interpolate(executor, measurements, x, y, options);
+  batten::Array<double> values = interpolate(executor, measurements, x, y, method);
   return {x, y, shown != aspect, std::move(values), std::chrono::steady_clock::now() - start};
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 #include <batten/core.hpp>
 #include <batten/interpolate/options.hpp>
+#include <batten/interpolate/rbf_options.hpp>
 
 #include "csv.hpp"
 
@@ -20,6 +22,12 @@ struct Axis {
   [[nodiscard]] double index(double coordinate) const { return (coordinate - first) / step(); }
 };
 
+/// How to interpolate. With `rbf`, the linear method only says which nodes are blank.
+struct Method {
+  batten::GriddataOptions griddata;
+  std::optional<batten::RbfOptions> rbf;
+};
+
 struct Grid {
   Axis x;
   /// Runs from the largest y down, as a picture's rows do.
@@ -34,6 +42,6 @@ struct Grid {
 
 /// Interpolates over the measurements' bounding box, at `width` columns.
 [[nodiscard]] Grid make_grid(const batten::Executor& executor, const Measurements& measurements,
-                             int width, const batten::GriddataOptions& options);
+                             int width, const Method& method);
 
 }  // namespace grid_csv

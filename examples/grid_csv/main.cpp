@@ -86,10 +86,10 @@ bool run(const Arguments& arguments) {
   heading("Executor") << executor.name() << '\n';
   report_measurements(measurements);
 
-  const Grid grid = make_grid(executor, measurements, arguments.width, arguments.griddata);
+  const Grid grid = make_grid(executor, measurements, arguments.width, arguments.method);
   report_grid(grid);
   const bool passed =
-      !arguments.check || report_check(check_grid(grid, measurements, arguments.griddata));
+      !arguments.check || report_check(check_grid(grid, measurements, arguments.method));
 
   demo::write_png(arguments.picture, draw_map(grid, measurements));
   heading("Picture") << std::filesystem::absolute(arguments.picture).string() << '\n';

@@ -13,8 +13,10 @@
 #include <batten/interpolate/curve.hpp>
 #include <batten/interpolate/delaunay.hpp>
 #include <batten/interpolate/griddata.hpp>
+#include <batten/interpolate/kd_tree.hpp>
 #include <batten/interpolate/options.hpp>
 #include <batten/interpolate/raster.hpp>
+#include <batten/interpolate/rbf.hpp>
 #include <batten/interpolate/regular_grid.hpp>
 #include <batten/interpolate/surface.hpp>
 #include <batten/interpolate/weights.hpp>

@@ -22,8 +22,10 @@
 #include <batten/reference/gaussian.hpp>
 #include <batten/reference/grid.hpp>
 #include <batten/reference/griddata.hpp>
+#include <batten/reference/neighbors.hpp>
 #include <batten/reference/nufft.hpp>
 #include <batten/reference/physical.hpp>
+#include <batten/reference/rbf.hpp>
 #include <batten/reference/regular_grid.hpp>
 #include <batten/reference/rescale.hpp>
 #include <batten/reference/resize.hpp>

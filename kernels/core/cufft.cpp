@@ -1,12 +1,9 @@
-#include <cuda_runtime_api.h>
 #include <cufft.h>
 
 #include <cstddef>
-#include <string>
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/core/detail/nvidia_packages.hpp>
 
 #include "kernels/core/cufft.hpp"
 #include "kernels/core/runtime.hpp"
@@ -15,20 +12,8 @@
 namespace batten::detail::gpu {
 namespace {
 
-/// Those of NVIDIA's pip packages, for CUDA 13 and for 12, and then the toolkit's that built
-/// batten.
-std::vector<std::string> usual_folders() {
-  std::vector<std::string> folders;
-  for (const std::string& package : nvidia_packages()) {
-    folders.push_back(message(package, "/cu", CUDART_VERSION / 1000, "/lib"));
-    folders.push_back(package + "/cufft/lib");
-  }
-  folders.emplace_back(BATTEN_CUDA_LIBRARY_DIR);
-  return folders;
-}
-
 struct Cufft {
-  SharedLibrary library{message("libcufft.so.", CUFFT_VER_MAJOR), usual_folders()};
+  SharedLibrary library{message("libcufft.so.", CUFFT_VER_MAJOR), toolkit_folders("cufft")};
 
   decltype(cufftCreate)* create = BATTEN_FIND(library, cufftCreate);
   decltype(cufftDestroy)* destroy = BATTEN_FIND(library, cufftDestroy);

@@ -4,11 +4,17 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include <batten/core/detail/message.hpp>
 
 namespace batten::detail::gpu {
+
+/// Where a library of the toolkit, such as "cufft", may be: in NVIDIA's pip packages, for CUDA 13
+/// and for 12, and then in the toolkit that built batten.
+[[nodiscard]] std::vector<std::string> toolkit_folders(std::string_view library);
 
 /// One of NVIDIA's libraries, loaded while the program runs and never unloaded.
 class SharedLibrary {

@@ -2,6 +2,7 @@
 
 #include <batten/core/executor.hpp>
 #include <batten/interpolate/detail/insert_3d.hpp>
+#include <batten/interpolate/detail/local_rbf.hpp>
 #include <batten/interpolate/detail/stars.hpp>
 
 #include "kernels/interpolate/gpu.hpp"
@@ -23,6 +24,9 @@ void add_near_stars(const Executor& executor, const PointTree& tree, const Stars
                                 const StarTally& so_far);
 
 void run(const Executor& executor, const TetrahedronRound& job);
+
+/// Solves the systems of that many queries.
+void run(const Executor& executor, Index count, const LocalRbfJob& job);
 
 /// for_each, for a step of the banded solver that sweeps lines which do not lie side by side.
 template <class Step>

@@ -35,12 +35,12 @@ class WarpSweep {
     for (int done = 0; ballot(own.begin + done < own.end) != 0; done += kRows) {
       load(factors, done, window);
       sync_warp();
-      auto& values = window.values[lane_index()];
+      std::array<double, kRows> values;
       BATTEN_UNROLL
-      for (int k = 0; k < kRows; ++k) {
-        const int turn = own.begin + done + k;
-        if (turn < own.end) values[k] = factors.substitute(own.way, turn, values[k], recent);
-      }
+      for (int k = 0; k < kRows; ++k) values[k] = window.values[lane_index()][k];
+      factors.substitute_batch(own.way, own.begin + done, own.end, values, recent);
+      BATTEN_UNROLL
+      for (int k = 0; k < kRows; ++k) window.values[lane_index()][k] = values[k];
       sync_warp();
       if constexpr (Stores) store(factors, done, window);
       sync_warp();
@@ -84,7 +84,7 @@ class WarpSweep {
 
 /// The spare lanes of the last warp repeat its last call, in step with it.
 template <class Step>
-BATTEN_KERNEL(kSweepThreads, 10)
+BATTEN_KERNEL(kSweepThreads, 8)
 warp_sweep_kernel(const Step step, const Index count) {
   const Index i = Index{block_index()} * kSweepThreads + thread_index();
   if (i - lane_index() < count) step.template operator()<WarpSweep>(std::min(i, count - 1));

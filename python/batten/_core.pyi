@@ -14,6 +14,7 @@ SIMPLEX_TOLERANCE: float
 
 class InvalidArgument(ValueError, RuntimeError): ...
 class InvalidType(InvalidArgument, TypeError): ...
+class SingularSystem(InvalidArgument, np.linalg.LinAlgError): ...
 class CudaError(RuntimeError): ...
 class BackendUnavailable(RuntimeError): ...
 class Cancelled(RuntimeError): ...
@@ -156,6 +157,8 @@ class Interpolant: ...
 
 class WeightTable:
     @property
+    def offsets(self) -> KeptArray: ...
+    @property
     def indices(self) -> KeptArray: ...
     @property
     def weights(self) -> KeptArray: ...
@@ -267,13 +270,69 @@ def make_weights(
     /,
 ) -> WeightTable: ...
 def restore_weights(
-    executor: Executor, point_count: int, queries: Sequence[int], indices: View, weights: View, /
+    executor: Executor,
+    point_count: int,
+    queries: Sequence[int],
+    indices: View,
+    weights: View,
+    offsets: View,
+    /,
 ) -> WeightTable: ...
 def apply_weights(
     executor: Executor, values: View, output: View, table: WeightTable, fill_value: complex, /
 ) -> None: ...
 def apply_adjoint(
     executor: Executor, table: WeightTable, values: View, output: View, /
+) -> None: ...
+
+class SearchTree: ...
+
+def build_tree(executor: Executor, points: View, box: Sequence[float], /) -> SearchTree: ...
+def query_nearest(
+    executor: Executor,
+    tree: SearchTree,
+    queries: View,
+    p: float,
+    upper_bound: float,
+    distances: View,
+    indices: View,
+    /,
+) -> None: ...
+def count_within(
+    executor: Executor,
+    tree: SearchTree,
+    queries: View,
+    radius: View | complex,
+    p: float,
+    output: View,
+    /,
+) -> None: ...
+def list_within(
+    executor: Executor, tree: SearchTree, queries: View, radius: View | complex, p: float, /
+) -> list[KeptArray]: ...
+def list_pairs(executor: Executor, tree: SearchTree, radius: float, p: float, /) -> KeptArray: ...
+
+class FittedRbf:
+    @property
+    def points(self) -> KeptArray: ...
+    @property
+    def values(self) -> KeptArray: ...
+    @property
+    def smoothing(self) -> KeptArray: ...
+
+def fit_rbf(
+    executor: Executor,
+    points: View,
+    values: View,
+    smoothing: View | complex,
+    kernel: str,
+    neighbors: int | None,
+    epsilon: float | None,
+    degree: int | None,
+    /,
+) -> FittedRbf: ...
+def evaluate_rbf(
+    executor: Executor, fit: FittedRbf, queries: View | Sequence[View], output: View, /
 ) -> None: ...
 
 class ImageRecipe:

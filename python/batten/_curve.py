@@ -9,11 +9,10 @@ import numpy as np
 from batten import _core
 from batten._arguments import real_only
 from batten._call import Call
-from batten._libraries import NUMPY, library_of, to_numpy
 from batten._objects import Built, Home, on_host
 from batten._operand import DType, Operand, Shape, moved_axes
-from batten._points import FLOAT64, as_numbers, read_axis, take
-from batten._scalars import converted, flag, integer, real, real_or_complex
+from batten._points import FLOAT64, as_numbers, number_or_array, read_axis, take
+from batten._scalars import flag, integer, real
 
 Kind = TypeVar("Kind", bound="CurveObject")
 
@@ -55,14 +54,6 @@ def call_on(name: str, values: Any) -> Call:
     return Call(as_numbers(name, values), name)
 
 
-def line_values(call: Call, name: str, values: Any) -> LineValues:
-    """Read one number, or an array that lies on the host or with the call's input."""
-    if library_of(values) is not NUMPY and len(values.shape) > 0:
-        return take(call, name, values)
-    array = as_numbers(name, converted(name, values, to_numpy, "numbers"))
-    return real_or_complex(name, array[()]) if array.ndim == 0 else on_host(array)
-
-
 class Curve(Built):
     def __init__(self, home: Home, compiled: _core.FittedCurve) -> None:
         self.home = home
@@ -91,7 +82,8 @@ class Curve(Built):
     ) -> "Curve":
         """The call's input holds the values."""
         left, right = (
-            [(order, line_values(call, "bc_type", value)) for order, value in end] for end in ends
+            [(order, number_or_array(call, "bc_type", value)) for order, value in end]
+            for end in ends
         )
         options = _core.CurveOptions(
             _core.CurveMethod[method], axis, degree, left, right, periodic, sort, check_finite

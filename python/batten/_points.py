@@ -13,7 +13,7 @@ from batten._executors import CPU
 from batten._libraries import NUMBERS, NUMPY, SEQUENCES, host_array, library_of, to_numpy
 from batten._objects import Built, Home, keep_copy, on_host
 from batten._operand import Operand, Shape, broadcast_to, is_inexact, restrided
-from batten._scalars import converted, wrong_kind
+from batten._scalars import converted, real_or_complex, wrong_kind
 from batten._times import Unit, count_units, unit_of
 
 FLOAT64 = np.dtype(np.float64)
@@ -85,7 +85,7 @@ class Geometry(Built):
         self._rescale = rescale
 
     def call(self) -> Call:
-        return _waiting(self.home.call())
+        return waiting(self.home.call())
 
     def points_array(self) -> Any:
         """Return a copy of the points, in float64."""
@@ -100,7 +100,7 @@ class Geometry(Built):
         return cls(home.call(), on_host(points), units, method, rescale)
 
 
-def _waiting(call: Call) -> Call:
+def waiting(call: Call) -> Call:
     call.refuse_capture("this call on scattered data, which waits")
     return call
 
@@ -131,6 +131,14 @@ def take(call: Call, name: str, array: Any, unit: Unit = None) -> Operand:
     return call.second_input(name, numbers)
 
 
+def number_or_array(call: Call, name: str, values: Any) -> Operand | complex:
+    """Read one number, or an array that lies on the host or with the call's input."""
+    if library_of(values) is not NUMPY and len(values.shape) > 0:
+        return take(call, name, values)
+    array = as_numbers(name, converted(name, values, to_numpy, "numbers"))
+    return real_or_complex(name, array[()]) if array.ndim == 0 else on_host(array)
+
+
 def read_axis(
     call: Call, name: str, axis: Any, *, waits: bool = True, unit: Unit = None
 ) -> Operand:
@@ -154,7 +162,7 @@ def read_points(points: Any) -> tuple[Call, Operand, Units]:
         points = points[0]
     if isinstance(points, tuple) and points:
         leader = next((axis for axis in points if library_of(axis) is not NUMPY), points[0])
-        call = _waiting(Call(as_numbers("points", leader), "points"))
+        call = waiting(Call(as_numbers("points", leader), "points"))
         array = _interleaved(
             call, "points", [take(call, "points", axis) for axis in points], keeps_type=True
         )

@@ -68,13 +68,13 @@ def is_followed(method: Any, *values: Any, counts_compile: bool = True) -> bool:
     """
     if framework_for(*(values if counts_compile else (None, *values))) is None:
         return False
-    if method in ("linear", "slinear", "nearest"):
+    if method in ("linear", "slinear", "nearest", "natural"):
         return True
     if framework_of(*values, counts_compile=False) is None:
         return False
     raise _core.InvalidArgument(
         f"an argument requires gradients or is traced, but the method is {method!r}, "
-        "and only linear and nearest support that"
+        "and only linear, nearest and natural support that"
     )
 
 

@@ -2,7 +2,7 @@
 
 The names for curves and grids describe themselves. Calls on scattered data use an exact mesh, run
 where the points live, and return their kind of array. PyTorch and JAX can differentiate their
-linear and nearest methods in the values. These parameters mean the same in all of them:
+linear, nearest and natural methods in the values. These parameters mean the same in all of them:
 
 points
     An array of shape (n, dimensions), or a tuple of one array a coordinate. Of equal points, the
@@ -20,6 +20,7 @@ simplex_tolerance
     Multiplies the 100 eps by which a barycentric weight may be negative outside the hull.
 extrapolate
     Not in SciPy. Gives a query outside the hull the value at the closest point of the hull.
+    The linear method does so in up to 3-D.
 max_distance
     Not in SciPy. A query that is farther than this from every point gets `fill_value`.
 """
@@ -58,6 +59,7 @@ from batten._points import (
     read_points,
     take,
 )
+from batten._rbf import RBFInterpolator
 from batten._regular_grid import RegularGridInterpolator, interpn
 from batten._scalars import choice, converted, flag, real
 from batten._tracing import enter, framework_for, is_followed, snapshot
@@ -70,9 +72,11 @@ __all__ = [
     "CubicHermiteSpline",
     "CubicSpline",
     "LinearNDInterpolator",
+    "NaturalNeighborInterpolator",
     "NearestNDInterpolator",
     "PPoly",
     "PchipInterpolator",
+    "RBFInterpolator",
     "Raster",
     "RectBivariateSpline",
     "RegularGridInterpolator",
@@ -134,7 +138,8 @@ def griddata(
 ) -> Any:
     """Return the values at `xi`, from the values at `points`.
 
-    `method` is "nearest" (1-D to 8-D), "linear" (1-D to 3-D) or "cubic" (1-D and 2-D).
+    `method` is "nearest" or "linear" (1-D to 8-D), "cubic" (1-D and 2-D), or "natural" (2-D), which
+    is not in SciPy.
 
     >>> griddata([[0, 0], [2, 0], [0, 2]], [1, 3, 5], [[0.5, 0.5], [2, 2]])
     array([2.5, nan])
@@ -230,6 +235,10 @@ class _Interpolator:
         options = self._batten_options()
         if options.method == "nearest" or options.rescale:
             raise AttributeError("there is no tri for the nearest method, or with rescale")
+        if self.points.shape[-1] > 3:
+            raise AttributeError(
+                "there is no tri above 3-D, where each query finds its own simplex"
+            )
         if self._batten_traced:
             return Delaunay._of(_prepare(self._batten_traced[0], options))
         return Delaunay._of(self._batten_state.geometry)
@@ -260,7 +269,7 @@ class _Interpolator:
 
 
 class LinearNDInterpolator(_Interpolator):
-    """Linear interpolation over the Delaunay mesh, in 2-D or 3-D.
+    """Linear interpolation in the Delaunay simplices, in 2-D to 8-D.
 
     >>> plane = LinearNDInterpolator([[0, 0], [2, 0], [0, 2]], [1, 3, 5], extrapolate=True)
     >>> plane([0.5, 2], [0.5, 2])
@@ -306,6 +315,32 @@ class CloughTocher2DInterpolator(_Interpolator):
         max_distance: float = math.inf,
     ) -> None:
         options = _Options("cubic", rescale, extrapolate, max_distance)
+        super().__init__(points, values, fill_value, options)
+
+    def __call__(self, *xi: Any, simplex_tolerance: float = 1.0) -> Any:
+        return self._at(xi, simplex_tolerance=simplex_tolerance)
+
+
+class NaturalNeighborInterpolator(_Interpolator):
+    """Sibson's natural neighbours, in 2-D: smooth but at the points, and within the values' range.
+
+    Not in SciPy.
+
+    >>> NaturalNeighborInterpolator([[0, 0], [2, 0], [0, 2], [2, 2]], [0, 0, 0, 4])(1, 1)
+    array(1.)
+    """
+
+    def __init__(
+        self,
+        points: Any,
+        values: Any,
+        fill_value: complex = math.nan,
+        rescale: bool = False,
+        *,
+        extrapolate: bool = False,
+        max_distance: float = math.inf,
+    ) -> None:
+        options = _Options("natural", rescale, extrapolate, max_distance)
         super().__init__(points, values, fill_value, options)
 
     def __call__(self, *xi: Any, simplex_tolerance: float = 1.0) -> Any:
@@ -369,7 +404,7 @@ class NearestNDInterpolator(_Interpolator):
 class Weights:
     """The share of each point in each query: located once, to be applied to many fields.
 
-    Not in SciPy. `method` is "linear" or "nearest".
+    Not in SciPy. `method` is "linear", "nearest" or "natural".
 
     >>> weights = Weights([[0, 0], [2, 0], [0, 2]], [[0.5, 0.5], [2, 2]])
     >>> weights.apply([1, 3, 5])
@@ -393,13 +428,21 @@ class Weights:
 
     @derived
     def indices(self) -> Any:
-        """A row for each query, of the points that it draws on, or of -1 if it gets the fill."""
+        """A row for each query, of the points that it draws on, or of -1 if it gets the fill.
+
+        The natural method's rows differ in length, so they lie one after another in a 1-D array.
+        """
         return self._batten_state.home.to_array(self._batten_state.compiled.indices)
 
     @derived
     def weights(self) -> Any:
         """The weights of those points."""
         return self._batten_state.home.to_array(self._batten_state.compiled.weights)
+
+    @derived
+    def offsets(self) -> Any:
+        """Where each such row starts, and the last one ends. For other methods it is empty."""
+        return self._batten_state.home.to_array(self._batten_state.compiled.offsets)
 
     def apply(self, values: Any, *, fill_value: complex = math.nan, output: Any = None) -> Any:
         """Return what griddata would for these values.
@@ -442,10 +485,12 @@ class Weights:
         """
         from scipy import sparse
 
-        indices, weights = self._batten_state.to_numpy()
-        rows, columns = np.nonzero(weights)
-        entries = (weights[rows, columns], (rows, indices[rows, columns]))
-        return sparse.csr_array(entries, shape=(len(indices), self._batten_state.points[0]))
+        indices, weights, offsets = self._batten_state.to_numpy()
+        lengths = _row_lengths(indices, offsets)
+        kept = weights.ravel() != 0
+        rows = np.repeat(np.arange(len(lengths)), lengths)
+        entries = (weights.ravel()[kept], (rows[kept], indices.ravel()[kept]))
+        return sparse.csr_array(entries, shape=(len(lengths), self._batten_state.points[0]))
 
 
 @dataclass(frozen=True)
@@ -477,30 +522,44 @@ class _WeightTable(Built, Named):
     def transposed_shape(self, values: Shape) -> Shape:
         return (self.points[0], *values[len(_core.query_shape(self.points, self.queries)) :])
 
-    def to_numpy(self) -> tuple[Any, Any]:
-        """Return the indices and the weights."""
-        return self.home.to_numpy(self.compiled.indices), self.home.to_numpy(self.compiled.weights)
+    def to_numpy(self) -> tuple[Any, ...]:
+        """Return the indices, the weights and the offsets."""
+        table = self.compiled
+        return tuple(map(self.home.to_numpy, (table.indices, table.weights, table.offsets)))
 
     def stored(self) -> tuple[Any, ...]:
-        return self.home, *self.to_numpy(), self.points, self.queries, self.method
+        indices, weights, offsets = self.to_numpy()
+        return self.home, indices, weights, self.points, self.queries, self.method, offsets
 
     @classmethod
     def restore(cls, *stored: Any) -> "_WeightTable":
-        home, indices, weights, points, queries, method = stored
+        """A pickle may lack the offsets."""
+        home, indices, weights, points, queries, method, *rest = stored
+        offsets = rest[0] if rest else np.empty(0, np.int64)
         shape = _core.query_shape(points, queries)
-        is_point = (indices >= 0) & (indices < points[0])
-        is_valid = is_point.all(axis=1) | (indices == -1).all(axis=1)
-        if (
-            indices.dtype != INT32
-            or len(indices) != math.prod(shape)
-            or not indices.shape[1]
-            or not is_valid.all()
-        ):
+        if not _are_sound_rows(indices, offsets, points[0], math.prod(shape)):
             raise _core.InvalidArgument("the stored weights are damaged")
-        arguments = (points[0], shape, on_host(indices), on_host(weights))
+        arguments = (points[0], shape, *map(on_host, (indices, weights, offsets)))
         return cls(
             home, home.call().execute(_core.restore_weights, arguments), points, queries, method
         )
+
+
+def _row_lengths(indices: Any, offsets: Any) -> Any:
+    return np.diff(offsets) if offsets.size else np.full(len(indices), indices.shape[1])
+
+
+def _are_sound_rows(indices: Any, offsets: Any, point_count: int, query_count: int) -> bool:
+    """Tell whether each query has a row, of points or else of -1."""
+    if indices.dtype != INT32 or indices.ndim != (1 if offsets.size else 2):
+        return False
+    if offsets.size and (offsets.dtype != np.int64 or offsets.ndim != 1 or offsets[0] != 0):
+        return False
+    lengths, entries = _row_lengths(indices, offsets), indices.ravel()
+    if len(lengths) != query_count or (lengths < 1).any() or lengths.sum() != indices.size:
+        return False
+    gets_fill = np.repeat(entries[np.cumsum(lengths) - lengths] == -1, lengths)
+    return bool(np.where(gets_fill, entries == -1, (entries >= 0) & (entries < point_count)).all())
 
 
 def _locate(points: Any, xi: Any, options: _Options) -> _WeightTable:
@@ -527,7 +586,8 @@ def _prepare(points: Any, options: _Options, *, allow_line: bool = False) -> Geo
     if isinstance(points, Delaunay):
         return points._batten_state
     geometry = _prepare(points.points, options)
-    if options.method != "nearest" and not _has_same_simplices(points, Delaunay._of(geometry)):
+    has_mesh = options.method != "nearest" and geometry.points.shape[-1] <= 3
+    if has_mesh and not _has_same_simplices(points, Delaunay._of(geometry)):
         warnings.warn(
             "batten triangulates the points of another library's mesh itself, and its mesh differs "
             "from the given one, as it may on a lattice; so results between the points differ too",

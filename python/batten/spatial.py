@@ -1,4 +1,4 @@
-"""scipy.spatial's Delaunay, exact and in 2-D and 3-D."""
+"""scipy.spatial's KDTree, and its Delaunay, exact and in 2-D and 3-D."""
 
 from typing import Any, NamedTuple
 
@@ -7,12 +7,13 @@ import numpy as np
 from batten import _core
 from batten._arguments import real_only
 from batten._call import Call
+from batten._kd_tree import KDTree, NeighborLists, cKDTree
 from batten._objects import derived
 from batten._operand import DType, Operand
 from batten._points import FLOAT64, INT32, Geometry, read_points, take
 from batten._scalars import flag, real
 
-__all__ = ["ClosestSimplex", "Delaunay"]
+__all__ = ["ClosestSimplex", "Delaunay", "KDTree", "NeighborLists", "cKDTree"]
 
 _SIMPLICES, _NEIGHBORS, _CONVEX_HULL, _DUPLICATES = range(4)
 _VERTEX_TO_SIMPLEX, _VERTEX_NEIGHBOR_STARTS, _VERTEX_NEIGHBORS = range(4, 7)

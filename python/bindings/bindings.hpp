@@ -75,6 +75,7 @@ template <class... Values>
 void bind_call(nb::module_& module);
 void bind_core(nb::module_& module);
 void bind_curves(nb::module_& module);
+void bind_neighbors(nb::module_& module);
 void bind_exchange(nb::module_& module);
 void bind_filters(nb::module_& module);
 void bind_image(nb::module_& module);

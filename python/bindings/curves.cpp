@@ -2,16 +2,15 @@
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <complex>
 #include <optional>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "bindings.hpp"
+#include "variants.hpp"
 
 namespace batten::python {
 namespace {
@@ -21,19 +20,11 @@ using namespace detail::interpolate;
 
 using ResidentCurve = detail::Resident<const FittedCurve>;
 using ResidentSurface = detail::Resident<const FittedSurface>;
-using GivenValues = std::variant<AnyView, std::complex<double>>;
-using Ends = std::vector<std::pair<int, GivenValues>>;
-
-NumberOrArray line_values(const GivenValues& given) {
-  if (const auto* const number = std::get_if<std::complex<double>>(&given)) return *number;
-  NumberOrArray values;
-  values.array = std::get<AnyView>(given);
-  return values;
-}
+using Ends = std::vector<std::pair<int, ArrayOrNumber>>;
 
 std::vector<EndCondition> end_conditions(const Ends& ends) {
   std::vector<EndCondition> conditions;
-  for (const auto& [order, value] : ends) conditions.push_back({order, line_values(value)});
+  for (const auto& [order, value] : ends) conditions.push_back({order, numbers_of(value)});
   return conditions;
 }
 
@@ -63,10 +54,11 @@ auto building(std::shared_ptr<const T> (*build)(const Executor&, Arguments...)) 
 
 void evaluate_curve(const Executor& executor, const ResidentCurve& curve, const AnyView& queries,
                     int derivative, Extrapolation extrapolation,
-                    const std::array<std::optional<GivenValues>, 2>& fills, const AnyView& output) {
+                    const std::array<std::optional<ArrayOrNumber>, 2>& fills,
+                    const AnyView& output) {
   CurveQueryOptions options{derivative, extrapolation};
-  if (const auto& below = fills[0]) options.below = line_values(*below);
-  if (const auto& above = fills[1]) options.above = line_values(*above);
+  if (const auto& below = fills[0]) options.below = numbers_of(*below);
+  if (const auto& above = fills[1]) options.above = numbers_of(*above);
   const detail::Loan loan = curve.lend(executor);
   evaluate(executor, *curve, queries, output, options);
 }

@@ -1,16 +1,15 @@
 // Scattered data. Outputs come last.
 #include <nanobind/stl/complex.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <complex>
 #include <memory>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "bindings.hpp"
+#include "variants.hpp"
 
 namespace batten::python {
 namespace {
@@ -22,13 +21,6 @@ using detail::interpolate::MeshTable;
 using Geometry = detail::Resident<const detail::interpolate::Geometry>;
 using Interpolant = detail::Resident<const detail::interpolate::Interpolant>;
 using WeightTable = detail::Resident<const detail::interpolate::WeightTable>;
-
-using ArrayOrAxes = std::variant<AnyView, std::vector<AnyView>>;
-
-detail::AnyQueries queries_of(const ArrayOrAxes& given) {
-  if (const auto* const array = std::get_if<AnyView>(&given)) return {*array};
-  return {.axes = std::get<1>(given)};
-}
 
 void construct_options(GriddataOptions* options, std::string_view method,
                        std::complex<double> fill_value, bool rescale, bool extrapolate,
@@ -128,16 +120,20 @@ void bind_griddata(nb::module_& module) {
       Released());
 }
 
-/// The caller has checked the two arrays.
+/// The caller has checked the arrays.
 WeightTable restore_weights(const Executor& executor, Index point_count,
                             const std::vector<Index>& queries, const AnyView& indices,
-                            const AnyView& weights) {
+                            const AnyView& weights, const AnyView& offsets) {
   return {executor, [&](const Executor& builder) {
-            auto table =
-                std::make_shared<detail::interpolate::WeightTable>(detail::interpolate::WeightTable{
-                    point_count, queries, {builder, indices.shape}, {builder, indices.shape}});
+            auto table = std::make_shared<detail::interpolate::WeightTable>(
+                detail::interpolate::WeightTable{point_count,
+                                                 queries,
+                                                 {builder, indices.shape},
+                                                 {builder, indices.shape},
+                                                 {builder, offsets.shape}});
             detail::copy(builder, indices, detail::as_output(table->indices));
             detail::copy(builder, weights, detail::as_output(table->weights));
+            detail::copy(builder, offsets, detail::as_output(table->offsets));
             return table;
           }};
 }
@@ -148,6 +144,10 @@ void bind_weights(nb::module_& module) {
       .def_prop_ro("indices",
                    [](const WeightTable& table) {
                      return KeptArray{detail::as_input(table->indices), table.residence()};
+                   })
+      .def_prop_ro("offsets",
+                   [](const WeightTable& table) {
+                     return KeptArray{detail::as_input(table->offsets), table.residence()};
                    })
       .def_prop_ro("weights", [](const WeightTable& table) {
         return KeptArray{detail::as_input(table->weights), table.residence()};

@@ -20,5 +20,6 @@ NB_MODULE(_core, module) {
   batten::python::bind_regions(module);
   batten::python::bind_regular_grid(module);
   batten::python::bind_curves(module);
+  batten::python::bind_neighbors(module);
   batten::python::bind_spline(module);
 }

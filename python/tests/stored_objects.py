@@ -36,6 +36,11 @@ def make(put=np.asarray):
         "Spline": ndimage.Spline(put(IMAGE.astype(np.float32)), mode="nearest"),
         "linear Spline": ndimage.Spline(put(1j * IMAGE), 1, cval=2j, axes=(1, 0)),
         "Weights": interpolate.Weights(points, put(QUERIES)),
+        "natural": interpolate.NaturalNeighborInterpolator(points, values, extrapolate=True),
+        "natural Weights": interpolate.Weights(points, put(QUERIES), "natural"),
+        "KDTree": spatial.KDTree(points, boxsize=(1, 0)),
+        "RBF": interpolate.RBFInterpolator(points, put(1j * VALUES), None, put(VALUES[:, 0])),
+        "local RBF": interpolate.RBFInterpolator(points, values, 9, 0.1, "gaussian", 3, -1),
         "CubicSpline": interpolate.CubicSpline(AXES[1], put(IMAGE), 1),
         "PPoly": interpolate.PPoly(put(IMAGE[:, 1:]), AXES[1]),
         "BSpline": interpolate.make_interp_spline(AXES[1], put(1j * IMAGE.T), 4),
@@ -48,6 +53,8 @@ def use(thing, put=np.asarray):
     match thing:
         case spatial.Delaunay():
             return thing.find_simplex(put(QUERIES))
+        case spatial.KDTree():
+            return thing.query(put(QUERIES), 3)[0]
         case ndimage.Placement():
             return ndimage.resample(put(IMAGE), thing, ndimage.Placement(), order=1)
         case ndimage.Resampling():

@@ -9,6 +9,7 @@
 #include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
+#include "src/interpolate/fields.hpp"
 #include "src/interpolate/fitted_grid.hpp"
 
 namespace batten::detail::interpolate {
@@ -44,9 +45,7 @@ void apply_adjoint(const Executor& executor, const WeightTable& table, const Any
   const DenseInput dense(executor, values, working_type(values.type));
   const DenseOutput target(executor, output, dense.view().type);
   const Index fields = field_count(output, 1);
-  const Located located{static_cast<int>(table.indices.shape()[1]),
-                        const_cast<int*>(table.indices.data()),
-                        const_cast<double*>(table.weights.data()), nullptr};
+  const Located located = rows_of(table);
   const FixedSumArray sums(executor, table.point_count * fields, fields, {table.indices.size()});
   sums.sum_terms(executor, values.size() * part_count(values),
                  WeightTerms{located, Divisor(fields), dense.data<double>()},

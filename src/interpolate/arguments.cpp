@@ -13,16 +13,6 @@ namespace batten {
 namespace detail::interpolate {
 namespace {
 
-/// Checks the shape of the points.
-Index dimensions_of(const Shape& points) {
-  require(points.size() == 1 || points.size() == 2, "points has shape ", points,
-          ", but must have shape (n, dimensions)");
-  const Index dimensions = points.size() == 1 ? 1 : points[1];
-  require(dimensions >= 1 && dimensions <= kMaxDimensions, "points has ", dimensions,
-          " dimensions, but must have from 1 to ", kMaxDimensions);
-  return dimensions;
-}
-
 Shape lengths_of(std::span<const AnyView> axes) {
   Shape shape;
   for (const AnyView& axis : axes) {
@@ -35,30 +25,44 @@ Shape lengths_of(std::span<const AnyView> axes) {
 
 }  // namespace
 
+int dimensions_of(const Shape& points, int most) {
+  require(points.size() == 1 || points.size() == 2, "points has shape ", points,
+          ", but must have shape (n, dimensions)");
+  const Index dimensions = points.size() == 1 ? 1 : points[1];
+  require(dimensions >= 1 && dimensions <= most, "points has ", dimensions,
+          " dimensions, but must have from 1 to ", most);
+  return static_cast<int>(dimensions);
+}
+
+void check_norm(double p) { require(p >= 1, "p is ", p, ", but must be from 1 to infinity"); }
+
 void check_real(const Executor& executor, std::string_view name, const AnyView& array) {
   check_input(executor, name, array);
   require(!is_complex(array.type), name, " is ", name_of(array.type), ", but must be real");
 }
 
-void check_points(const Executor& executor, const AnyView& points) {
+void check_points(const Executor& executor, const AnyView& points, int most_dimensions) {
   check_real(executor, "points", points);
-  dimensions_of(points.shape);
+  dimensions_of(points.shape, most_dimensions);
   require(points.shape[0] > 0, "too few points: there are none");
   require(points.shape[0] < kMaxPoints, "points has ", points.shape[0],
           " points, but must have fewer than ", kMaxPoints);
 }
 
 void check_options(const GriddataOptions& options, const Shape& points) {
-  const Index dimensions = dimensions_of(points);
-  require(options.method <= GriddataMethod::cubic, "method is ", static_cast<int>(options.method),
+  const Index dimensions = dimensions_of(points, kMaxDimensions);
+  require(options.method <= GriddataMethod::natural, "method is ", static_cast<int>(options.method),
           ", which is none of the methods");
-  require(options.method != GriddataMethod::linear || dimensions <= 3, "points has ", dimensions,
-          " dimensions, but the linear method takes at most 3; nearest takes up to 8");
+  require(options.method != GriddataMethod::linear || !options.extrapolate || dimensions <= 3,
+          "points has ", dimensions,
+          " dimensions, but the linear method can extrapolate in at most 3");
+  require(options.method != GriddataMethod::natural || dimensions == 2, "points has ", dimensions,
+          " dimensions, but the natural method takes 2");
   require(options.method != GriddataMethod::cubic || dimensions <= 2, "points has ", dimensions,
           " dimensions, but the cubic method takes at most 2");
   require(options.max_distance >= 0, "max_distance is ", options.max_distance,
           ", but must be 0 or more");
-  require(options.p >= 1, "p is ", options.p, ", but must be from 1 to infinity");
+  check_norm(options.p);
   require(options.simplex_tolerance > 0 && std::isfinite(options.simplex_tolerance),
           "simplex_tolerance must be positive and finite, but is ", options.simplex_tolerance);
 }
@@ -119,8 +123,9 @@ Shape griddata_shape(const Shape& points, const Shape& values, const Shape& quer
 GriddataMethod parse_griddata_method(std::string_view name) {
   if (name == "nearest") return GriddataMethod::nearest;
   if (name == "linear") return GriddataMethod::linear;
+  if (name == "natural") return GriddataMethod::natural;
   detail::require(name == "cubic", "method is '", name,
-                  "', but must be one of nearest, linear and cubic");
+                  "', but must be one of nearest, linear, cubic and natural");
   return GriddataMethod::cubic;
 }
 

@@ -6,13 +6,22 @@
 
 #include <batten/core/detail/lifetimes.hpp>
 #include <batten/interpolate/detail/api.hpp>
+#include <batten/interpolate/detail/frame.hpp>
 
 namespace batten::detail::interpolate {
 
 /// Also checks that the executor can read the array.
 void check_real(const Executor& executor, std::string_view name, const AnyView& array);
 
-void check_points(const Executor& executor, const AnyView& points);
+inline constexpr int kAnyDimensions = 1 << 20;
+
+/// Checks the shape of some points.
+int dimensions_of(const Shape& points, int most = kAnyDimensions);
+
+void check_points(const Executor& executor, const AnyView& points,
+                  int most_dimensions = kMaxDimensions);
+
+void check_norm(double p);
 
 /// For points of that shape.
 void check_options(const GriddataOptions& options, const Shape& points);

@@ -85,7 +85,9 @@ void BandSolver::factor(const Executor& home,
 
 template <int Band>
 void BandSolver::solve_in_chunks(const Lines<double>& lines, const LineLayout& layout) const {
-  const LineElements chunks = layout.elements(chunk_count());
+  // A warp takes one chunk of many lines, and so shares its factors.
+  const LineLayout numbering = executor_.is_cuda() ? LineLayout{1, layout.count()} : layout;
+  const LineElements chunks = numbering.elements(chunk_count());
   const Buffer<typename BandRows<Band>::Recent> starts(executor_, chunks.count);
   const Buffer<int> spoilt(executor_, layout.count());
   zero_bytes(executor_, spoilt.data(), spoilt.size() * sizeof(int));

@@ -55,8 +55,10 @@ QueryRuns runs_along(const Offsets& strides, Index length, int most, Index spaci
 QueryRuns share_out(const Executor& executor, const CurvePass& pass) {
   constexpr Index kWarp = 32;
   const auto [outer, inner] = pass.layout;
-  const int most = executor.is_cuda() ? 8 : 32;
-  const bool runs_inner = inner >= 4 * Index{most} || outer == 1;
+  // Longer runs share more of a query's work, but a GPU also needs enough of them to fill it.
+  const bool is_large = pass.layout.count() * pass.query_count >= Index{1} << 23;
+  const int most = executor.is_cuda() && !is_large ? 8 : 32;
+  const bool runs_inner = inner >= (executor.is_cuda() ? kWarp : 4 * Index{most}) || outer == 1;
   const Offsets along_inner{1, 1, 1, 0, runs_inner ? 1 : 0};
   const Offsets along_outer{pass.rows * inner, pass.query_count * inner, inner, 0,
                             runs_inner ? 0 : 1};
@@ -69,7 +71,7 @@ QueryRuns share_out(const Executor& executor, const CurvePass& pass) {
     return runs;
   }
   const auto count = ceil_div<Index>(inner, most);
-  const Index abreast = executor.is_cuda() ? std::min(count, kWarp) : count;
+  const Index abreast = executor.is_cuda() ? std::min(ceil_div<Index>(inner, 4), kWarp) : count;
   QueryRuns runs = runs_along(along_inner, inner, most, executor.is_cuda() ? abreast : 1, inner);
   runs.firsts.add_outer_axis(abreast, times(along_inner, executor.is_cuda() ? 1 : most));
   runs.firsts.add_outer_axis(pass.query_count, along_queries);
@@ -95,8 +97,10 @@ void evaluate(const Executor& executor, const FittedCurve& curve, const AnyView&
   require(options.derivative >= 0, "the order of the derivative is ", options.derivative,
           ", but must not be negative");
   const CurveSide::Rule rule = rule_for(options.extrapolation);
-  const StagedLineValues below(executor, "the fill below", options.below.value_or(0.0), shape);
-  const StagedLineValues above(executor, "the fill above", options.above.value_or(0.0), shape);
+  const StagedNumbers below(executor, "the fill below", options.below.value_or(0.0), "line",
+                            shape.lines, shape.is_complex);
+  const StagedNumbers above(executor, "the fill above", options.above.value_or(0.0), "line",
+                            shape.lines, shape.is_complex);
   const DenseInput dense(executor, queries, ElementType::float64);
   if (options.extrapolation == Extrapolation::error)
     check_bounds(executor, outline_of(curve), dense);

@@ -177,7 +177,8 @@ class CurveFitter {
     std::ranges::sort(ends, {}, &EndCondition::derivative);
     for (const EndCondition& end : ends) {
       const auto& staged =
-          end_values_.emplace_back(executor_, "the value of an end condition", end.value, shape_);
+          end_values_.emplace_back(executor_, "the value of an end condition", end.value, "line",
+                                   shape_.lines, shape_.is_complex);
       conditions_.derivatives.at(side).at(conditions_.counts.at(side)++) = {end.derivative,
                                                                             staged.per_line()};
     }
@@ -305,7 +306,7 @@ class CurveFitter {
   LineShape shape_;
   Samples samples_;
   ValueJudge judge_;
-  std::deque<StagedLineValues> end_values_;
+  std::deque<StagedNumbers> end_values_;
   SplineConditions conditions_;
 };
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <complex>
 
-#include <batten/core/executor.hpp>
+#include <batten/interpolate/detail/api.hpp>
 #include <batten/interpolate/detail/located.hpp>
 
 #include "src/core/views.hpp"
@@ -22,6 +22,14 @@ namespace batten::detail::interpolate {
   return {reinterpret_cast<const double*>(values.data),
           Divisor(values.size() / values.shape[0] * part_count(values)),
           fills_for(values.type, fill_value), output};
+}
+
+/// The rows of a table, which must not be written through.
+[[nodiscard]] inline Located rows_of(const WeightTable& table) {
+  const bool is_ragged = table.offsets.size() > 0;
+  return {is_ragged ? 0 : static_cast<int>(table.indices.shape()[1]),
+          const_cast<int*>(table.indices.data()), const_cast<double*>(table.weights.data()),
+          nullptr, is_ragged ? table.offsets.data() : nullptr};
 }
 
 /// Writes every field of that many queries.

@@ -9,21 +9,12 @@
 #include "src/core/float_mode.hpp"
 #include "src/core/views.hpp"
 #include "src/interpolate/arguments.hpp"
-#include "src/interpolate/fields.hpp"
 
 namespace batten::detail::interpolate {
 namespace {
 
 /// Its factorial must be finite.
 constexpr int kHighestPower = 100;
-
-/// A real array as a complex one.
-Storage as_complex(const Executor& executor, const AnyView& values) {
-  Storage wide(executor, values.shape, ElementType::complex128);
-  zero_bytes(executor, wide.data(), byte_count(wide.view()));
-  if (values.size() > 0) copy(executor, values, part_of(wide.view(), 0));
-  return wide;
-}
 
 }  // namespace
 
@@ -64,28 +55,6 @@ Index FittedCurve::rows() const {
   const Index count = knots.axis.count;
   if (form == CurveForm::bsplines) return count;
   return form == CurveForm::hermite ? 2 * (count + 1) : count * (degree + 1);
-}
-
-WideInput::WideInput(const Executor& executor, const AnyView& input, ElementType type)
-    : complex_(is_complex(type) && !is_complex(input.type) ? as_complex(executor, input)
-                                                           : Storage()),
-      dense_(executor, complex_.data() != nullptr ? complex_.view() : input, type) {}
-
-StagedLineValues::StagedLineValues(const Executor& executor, std::string_view name,
-                                   const NumberOrArray& values, const LineShape& shape) {
-  if (!values.array) {
-    require(shape.is_complex || values.number.imag() == 0, name, " is ", values.number,
-            ", but must be real for real values");
-    per_line_.parts = fills_for(shape.type(), values.number);
-    return;
-  }
-  const AnyView& array = *values.array;
-  check_input(executor, name, array);
-  require(array.shape == shape.lines, name, " has shape ", array.shape,
-          ", but must have one value for each line, and so shape ", shape.lines);
-  require(shape.is_complex || !is_complex(array.type), name, " is ", name_of(array.type),
-          ", but must be real for real values");
-  if (array.size() > 0) per_line_.each = dense_.emplace(executor, array, shape.type()).data();
 }
 
 SharedCurve curve_from_powers(const Executor& executor, const AnyView& breakpoints,

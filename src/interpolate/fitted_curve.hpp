@@ -1,12 +1,12 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include <batten/interpolate/detail/curve_api.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/interpolate/axis_points.hpp"
+#include "src/interpolate/staged_numbers.hpp"
 
 namespace batten::detail::interpolate {
 
@@ -60,36 +60,6 @@ struct FittedCurve {
   [[nodiscard]] PowerBasis power_basis() const {
     return {knots.axis, degree, way, skips_empty_ends};
   }
-};
-
-/// A DenseInput of float64 or complex128, where the second may come from a real array.
-class WideInput {
- public:
-  WideInput(const Executor& executor, const AnyView& input, ElementType type);
-
-  [[nodiscard]] const double* data() const { return dense_.data<double>(); }
-  [[nodiscard]] const AnyView& view() const { return dense_.view(); }
-
- private:
-  Storage complex_;
-  DenseInput dense_;
-};
-
-/// A NumberOrArray in an executor's memory.
-class StagedLineValues {
- public:
-  /// Throws InvalidArgument unless the values suit the lines.
-  StagedLineValues(const Executor& executor, std::string_view name, const NumberOrArray& values,
-                   const LineShape& shape);
-
-  [[nodiscard]] const PerLine& per_line() const { return per_line_; }
-  [[nodiscard]] AnyView view() const {
-    return dense_ ? dense_->view() : AnyView{.shape = {0}, .strides = {0}};
-  }
-
- private:
-  std::optional<WideInput> dense_;
-  PerLine per_line_{};
 };
 
 /// One pass of evaluation: from dense coefficients to dense results, neither of which is empty.

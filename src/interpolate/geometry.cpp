@@ -7,6 +7,7 @@
 #include <batten/interpolate/detail/line.hpp>
 #include <batten/interpolate/detail/locate.hpp>
 #include <batten/interpolate/detail/nearest.hpp>
+#include <batten/interpolate/detail/simplex_search.hpp>
 
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
@@ -37,6 +38,9 @@ std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const An
   const PointTree& tree = geometry->tree();
   if (options.method == GriddataMethod::linear && geometry->dimensions() == 1) {
     require(tree.count > 1, "too few distinct points: 1, where a line needs 2");
+  } else if (options.method == GriddataMethod::linear && geometry->dimensions() > 3) {
+    require(tree.count > geometry->dimensions(), "too few distinct points: ", tree.count,
+            ", where a simplex needs ", geometry->dimensions() + 1);
   } else if (options.method != GriddataMethod::nearest) {
     const double epsilon = epsilon_of(points.type);
     if (geometry->dimensions() == 2) geometry->triangles.emplace(executor, tree, epsilon);
@@ -75,6 +79,15 @@ QueryLocator::QueryLocator(const Executor& executor, const Geometry& geometry,
   if (width() > 2 && max_distance_ < kInfinity) nearest_ = {executor, most};
 }
 
+void QueryLocator::finish() const {
+  if (geometry_.dimensions() <= 3) return strays_.check(executor_);
+  const int count = fetch(executor_, strays_.count());
+  require(count == 0, "float64 cannot settle the simplices of ", count,
+          " queries, probably because the ",
+          "points' coordinates differ by too many orders of magnitude. Remove outliers, or set "
+          "rescale");
+}
+
 int QueryLocator::width() const {
   return options_.method == GriddataMethod::nearest ? 1 : geometry_.dimensions() + 1;
 }
@@ -88,13 +101,25 @@ void QueryLocator::locate(const double* queries, Index count, const Located& loc
   if (options_.method == GriddataMethod::nearest)
     return find_nearest(queries, count, located.indices);
   if (nearest_.size() > 0) find_nearest(queries, count, nearest_.data());
+  const double tolerance = kSimplexTolerance * options_.simplex_tolerance;
+  if (geometry_.dimensions() > 3) {
+    return for_each(executor_, count,
+                    LocateWithoutMesh{geometry_.tree(), queries, tolerance, nearest_.data(),
+                                      strays_.count(), located},
+                    16);
+  }
   geometry_.visit_mesh([&]<int D>(const MeshStorage<D>& mesh) {
-    const Locator<D> locator{mesh.view(), queries, kSimplexTolerance * options_.simplex_tolerance,
-                             strays_.count()};
+    const Locator<D> locator{mesh.view(), queries, tolerance, strays_.count()};
     for_each(executor_, count,
              LocateInMesh<D>{locator, options_.extrapolate, nearest_.data(), located}, kQueryGrain);
   });
 }
+
+RowStorage::RowStorage(const Executor& executor, GriddataMethod method, int width, Index queries)
+    : indices_(executor, queries * width),
+      weights_(executor, method == GriddataMethod::nearest ? 0 : indices_.size()),
+      pieces_(executor, method >= GriddataMethod::cubic ? queries : 0),
+      located_{width, indices_.data(), weights_.data(), pieces_.data()} {}
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the step writes through it.
 void QueryLocator::find_nearest(const double* queries, Index count, int* nearest) const {

@@ -54,14 +54,14 @@ class QueryLocator {
   QueryLocator(const Executor& executor, const Geometry& geometry, const GriddataOptions& options,
                Index most);
 
-  /// How many points a query draws on.
+  /// How many points a query draws on. The natural method is located as the linear one.
   [[nodiscard]] int width() const;
 
   /// `queries` is dense. Weights are not written for GriddataMethod::nearest.
   void locate(const double* queries, Index count, const Located& located) const;
 
   /// Waits.
-  void finish() const { strays_.check(executor_); }
+  void finish() const;
 
  private:
   void find_nearest(const double* queries, Index count, int* nearest) const;
@@ -72,6 +72,20 @@ class QueryLocator {
   double max_distance_;  // In the frame.
   Strays strays_;
   Buffer<int> nearest_;
+};
+
+/// The memory in which a method's queries are located.
+class RowStorage {
+ public:
+  RowStorage(const Executor& executor, GriddataMethod method, int width, Index queries);
+
+  [[nodiscard]] const Located& located() const { return located_; }
+
+ private:
+  Buffer<int> indices_;
+  Buffer<double> weights_;
+  Buffer<int> pieces_;
+  Located located_;
 };
 
 }  // namespace batten::detail::interpolate

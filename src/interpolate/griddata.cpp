@@ -13,6 +13,7 @@
 #include "src/interpolate/derivatives.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/geometry.hpp"
+#include "src/interpolate/natural.hpp"
 #include "src/interpolate/query_batches.hpp"
 
 namespace batten::detail::interpolate {
@@ -96,19 +97,18 @@ void evaluate(const Executor& executor, const Interpolant& interpolant, const An
   check_call(executor, geometry.shape, values, queries, output);
   if (output.size() == 0) return;
 
-  const QueryBatches batches(executor, geometry.shape, queries);
+  const QueryBatches batches(executor, geometry.shape, queries, geometry.dimensions() + 1);
   const Index batch = batches.most();
   const DenseOutput target(executor, output, values.type, {batches.view()});
   const QueryLocator locator(executor, geometry, options, batch);
-  const Buffer<int> indices(executor, batch * locator.width());
-  const Buffer<double> weights(executor,
-                               options.method == GriddataMethod::nearest ? 0 : indices.size());
-  const Buffer<int> pieces(executor, options.method == GriddataMethod::cubic ? batch : 0);
-  const Located located{locator.width(), indices.data(), weights.data(), pieces.data()};
+  const RowStorage storage(executor, options.method, locator.width(), batch);
+  const Located& located = storage.located();
   Fields fields = fields_of(values, options.fill_value);
   batches.for_each_batch([&](const double* rows, Index first, Index count) {
     fields.output = target.data<double>() + first * fields.count.value();
     locator.locate(rows, count, located);
+    if (options.method == GriddataMethod::natural)
+      return apply_natural(executor, natural_rows(geometry, rows, located), count, fields);
     interpolate(executor, interpolant, located, count, fields);
   });
   target.finish(executor);

@@ -146,7 +146,7 @@ void BoxTreeStorage::merge(const Executor& executor, int* least) const {
     for_each(executor, first, MergeBoxes{view_, first, least});
 }
 
-PointSet::PointSet(const Executor& executor, const AnyView& points, bool rescale) {
+PointSet::PointSet(const Executor& executor, const AnyView& points, bool rescale, Repeats repeats) {
   const auto given = static_cast<int>(points.shape[0]);
   const int dimensions = points.rank() == 1 ? 1 : static_cast<int>(points.shape[1]);
   const Buffer<double> mapped(executor, points.size());
@@ -157,7 +157,7 @@ PointSet::PointSet(const Executor& executor, const AnyView& points, bool rescale
     for_each(executor, given, MapPoints{tree_.frame, dense.data<double>(), mapped.data()});
   }
   ListBuilder builder(executor, mapped.data(), dimensions, given);
-  builder.remove_duplicates(duplicates_, firsts_);
+  if (repeats == Repeats::dropped) builder.remove_duplicates(duplicates_, firsts_);
   const int count = builder.lists().count;
 
   boxes_ = {executor, dimensions, count, PointTree::kLeafSize};

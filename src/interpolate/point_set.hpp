@@ -23,15 +23,18 @@ class BoxTreeStorage {
   BoxTree view_{};
 };
 
-/// The distinct points of an array, in a tree.
+/// The points of an array, in a tree.
 class PointSet {
  public:
+  enum class Repeats : std::uint8_t { dropped, kept };
+
   /// `points` has passed check_points. Throws InvalidArgument if one is not finite. Waits.
-  PointSet(const Executor& executor, const AnyView& points, bool rescale);
+  PointSet(const Executor& executor, const AnyView& points, bool rescale,
+           Repeats repeats = Repeats::dropped);
 
   [[nodiscard]] const PointTree& tree() const { return tree_; }
 
-  /// The indices of the points that repeat an earlier one, ascending, and those of the earliest.
+  /// The indices of the dropped points, ascending, and those of the earliest that each repeats.
   [[nodiscard]] const Buffer<std::uint64_t>& duplicates() const { return duplicates_; }
   [[nodiscard]] const Buffer<int>& firsts() const { return firsts_; }
 

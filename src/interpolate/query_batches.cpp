@@ -2,15 +2,24 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/core/views.hpp"
+#include "src/interpolate/arguments.hpp"
 
 namespace batten::detail::interpolate {
+namespace {
 
-QueryBatches::QueryBatches(const Executor& executor, const Shape& points, const AnyQueries& queries)
+Index batch_size(const Executor& executor, int width) {
+  const Index narrow = executor.is_cuda() ? Index{1} << 22 : Index{executor.threads()} << 15;
+  return ceil_div<Index>(4 * narrow, std::max(4, width));
+}
+
+}  // namespace
+
+QueryBatches::QueryBatches(const Executor& executor, const Shape& points, const AnyQueries& queries,
+                           int width)
     : executor_(executor),
       count_(element_count(shape_of_queries(points, queries))),
-      most_(
-          std::min(count_, executor.is_cuda() ? Index{1} << 22 : Index{executor.threads()} << 15)) {
-  list_.dimensions = points.size() == 1 ? 1 : static_cast<int>(points[1]);
+      most_(std::min(count_, batch_size(executor, width))) {
+  list_.dimensions = dimensions_of(points);
   if (count_ == 0) return;
   if (!queries.is_raster()) {
     dense_.emplace(executor, queries.array, ElementType::float64);

@@ -15,7 +15,11 @@ namespace batten::detail::interpolate {
 /// reads them, and on a CPU keeps it in cache. A raster's coordinates exist for one batch only.
 class QueryBatches {
  public:
-  QueryBatches(const Executor& executor, const Shape& points, const AnyQueries& queries);
+  /// `width` is how many points each query draws on. Batches of wide rows are smaller.
+  QueryBatches(const Executor& executor, const Shape& points, const AnyQueries& queries,
+               int width = 1);
+
+  [[nodiscard]] int dimensions() const { return list_.dimensions; }
 
   /// The most queries in a batch.
   [[nodiscard]] Index most() const { return most_; }

@@ -10,11 +10,11 @@ void run_passes(const Executor& executor, const AnyView& coefficients,
                 std::span<const AnyView> queries, const AnyView& output, PassOrder order,
                 const RasterPass& pass) {
   Axes axes;
-  for (int axis = static_cast<int>(queries.size()) - 1; axis >= 0; --axis) {
-    insert_sorted(axes, axis, [&](int r) {
-      const double growth =
-          static_cast<double>(output.shape[r]) / static_cast<double>(coefficients.shape[r]);
-      return order == PassOrder::cheapest ? growth : 0;
+  const auto rank = static_cast<int>(queries.size());
+  for (int axis = 0; axis < rank; ++axis) {
+    insert_sorted(axes, axis, [&](int r) -> double {
+      if (order == PassOrder::last_first) return -r;
+      return static_cast<double>(output.shape[r]) / static_cast<double>(coefficients.shape[r]);
     });
   }
   AnyView from = coefficients;

@@ -10,6 +10,7 @@
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/geometry.hpp"
+#include "src/interpolate/natural.hpp"
 #include "src/interpolate/query_batches.hpp"
 
 namespace batten::detail::interpolate {
@@ -59,14 +60,17 @@ std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const 
   refuse_scattered_capture(executor);
   geometry.check_serves(options);
   require(options.method != GriddataMethod::cubic,
-          "method is cubic, but only linear and nearest have weights");
+          "method is cubic, but only linear, nearest and natural have weights");
   const Shape shape = check_queries(executor, geometry.shape, queries);
   const Index count = element_count(shape);
   const QueryBatches batches(executor, geometry.shape, queries);
   const QueryLocator locator(executor, geometry, options, batches.most());
+  if (options.method == GriddataMethod::natural)
+    return std::make_shared<WeightTable>(
+        natural_weights(executor, geometry, batches, locator, shape));
   const Shape rows{count, locator.width()};
   auto table = std::make_shared<WeightTable>(
-      WeightTable{geometry.shape[0], shape, {executor, rows}, {executor, rows}});
+      WeightTable{geometry.shape[0], shape, {executor, rows}, {executor, rows}, {executor, {0}}});
   const Located located{locator.width(), table->indices.data(), table->weights.data(), nullptr};
   batches.for_each_batch([&](const double* coordinates, Index first, Index size) {
     const Index entry = first * located.width;
@@ -88,9 +92,7 @@ void apply(const Executor& executor, const WeightTable& table, const AnyView& va
   if (output.size() == 0) return;
   const DenseInput dense(executor, values, working_type(values.type));
   const DenseOutput target(executor, output, dense.view().type, {dense.view()});
-  const Located located{static_cast<int>(table.indices.shape()[1]),
-                        const_cast<int*>(table.indices.data()),
-                        const_cast<double*>(table.weights.data()), nullptr};
+  const Located located = rows_of(table);
   apply_weights(executor, located, element_count(table.queries),
                 fields_of(dense.view(), fill_value, target.data<double>()));
   target.finish(executor);

@@ -8,7 +8,7 @@
 
 #include <array>
 #include <mutex>
-#elif defined(BATTEN_EIGEN_FFT)
+#elif defined(BATTEN_HAS_EIGEN)
 #include <algorithm>
 #include <complex>
 #include <unsupported/Eigen/FFT>
@@ -93,7 +93,7 @@ struct LineFft<Real>::Library {
   typename Api::Plan plan;
 };
 
-#elif defined(BATTEN_EIGEN_FFT)
+#elif defined(BATTEN_HAS_EIGEN)
 
 namespace {
 

@@ -1,6 +1,8 @@
 // The triangulation refuses a set of points for a reason that the reference confirms, or gives the
-// mesh that it proves. The searches of that mesh, and griddata, then give the reference's answers.
+// mesh that it proves. The searches of that mesh, and griddata, then give the reference's answers,
+// as do the searches that need no mesh.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <optional>
@@ -14,17 +16,12 @@
 
 #include "tests/fuzz/fuzzer.hpp"
 #include "tests/fuzz/geometry.hpp"
+#include "tests/fuzz/neighbors.hpp"
 
 namespace batten::fuzz {
 namespace {
 
 namespace exact = reference::detail;
-
-// The mesh is exact for any doubles, but its searches work in float64 at one scale. Where
-// magnitudes are farther apart than these many bits, they run under the sanitizers and are not
-// compared.
-constexpr int kBitsForPlaces = 1000;    // Scaling a query must not round it.
-constexpr int kBitsForDistances = 200;  // Fourth powers of differences must stay in range.
 
 /// A mesh that the reference has proved, and queries for it.
 struct Proved {
@@ -38,24 +35,6 @@ struct Proved {
 template <class T>
 std::vector<T> values_of(const Array<T>& array) {
   return {array.data(), array.data() + array.size()};
-}
-
-bool is_near(double got, double want, double tolerance) {
-  return got == want || std::abs(got - want) <= tolerance || (std::isnan(got) && std::isnan(want));
-}
-
-double largest_magnitude(const std::vector<double>& values) {
-  double largest = 0;
-  for (const double x : values) largest = std::max(largest, std::abs(x));
-  return largest;
-}
-
-/// Whether no coordinate but 0 is below 2^-bits of the points' greatest.
-bool magnitudes_are_within(int bits, const Geometry& geometry) {
-  const double least = std::ldexp(largest_magnitude(geometry.points.values), -bits);
-  const auto is_tiny = [&](double x) { return x != 0 && std::abs(x) < least; };
-  return std::ranges::none_of(geometry.points.values, is_tiny) &&
-         std::ranges::none_of(geometry.queries.values, is_tiny);
 }
 
 /// Whether the point is off the point, line or plane through the corners.
@@ -157,11 +136,6 @@ bool is_well_shaped(const Proved& proved) {
   return true;
 }
 
-reference::Grid shifted_exponents(reference::Grid grid, int shift) {
-  for (double& x : grid.values) x = std::ldexp(x, shift);
-  return grid;
-}
-
 void check_griddata(const Proved& proved, const GriddataOptions& options, double tolerance) {
   const auto& [points, queries] = proved.geometry;
   reference::Grid values{{points.shape[0]}, {}};
@@ -189,6 +163,9 @@ void check(std::string_view input) {
   Choices choices(input);
   const Geometry geometry = choose_geometry(choices);
   const auto dimensions = static_cast<int>(geometry.points.shape[1]);
+  const auto size = static_cast<Index>(input.size());
+  check_tree(geometry, 1 + size % 11, std::array{2.0, 1.0, 2.0, 3.0}.at(size % 4));
+  if (dimensions > 3) return check_simplex_search(geometry);
   const exact::Points points = exact::split_into_points(geometry.points, dimensions);
   const std::optional<Delaunay> mesh = triangulate(geometry.points);
   require(mesh.has_value() == spans_simplex(points, dimensions),
@@ -206,7 +183,9 @@ void check(std::string_view input) {
   check_closest_simplex(proved);
   check_nearest(proved);
   check_griddata(proved, {GriddataMethod::linear}, 1e-11);
-  if (dimensions == 2) check_griddata(proved, {GriddataMethod::cubic}, 1e-9);
+  if (dimensions != 2) return;
+  check_griddata(proved, {GriddataMethod::cubic}, 1e-9);
+  check_griddata(proved, {GriddataMethod::natural}, 1e-10);
 }
 
 }  // namespace

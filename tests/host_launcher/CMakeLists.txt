@@ -9,7 +9,7 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
 set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 
 add_executable(batten_host_launcher_tests
-    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp
+    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp cusolver.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp
     ../ndimage/bytes_test.cpp ../support/card.cpp)
 target_include_directories(batten_host_launcher_tests BEFORE PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(batten_host_launcher_tests PRIVATE BATTEN_HAS_CUDA=1 _GLIBCXX_ASSERTIONS)
@@ -17,7 +17,7 @@ target_compile_options(batten_host_launcher_tests PRIVATE -Og -g1 ${sanitizers})
 target_link_options(batten_host_launcher_tests PRIVATE ${sanitizers})
 target_link_libraries(batten_host_launcher_tests PRIVATE batten_suite Threads::Threads)
 batten_set_flags(batten_host_launcher_tests)
-batten_use_fft(batten_host_launcher_tests)
+batten_use_cpu_libraries(batten_host_launcher_tests)
 
 set(environment BATTEN_NO_POOL=1 ASAN_OPTIONS=allocator_may_return_null=1)
 foreach(shard RANGE 3)

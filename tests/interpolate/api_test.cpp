@@ -148,14 +148,14 @@ TEST_P(ScatteredApi, RefusesBadArguments) {
   BATTEN_EXPECT_REFUSED(griddata(executor(), triangle, list_of({1, 2}), pair),
                         "number of points, 3");
   BATTEN_EXPECT_REFUSED(griddata(executor(), triangle, heights, heights), "points' 2 dimensions");
-  BATTEN_EXPECT_REFUSED(in(4, GriddataMethod::linear), "linear method takes at most 3");
+  BATTEN_EXPECT_REFUSED(in(9, GriddataMethod::linear), "from 1 to 8");
   BATTEN_EXPECT_REFUSED(in(3, GriddataMethod::cubic), "cubic method takes at most 2");
   BATTEN_EXPECT_REFUSED(in(9, GriddataMethod::nearest), "from 1 to 8");
   BATTEN_EXPECT_REFUSED(with({.fill_value = {0, 1}}), "fill_value");
   BATTEN_EXPECT_REFUSED(with({.max_distance = kNan}), "max_distance");
   BATTEN_EXPECT_REFUSED(with({.p = 0.5}), "p is 0.5");
   BATTEN_EXPECT_REFUSED(with({.simplex_tolerance = 0}), "simplex_tolerance");
-  BATTEN_EXPECT_REFUSED(parse_griddata_method("quintic"), "nearest, linear and cubic");
+  BATTEN_EXPECT_REFUSED(parse_griddata_method("quintic"), "nearest, linear, cubic and natural");
   BATTEN_EXPECT_REFUSED(GriddataWeights(executor(), triangle, pair, {GriddataMethod::cubic}),
                         "cubic");
   const Delaunay mesh(executor(), triangle);

@@ -186,12 +186,12 @@ TEST_P(Curves, LinesGiveTheSameBitsAlongEitherAxis) {
 TEST_P(Curves, AFitTakesAtMostTwoCopiesOfItsValuesAndItsBand) {
   Random random(7);
   for (const Shape& shape : {Shape{40, 500}, Shape{6000, 1}}) {
-    const Doubles x = rising(random, shape[0]);
-    const std::vector<float> y(element_count(shape), 1);
+    const auto x = upload(executor(), rising(random, shape[0]));
+    const std::vector<float> ones(element_count(shape), 1);
+    const auto y = upload(executor(), view(ones, shape));
     for (const CurveMethod method : {cubic, makima, bspline, linear}) {
       const auto memory = std::make_shared<CountingMemory>(executor().memory());
-      const Curve curve(executor().with_memory(memory), x, view(y, shape),
-                        {.method = method, .degree = 5});
+      const Curve curve(executor().with_memory(memory), x, y, {.method = method, .degree = 5});
       const Index band = method == bspline ? 9 : 3;
       EXPECT_LE(static_cast<Index>(memory->peak - memory->held),
                 8 * (2 * element_count(shape) + band * shape[0]));

@@ -91,6 +91,10 @@ def regular_grid():
     }
 
 
+def neighbors():
+    return scattered()
+
+
 def scattered():
     x, y, depths = _noise(3, 100)
     grid_x, grid_y = np.mgrid[0:1:8j, 0:1:9j]

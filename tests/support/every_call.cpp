@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -366,6 +367,43 @@ void add_scattered_objects(Table& table) {
              });
 }
 
+void add_neighbors(Table& table) {
+  add_griddata(table, "natural", 2);
+  add(table, "natural GriddataWeights", [](const Executor& on, const Inputs& in, Outputs& out) {
+    out.keep(GriddataWeights(on, columns(in.points, 2), columns(in.queries, 2),
+                             {GriddataMethod::natural})
+                 .weights());
+  });
+  add(table, "4-D linear griddata", [](const Executor& on, const Inputs& in, Outputs& out) {
+    const auto rows_of_four = [](const Array<double>& rows, Index count) {
+      return View(rows.data(), {count, 4}, rows.space());
+    };
+    griddata(on, rows_of_four(in.points, 6), in.values.view().slice(0, 0, 6),
+             rows_of_four(in.points, 5), out.make<float>({5, in.values.shape()[1]}));
+  });
+  const auto plant = [](const Executor& on, const Inputs& in) { return KDTree(on, in.points); };
+  add_object(table, "KDTree::query", plant, [](const KDTree& tree, const Inputs& in, Outputs& out) {
+    const Shape shape{in.queries.shape()[0], 9};
+    tree.query(in.queries, out.make<float>(shape), out.make<std::int32_t>(shape));
+  });
+  add_method(table, "KDTree's radii", plant,
+             [](const KDTree& tree, const Inputs& in, Outputs& out) {
+               out.keep(tree.query_radius(in.queries, 0.3).indices);
+               out.keep(tree.count_within(in.queries, 0.3, 1));
+               out.keep(tree.query_pairs(0.2));
+             });
+  for (const bool is_local : {false, true}) {
+    const auto fit = [is_local](const Executor& on, const Inputs& in) {
+      return RbfInterpolator(on, in.points.view().slice(0, 0, 7), in.values.view().slice(0, 0, 7),
+                             {.neighbors = is_local ? std::optional<Index>(6) : std::nullopt});
+    };
+    add_object(table, is_local ? "local RbfInterpolator" : "RbfInterpolator::operator()", fit,
+               [](const RbfInterpolator<float>& rbf, const Inputs& in, Outputs& out) {
+                 rbf(in.queries.view().slice(0, 0, 3), out.make<float>({3, in.values.shape()[1]}));
+               });
+  }
+}
+
 /// From -0.2 to 1.2, which holds the queries.
 std::vector<double> even_axis(Index count) {
   std::vector<double> axis(count);
@@ -553,7 +591,7 @@ bool is_asynchronous(std::string_view name) {
       "spline_filter", "zoom",     "Spline::",   "Resampling::", "interpn",  "resize",
       "Plan::type",    "batched",  "projective", "shift by",     "_adjoint", "::adjoint",
       "_gradient",     "gaussian", "rescale",    "_mean"};
-  for (const char* const type : {"Curve::", "Surface::"}) {
+  for (const char* const type : {"Curve::", "Surface::", "RbfInterpolator::"}) {
     if (name.find(type) != std::string_view::npos) return !name.ends_with("constructed");
   }
   return std::ranges::count(kWhole, name) > 0 || std::ranges::any_of(kParts, [&](const char* part) {
@@ -579,6 +617,7 @@ Table list_operations() {
     if (dimensions < 3) add_griddata(table, "cubic", dimensions);
   }
   add_scattered_objects(table);
+  add_neighbors(table);
   add_curves(table);
   for (const char* method : {"nearest", "linear", "cubic", "quintic", "pchip"}) {
     add_regular_grid(table, method);

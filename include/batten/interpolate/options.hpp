@@ -9,8 +9,9 @@ namespace batten {
 
 enum class GriddataMethod : std::uint8_t {
   nearest,  ///< In 1 to 8 dimensions. A tie takes the lowest index, or in 1-D the lower point.
-  linear,   ///< In 1 to 3 dimensions, over the Delaunay mesh.
+  linear,   ///< In 1 to 8 dimensions, in the query's Delaunay simplex.
   cubic,    ///< The not-a-knot spline in 1-D, and Clough-Tocher patches in 2-D.
+  natural,  ///< Sibson's natural neighbours, in 2-D.
 };
 
 /// The method of that name. Throws InvalidArgument, with the valid names, if there is none.
@@ -28,7 +29,7 @@ struct GriddataOptions {
   /// Divides each axis by the points' extent along it. Distances are then in those units.
   bool rescale = false;
 
-  /// Gives a query outside the hull the value at the closest point of the hull.
+  /// Gives a query outside the hull the value at the closest point of the hull. Up to 3-D.
   bool extrapolate = false;
 
   /// A query that is farther than this from every point gets fill_value.
@@ -37,7 +38,7 @@ struct GriddataOptions {
   /// The Minkowski norm of GriddataMethod::nearest and of max_distance, from 1 to infinity.
   double p = 2;
 
-  /// Multiplies kSimplexTolerance, in 2-D and 3-D.
+  /// Multiplies kSimplexTolerance. From 4-D it adds to 1.5e-11, which rounding needs.
   double simplex_tolerance = 1;
 };
 

@@ -14,7 +14,7 @@ namespace batten {
 /// share one table. Its calls are thread-safe.
 class GriddataWeights {
  public:
-  /// For GriddataMethod::linear or GriddataMethod::nearest. The options' fill_value is apply()'s.
+  /// For any method but GriddataMethod::cubic. The options' fill_value is apply()'s.
   template <ArrayLike Points, detail::QueriesLike Queries>
   GriddataWeights(const Executor& executor, const Points& points, const Queries& queries,
                   const GriddataOptions& options = {})
@@ -27,11 +27,15 @@ class GriddataWeights {
   [[nodiscard]] const Shape& shape() const { return table_->queries; }
 
   /// A row for each query, with the indices of the points that it draws on. It is all -1 for a
-  /// query that gets the fill.
+  /// query that gets the fill. For GriddataMethod::natural the rows differ in length, so they lie
+  /// one after another in an array of rank 1.
   [[nodiscard]] const Array<std::int32_t>& indices() const { return table_->indices; }
 
   /// The weights of those points.
   [[nodiscard]] const Array<double>& weights() const { return table_->weights; }
+
+  /// Where each such row starts, and the last one ends. For other methods it is empty.
+  [[nodiscard]] const Array<Index>& offsets() const { return table_->offsets; }
 
   /// Gives the same bits as griddata. On a GPU it waits only for host arrays.
   template <ArrayLike Values, ArrayLike Output>
@@ -71,13 +75,19 @@ class GriddataWeights {
   [[nodiscard]] SparseMatrix to_sparse() const {
     const Array<std::int32_t> columns = download(indices());
     const Array<double> shares = download(weights());
-    const Index width = columns.shape()[1];
+    const Array<Index> starts = download(offsets());
+    const auto start_of = [&](Index row) {
+      return starts.size() > 0 ? starts.data()[row] : row * columns.shape()[1];
+    };
+    const Index rows = element_count(shape());
     std::vector<Entry<typename SparseMatrix::Scalar>> entries;
-    for (Index i = 0, size = columns.size(); i < size; ++i) {
-      const auto share = static_cast<typename SparseMatrix::Scalar>(shares.data()[i]);
-      if (shares.data()[i] != 0) entries.push_back({i / width, columns.data()[i], share});
+    for (Index row = 0; row < rows; ++row) {
+      for (Index i = start_of(row); i < start_of(row + 1); ++i) {
+        const auto share = static_cast<typename SparseMatrix::Scalar>(shares.data()[i]);
+        if (shares.data()[i] != 0) entries.push_back({row, columns.data()[i], share});
+      }
     }
-    SparseMatrix matrix(columns.shape()[0], table_->point_count);
+    SparseMatrix matrix(rows, table_->point_count);
     matrix.setFromTriplets(entries.begin(), entries.end());
     return matrix;
   }

@@ -15,6 +15,7 @@
 #include <batten/reference/detail/clough_tocher.hpp>
 #include <batten/reference/detail/nearest.hpp>
 #include <batten/reference/detail/not_a_knot.hpp>
+#include <batten/reference/detail/shares.hpp>
 
 namespace batten::reference {
 namespace detail {
@@ -47,8 +48,10 @@ inline void check_griddata_options(const GriddataOptions& options, int dimension
   require(options.p >= 1, "p must be at least 1");
   require(options.max_distance >= 0, "max_distance must be at least 0");
   require(options.simplex_tolerance >= 0, "simplex_tolerance must be at least 0");
-  require(options.method != GriddataMethod::linear || dimensions <= 3,
-          "linear needs 1 to 3 dimensions");
+  require(options.method != GriddataMethod::linear || dimensions <= 3 || !options.extrapolate,
+          "linear extrapolates in 1 to 3 dimensions");
+  require(options.method != GriddataMethod::natural || dimensions == 2,
+          "natural needs 2 dimensions");
   require(options.method != GriddataMethod::cubic || dimensions <= 2,
           "cubic needs 1 or 2 dimensions");
 }
@@ -176,6 +179,18 @@ template <class PlaceOf, class ReaderOf>
   return sum;
 }
 
+/// shares_of(query) gives an optional Shares.
+template <class SharesOf>
+[[nodiscard]] Grid griddata_by_shares(const Scattered& data, SharesOf shares_of) {
+  return read_at_queries(data, shares_of, [](const Field& field) {
+    return [&field](const Shares& shares) {
+      double sum = 0;
+      for (const Share& share : shares) sum += weighted(share.weight, field[share.point]);
+      return sum;
+    };
+  });
+}
+
 [[nodiscard]] inline Grid griddata_on_mesh(const Scattered& data, const Mesh& mesh) {
   require_tables(data.points, mesh);
   const SimplexScan simplices(data.points, mesh);
@@ -186,6 +201,17 @@ template <class PlaceOf, class ReaderOf>
     return place;
   };
 
+  if (data.options.method == GriddataMethod::natural) {
+    const std::vector<std::int32_t> distinct = distinct_points(data.points);
+    return griddata_by_shares(data, [&](const Point& query) -> std::optional<Shares> {
+      const auto place = place_of(query);
+      if (!place) return std::nullopt;
+      Shares linear(3);
+      for (int k = 0; k < 3; ++k)
+        linear[k] = {vertex_at(mesh, {place->simplex, k}), place->weights[k]};
+      return sibson_shares(data.points, distinct, query).value_or(linear);
+    });
+  }
   if (data.options.method == GriddataMethod::linear) {
     return read_at_queries(data, place_of, [&](const Field& field) {
       return [&](const Location& at) { return linear_in_simplex(mesh, field, at); };
@@ -202,14 +228,19 @@ template <class PlaceOf, class ReaderOf>
 [[nodiscard]] inline Grid interpolate_scattered(const Scattered& data, const Mesh* mesh) {
   if (data.points[0].size() == 1) return griddata_on_line(data);
   if (data.options.method == GriddataMethod::nearest) return griddata_nearest(data);
+  if (data.points[0].size() > 3) {
+    const std::vector<std::int32_t> distinct = distinct_points(data.points);
+    return griddata_by_shares(
+        data, [&](const Point& query) { return delaunay_shares(data.points, distinct, query); });
+  }
   if (mesh != nullptr) return griddata_on_mesh(data, *mesh);
   return griddata_on_mesh(data, brute_force_mesh(data.points));
 }
 
 }  // namespace detail
 
-/// batten::griddata for real values, with the real part of fill_value. Linear and cubic call
-/// delaunay(), so in 2-D and 3-D they suit a few dozen points.
+/// batten::griddata for real values, with the real part of fill_value. The methods but nearest call
+/// delaunay(), so in 2-D and 3-D they suit a few dozen points, and from 4-D about a dozen.
 ///
 /// Hairline cells are interpolated like any other, so on a nearly straight hull this is no oracle
 /// for the library, which avoids them. A query in the tolerance band counts as inside, and is not

@@ -20,7 +20,7 @@ struct WeightTerms {
   BATTEN_INLINE void operator()(Index i, Take take) const {
     Index query = i;
     const Index field = fields.divide(query);
-    for (Index k = query * located.width; k < (query + 1) * located.width; ++k) {
+    for (Index k = located.start_of(query); k < located.start_of(query + 1); ++k) {
       if (located.indices[k] == kNone || located.weights[k] == 0) continue;
       take(located.indices[k] * fields.value() + field, field, located.weights[k] * values[i]);
     }

@@ -79,6 +79,8 @@ struct WeightTable {
   Shape queries;
   Array<std::int32_t> indices;
   Array<double> weights;
+  Array<Index>
+      offsets;  ///< Empty unless the rows differ in length. The other two then have rank 1.
 };
 
 [[nodiscard]] std::shared_ptr<const WeightTable> make_weights(const Executor& executor,

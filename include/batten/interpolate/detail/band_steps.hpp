@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 
 #include <batten/core/detail/atomic.hpp>
 #include <batten/core/detail/bits.hpp>
@@ -120,15 +121,45 @@ struct BandRows {
     return order.unknown_at(place_in(way, turn));
   }
 
-  /// Calls f(i, row) for some rows in order. Each row is loaded while f has the one before.
-  template <class F>
-  BATTEN_INLINE void for_rows(int begin, int end, F f) const {
-    Row next = rows[begin];
-    for (int i = begin; i < end; ++i) {
-      const Row row = next;
-      next = rows[std::min(i + 1, end - 1)];
-      f(i, row);
+  /// Substitutes N values from a turn on, but none from `end`. With no branch in a whole batch, the
+  /// factors are loaded at once.
+  template <std::size_t N>
+  BATTEN_INLINE void substitute_batch(int way, int turn, int end, std::array<double, N>& values,
+                                      Recent& recent) const {
+    if (turn + int{N} <= end) {
+      BATTEN_UNROLL
+      for (int k = 0; k < int{N}; ++k) values[k] = substitute(way, turn + k, values[k], recent);
+      return;
     }
+    BATTEN_UNROLL
+    for (int k = 0; k < int{N}; ++k) {
+      if (turn + k < end) values[k] = substitute(way, turn + k, values[k], recent);
+    }
+  }
+
+  /// Eliminates some rows, a few at a time, from pivots that it moves on. Returns false if a pivot
+  /// is 0.
+  template <bool Stores>
+  BATTEN_INLINE bool eliminate_rows(int begin, int end, Pivots& pivots) const {
+    constexpr int kBatch = Band <= 2 ? 4 : 1;
+    bool is_regular = true;
+    BATTEN_NO_UNROLL
+    for (int first = begin; first < end; first += kBatch) {
+      std::array<Row, kBatch> batch;
+      BATTEN_UNROLL
+      for (int k = 0; k < kBatch; ++k) batch[k] = rows[std::min(first + k, end - 1)];
+      BATTEN_UNROLL
+      for (int k = 0; k < kBatch; ++k) {
+        if (first + k >= end) break;
+        batch[k] = eliminate(batch[k], pivots);
+        is_regular = is_regular && std::isfinite(pivots[0][0]);
+      }
+      BATTEN_UNROLL
+      for (int k = 0; k < kBatch; ++k) {
+        if (Stores && first + k < end) rows[first + k] = batch[k];
+      }
+    }
+    return is_regular;
   }
 };
 
@@ -155,11 +186,10 @@ struct ThreadSweep {
       std::array<double, kBatch> values;
       BATTEN_UNROLL
       for (int k = 0; k < kBatch; ++k) values[k] = at(std::min(turn + k, stretch.end - 1));
+      factors.substitute_batch(stretch.way, turn, stretch.end, values, recent);
       BATTEN_UNROLL
       for (int k = 0; k < kBatch; ++k) {
-        if (turn + k >= stretch.end) break;
-        const double value = factors.substitute(stretch.way, turn + k, values[k], recent);
-        if constexpr (Stores) at(turn + k) = value;
+        if (Stores && turn + k < stretch.end) at(turn + k) = values[k];
       }
     }
   }
@@ -176,9 +206,7 @@ struct GuessPivots {
   BATTEN_INLINE void operator()(Index chunk) const {
     const int begin = static_cast<int>(chunk) * kChunkRows;
     typename Rows::Pivots pivots{};
-    matrix.for_rows(
-        Rows::margin_before(begin), begin,
-        [&](int /*i*/, const typename Rows::Row& row) { Rows::eliminate(row, pivots); });
+    matrix.template eliminate_rows<false>(Rows::margin_before(begin), begin, pivots);
     starts[chunk] = pivots;
   }
 };
@@ -198,12 +226,8 @@ struct FactorChunks {
     const int end = matrix.end_of(begin, length);
     typename Rows::Pivots pivots{};
     if (chunk > 0) pivots = starts[chunk];
-    bool is_regular = true;
-    matrix.for_rows(begin, end, [&](int i, const typename Rows::Row& row) {
-      matrix.rows[i] = Rows::eliminate(row, pivots);
-      is_regular = is_regular && std::isfinite(pivots[0][0]);
-    });
-    if (!is_regular) atomic_store(&faults->is_singular, 1);
+    if (!matrix.template eliminate_rows<true>(begin, end, pivots))
+      atomic_store(&faults->is_singular, 1);
     if (end < matrix.order.count && !agree(pivots, starts[chunk + 1]))
       atomic_store(&faults->chunks_disagree, 1);
   }

@@ -111,6 +111,16 @@ struct SplineBasis {
       }
       return sum;
     }
+
+    /// Whether every weight counts. The sum of such a stencil needs no branch.
+    [[nodiscard]] BATTEN_INLINE bool is_full() const { return Most > 1 && degree == Most; }
+
+    [[nodiscard]] BATTEN_INLINE double full_sum(const Strided<const double>& line) const {
+      double sum = -0.0;
+      BATTEN_UNROLL
+      for (int k = 0; k <= Most; ++k) sum += weights[k] * line[first + k];
+      return sum;
+    }
   };
 
   KnotAxis axis;

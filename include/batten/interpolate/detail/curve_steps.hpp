@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include <batten/core/detail/atomic.hpp>
 #include <batten/core/detail/bits.hpp>
 #include <batten/interpolate/detail/curve_bases.hpp>
+#include <batten/interpolate/detail/first_fault.hpp>
 
 namespace batten::detail::interpolate {
 
@@ -66,9 +66,14 @@ struct EvaluateCurve {
     if (std::isnan(x)) return write(first, [](int /*k*/) { return kNan; });
     const auto stencil = basis.at(basis.piece_of(x), x, derivative);
     const double* const line = coefficients + first[QueryRuns::kCoefficient];
-    write(first, [&](int k) {
-      return stencil({line + k * runs.steps[QueryRuns::kCoefficient], runs.row_stride});
-    });
+    const auto line_of = [&](int k) {
+      return Strided<const double>{line + k * runs.steps[QueryRuns::kCoefficient], runs.row_stride};
+    };
+    if constexpr (requires { stencil.is_full(); }) {
+      if (stencil.is_full())
+        return write(first, [&](int k) { return stencil.full_sum(line_of(k)); });
+    }
+    write(first, [&](int k) { return stencil(line_of(k)); });
   }
 
  private:
@@ -100,19 +105,6 @@ struct EvaluateCurve {
     BATTEN_NO_UNROLL
     for (; done < count; ++done) results[done] = value_of(done);
   }
-};
-
-/// The lowest of some numbers from 0 up, which any thread may report. All-zero memory holds none.
-struct FirstFault {
-  Atomic64 complement;
-
-  BATTEN_INLINE void report(Index number) {
-    const Atomic64 key = ~static_cast<Atomic64>(number);
-    if (key > atomic_load(&complement)) atomic_max(&complement, key);
-  }
-
-  [[nodiscard]] bool exists() const { return complement != 0; }
-  [[nodiscard]] Index number() const { return static_cast<Index>(~complement); }
 };
 
 /// Finds the first query below a range, and the first above. A call takes a query.

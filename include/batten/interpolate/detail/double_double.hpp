@@ -41,4 +41,12 @@ BATTEN_INLINE DoubleDouble operator*(const DoubleDouble& a, const DoubleDouble& 
   return {high, rest - (high - rounded)};
 }
 
+BATTEN_INLINE DoubleDouble operator/(const DoubleDouble& a, const DoubleDouble& b) {
+  const double first = a.high / b.high;
+  return exact_sum(first, (a - b * DoubleDouble{first, 0}).high / b.high);
+}
+
+BATTEN_INLINE double to_double(double value) { return value; }
+BATTEN_INLINE double to_double(const DoubleDouble& value) { return value.high; }
+
 }  // namespace batten::detail::interpolate

@@ -9,12 +9,17 @@
 
 namespace batten::detail::interpolate {
 
-/// A row of `width` entries for each query.
+/// A row of entries for each query.
 struct Located {
-  int width;
-  int* indices;     ///< The caller's, or all kNone for a query that gets the fill.
-  double* weights;  ///< Null stands for a lone weight of 1.
-  int* pieces;      ///< If not null, each query's cell, or in 1-D its interval.
+  int width;                       ///< Of every row, or 0 if they have offsets.
+  int* indices;                    ///< The caller's, or all kNone for a query that gets the fill.
+  double* weights;                 ///< Null stands for a lone weight of 1.
+  int* pieces;                     ///< If not null, each query's cell, or in 1-D its interval.
+  const Index* offsets = nullptr;  ///< If not null, where each row starts and the last one ends.
+
+  [[nodiscard]] BATTEN_INLINE Index start_of(Index query) const {
+    return offsets != nullptr ? offsets[query] : query * width;
+  }
 };
 
 /// Dense real fields at points or at queries. A complex field counts as two.
@@ -50,7 +55,7 @@ struct ApplyWeights {
 
   /// `count` is that of the fields.
   BATTEN_INLINE void apply(Index query, Index count, Index first_field, Index step) const {
-    const Index row = query * (Width == kAnyWidth ? located.width : Width);
+    const Index row = Width == kAnyWidth ? located.start_of(query) : query * Width;
     double* const results = fields.output + query * count;
     if (located.indices[row] == kNone) {
       for (Index field = first_field; field < count; field += step)
@@ -63,7 +68,8 @@ struct ApplyWeights {
     for (Index field = first_field; field < count; field += step) {
       double sum = -0.0;
       if constexpr (Width == kAnyWidth) {
-        for (Index k = row; k < row + located.width; ++k) sum += term(k, count)[field];
+        for (Index k = row, end = located.start_of(query + 1); k < end; ++k)
+          sum += term(k, count)[field];
       } else {
         BATTEN_UNROLL
         for (const Term& own : terms) sum += own[field];

@@ -65,6 +65,17 @@ class Euclidean {
   Point<D> outside_;
 };
 
+/// The p-norm of the gaps. Powers of ratios neither overflow nor all underflow, however large p is.
+template <class Gap>
+BATTEN_INLINE double norm_of(Gap gap, int dimensions, double p) {
+  double largest = 0;
+  for (int axis = 0; axis < dimensions; ++axis) largest = std::max(largest, gap(axis));
+  if (p == kInfinity || largest == 0 || largest == kInfinity) return largest;
+  double sum = 0;
+  for (int axis = 0; axis < dimensions; ++axis) sum += std::pow(gap(axis) / largest, p);
+  return largest * std::pow(sum, 1 / p);
+}
+
 /// Any norm, in any number of dimensions. For p = 1 and 2 it is anchored as Euclidean is. For
 /// others the anchor is the query, and the cost is the distance.
 class Minkowski {
@@ -84,18 +95,13 @@ class Minkowski {
 
   template <class Gap>
   [[nodiscard]] BATTEN_INLINE double cost(Gap gap) const {
-    double largest = 0;
+    if (p_ != 1 && p_ != 2) return norm_of(gap, dimensions_, p_);
     double sum = 0;
     for (int axis = 0; axis < dimensions_; ++axis) {
       const double along = gap(axis);
-      largest = std::max(largest, along);
       sum += p_ == 2 ? along * (along + 2 * outside_[axis]) : along;
     }
-    if (p_ == 1 || p_ == 2) return sum;
-    if (p_ == kInfinity || largest == 0 || largest == kInfinity) return largest;
-    sum = 0;  // Powers of ratios neither overflow nor all underflow, however large p is.
-    for (int axis = 0; axis < dimensions_; ++axis) sum += std::pow(gap(axis) / largest, p_);
-    return largest * std::pow(sum, 1 / p_);
+    return sum;
   }
 
   [[nodiscard]] BATTEN_INLINE double least_cost(double gap) const {

@@ -1,4 +1,4 @@
-// A k-d tree of distinct points, and the steps that build it.
+// A k-d tree of points, and the steps that build it.
 //
 // The points are listed once for each axis, sorted along it. Each level of the tree then splits
 // every node along its widest axis, and partitions the lists so that they stay sorted within each

@@ -1,0 +1,143 @@
+// The shares of points in a query, by their definitions: Sibson's areas, and the weights of the
+// lowest simplex when the points are lifted onto a paraboloid.
+#pragma once
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include <batten/reference/detail/points.hpp>
+
+namespace batten::reference::detail {
+
+struct Share {
+  Index point;
+  double weight;
+};
+
+using Shares = std::vector<Share>;
+
+/// A convex polygon, which is a part of some site's Voronoi cell.
+class Polygon {
+ public:
+  using Place = std::complex<long double>;
+
+  /// A square round the origin.
+  explicit Polygon(long double size)
+      : corners_{{size, size}, {-size, size}, {-size, -size}, {size, -size}} {}
+
+  /// Keeps the part that is nearer to `own` than to `rival`.
+  void clip(Place own, Place rival) {
+    const auto beyond = [&](Place at) {
+      return std::real((at - (own + rival) / 2.0L) * std::conj(rival - own));
+    };
+    std::vector<Place> kept;
+    for (std::size_t i = 0; i < corners_.size(); ++i) {
+      const Place a = corners_[i];
+      const Place b = corners_[(i + 1) % corners_.size()];
+      if (beyond(a) <= 0) kept.push_back(a);
+      if ((beyond(a) <= 0) != (beyond(b) <= 0))
+        kept.push_back(a + (b - a) * (beyond(a) / (beyond(a) - beyond(b))));
+    }
+    corners_ = kept;
+  }
+
+  [[nodiscard]] long double area() const {
+    long double twice = 0;
+    for (std::size_t i = 2; i < corners_.size(); ++i)
+      twice += std::imag(std::conj(corners_[i - 1] - corners_[0]) * (corners_[i] - corners_[0]));
+    return twice / 2;
+  }
+
+  /// Whether a corner is about as near to `site` as to the origin, or nearer.
+  [[nodiscard]] bool touches(Place site) const {
+    return std::ranges::any_of(
+        corners_, [&](Place at) { return std::norm(at - site) <= std::norm(at) * (1 + 1e-9L); });
+  }
+
+  [[nodiscard]] long double radius() const {
+    long double most = 0;
+    for (const Place at : corners_) most = std::max(most, std::abs(at));
+    return most;
+  }
+
+ private:
+  std::vector<Place> corners_;
+};
+
+/// The area that the query's Voronoi cell takes from each point's. There are none at a point, nor
+/// where the cell is over 1e7 times as far across as the points, as on their hull.
+[[nodiscard]] inline std::optional<Shares> sibson_shares(const Points& points,
+                                                         const std::vector<std::int32_t>& distinct,
+                                                         const Point& query) {
+  const auto site = [&](Index i) {
+    return Polygon::Place(points[i][0], points[i][1]) - Polygon::Place(query[0], query[1]);
+  };
+  long double size = std::numeric_limits<long double>::infinity();
+  long double farthest = 0;
+  for (const Index i : distinct) {
+    size = std::min(size, std::abs(site(i)));
+    farthest = std::max(farthest, std::abs(site(i)));
+  }
+  if (size == 0) return std::nullopt;
+  Polygon cell(size);
+  do {
+    if (size > 1e7L * farthest) return std::nullopt;
+    size *= 16;
+    cell = Polygon(size);
+    for (const Index i : distinct) cell.clip(0, site(i));
+  } while (cell.radius() > size / 2);
+
+  Shares shares;
+  for (const Index i : distinct) {
+    if (cell.touches(site(i))) shares.push_back({i, 0});
+  }
+  for (Share& share : shares) {
+    Polygon taken = cell;
+    for (const Share& rival : shares) taken.clip(site(share.point), site(rival.point));
+    share.weight = static_cast<double>(taken.area() / cell.area());
+  }
+  return shares;
+}
+
+/// Tries every simplex, so it suits a dozen points. Of those that hold the query, the Delaunay one
+/// has the least weighted sum of squared distances.
+[[nodiscard]] inline std::optional<Shares> delaunay_shares(
+    const Points& points, const std::vector<std::int32_t>& distinct, const Point& query) {
+  const int corners = query.size() + 1;
+  require(std::ssize(distinct) >= corners, "the points span no simplex");
+  std::vector<char> is_corner(distinct.size());
+  std::fill_n(is_corner.begin(), corners, 1);
+  std::optional<Shares> best;
+  double least = std::numeric_limits<double>::infinity();
+  do {
+    Shares shares;
+    Eigen::MatrixXd columns = Eigen::MatrixXd::Ones(corners, corners);
+    for (std::size_t i = 0; i < distinct.size(); ++i) {
+      if (is_corner[i] == 0) continue;
+      for (int axis = 0; axis < query.size(); ++axis)
+        columns(axis, std::ssize(shares)) = points[distinct[i]][axis] - query[axis];
+      shares.push_back({distinct[i], 0});
+    }
+    const Eigen::VectorXd origin = Eigen::VectorXd::Unit(corners, corners - 1);
+    const Eigen::PartialPivLU<Eigen::MatrixXd> factors(columns);
+    const Eigen::VectorXd weights = factors.solve(origin);
+    double height = 0;
+    for (int k = 0; k < corners; ++k) {
+      shares[k].weight = weights[k];
+      height += weights[k] * (columns.col(k) - origin).squaredNorm();
+    }
+    if (weights.minCoeff() >= -1e-13 && height < least) {
+      least = height;
+      best = shares;
+    }
+  } while (std::ranges::prev_permutation(is_corner).found);
+  return best;
+}
+
+}  // namespace batten::reference::detail
