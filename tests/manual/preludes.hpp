@@ -159,8 +159,6 @@ class ScatteredPage : public Page {
   batten::Array<double> temperature = noise({100});
   batten::Array<double> queries = noise({8, 9, 2});
   batten::Array<double> out{gpu, {8, 9}};
-
-  class NeighborsPage : public ScatteredPage {};
 };
 
 class NeighborsPage : public ScatteredPage {};
