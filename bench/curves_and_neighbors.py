@@ -29,9 +29,9 @@ def curves(xp: ModuleType, scale: int, on_cpu: bool) -> Iterator[Row]:
     title = f"{y.shape[1]:,} columns of 137 to 200"
     yield f"`interp1d`, {title}", True, lambda m: m.interpolate.interp1d(x, y, axis=0)(at)
     yield f"`PchipInterpolator`, {title}", True, lambda m: m.interpolate.PchipInterpolator(x, y)(at)
-    yield f"`CubicSpline`, {title}", True, lambda m: m.interpolate.CubicSpline(x, y)(at)
+    yield f"`CubicSpline`, {title}", on_cpu, lambda m: m.interpolate.CubicSpline(x, y)(at)
     rows = y.T.copy()
-    yield "The same along rows", True, lambda m: m.interpolate.CubicSpline(x, rows, axis=1)(at)
+    yield "The same along rows", on_cpu, lambda m: m.interpolate.CubicSpline(x, rows, axis=1)(at)
     levels = x[:, None] + 0.05 * xp.random.random(y.shape)
     yield f"`interp_columns`, {title}", False, lambda m: m.interpolate.interp_columns(levels, y, at)
     (x, at), y = knots(xp, 100_000 * scale, 1_000_000 * scale), xp.random.random(100_000 * scale)

@@ -60,8 +60,11 @@ if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
   done
   for tool in memcheck racecheck initcheck synccheck; do
     say "compute-sanitizer's $tool"
+    # synccheck faults a kernel of cuBLAS, so it and racecheck take only batten's own.
+    only=()
+    [[ $tool == memcheck || $tool == initcheck ]] || only=(--kernel-name kns=batten)
     # The one test left out makes cudaMalloc fail on purpose.
-    BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" --error-exitcode 1 \
+    BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" "${only[@]}" --error-exitcode 1 \
       "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*:-*DoNotFit*'
   done
   say "compute-sanitizer's memcheck on graphs, which need the pool"
