@@ -118,7 +118,11 @@ def test_signatures_are_scipys_with_keyword_only_extras(pair):
             TypeError,
             "fill",
         ),
-        (lambda: interpolate.griddata(np.eye(5, 4), range(5), np.eye(4)), ValueError, "at most 3"),
+        (
+            lambda: interpolate.griddata(np.eye(5, 4), range(5), np.eye(4), extrapolate=True),
+            ValueError,
+            "at most 3",
+        ),
         (lambda: interpolate.griddata(1.0, [1], [1]), ValueError, "shape"),
         (lambda: interpolate.LinearNDInterpolator([0, 1], [0, 1]), ValueError, "at least 2-D"),
         (

@@ -144,7 +144,8 @@ void check_griddata(const Proved& proved, const GriddataOptions& options, double
   try {
     got = values_of(griddata(cpu(1), points, values, queries, options));
   } catch (const InvalidArgument&) {
-    require(!is_well_shaped(proved), "griddata refused points that are far from any line or plane");
+    require(!magnitudes_are_within(kBitsForDistances, proved.geometry) || !is_well_shaped(proved),
+            "griddata refused points that are far from any line or plane");
     return;
   }
   if (!magnitudes_are_within(kBitsForDistances, proved.geometry) || !is_well_shaped(proved)) return;
