@@ -109,7 +109,8 @@ def test_ppoly_and_its_roots(seed, place):
     assert_same(place.get(got.derivative(2).c), want.derivative(2).c)
     assert_same(place.get(got.x), x)
     for options in ((0.3, True, False), (0, False, True)):
-        for own, other in zip(got.solve(*options), want.solve(*options), strict=True):
+        for own, line in zip(got.solve(*options), c, strict=True):
+            other = theirs.PPoly(line, x).solve(*options)  # Its lines disturb one another's roots.
             assert_same(np.sort(place.get(own)), np.sort(other), 1e-9)
 
 
