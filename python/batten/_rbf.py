@@ -120,4 +120,6 @@ def _rows(name: str, array: Operand) -> Operand:
 
 def _truncated(name: str, number: Any, most: int) -> int:
     """SciPy takes floats, and an infinite number of neighbours."""
-    return converted(name, min(max(real(name, number), -(2**30)), most), int, "an integer")
+    bounded = min(max(real(name, number), -(2**30)), most)
+    whole: int = converted(name, bounded, int, "an integer")
+    return whole
