@@ -6,7 +6,7 @@
 // queries then have no axis of coordinates either. Arrays have any element type and any strides,
 // and only values may be complex. Arithmetic is float64. Of equal points, the first counts.
 //
-// On a GPU, every call but GriddataWeights::apply waits.
+// On a GPU, every call of griddata, its classes and Delaunay waits, but for applying weights.
 #pragma once
 
 #include <batten/core.hpp>

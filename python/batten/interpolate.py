@@ -268,13 +268,10 @@ class _Interpolator:
         return call.produce(shape, values.dtype, _core.evaluate, *arguments)
 
 
-class LinearNDInterpolator(_Interpolator):
-    """Linear interpolation in the Delaunay simplices, in 2-D to 8-D.
+class _WeightedInterpolator(_Interpolator):
+    """One whose results are weighted means of the values."""
 
-    >>> plane = LinearNDInterpolator([[0, 0], [2, 0], [0, 2]], [1, 3, 5], extrapolate=True)
-    >>> plane([0.5, 2], [0.5, 2])
-    array([2.5, 4. ])
-    """
+    _batten_method: str
 
     def __init__(
         self,
@@ -286,11 +283,22 @@ class LinearNDInterpolator(_Interpolator):
         extrapolate: bool = False,
         max_distance: float = math.inf,
     ) -> None:
-        options = _Options("linear", rescale, extrapolate, max_distance)
+        options = _Options(self._batten_method, rescale, extrapolate, max_distance)
         super().__init__(points, values, fill_value, options)
 
     def __call__(self, *xi: Any, simplex_tolerance: float = 1.0) -> Any:
         return self._at(xi, simplex_tolerance=simplex_tolerance)
+
+
+class LinearNDInterpolator(_WeightedInterpolator):
+    """Linear interpolation in the Delaunay simplices, in 2-D to 8-D.
+
+    >>> plane = LinearNDInterpolator([[0, 0], [2, 0], [0, 2]], [1, 3, 5], extrapolate=True)
+    >>> plane([0.5, 2], [0.5, 2])
+    array([2.5, 4. ])
+    """
+
+    _batten_method = "linear"
 
 
 class CloughTocher2DInterpolator(_Interpolator):
@@ -321,7 +329,7 @@ class CloughTocher2DInterpolator(_Interpolator):
         return self._at(xi, simplex_tolerance=simplex_tolerance)
 
 
-class NaturalNeighborInterpolator(_Interpolator):
+class NaturalNeighborInterpolator(_WeightedInterpolator):
     """Sibson's natural neighbours, in 2-D: smooth but at the points, and within the values' range.
 
     Not in SciPy.
@@ -330,21 +338,7 @@ class NaturalNeighborInterpolator(_Interpolator):
     array(1.)
     """
 
-    def __init__(
-        self,
-        points: Any,
-        values: Any,
-        fill_value: complex = math.nan,
-        rescale: bool = False,
-        *,
-        extrapolate: bool = False,
-        max_distance: float = math.inf,
-    ) -> None:
-        options = _Options("natural", rescale, extrapolate, max_distance)
-        super().__init__(points, values, fill_value, options)
-
-    def __call__(self, *xi: Any, simplex_tolerance: float = 1.0) -> Any:
-        return self._at(xi, simplex_tolerance=simplex_tolerance)
+    _batten_method = "natural"
 
 
 class NearestNDInterpolator(_Interpolator):

@@ -168,7 +168,8 @@ class Heap {
   Candidate top_;
 };
 
-/// Keeps them sorted in that row. On a CPU, a few dozen moves cost less than a heap's branches.
+/// Keeps them sorted in the query's row. On a CPU, a few dozen moves cost less than a heap's
+/// branches.
 class RowList {
  public:
   static constexpr int kLongest = 128;
