@@ -127,17 +127,23 @@ set(batten_host_sources
     src/ndimage/transform.cpp
     src/ndimage/warp.cpp
     src/ndimage/zoom.cpp
+    src/nufft/arguments.cpp
     src/nufft/cpu_fft.cpp
     src/nufft/cpu_gridding.cpp
     src/nufft/cpu_points.cpp
     src/nufft/cpu_schedule.cpp
+    src/nufft/density.cpp
     src/nufft/derivatives.cpp
     src/nufft/design.cpp
     src/nufft/gridder.cpp
+    src/nufft/gridding_engine.cpp
     src/nufft/line_fft.cpp
     src/nufft/mode_engine.cpp
+    src/nufft/mode_grid.cpp
     src/nufft/nufft.cpp
     src/nufft/prolate.cpp
+    src/nufft/sense.cpp
+    src/nufft/toeplitz.cpp
     src/nufft/type3_engine.cpp)
 set(batten_unfused_kernels
     kernels/image/bytes.cu
@@ -180,12 +186,14 @@ set(batten_kernel_sources
     kernels/ndimage/sorted_gather.cu
     kernels/ndimage/sweep.cu
     kernels/ndimage/tie_redo.cu
+    kernels/nufft/convolution.cu
     kernels/nufft/interpolate.cu
     kernels/nufft/spread.cu
     kernels/nufft/steps.cu
     src/interpolate/insert_in_rounds.cpp
     src/interpolate/stars.cpp
     src/ndimage/fixed_passes.cpp
+    src/nufft/cuda_convolution.cpp
     src/nufft/cuda_fft.cpp)
 
 add_library(batten ${batten_host_sources})

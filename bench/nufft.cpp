@@ -1,4 +1,5 @@
 // Both directions of a plan, its gradient, and setting its points, with as many points as modes.
+// Then the same for Sense and density.
 #include <cmath>
 #include <complex>
 #include <memory>
@@ -66,6 +67,32 @@ void add_plan(const Shape& modes, double eps, bool radial) {
   }
 }
 
+void add_sense(const Shape& shape, Index coils) {
+  for (const std::string stage : {"forward", "adjoint", "normal", "toeplitz", "density"}) {
+    std::ostringstream name;
+    name << "nufft/sense/" << shape[0] << '^' << shape.size() << '/' << coils << "_coils/" << stage;
+    add(name.str(), [=](benchmark::State& state) {
+      const Array<float> points = make_points<float>(shape, true);
+      Shape of_maps{coils};
+      for (const Index extent : shape) of_maps.push_back(extent);
+      const auto maps = tabulate<std::complex<float>>(
+          of_maps, [](Index i) { return static_cast<float>(uniform(i)); });
+      Array<float> weights = density<float>(executor(), axes_of(points), shape);
+      Sense<float> sense(executor(), axes_of(points), shape,
+                         {maps, weights, 1e-4, stage == "toeplitz"});
+      const auto image = maps.view().select(0, 0);
+      auto samples = sense.forward(image);
+      auto output = sense.adjoint(samples);
+      measure(state, [&] {
+        if (stage == "forward") return sense.forward(image, samples);
+        if (stage == "adjoint") return sense.adjoint(samples, output);
+        if (stage == "density") return density(executor(), axes_of(points), shape, weights);
+        sense.normal(image, output);
+      });
+    });
+  }
+}
+
 }  // namespace
 
 void add_nufft() {
@@ -79,6 +106,8 @@ void add_nufft() {
     add_plan<float>({16 * side, 16 * side}, 1e-5, radial);
   }
   add_plan<float>({256 * side * side}, 1e-5, false);
+  add_sense({320, 320}, 32);
+  add_sense({side, side, side}, 8);
 }
 
 }  // namespace batten::bench

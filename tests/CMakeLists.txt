@@ -53,6 +53,7 @@ add_library(batten_suite OBJECT
     nufft/api_test.cpp
     nufft/cpu_test.cpp
     nufft/gradient_test.cpp
+    nufft/sense_test.cpp
     reference/image_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp

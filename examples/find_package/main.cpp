@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <exception>
 #include <iostream>
+#include <numbers>
 #include <span>
 #include <vector>
 
@@ -155,6 +156,17 @@ bool show_waves(const batten::Executor& executor) {
   batten::NufftPlan<double> plan(executor, {3, 3}, {.eps = 1e-9});
   plan.set_points(x, x);
   right &= show_wave("NufftPlan", plan.type2(plan.type1(strengths)), 9);
+
+  batten::GriddingPlan<double> gridding(executor, {16});
+  gridding.set_points(std::vector{7 * std::numbers::pi / 8});  // The last cell.
+  right &= show_wave("GriddingPlan", gridding.spread(strengths), 1);
+
+  const std::vector<std::complex<double>> maps{1, 2};
+  const auto weights = batten::density(executor, {x}, {1});
+  batten::Sense<double> sense(
+      executor, {x}, {1},
+      {.maps = batten::view(maps, {2, 1}), .weights = weights, .eps = 1e-9, .toeplitz = true});
+  right &= show_wave("Sense", sense.normal(std::vector{std::complex(0.1)}), 1);
   return right;
 }
 

@@ -14,14 +14,15 @@ namespace reference = batten::reference;
 constexpr int kVoxels = 500;
 constexpr std::size_t kSamples = 1000;
 
-/// An image that is 0 in most voxels, both whole and as a list of the others.
+/// An image that is 0 in most voxels, both whole and as a list of what the first coil sees of
+/// the others.
 struct SparseImage {
   Vector dense;
   reference::PointLists frequencies = reference::PointLists(3);
   reference::ComplexVector values;
 };
 
-SparseImage make_sparse_image(const batten::Shape& shape) {
+SparseImage make_sparse_image(const batten::Shape& shape, const Vector& maps) {
   SparseImage image;
   image.dense.resize(static_cast<std::size_t>(batten::element_count(shape)));
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run checks the same.
@@ -36,17 +37,19 @@ SparseImage make_sparse_image(const batten::Shape& shape) {
     }
     const std::complex<float> value{normal(random), normal(random)};
     image.dense[place] += value;
-    image.values.emplace_back(value);
+    image.values.emplace_back(value * maps[place]);
   }
   return image;
 }
 
 }  // namespace
 
-double distance_from_direct_sum(batten::NufftPlan<float>& plan, const Spokes& spokes) {
-  const SparseImage image = make_sparse_image(plan.modes());
+double distance_from_direct_sum(batten::Sense<float>& sense, const Spokes& spokes,
+                                const Vector& maps) {
+  const SparseImage image = make_sparse_image(sense.shape(), maps);
+  const Samples all = sense.forward(batten::view(image.dense, sense.shape()));
   Vector samples(spokes.x.size());
-  plan.type2(batten::view(image.dense, plan.modes()), samples);
+  batten::copy(all.executor(), all.view().select(0, 0), samples);
 
   Vector got;
   reference::PointLists points(3);

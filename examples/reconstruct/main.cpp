@@ -1,11 +1,10 @@
-// Reconstructs a 3-D phantom from radial samples of k-space, as in MRI. The plan is made here, and
-// solver.cpp iterates with it.
+// Reconstructs a 3-D phantom from radial samples of k-space in several coils, as in MRI. The
+// operator is made here, and solver.hpp iterates with it.
 #include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <cstdlib>
 #include <exception>
-#include <functional>
 #include <iomanip>
 #include <iostream>
 #include <string>
@@ -30,62 +29,85 @@ double relative_error(const Vector& image, const Vector& truth) {
   return std::sqrt(error / total);
 }
 
-/// Prints the residuals of the first step and of every fifth, and notes whether any step's rose.
-struct Progress {
-  double residual = 1;
-  bool rose = false;
+Solution solve(const batten::Executor& executor, batten::Sense<float>& sense,
+               const Samples& samples, int steps) {
+#if BATTEN_HAS_CUDA
+  if (executor.is_cuda()) return solve_on_gpu(executor, sense, samples, steps);
+#endif
+  return solve_on_cpu(executor, sense, samples, steps);
+}
 
-  void operator()(int step, double next) {
-    if (step == 1 || step % 5 == 0) {
-      heading("Step " + std::to_string(step)) << "residual " << next << '\n' << std::flush;
-    }
-    rose = rose || !(next <= residual);
-    residual = next;
+/// Prints the residuals of the first step and of every fifth. False if any step's did not fall.
+bool report_residuals(const std::vector<double>& residuals) {
+  bool fell = true;
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
+    if (i == 0 || i % 5 == 4)
+      heading("Step " + std::to_string(i + 1)) << "residual " << residuals[i] << '\n';
+    fell = fell && residuals[i] < (i == 0 ? 1 : residuals[i - 1]);
   }
-};
+  if (!fell) heading("FAILED") << "the residual rose\n";
+  return fell;
+}
 
-/// False if the plan misses its promise.
-bool report_check(batten::NufftPlan<float>& plan, const Spokes& spokes) {
-  const double distance = distance_from_direct_sum(plan, spokes);
-  const bool passed = distance <= 2 * plan.eps();
-  heading("Check") << (passed ? "passed: " : "FAILED: ") << "type 2 is " << distance
-                   << " from the direct sum in relative l2, for an eps of " << plan.eps() << '\n';
+/// Sets the steps' time beside that of as many calls of the normal operator alone.
+void report_time(const batten::Executor& executor, batten::Sense<float>& sense,
+                 const Solution& solution) {
+  const auto input = batten::upload(executor, batten::view(solution.image, sense.shape()));
+  auto output = sense.normal(input);
+  executor.synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  for (std::size_t step = 0; step < solution.residuals.size(); ++step) sense.normal(input, output);
+  executor.synchronize();
+  const decltype(solution.time) alone = std::chrono::steady_clock::now() - start;
+  heading("Time") << solution.time.count() << " ms for " << solution.residuals.size()
+                  << " steps, which is " << solution.time / alone
+                  << " times that of their normal operator\n";
+}
+
+/// False if the operator misses its promise.
+bool report_check(batten::Sense<float>& sense, const Spokes& spokes, const Vector& maps) {
+  const double distance = distance_from_direct_sum(sense, spokes, maps);
+  const bool passed = distance <= 2 * sense.eps();
+  heading("Check") << (passed ? "passed: " : "FAILED: ") << "forward is " << distance
+                   << " from the direct sum in relative l2, for an eps of " << sense.eps() << '\n';
   return passed;
 }
 
 /// False if the residual ever rose, or the check failed.
 bool run(const Settings& settings) {
   const batten::Executor executor = settings.cpu ? batten::cpu() : batten::best_executor();
-  const int size = settings.size.value_or(executor.is_cuda() ? 128 : 48);
+  const int size = settings.size.value_or(executor.is_cuda() ? 128 : 32);
   const batten::Shape shape{size, size, size};
   heading("Executor") << executor.name() << '\n';
 
   const Vector head = make_head(size);
+  const Vector maps = make_maps(size, settings.coils);
   const Spokes spokes = make_spokes(size);
-  heading("Problem") << size << "^3 voxels from " << spokes.x.size() << " samples\n" << std::flush;
+  heading("Problem") << size << "^3 voxels from " << spokes.x.size() << " samples in each of "
+                     << settings.coils << " coils\n"
+                     << std::flush;
 
-  // The voxels are the plan's modes, so type 2 takes an image to its samples.
-  batten::NufftPlan<float> plan(executor, shape, {.eps = 1e-4});
-  plan.set_points(spokes.x, spokes.y, spokes.z);
-  Vector samples(spokes.x.size());
-  plan.type2(batten::view(head, shape), samples);
+  const batten::CoordinateArrays points{spokes.x, spokes.y, spokes.z};
+  const auto weights = batten::density<float>(executor, points, shape);
+  batten::Sense<float> sense(executor, points, shape,
+                             {.maps = batten::view(maps, {settings.coils, size, size, size}),
+                              .weights = weights,
+                              .eps = 1e-5,
+                              .toeplitz = true});
+  const Samples samples = sense.forward(batten::view(head, shape));
+  const Solution solution = solve(executor, sense, samples, settings.iterations);
 
-  Progress progress;
-  std::cout << std::scientific << std::setprecision(2);
-  const auto start = std::chrono::steady_clock::now();
-  const Vector image =
-      solve(plan, shape, samples, spokes.weights, settings.iterations, std::ref(progress));
-  const auto time = std::chrono::steady_clock::now() - start;
-  if (progress.rose) heading("FAILED") << "the residual rose\n";
-  heading("Error") << relative_error(image, head) << " against the phantom, in relative l2\n";
-  heading("Time") << std::chrono::round<std::chrono::milliseconds>(time).count()
-                  << " ms for all steps, each a type 1, a type 2 and sums on the host\n";
-  const bool passed = report_check(plan, spokes);
+  std::cout << std::setprecision(3);
+  const bool fell = report_residuals(solution.residuals);
+  heading("Error") << relative_error(solution.image, head)
+                   << " against the phantom, in relative l2\n";
+  report_time(executor, sense, solution);
+  const bool passed = report_check(sense, spokes, maps);
 
-  demo::write_png(settings.picture, draw_slices(head, image, size));
+  demo::write_png(settings.picture, draw_slices(head, solution.image, size));
   heading("Picture") << std::filesystem::absolute(settings.picture).string()
                      << " (the phantom above, the result below)\n";
-  return passed && !progress.rose;
+  return passed && fell;
 }
 
 }  // namespace

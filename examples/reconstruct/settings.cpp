@@ -35,6 +35,8 @@ Settings parse_settings(std::span<const std::string_view> words) {
     };
     if (option == "--size") {
       settings.size = parse_number(option, value(), 8, 256);
+    } else if (option == "--coils") {
+      settings.coils = parse_number(option, value(), 1, 32);
     } else if (option == "--iterations") {
       settings.iterations = parse_number(option, value(), 1, 1000);
     } else if (option == "--cpu") {
@@ -53,11 +55,12 @@ Settings parse_settings(std::span<const std::string_view> words) {
 std::string_view usage() {
   return R"(Usage: batten_reconstruct [options]
 
-Samples a 3-D phantom on radial spokes in k-space, reconstructs it by conjugate gradients, and
-draws three slices of the phantom above those of the result. Exits with 1 if the residual rises,
-or if the transform is farther from the direct sum than batten promises.
+Samples a 3-D phantom on radial spokes in k-space with several coils, reconstructs it by CG-SENSE,
+and draws three slices of the phantom above those of the result. Exits with 1 if the residual
+rises, or if the transform is farther from the direct sum than batten promises.
 
-  --size N           Voxels a side, 8 to 256. Default: 128 on a GPU and 48 on a CPU.
+  --size N           Voxels a side, 8 to 256. Default: 128 on a GPU and 32 on a CPU.
+  --coils C          The coils round the head, 1 to 32. Default: 8.
   --iterations K     The most steps to take, 1 to 1000. Default: 20.
   --cpu              Use the CPU even if there is a GPU.
   --picture OUT.png  Where the picture goes. Default: reconstruct.png.

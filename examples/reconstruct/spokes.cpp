@@ -12,19 +12,17 @@ Spokes make_spokes(int size) {
   constexpr double kMean2 = 0.682327803828019;
   constexpr double kPi = std::numbers::pi;
 
-  // These are 64% of the spokes that Nyquist asks for, each sampled twice as finely as it asks.
+  // These are 32% of the spokes that Nyquist asks for, each sampled twice as finely as it asks.
   Spokes spokes;
-  for (int spoke = 0; spoke < size * size; ++spoke) {
+  for (int spoke = 0; spoke < size * size / 2; ++spoke) {
     const double height = std::fmod(spoke * kMean1, 1.0);
     const double width = std::sqrt(1 - height * height);
     const double azimuth = 2 * kPi * std::fmod(spoke * kMean2, 1.0);
     for (int sample = -size; sample < size; ++sample) {
-      // The half step keeps every sample off the centre, where its weight would be 0.
-      const double radius = kPi * (sample + 0.5) / size;
+      const double radius = kPi * sample / size;
       spokes.x.push_back(static_cast<float>(radius * width * std::cos(azimuth)));
       spokes.y.push_back(static_cast<float>(radius * width * std::sin(azimuth)));
       spokes.z.push_back(static_cast<float>(radius * height));
-      spokes.weights.push_back(static_cast<float>(radius * radius));
     }
   }
   return spokes;

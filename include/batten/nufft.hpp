@@ -10,6 +10,8 @@
 #pragma once
 
 #include <batten/core.hpp>
+#include <batten/nufft/gridding.hpp>
 #include <batten/nufft/options.hpp>
 #include <batten/nufft/plan.hpp>
+#include <batten/nufft/sense.hpp>
 #include <batten/nufft/transforms.hpp>

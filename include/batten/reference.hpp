@@ -22,6 +22,7 @@
 #include <batten/reference/gaussian.hpp>
 #include <batten/reference/grid.hpp>
 #include <batten/reference/griddata.hpp>
+#include <batten/reference/gridding.hpp>
 #include <batten/reference/neighbors.hpp>
 #include <batten/reference/nufft.hpp>
 #include <batten/reference/physical.hpp>
@@ -29,5 +30,6 @@
 #include <batten/reference/regular_grid.hpp>
 #include <batten/reference/rescale.hpp>
 #include <batten/reference/resize.hpp>
+#include <batten/reference/sense.hpp>
 #include <batten/reference/warp.hpp>
 #include <batten/reference/zoom.hpp>

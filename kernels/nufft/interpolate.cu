@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include "kernels/core/for_each.cuh"
@@ -20,21 +21,26 @@ int tile_cells(const GridLayout& layout) {
 template <class Real, int Rank, int Width>
 void interpolate_tiles(const Executor& executor, const InterpolationJob<Real>& job) {
   const int cells = tile_cells(job.gridding.layout);
-  const bool fits = cells * int{sizeof(Complex<Real>)} + kOtherBytes <=
-                    device_limits(executor.device()).shared_bytes;
+  const int bytes = cells * int{sizeof(Complex<Real>)};
+  const int limit = device_limits(executor.device()).shared_bytes;
+  const int room = limit / tuned::kBlocks - kReservedBytes - kOtherBytes;
+  const int most = Rank == 3 ? 1 : std::clamp(room / bytes, 1, tuned::kMostVectors);
+  const int groups = ceil_div(job.vectors, most);
+  const int vectors = ceil_div(job.vectors, groups);
+  const bool fits = bytes + kOtherBytes <= limit;
   SharedLayout memory;
-  const InterpolationShared<Real> shared{memory.add<int>(InterpolationShared<Real>::kBanks),
-                                         memory.add<std::uint16_t>(tuned::kChunk),
-                                         memory.add<Complex<Real>>(fits ? cells : 0)};
+  const InterpolationShared<Real> shared{
+      memory.add<int>(InterpolationShared<Real>::kBanks), memory.add<std::uint16_t>(tuned::kChunk),
+      memory.add<Complex<Real>>(fits ? vectors * cells : 0), cells, vectors};
   launch(executor, interpolation_kernel<Real, Rank, Width>,
-         {Index{job.chunks.count} * job.vectors, tuned::kThreads, memory.bytes()}, job, shared);
+         {Index{job.chunks.count} * groups, tuned::kThreads, memory.bytes()}, job, shared);
 }
 
 }  // namespace
 
 PerSlot<int> choose_tile(const Executor& executor, GridLayout layout, int cell_bytes) {
   if (layout.rank == 1) return {};
-  if (layout.rank == 2) return {cell_bytes == 8 ? 3 : 2, 0, 1};
+  if (layout.rank == 2) return {2, 0, 1};
   constexpr std::array<PerSlot<int>, 5> kLargestFirst = {
       {{2, 1, 1}, {1, 1, 1}, {1, 0, 1}, {1, 0, 0}, {0, 0, 0}}};
   const int limit = device_limits(executor.device()).shared_bytes;

@@ -1,6 +1,8 @@
 // Interpolation. A block copies a tile and its halo into shared memory, and each thread takes
 // points of the tile. A tile with few points, or too large a halo, is read where it lies, to the
 // same bits. A 1-D point has too few taps to repay a tile, and is always read so.
+//
+// A block holds the tiles of as many vectors as fit, and they share each point's weights.
 #pragma once
 
 #include <algorithm>
@@ -21,7 +23,9 @@ struct InterpolationShared {
 
   SharedArray<int> bank_counts;
   SharedArray<std::uint16_t> order;
-  SharedArray<Complex<Real>> tile;  ///< Empty if it does not fit.
+  SharedArray<Complex<Real>> tiles;  ///< Empty if one does not fit.
+  int tile_cells;
+  int vectors;  ///< That a block takes.
 };
 
 template <class Real, int Rank, int Width>
@@ -39,7 +43,8 @@ class ChunkInterpolator {
         shared_(shared),
         layout_(job.gridding.layout),
         grid_(job.grids + vector * layout_.cell_count()),
-        values_(job.values + Index{vector} * job.points) {
+        values_(job.values + Index{vector} * job.points),
+        vectors_(Rank == 3 ? 1 : std::min(shared.vectors, job.vectors - vector)) {
     const int tile = job.chunks.owners[chunk];
     const int key = tile * layout_.bins_per_tile();
     const int low = job.gridding.starts[key];
@@ -54,55 +59,56 @@ class ChunkInterpolator {
   }
 
   BATTEN_DEVICE void run() const {
-    const int cells = shared_.tile.count;
-    if (cells == 0 || count_ * kTaps * tuning::interpolation::kCellsPerGlobalTap < cells) {
-      for (int i = thread_index(); i < count_; i += kThreads)
-        values_[samples_[i].index] = from_grid(samples_[i]);
+    if (shared_.tiles.count == 0 ||
+        count_ * kTaps * tuning::interpolation::kCellsPerGlobalTap < shared_.tile_cells) {
+      for (int i = thread_index(); i < count_; i += kThreads) from_grids(samples_[i]);
       return;
     }
     if constexpr (kOrdersPoints) order_by_bank();
-    load_tile();
+    BATTEN_NO_UNROLL
+    for (int v = 0; v < vectors_; ++v) load_tile(v);
     sync_block();
-    for (int i = thread_index(); i < count_; i += kThreads) {
-      const Sample<Real> sample = samples_[kOrdersPoints ? shared_.order[i] : i];
-      values_[sample.index] = from_tile(sample);
-    }
+    for (int i = thread_index(); i < count_; i += kThreads)
+      from_tiles(samples_[kOrdersPoints ? shared_.order[i] : i]);
   }
 
  private:
-  /// row_at(plane, row) gives a function from a column's tap to its cell.
+  /// Writes a point's value in each vector. row_at(vector, plane, row) gives a function from a
+  /// column's tap to its cell.
   template <int RowsAtOnce, class RowAt>
-  [[nodiscard]] BATTEN_DEVICE Complex<Real> weighted_sum(const Sample<Real>& sample,
-                                                         RowAt row_at) const {
+  BATTEN_DEVICE void write_sums(const Sample<Real>& sample, RowAt row_at) const {
     const auto planes = Shape::template weights<0>(job_.gridding.kernel, sample);
     const auto rows = Shape::template weights<1>(job_.gridding.kernel, sample);
     const auto columns = Shape::template weights<2>(job_.gridding.kernel, sample);
-    Complex<Real> sum{};
-    BATTEN_UNROLL_BY(kTaps <= 64 && RowsAtOnce > 1 ? Width : 1)
-    for (int p = 0; p < Shape::kPlaneTaps; ++p) {
-      Complex<Real> plane{};
-      BATTEN_UNROLL_BY(RowsAtOnce)
-      for (int r = 0; r < Shape::kRowTaps; ++r) {
-        const auto cell_at = row_at(p, r);
-        Complex<Real> row{};
-        BATTEN_UNROLL
-        for (int c = 0; c < Width; ++c) row.add(columns[c], cell_at(c));
-        plane.add(rows[r], row);
+    BATTEN_NO_UNROLL
+    for (int v = 0; v < vectors_; ++v) {
+      Complex<Real> sum{};
+      BATTEN_UNROLL_BY(kTaps <= 64 && RowsAtOnce > 1 ? Width : 1)
+      for (int p = 0; p < Shape::kPlaneTaps; ++p) {
+        Complex<Real> plane{};
+        BATTEN_UNROLL_BY(RowsAtOnce)
+        for (int r = 0; r < Shape::kRowTaps; ++r) {
+          const auto cell_at = row_at(v, p, r);
+          Complex<Real> row{};
+          BATTEN_UNROLL
+          for (int c = 0; c < Width; ++c) row.add(columns[c], cell_at(c));
+          plane.add(rows[r], row);
+        }
+        sum.add(planes[p], plane);
       }
-      sum.add(planes[p], plane);
+      values_[Index{v} * job_.points + sample.index] = sum;
     }
-    return sum;
   }
 
   [[nodiscard]] BATTEN_DEVICE int first_tap(const Sample<Real>& sample) const {
     return sample.cell(0) * plane_pitch_ + sample.cell(1) * row_pitch_ + sample.cell(2);
   }
 
-  [[nodiscard]] BATTEN_DEVICE Complex<Real> from_tile(const Sample<Real>& sample) const {
+  BATTEN_DEVICE void from_tiles(const Sample<Real> sample) const {
     const int first = first_tap(sample);
-    return weighted_sum<Width>(sample, [&](int p, int r) {
-      return [&, row = first + p * plane_pitch_ + r * row_pitch_](int c) {
-        return shared_.tile[row + c];
+    write_sums<Width>(sample, [&](int v, int p, int r) {
+      return [&, row = v * shared_.tile_cells + first + p * plane_pitch_ + r * row_pitch_](int c) {
+        return shared_.tiles[row + c];
       };
     });
   }
@@ -111,28 +117,30 @@ class ChunkInterpolator {
     return wrapped(origin_[slot] + within, layout_.cells[slot]);
   }
 
-  [[nodiscard]] BATTEN_DEVICE Complex<Real> from_grid(const Sample<Real> sample) const {
+  BATTEN_DEVICE void from_grids(const Sample<Real> sample) const {
     std::array<int, Width> columns;
     columns[0] = origin_[2] + sample.cell(2);
     BATTEN_UNROLL
     for (int c = 1; c < Width; ++c)
       columns[c] = columns[c - 1] + 1 < layout_.cells[2] ? columns[c - 1] + 1 : 0;
-    return weighted_sum<1>(sample, [&](int p, int r) {
+    write_sums<1>(sample, [&](int v, int p, int r) {
       const Index row =
+          v * layout_.cell_count() +
           layout_.offset(cell_along(0, sample.cell(0) + p), cell_along(1, sample.cell(1) + r), 0);
       return [&, row](int c) { return grid_[row + columns[c]]; };
     });
   }
 
   /// A thread takes one cell of every plane, with several loads in flight.
-  BATTEN_DEVICE void load_tile() const {
+  BATTEN_DEVICE void load_tile(int vector) const {
     constexpr int kAtOnce = 8;
     const int planes = layout_.tile_reach(0);
     const int sharers = std::max(1, kThreads / plane_pitch_);
     for (int i = thread_index(); i < plane_pitch_ * sharers; i += kThreads) {
       const int within = i % plane_pitch_;
+      const int start = vector * shared_.tile_cells + within;
       const Complex<Real>* const line =
-          grid_ +
+          grid_ + vector * layout_.cell_count() +
           layout_.offset(0, cell_along(1, within / row_pitch_), cell_along(2, within % row_pitch_));
       for (int first = i / plane_pitch_ * kAtOnce; first < planes; first += sharers * kAtOnce) {
         std::array<Complex<Real>, kAtOnce> cells;
@@ -144,7 +152,7 @@ class ChunkInterpolator {
         }
         BATTEN_UNROLL
         for (int k = 0; k < kAtOnce; ++k) {
-          if (first + k < planes) shared_.tile[(first + k) * plane_pitch_ + within] = cells[k];
+          if (first + k < planes) shared_.tiles[start + (first + k) * plane_pitch_] = cells[k];
         }
       }
     }
@@ -185,6 +193,7 @@ class ChunkInterpolator {
   const GridLayout& layout_;
   const Complex<Real>* grid_;
   Complex<Real>* values_;
+  int vectors_;
   const Sample<Real>* samples_;
   int count_;
   PerSlot<int> origin_;
@@ -194,11 +203,12 @@ class ChunkInterpolator {
 
 template <class Real, int Rank, int Width>
 BATTEN_KERNEL(tuning::interpolation::kThreads,
-              (sizeof(Real) * Width <= 32 ? tuning::interpolation::kBlocks : 1))
+              tuning::interpolation::least_blocks(Rank, sizeof(Real) * Width))
 interpolation_kernel(const InterpolationJob<Real> job, const InterpolationShared<Real> shared) {
   const auto block = static_cast<int>(block_index());
-  const int vector = block / job.chunks.count;
-  ChunkInterpolator<Real, Rank, Width>(job, shared, vector, block - vector * job.chunks.count)
+  const int group = block / job.chunks.count;
+  ChunkInterpolator<Real, Rank, Width>(job, shared, group * shared.vectors,
+                                       block - group * job.chunks.count)
       .run();
 }
 

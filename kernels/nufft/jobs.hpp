@@ -124,21 +124,25 @@ struct CountChunks {
 };
 
 /// Where spreading writes. A segment's first part goes to the grid, and the others to their own
-/// copies of its cells.
+/// copies of its cells. The vectors' grids follow each other, and so do their partial sums.
 template <class Real>
 struct SpreadTarget {
   Segments segments;
   const int* order;  ///< In which the segments start.
   Shares extra_parts;
   Complex<Real>* partial_sums;
-  Complex<Real>* grid;
+  Complex<Real>* grids;
+
+  [[nodiscard]] BATTEN_INLINE Index partial_cells() const {
+    return Index{extra_parts.count} * segments.cell_count();
+  }
 };
 
 template <class Real>
 struct SpreadJob {
   Gridding<Real> gridding;
   SpreadTarget<Real> target;
-  const Complex<Real>* strengths;
+  Strengths<Real> strengths;
 };
 
 template <class Real>

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 #include "kernels/core/for_each.cuh"
 #include "kernels/nufft/launchers.hpp"
@@ -12,6 +14,24 @@ Index small_grid_cells(const Executor& executor) {
   return Index{device_limits(executor.device()).multiprocessors} * tuning::kSmallGridCells;
 }
 
+/// Spreads as many whole groups of vectors as there are from `first` on, and returns the next.
+template <class Real, int Rank, int Width, int Vectors>
+int spread_groups(const Executor& executor, const SpreadJob<Real>& job, int first) {
+  const int groups = (job.strengths.vectors - first) / Vectors;
+  if (groups == 0) return first;
+  const Index tasks = Index{job.target.extra_parts.count} + job.target.segments.count();
+  launch(executor, spread_kernel<Real, Rank, Width, Vectors>,
+         {tasks * groups, kWarpSize, SpreadShape<Real, Rank, Width, Vectors>::shared().bytes}, job,
+         first, Divisor(groups));
+  return first + groups * Vectors;
+}
+
+/// How many vectors a warp takes together.
+template <class Real, int Rank, int Width>
+constexpr int kSharingVectors = std::bit_floor(static_cast<unsigned>(
+    std::clamp(tuning::spread::kSumRegisters / SpreadShape<Real, Rank, Width, 1>::kSumRegisters, 1,
+               tuning::spread::kMostVectors)));
+
 }  // namespace
 
 // Small grids all cost the same, so the finest wins, which spreads the points over the most warps.
@@ -23,8 +43,15 @@ bool prefers_pruned_fft(const Executor& executor, const GridLayout& layout) {
   return layout.rank == 3 && layout.cell_count() > small_grid_cells(executor);
 }
 
-int vectors_at_once(const Executor& executor, const GridLayout& layout) {
-  return layout.cell_count() <= small_grid_cells(executor) ? tuning::kSmallGridVectors : 1;
+int vectors_at_once(const Executor& executor, const GridLayout& layout, int cell_bytes,
+                    std::optional<Index> batch) {
+  if (!batch)
+    return layout.cell_count() <= small_grid_cells(executor) ? tuning::kSmallGridVectors : 1;
+  const Index bytes = std::min<Index>(
+      tuning::kGroupBytes, device_limits(executor.device()).memory_bytes / tuning::kGroupsInMemory);
+  const Index fitting =
+      std::clamp<Index>(bytes / cell_bytes / layout.cell_count(), 1, tuning::kMostGroupVectors);
+  return static_cast<int>(std::min<Index>(*batch, std::bit_floor(static_cast<unsigned>(fitting))));
 }
 
 Segments choose_segments(const Executor& executor, const GridLayout& layout, Index points,
@@ -48,13 +75,14 @@ template <class Real>
 void run(const Executor& executor, const SpreadJob<Real>& job) {
   const SpreadTarget<Real>& target = job.target;
   visit_footprint<Real>(job.gridding.layout, [&]<int Rank, int Width>() {
-    const Launch shape{Index{target.extra_parts.count} + target.segments.count(), kWarpSize,
-                       SpreadShape<Real, Rank, Width>::shared().bytes};
-    launch(executor, spread_kernel<Real, Rank, Width>, shape, job);
+    constexpr int kVectors = kSharingVectors<Real, Rank, Width>;
+    const int rest = spread_groups<Real, Rank, Width, kVectors>(executor, job, 0);
+    spread_groups<Real, Rank, Width, 1>(executor, job, rest);
   });
-  const Index cells = target.segments.cell_count();
-  if (target.extra_parts.count > 0)
-    for_each(executor, target.extra_parts.count * cells, AddParts<Real>{target, Divisor(cells)});
+  if (target.extra_parts.count == 0) return;
+  for_each(executor, job.strengths.vectors * target.partial_cells(),
+           AddParts<Real>{target, Divisor(target.segments.cell_count()),
+                          Divisor(target.extra_parts.count)});
 }
 
 template void run(const Executor&, const SpreadJob<float>&);

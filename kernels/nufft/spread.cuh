@@ -3,11 +3,14 @@
 //
 // The warp works on 32 points at a time. First each lane evaluates the kernel for one point, into
 // shared memory. Then all lanes take the points in turn, each for its own few columns.
+// As many vectors of a batch as fit in the registers share that work, and get the bits that each
+// would get alone.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <type_traits>
 
 #include <batten/core/detail/indexer.hpp>
@@ -22,7 +25,7 @@ struct alignas(std::min<std::size_t>(16, std::bit_ceil(sizeof(T) * N))) Packed {
   std::array<T, N> items;
 };
 
-template <class Real, int Rank, int Width>
+template <class Real, int Rank, int Width, int Vectors>
 struct SpreadShape : Footprint<Real, Rank, Width> {
   using Base = Footprint<Real, Rank, Width>;
 
@@ -35,15 +38,19 @@ struct SpreadShape : Footprint<Real, Rank, Width> {
   static constexpr int kSources =
       kSourceColumns * (1 + ceil_div(Base::kRowTaps - 1, Base::kBinRows));
 
-  static constexpr int kRegisters = (2 * kPlanes * kOwnColumns + Width) * int{sizeof(Real)} / 4 +
-                                    tuning::spread::kWorkingRegisters;
+  /// Those for one vector's sums.
+  static constexpr int kSumRegisters = kPlanes * kOwnColumns * int{sizeof(Complex<Real>)} / 4;
+  static constexpr int kRegisters =
+      Vectors * kSumRegisters + Width * int{sizeof(Real)} / 4 + tuning::spread::kWorkingRegisters;
   static constexpr int kWarpsPerMultiprocessor =
       std::clamp(65536 / kWarpSize / kRegisters / 4 * 4, 8, 32);
+
+  using PerVector = Packed<Complex<Real>, Vectors>;
 
   /// A point's weights, with zeros in the rows and columns that it misses.
   struct BoxWeights {
     Packed<Real, Base::kPlaneTaps> planes;
-    Packed<Complex<Real>, Base::kBinRows> rows;  ///< Times the strength.
+    Packed<PerVector, Base::kBinRows> rows;  ///< Times the strengths.
     Packed<Packed<Real, kOwnColumns>, kLanesPerRow> columns;
   };
 
@@ -52,7 +59,7 @@ struct SpreadShape : Footprint<Real, Rank, Width> {
   struct LineWeights {
     static constexpr int kLanes = 1 + ceil_div(Width - 1, kOwnColumns);
 
-    Complex<Real> strength;
+    PerVector strengths;
     int first_lane;
     Packed<Packed<Real, kOwnColumns>, kLanes + 1> columns;
   };
@@ -80,10 +87,12 @@ struct SpreadShape : Footprint<Real, Rank, Width> {
   }
 };
 
-template <class Real, int Rank, int Width>
+template <class Real, int Rank, int Width, int Vectors>
 class Spreader {
-  using Shape = SpreadShape<Real, Rank, Width>;
-  using Plane = Packed<Complex<Real>, Shape::kOwnColumns>;
+  using Shape = SpreadShape<Real, Rank, Width, Vectors>;
+  using Columns = Packed<Complex<Real>, Shape::kOwnColumns>;
+  using Plane = std::array<Columns, Vectors>;
+  using PerVector = typename Shape::PerVector;
   using LineWeights = typename Shape::LineWeights;
   using BoxWeights = typename Shape::BoxWeights;
   using Sums = std::array<Plane, Shape::kPlanes>;
@@ -97,37 +106,43 @@ class Spreader {
   };
 
   BATTEN_DEVICE Spreader(const SpreadJob<Real>& job, const typename Shape::Shared& shared,
-                         Aside& aside)
-      : job_(job), shared_(shared), waiting_(shared.waiting, shared.waiting.count), aside_(aside) {}
+                         int first_vector, Aside& aside)
+      : job_(job),
+        shared_(shared),
+        first_vector_(first_vector),
+        waiting_(shared.waiting, shared.waiting.count),
+        aside_(aside) {}
 
-  /// The blocks take the extra parts, and then the first part of each segment.
-  BATTEN_DEVICE void run(int block) {
+  /// The tasks are the extra parts, and then the first part of each segment.
+  BATTEN_DEVICE void run(int task) {
     const SpreadTarget<Real>& target = job_.target;
     const Shares& extras = target.extra_parts;
-    const bool is_extra = block < extras.count;
-    const int segment = is_extra ? extras.owners[block] : target.order[block - extras.count];
-    const int part = is_extra ? block - extras.first_of(segment) + 1 : 0;
+    const bool is_extra = task < extras.count;
+    const int segment = is_extra ? extras.owners[task] : target.order[task - extras.count];
+    const int part = is_extra ? task - extras.first_of(segment) + 1 : 0;
     const int parts = extras.count_of(segment) + 1;
 
     const GridLayout& layout = target.segments.layout;
     const PerSlot<int> first = target.segments.first_bin(segment);
     Complex<Real>* output = target.partial_sums;
     Index plane_stride = Shape::kBinRows * Shape::kBinColumns;
+    const Index vector_stride = is_extra ? target.partial_cells() : layout.cell_count();
     if (is_extra) {
-      output += Index{block} * target.segments.cell_count() + lane_index() * Shape::kOwnColumns;
+      output += Index{task} * target.segments.cell_count() + lane_index() * Shape::kOwnColumns;
     } else {
       plane_stride = layout.offset(1, 0, 0);
-      output = target.grid +
+      output = target.grids +
                layout.offset(first[0] * Shape::kBinPlanes, first[1] * Shape::kBinRows + own_row(),
                              first[2] * Shape::kBinColumns + own_place() * Shape::kOwnColumns);
     }
+    output += first_vector_ * vector_stride;
     constexpr int kLayersBehind = ceil_div(Shape::kPlaneTaps - 1, Shape::kBinPlanes);
     BATTEN_NO_UNROLL
     for (int layer = first[0] - kLayersBehind; layer < target.segments.end_layer(first[0]);
          ++layer) {
       add_layer(list_sources({layer, first[1], first[2]}, part, parts),
                 (first[0] - layer) * Shape::kBinPlanes);
-      if (layer >= first[0]) store(output, plane_stride);
+      if (layer >= first[0]) store(output, plane_stride, vector_stride);
       advance();
     }
   }
@@ -207,10 +222,14 @@ class Spreader {
   BATTEN_DEVICE void add_batch(int number) {
     const bool has_point = number != WarpStack::kNothing;
     Candidate own{{}, {-1, 0, 0}};
-    Complex<Real> strength{};
+    PerVector strengths{};
+    Real weight = 1;
     if (has_point) {
       own = candidate(number);
-      strength = job_.strengths[own.sample.index];
+      weight = job_.strengths.weight(own.sample.index);
+      BATTEN_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        strengths.items[v] = job_.strengths.at(first_vector_ + v, own.sample.index);
     }
     int place = 0;
     int total = 0;
@@ -220,22 +239,27 @@ class Spreader {
       if (own.cell[0] == plane) place = total + bit_count(lanes & ((1U << lane_index()) - 1));
       total += bit_count(lanes);
     }
-    if (has_point) write_weights(own, strength, shared_.visits[place]);
+    if (has_point) {
+      // Not earlier, so that the ballots hide some of the wait for the loads.
+      BATTEN_UNROLL
+      for (Complex<Real>& strength : strengths.items) strength = weight * strength;
+      write_weights(own, strengths, shared_.visits[place]);
+    }
     sync_warp();
     int next = 0;
     BATTEN_UNROLL
     for (int plane = 0; plane < Shape::kBinPlanes; ++plane) {
       const int end = next + bit_count(ballot(own.cell[0] == plane));
-      BATTEN_UNROLL_BY(Rank == 1 ? 4 : 1)
+      BATTEN_UNROLL_BY(Rank == 1 ? 4 : Rank == 2 && Vectors == 1 ? 2 : 1)
       for (; next < end; ++next) add_point(shared_.visits[next], plane);
     }
   }
 
-  BATTEN_DEVICE void write_weights(const Candidate& point, const Complex<Real>& strength,
+  BATTEN_DEVICE void write_weights(const Candidate& point, const PerVector& strengths,
                                    LineWeights& visit) const {
     constexpr int kOwn = Shape::kOwnColumns;
     const int skipped = point.cell[2] & (kOwn - 1);
-    visit = {strength, (point.cell[2] - skipped) / kOwn, {}};
+    visit = {strengths, (point.cell[2] - skipped) / kOwn, {}};
     const auto columns = Shape::template weights<2>(job_.gridding.kernel, point.sample);
     BATTEN_UNROLL
     for (int k = 0; k < Width; ++k)
@@ -245,12 +269,12 @@ class Spreader {
   BATTEN_DEVICE void add_point(const LineWeights& visit, int /*first_plane*/) {
     const auto place = static_cast<unsigned>(lane_index() - visit.first_lane);
     const auto columns = visit.columns.items[std::min(place, unsigned{LineWeights::kLanes})];
-    BATTEN_UNROLL
-    for (int c = 0; c < Shape::kOwnColumns; ++c)
-      sums_[0].items[c].add(columns.items[c], visit.strength);
+    for_each_sum([&](int v, int c) {
+      sums_[0][v].items[c].add(columns.items[c], visit.strengths.items[v]);
+    });
   }
 
-  BATTEN_DEVICE void write_weights(const Candidate& point, const Complex<Real>& strength,
+  BATTEN_DEVICE void write_weights(const Candidate& point, const PerVector& strengths,
                                    BoxWeights& visit) const {
     const KernelTable<Real>& kernel = job_.gridding.kernel;
     visit.planes = {Shape::template weights<0>(kernel, point.sample)};
@@ -268,21 +292,31 @@ class Spreader {
     BATTEN_UNROLL
     for (int k = 0; k < Shape::kRowTaps; ++k) {
       const auto row = static_cast<unsigned>(point.cell[1] + k);
-      if (row < Shape::kBinRows) visit.rows.items[row] = rows[k] * strength;
+      if (row >= Shape::kBinRows) continue;
+      BATTEN_UNROLL
+      for (int v = 0; v < Vectors; ++v)
+        visit.rows.items[row].items[v] = rows[k] * strengths.items[v];
     }
   }
 
   BATTEN_DEVICE void add_point(const BoxWeights& visit, int first_plane) {
-    const Complex<Real> row = visit.rows.items[own_row()];
+    const PerVector row = visit.rows.items[own_row()];
     const auto columns = visit.columns.items[own_place()];
     const auto planes = visit.planes;
-    BATTEN_UNROLL
-    for (int c = 0; c < Shape::kOwnColumns; ++c) {
-      const Complex<Real> value = columns.items[c] * row;
+    for_each_sum([&](int v, int c) {
+      const Complex<Real> value = columns.items[c] * row.items[v];
       BATTEN_UNROLL
       for (int k = 0; k < Shape::kPlaneTaps; ++k)
-        sums_[first_plane + k].items[c].add(planes.items[k], value);
-    }
+        sums_[first_plane + k][v].items[c].add(planes.items[k], value);
+    });
+  }
+
+  /// Calls f(vector, column) for each of a lane's sums in a plane.
+  template <class F>
+  BATTEN_DEVICE static void for_each_sum(F f) {
+    BATTEN_UNROLL
+    for (int i = 0; i < Vectors * Shape::kOwnColumns; ++i)
+      f(i / Shape::kOwnColumns, i % Shape::kOwnColumns);
   }
 
   /// A long sum in float would lose digits, so each run's sums move aside. The loop is rolled,
@@ -303,14 +337,17 @@ class Spreader {
   }
 
   BATTEN_DEVICE static void add(Plane& sum, const Plane& more) {
-    BATTEN_UNROLL
-    for (int c = 0; c < Shape::kOwnColumns; ++c) sum.items[c].add(1, more.items[c]);
+    for_each_sum([&](int v, int c) { sum[v].items[c].add(1, more[v].items[c]); });
   }
 
-  BATTEN_DEVICE void store(Complex<Real>*& output, Index plane_stride) const {
+  BATTEN_DEVICE void store(Complex<Real>*& output, Index plane_stride, Index vector_stride) const {
     BATTEN_UNROLL
-    for (int plane = 0; plane < Shape::kBinPlanes; ++plane)
-      *reinterpret_cast<Plane*>(output + plane * plane_stride) = sums_[plane];
+    for (int v = 0; v < Vectors; ++v) {
+      BATTEN_UNROLL
+      for (int plane = 0; plane < Shape::kBinPlanes; ++plane)
+        *reinterpret_cast<Columns*>(output + v * vector_stride + plane * plane_stride) =
+            sums_[plane][v];
+    }
     output += Shape::kBinPlanes * plane_stride;
   }
 
@@ -324,30 +361,36 @@ class Spreader {
 
   const SpreadJob<Real>& job_;
   const typename Shape::Shared& shared_;
+  int first_vector_;
   WarpStack waiting_;
   Sums sums_{};
   Aside& aside_;
 };
 
-/// A block is one warp, so that none waits for a neighbour with more points.
-template <class Real, int Rank, int Width>
-BATTEN_KERNEL(kWarpSize, (SpreadShape<Real, Rank, Width>::kWarpsPerMultiprocessor))
-spread_kernel(const SpreadJob<Real> job) {
-  using Shape = SpreadShape<Real, Rank, Width>;
-  constexpr auto kShared = Shape::shared();
-  typename Spreader<Real, Rank, Width>::Aside aside;
-  Spreader<Real, Rank, Width>(job, kShared, aside).run(static_cast<int>(block_index()));
+/// A block is one warp, so that none waits for a neighbour with more points. Consecutive
+/// blocks do one task for `groups` groups of vectors, from `first_vector` on.
+template <class Real, int Rank, int Width, int Vectors>
+BATTEN_KERNEL(kWarpSize, (SpreadShape<Real, Rank, Width, Vectors>::kWarpsPerMultiprocessor))
+spread_kernel(const SpreadJob<Real> job, const int first_vector, const Divisor groups) {
+  using Warp = Spreader<Real, Rank, Width, Vectors>;
+  constexpr auto kShared = SpreadShape<Real, Rank, Width, Vectors>::shared();
+  std::uint32_t task = block_index();
+  const auto group = static_cast<int>(groups.divide(task));
+  typename Warp::Aside aside;
+  Warp(job, kShared, first_vector + group * Vectors, aside).run(static_cast<int>(task));
 }
 
 /// Adds a segment's extra parts to the grid, in order and in double. A call takes a cell of an
-/// extra part, and those of each segment's first do the work.
+/// extra part of a vector, and those of each segment's first do the work.
 template <class Real>
 struct AddParts {
   SpreadTarget<Real> target;
   Divisor cells;
+  Divisor parts;
 
-  BATTEN_INLINE void operator()(Index part) const {
-    const auto cell = static_cast<int>(cells.divide(part));
+  BATTEN_INLINE void operator()(Index vector) const {
+    const auto cell = static_cast<int>(cells.divide(vector));
+    Index part = parts.divide(vector);
     const int segment = target.extra_parts.owners[part];
     if (part != target.extra_parts.first_of(segment)) return;
     const GridLayout& layout = target.segments.layout;
@@ -356,13 +399,14 @@ struct AddParts {
     const int plane = (bin[0] << bits[0]) + (cell >> (bits[1] + bits[2]));
     if (plane >= layout.cells[0]) return;
     Complex<Real>& total =
-        target.grid[layout.offset(plane, (bin[1] << bits[1]) + (cell >> bits[2]) % (1 << bits[1]),
-                                  (bin[2] << bits[2]) + cell % (1 << bits[2]))];
+        target.grids[vector * layout.cell_count() +
+                     layout.offset(plane, (bin[1] << bits[1]) + (cell >> bits[2]) % (1 << bits[1]),
+                                   (bin[2] << bits[2]) + cell % (1 << bits[2]))];
     Complex<double> sum = total.template as<double>();
     const Index end = part + target.extra_parts.count_of(segment);
+    const Complex<Real>* const own = target.partial_sums + vector * target.partial_cells() + cell;
     BATTEN_UNROLL_BY(16)
-    for (; part < end; ++part)
-      sum.add(1, target.partial_sums[part * cells.value() + cell].template as<double>());
+    for (; part < end; ++part) sum.add(1, own[part * cells.value()].template as<double>());
     total = sum.as<Real>();
   }
 };

@@ -1,6 +1,6 @@
 import enum
 from collections.abc import Callable, Sequence
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict, TypeVar, overload
 
 import numpy as np
 from typing_extensions import Unpack
@@ -164,6 +164,11 @@ class WeightTable:
     def weights(self) -> KeptArray: ...
 
 class Nufft:
+    @overload
+    def __init__(
+        self, dtype: np.dtype[Any], grid: Sequence[int], eps: float, oversampling: float, /
+    ) -> None: ...
+    @overload
     def __init__(
         self,
         dtype: np.dtype[Any],
@@ -171,6 +176,7 @@ class Nufft:
         eps: float,
         sign: int,
         fft_order: bool,
+        batch: int,
         /,
     ) -> None: ...
     @property
@@ -200,6 +206,44 @@ class Nufft:
         /,
     ) -> None: ...
 
+class SenseMap(enum.Enum):
+    forward = 0
+    adjoint = 1
+    normal = 2
+    unweighted_adjoint = 3
+    weighted_forward = 4
+
+class Sense:
+    @property
+    def eps(self) -> float: ...
+    @property
+    def samples_shape(self) -> tuple[int, ...]: ...
+    def output_shape(self, map: SenseMap, input: View, /) -> tuple[int, ...]: ...
+    def run(self, executor: Executor, input: View, output: View, map: SenseMap, /) -> None: ...
+    def set_maps(self, executor: Executor, maps: View, /) -> None: ...
+    def set_weights(self, executor: Executor, weights: View, /) -> None: ...
+
+def make_sense(
+    executor: Executor,
+    is_double: bool,
+    points: Sequence[View],
+    shape: Sequence[int],
+    maps: View | None,
+    weights: View | None,
+    eps: float,
+    toeplitz: bool,
+    /,
+) -> Sense: ...
+def density(
+    executor: Executor,
+    points: Sequence[View],
+    shape: Sequence[int],
+    rounds: int,
+    oversampling: float,
+    normalize: bool,
+    output: View,
+    /,
+) -> None: ...
 def make_calls_of(call: type[Call], /) -> None: ...
 def executor_for(device: int, stream: int, /) -> Executor: ...
 def set_threads(threads: int, /) -> None: ...

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from batten import _core
 from batten._call import Call
+from batten._nufft_arguments import with_last_axes
 from batten._objects import Named
 from batten._operand import Shape
 from batten._operators import Arrays, Batching, Collector, Operator, Spec, load_framework
 from batten._tracing import framework_of
 from batten.nufft import Plan, _Located, _plan_once
 
-_MOST_AXES = 8
+MOST_AXES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Transform(Operator):
     A plan that is `located` at those already serves every step. Else each step makes its own.
     """
 
-    movable = ("points", "targets")
+    movable: ClassVar[tuple[str, ...]] = ("points", "targets")
     is_complex = True
 
     starts_at_points: bool = True
@@ -73,16 +74,11 @@ class Transform(Operator):
             return call.produce(shape, call.input.dtype, located.compiled.tangent, *arguments)
 
     def batching(self, size: int, data: Spec, with_parameters: bool) -> Batching | None:
-        return None if with_parameters or len(data.shape) >= _MOST_AXES else Batching(self)
+        return None if with_parameters or len(data.shape) >= MOST_AXES else Batching(self)
 
     def batch_of(self, shape: Shape, parameters: Sequence[Spec]) -> Shape:
         """Return the leading axes of data of that shape."""
-        lengths = self._ends(parameters)[0]
-        if shape[-len(lengths) :] != lengths:
-            raise _core.InvalidArgument(
-                f"the data has shape {shape}, but its last axes must have the lengths {lengths}"
-            )
-        return shape[: -len(lengths)]
+        return with_last_axes(shape, self._ends(parameters)[0], ())
 
     def _is_backward(self) -> bool:
         return self.starts_at_points != (self.input_shape is None)
@@ -98,6 +94,13 @@ class Transform(Operator):
         call = Call(data, "data", located.stream)
         located.check_device(call)
         return located, call
+
+
+@dataclass(frozen=True, eq=False)
+class Gridding(Transform):
+    """Spreading or interpolation alone, which has derivatives only in its data."""
+
+    movable = ()
 
 
 def execute(
@@ -118,7 +121,8 @@ def execute(
     located: Any = None if token is None else Named.find(token)
     if located is not None:
         located.is_lent = True
-    operator = Transform(recipe, starts_at_points=starts_at_points, located=located)
+    kind = Gridding if "spreadinterponly" in recipe else Transform
+    operator = kind(recipe, starts_at_points=starts_at_points, located=located)
     data = framework.as_array("data", data)
     shape, dtype = framework.spec_of(data)
     if dtype != recipe["dtype"]:

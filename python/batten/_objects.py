@@ -57,12 +57,17 @@ class Named:
         object.__setattr__(self, "token", os.urandom(12).hex())
         Named._alive[self.token] = self
 
+    def retire_token(self) -> None:
+        """Take a new token after a change, so that graphs from before it cannot find the object."""
+        del Named._alive[self.token]
+        Named.__init__(self)
+
     @staticmethod
     def find(token: str) -> "Named":
         if (found := Named._alive.get(token)) is None:
             raise _core.InvalidArgument(
-                "a traced graph uses a Weights, or a Plan's points, that no longer exists; "
-                "keep it unchanged until the backward pass has run"
+                "a traced graph uses a Weights, a Sense or a Plan's points that has changed "
+                "or no longer exists; keep it unchanged until the backward pass has run"
             )
         return found
 

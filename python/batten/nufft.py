@@ -14,13 +14,15 @@ An axis of N modes holds -(N // 2) to (N - 1) // 2, in that order, or with ``mod
 order. `x` belongs to axis 0. Leading axes of the data are a batch. The data's type, complex64 or
 complex128, sets the precision, and the points may have any real type. `eps` is the relative l2
 error to aim for. PyTorch and JAX can differentiate each transform in its data, points and targets.
+
+With ``spreadinterponly=1``, type 1 only spreads onto a grid of the modes' shape, and type 2 only
+interpolates from it. The kernel is finufft 2.6's for `eps` and `upsampfac`, which defaults to 2.
+
+`Sense` and `density` serve MRI with several coils.
 """
 
-import functools
-import importlib.util
 import math
 import threading
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,9 +32,18 @@ from batten import _core
 from batten._arguments import real_only, real_operand
 from batten._call import Call, is_array
 from batten._executors import CPU
+from batten._nufft_arguments import (
+    complex_type,
+    find_nvidia_packages,
+    refuse_out,
+    rows_of,
+    stream_handle,
+    warn_of_unknown,
+)
 from batten._objects import Named
 from batten._operand import DType, Operand, Shape, restrided
 from batten._scalars import converted, flag, integer, integers, real
+from batten._sense import Sense, density
 from batten._tracing import (
     detached,
     enter,
@@ -44,6 +55,8 @@ from batten._tracing import (
 
 __all__ = [
     "Plan",
+    "Sense",
+    "density",
     "nufft1d1",
     "nufft1d2",
     "nufft1d3",
@@ -54,39 +67,6 @@ __all__ = [
     "nufft3d2",
     "nufft3d3",
 ]
-
-# What tunes finufft and cufinufft, and has no meaning here.
-_TUNING = {
-    "allow_eps_too_small",
-    "chkbnds",
-    "debug",
-    "fftw",
-    "gpu_binsizex",
-    "gpu_binsizey",
-    "gpu_binsizez",
-    "gpu_device_id",
-    "gpu_kerevalmeth",
-    "gpu_maxbatchsize",
-    "gpu_maxsubprobsize",
-    "gpu_method",
-    "gpu_np",
-    "gpu_obinsizex",
-    "gpu_obinsizey",
-    "gpu_obinsizez",
-    "gpu_sort",
-    "maxbatchsize",
-    "nthreads",
-    "showwarn",
-    "spread_debug",
-    "spread_kerevalmeth",
-    "spread_kerformula",
-    "spread_kerpad",
-    "spread_max_sp_size",
-    "spread_nthr_atomic",
-    "spread_sort",
-    "spread_thread",
-    "upsampfac",
-}
 
 
 class _Located(Named):
@@ -138,7 +118,10 @@ class Plan:
             raise _core.InvalidType(f"nufft_type is {nufft_type}, but must be 1, 2 or 3")
         if integer("n_trans", n_trans) < 1:
             raise _core.InvalidArgument(f"n_trans is {n_trans}, but must be 1 or more")
-        _check_options(options)
+        asked = [options.pop(name, 0) for name in ("spreadinterponly", "gpu_spreadinterponly")]
+        only_spreads = nufft_type != 3 and any(flag("spreadinterponly", each) for each in asked)
+        oversampling = options.pop("upsampfac", 0)
+        warn_of_unknown(options)
         sizes = _sizes(n_modes if n_modes_or_dim is None else n_modes_or_dim)
         if nufft_type == 3 and sizes not in ((1,), (2,), (3,)):
             raise _core.InvalidArgument(f"a type-3 plan takes a dimension of 1 to 3, not {sizes}")
@@ -146,7 +129,7 @@ class Plan:
         self.dim = sizes[0] if nufft_type == 3 else len(sizes)
         self.n_modes = None if nufft_type == 3 else sizes
         self.n_trans = n_trans
-        self.dtype = _complex_type(dtype, "dtype")
+        self.dtype = complex_type(dtype, "dtype")
 
         is_positive = (
             nufft_type != 2
@@ -154,28 +137,31 @@ class Plan:
             else converted("isign", isign, lambda sign: bool(sign >= 0), "a number")
         )
         sign = 1 if is_positive == (nufft_type != 2) else -1
-        self._arguments = (
-            self.dtype,
-            self.n_modes,
-            real("eps", eps),
-            sign,
-            flag("modeord", modeord),
-        )
+        is_in_fft_order = flag("modeord", modeord)
+        self._arguments: tuple[Any, ...] = (self.dtype, self.n_modes, real("eps", eps))
+        if only_spreads:
+            oversampling = real("upsampfac", oversampling) or 2.0
+            self._arguments += (oversampling,)
+        else:
+            self._arguments += (sign, is_in_fft_order, int(n_trans))
         self._compiled = _core.Nufft(*self._arguments)
         self._stream_owner = gpu_stream  # Its stream would be destroyed with it.
         self._stream = (
             None
             if gpu_stream is None
-            else converted("gpu_stream", gpu_stream, _stream_handle, "a stream")
+            else converted("gpu_stream", gpu_stream, stream_handle, "a stream")
         )
         self._recipe = {
             "nufft_type": int(nufft_type),
             "n_modes": sizes,
+            "n_trans": int(n_trans),
             "eps": self._compiled.eps,
             "isign": 1 if is_positive else -1,
             "dtype": self.dtype.name,
-            "modeord": self._arguments[-1],
+            "modeord": is_in_fft_order,
         }
+        if only_spreads:
+            self._recipe |= {"spreadinterponly": True, "upsampfac": oversampling}
         self._located: _Located | None = None
         self._traced: tuple[Any, Any] | None = None
         """The points and any targets, a row for each axis, if a framework follows them."""
@@ -239,12 +225,12 @@ class Plan:
         call = Call(arrays[0], "points", self._stream)
         targets = [real_operand(call, "targets", array) for array in arrays[1:]]
         return self._locate(
-            call, _rows_of(real_only("points", call.input)), _rows_of(*targets) if targets else []
+            call, rows_of(real_only("points", call.input)), rows_of(*targets) if targets else []
         )
 
     def _locate(self, call: Call, points: list[Operand], targets: list[Operand]) -> _Located:
         if call.device != CPU:
-            _find_nvidia_packages()
+            find_nvidia_packages()
         with self._lock:
             earlier = self._located
             may_change = (
@@ -277,7 +263,7 @@ class Plan:
         is_unlocated = self._located is None and self._traced is not None
         like = data if out is None else None
         if is_unlocated or framework_for(like, data, self._traced) is not None:
-            _refuse_out(out)
+            refuse_out(out)
             return self._run_traced(adjoint, data, None if takes_any_batch else self.n_trans)
         call = Call(data, "data", self._stream)
         if out is not None and not is_array(out):
@@ -307,22 +293,6 @@ class Plan:
             return call.run(compiled.run, out, shape, self.dtype, (adjoint,))
 
 
-def _rows_of(array: Operand) -> list[Operand]:
-    step = array.strides[0] if math.prod(array.shape) > 0 else 0
-    return [
-        restrided(array, array.shape[1:], array.strides[1:], i * step)
-        for i in range(array.shape[0])
-    ]
-
-
-def _refuse_out(out: Any) -> None:
-    if out is not None:
-        raise _core.InvalidArgument(
-            "out is given, but a call that requires gradients or is traced "
-            "cannot write into an array"
-        )
-
-
 def _with_batch_axis(data: Operand, *, wanted: bool) -> Operand:
     """Add or drop a batch axis of 1, as finufft does to suit `out`."""
     if wanted:
@@ -330,37 +300,10 @@ def _with_batch_axis(data: Operand, *, wanted: bool) -> Operand:
     return restrided(data, data.shape[1:], data.strides[1:])
 
 
-def _check_options(options: dict[str, Any]) -> None:
-    for name, value in options.items():
-        if name in ("spreadinterponly", "gpu_spreadinterponly"):
-            if value:
-                raise NotImplementedError(f"batten has no {name}")
-        elif name not in _TUNING:
-            warnings.warn(f"the option {name} is unknown, and has no effect", stacklevel=3)
-
-
 def _sizes(sizes: Any) -> Shape:
     if sizes is None:
         raise _core.InvalidType("n_modes is missing")
     return integers("n_modes", sizes)
-
-
-def _complex_type(request: Any, name: str) -> DType:
-    dtype: DType = converted(name, request, np.dtype, "complex64 or complex128")
-    if dtype not in (np.complex64, np.complex128):
-        raise _core.InvalidType(f"{name} is {dtype}, but must be complex64 or complex128")
-    return dtype
-
-
-def _stream_handle(stream: Any) -> int:
-    return int(getattr(stream, "ptr", getattr(stream, "cuda_stream", stream)))
-
-
-@functools.cache
-def _find_nvidia_packages() -> None:
-    """Tell the compiled library where pip may have put cuFFT."""
-    package = importlib.util.find_spec("nvidia")
-    _core.set_nvidia_packages(list((package and package.submodule_search_locations) or ()))
 
 
 def _once(
@@ -376,7 +319,7 @@ def _once(
     data = options.pop("data", data)  # cufinufft's name.
     rank = len(coordinates) // (2 if kind == 3 else 1)
     if framework_for(data if out is None else None, data, *coordinates.values()) is not None:
-        _refuse_out(out)
+        refuse_out(out)
         axes = list(coordinates.values())
         settings = {"modes": modes, "eps": eps, "isign": isign, "options": options}
         return enter(
@@ -406,13 +349,15 @@ def _plan_once(
     options: dict[str, Any],
 ) -> Plan:
     """`shape` and `dtype` are the data's."""
-    dtype = _complex_type(dtype, "the data " + ("f" if kind == 2 else "c"))
+    dtype = complex_type(dtype, "the data " + ("f" if kind == 2 else "c"))
     if kind != 1:
         modes = shape[-rank:] if kind == 2 else rank
     sizes = _sizes(modes)
     if kind == 1 and np.ndim(modes) == 0:
         sizes *= rank
-    return Plan(kind, sizes, 1, eps, isign, dtype, **options)
+    vectors = math.prod(shape[: -rank if kind == 2 else -1])
+    is_known = isinstance(vectors, int)  # torch.compile may have a symbol for it.
+    return Plan(kind, sizes, max(1, vectors) if is_known else 1, eps, isign, dtype, **options)
 
 
 def nufft1d1(

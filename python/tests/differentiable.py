@@ -154,6 +154,9 @@ TRANSFORMS = {
     "type 2": Case(
         lambda f, x: nufft.nufft1d2(x, f, modeord=1, **EPS), complex_noise(5), angles(4, 1)
     ),
+    "spreading alone": Case(
+        lambda c, x: nufft.nufft1d1(x, c, 5, spreadinterponly=1), complex_noise(4), (), angles(4, 1)
+    ),
     "type 3": Case(
         lambda c, x, s: nufft.nufft1d3(x, c, s, isign=-1, **EPS),
         complex_noise(4),

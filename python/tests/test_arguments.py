@@ -37,6 +37,7 @@ def test_signatures_are_scipys_with_keyword_only_extras(name):
         batten._physical,
         batten._regions,
         batten._regular_grid,
+        batten._sense,
         batten._spline,
         ndimage,
         batten.image,

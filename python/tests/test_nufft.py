@@ -67,6 +67,21 @@ def test_a_plan_runs_both_ways_with_finuffts_default_signs(place, kind):
     assert error(place.get(plan.execute_adjoint(place.put(v))), matrix.conj().T @ v) <= 2e-10
 
 
+@pytest.mark.parametrize("upsampfac", [1.25, 2, 3])
+@pytest.mark.parametrize("grid", [(50,), (33, 40), (32, 35, 36)])
+def test_spreadinterponly_is_finuffts(place, grid, upsampfac):
+    finufft = pytest.importorskip("finufft")
+    x = RNG.uniform(-np.pi, np.pi, (len(grid), 60))
+    x[:, 0] = 0  # It is half a kernel from two cells, and only one of them counts.
+    for digits in range(1, 9 if upsampfac < 2 else 14):
+        for kind, data in [(1, noise((2, 60))), (2, noise((2, *grid)))]:
+            name, eps = f"nufft{len(grid)}d{kind}", 10.0**-digits
+            options = {"eps": eps, "spreadinterponly": 1, "upsampfac": upsampfac}
+            options |= {"n_modes": grid} if kind == 1 else {}
+            got = getattr(nufft, name)(*place.put(x), place.put(data), **options)
+            assert error(place.get(got), getattr(finufft, name)(*x, data, **options)) <= eps
+
+
 def test_shapes_and_cufinuffts_names():
     c = noise(50)
     want = nufft.nufft2d1(X, X, c, (6, 6))
@@ -98,7 +113,7 @@ def ready_plan(**options):
         (lambda: nufft.Plan(1, (6,), eps=0), ValueError, "positive"),
         (lambda: nufft.Plan(1, (6,), dtype="f4"), TypeError, "complex64"),
         (lambda: nufft.Plan(3, (6, 6)), ValueError, "dimension"),
-        (lambda: nufft.Plan(1, (6,), spreadinterponly=1), NotImplementedError, "spreadinterponly"),
+        (lambda: nufft.Plan(1, (6,), spreadinterponly=1, upsampfac=1), ValueError, "above 1"),
         (lambda: nufft.Plan(1, (6,)).execute(noise(50)), RuntimeError, "no points"),
         (lambda: nufft.Plan(1, (6, 6)).setpts(X), ValueError, "2 coordinates"),
         (lambda: ready_plan().execute(noise(49)), ValueError, "lengths"),

@@ -30,6 +30,8 @@ CALLS = [
     (image.resize, {"images": np.float32(GRID), "size": 2, "max_size": 9, "reducing_gap": None}),
     (image.preprocess, {"images": np.float32(GRID), "size": 2, "crop": 1, "mean": 0, "scale": 1}),
     (nufft.nufft2d1, {"x": LINE, "y": LINE, "c": LINE + 0j, "n_modes": 4, "eps": 0.1, "isign": 1}),
+    (nufft.Sense, {"points": POINTS.T, "shape": (4, 5), "maps": None, "weights": LINE, "eps": 0.1}),
+    (nufft.density, {"points": POINTS.T, "shape": (4, 5), "rounds": 1, "upsampfac": 2}),
 ]
 
 

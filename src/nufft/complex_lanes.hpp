@@ -57,6 +57,12 @@ struct alignas(64) ComplexLanes {
     scatter(halves.high, first + kHalf * pitch, pitch);
   }
 
+  friend ComplexLanes conj(const ComplexLanes& z) { return {z.re, -z.im}; }
+
+  friend ComplexLanes operator+(const ComplexLanes& a, const ComplexLanes& b) {
+    return {a.re + b.re, a.im + b.im};
+  }
+
   friend ComplexLanes operator*(const ComplexLanes& a, const ComplexLanes& b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }

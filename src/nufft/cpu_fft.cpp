@@ -110,7 +110,7 @@ struct Transform {
   int threads;
   int sign;
   Complex<Real>* grid;
-  Mode* modes;
+  ModeBatch<Real, Mode> modes;  ///< One vector.
   std::span<ComplexLanes<Real>> scratch;
 
   /// ends(group) gives a group's lines on the grid's side, and on the modes' side.
@@ -218,7 +218,8 @@ class AxisPasses {
           Columns<Real>{transform.grid + layout_.offset(0, row, column), layout_.offset(1, 0, 0)},
           ModeColumns<Real, Mode>{{map_, column},
                                   map_,
-                                  transform.modes + Index{map_.place_of(1, k)} * map_.count(2),
+                                  transform.modes,
+                                  Index{map_.place_of(1, k)} * map_.count(2),
                                   layout_.rank == 3 ? map_.corrections[1][std::abs(k)] : 1}};
     });
   }
@@ -290,26 +291,34 @@ template <class Real, class Passes>
 class CpuFft final : public GridFft<Real> {
  public:
   CpuFft(const Executor& executor, const GridLayout& layout, const ModeMap<Real>& map)
-      : passes_(layout, map) {
+      : passes_(layout, map), cells_(layout.cell_count()) {
     Index size = 0;
     for (const Pass<Real>& pass : passes_.passes())
       size = std::max(size, pass.scratch_for(executor.threads()));
     scratch_ = {executor, (size + 1) * Index{kSize}};
   }
 
-  void to_modes(const Executor& executor, int sign, Complex<Real>* grid,
-                Complex<Real>* modes) const override {
-    passes_.run(Transform<Real, Complex<Real>>{executor.threads(), sign, grid, modes, scratch()});
+  void to_modes(const Executor& executor, int sign, Complex<Real>* grids,
+                const ModeOutput<Real>& output) const override {
+    run(executor, sign, grids, output);
   }
 
-  void to_grid(const Executor& executor, int sign, const Complex<Real>* modes,
-               Complex<Real>* grid) const override {
-    passes_.run(
-        Transform<Real, const Complex<Real>>{executor.threads(), sign, grid, modes, scratch()});
+  void to_grids(const Executor& executor, int sign, const ModeInput<Real>& input,
+                Complex<Real>* grids) const override {
+    run(executor, sign, grids, input);
   }
 
  private:
   static constexpr std::size_t kSize = sizeof(ComplexLanes<Real>);
+
+  template <class Mode>
+  void run(const Executor& executor, int sign, Complex<Real>* grids,
+           const ModeBatch<Real, Mode>& modes) const {
+    for (Index i = 0; i < modes.vectors; ++i) {
+      passes_.run(Transform<Real, Mode>{executor.threads(), sign, grids + i * cells_,
+                                        modes.part(i, 1), scratch()});
+    }
+  }
 
   /// A caller's allocator may align less than the lanes need, so the buffer has room to spare.
   [[nodiscard]] std::span<ComplexLanes<Real>> scratch() const {
@@ -320,6 +329,7 @@ class CpuFft final : public GridFft<Real> {
   }
 
   Passes passes_;
+  Index cells_;
   Buffer<std::byte> scratch_;
 };
 

@@ -19,9 +19,9 @@ int bin_reach(const GridLayout& layout, int slot) {
 
 template <class Real>
 Index window_size(const GridLayout& layout) {
-  Index size = bin_reach(layout, 0);
-  visit_footprint<Real>(
-      layout, [&]<int Rank, int Width>() { size *= Window<Real, Rank, Width>::kPlanePitch; });
+  Index size = 0;
+  visit_footprint<Real>(layout,
+                        [&]<int Rank, int Width>() { size = Window<Real, Rank, Width>::kSize; });
   return size;
 }
 
@@ -32,15 +32,21 @@ Index least_part(Index window_cells) {
   return std::max<Index>(kRun, window_cells * sizeof(Complex<Real>) / sizeof(Sample<Real>));
 }
 
-/// One thread's window, with the rank and the width as run-time values.
+/// One thread's window for each vector, with the rank and the width as run-time values.
 template <class Real>
 class alignas(64) BinWorker {
  public:
   using Samples = std::span<const Sample<Real>>;
 
-  explicit BinWorker(const Gridding<Real>& gridding)
+  BinWorker(const Gridding<Real>& gridding, int vectors)
       : layout_(gridding.layout),
-        context_{gridding.kernel, gridding.samples + gridding.starts[layout_.key_count()], {}} {
+        context_{gridding.kernel,
+                 gridding.samples + gridding.starts[layout_.key_count()],
+                 gridding.starts[layout_.key_count()],
+                 vectors,
+                 {}},
+        window_size_(window_size<Real>(layout_)),
+        cells_(vectors * window_size_) {
     visit_footprint<Real>(layout_, [&]<int Rank, int Width>() {
       using Typed = Window<Real, Rank, Width>;
       spread_ = Typed::spread;
@@ -50,40 +56,48 @@ class alignas(64) BinWorker {
       box_.row_pitch = Typed::kRowPitch;
       box_.plane_pitch = Typed::kPlanePitch;
     });
-    cells_.resize(window_size<Real>(layout_));
   }
 
-  void spread(int key, Samples samples, const Complex<Real>* strengths, Complex<Real>* grid) {
+  void spread(int key, Samples samples, const Strengths<Real>& strengths, Complex<Real>* grids) {
     for_each_window(key, samples, [&](Samples own) {
-      prefetch_window(grid);
+      for (int v = 0; v < context_.vectors; ++v) prefetch_window(grids + v * layout_.cell_count());
       fill_window(own, strengths);
-      add_to_grid_(layout_, box_, cells_.data(), grid);
+      add_to_grids(grids);
     });
   }
 
   /// Spreads some of a bin's samples into `window`.
-  void sum_part(Samples samples, const Complex<Real>* strengths, std::span<Complex<Real>> window) {
+  void sum_part(Samples samples, const Strengths<Real>& strengths,
+                std::span<Complex<Real>> window) {
     place_on_bin(0);
     fill_window(samples, strengths);
     std::ranges::copy(cells_, window.begin());
   }
 
   /// Adds the consecutive windows of a bin's parts to the grid.
-  void add_parts(int key, std::span<const Complex<Real>> windows, Complex<Real>* grid) {
+  void add_parts(int key, std::span<const Complex<Real>> windows, Complex<Real>* grids) {
     place_on_bin(key);
     const Index size = std::ssize(cells_);
     sum_in_double(std::ssize(windows) / size, [&](Index part) { return &windows[part * size]; });
-    add_to_grid_(layout_, box_, cells_.data(), grid);
+    add_to_grids(grids);
   }
 
-  void interpolate(int key, Samples samples, const Complex<Real>* grid, Complex<Real>* values) {
+  void interpolate(int key, Samples samples, const Complex<Real>* grids, Complex<Real>* values) {
     for_each_window(key, samples, [&](Samples own) {
-      copy_from_grid_(layout_, box_, grid, cells_.data());
+      for (int v = 0; v < context_.vectors; ++v)
+        copy_from_grid_(layout_, box_, grids + v * layout_.cell_count(), window(v));
       interpolate_(context_, own, cells_.data(), values);
     });
   }
 
  private:
+  [[nodiscard]] Complex<Real>* window(int vector) { return cells_.data() + vector * window_size_; }
+
+  void add_to_grids(Complex<Real>* grids) {
+    for (int v = 0; v < context_.vectors; ++v)
+      add_to_grid_(layout_, box_, window(v), grids + v * layout_.cell_count());
+  }
+
   void place_on_bin(int key) {
     box_.origin = layout_.origin(key);
     box_.extent = {bin_reach(layout_, 0), bin_reach(layout_, 1), bin_reach(layout_, 2)};
@@ -117,12 +131,13 @@ class alignas(64) BinWorker {
     });
   }
 
-  void spread_run(Samples run, const Complex<Real>* strengths) {
-    std::fill_n(cells_.data(), box_.extent[0] * box_.plane_pitch, Complex<Real>{});
+  void spread_run(Samples run, const Strengths<Real>& strengths) {
+    for (int v = 0; v < context_.vectors; ++v)
+      std::fill_n(window(v), box_.extent[0] * box_.plane_pitch, Complex<Real>{});
     spread_(context_, run, strengths, cells_.data());
   }
 
-  void fill_window(Samples samples, const Complex<Real>* strengths) {
+  void fill_window(Samples samples, const Strengths<Real>& strengths) {
     if (std::ssize(samples) <= kRun) return spread_run(samples, strengths);
     sum_in_double(ceil_div(std::ssize(samples), kRun), [&](Index run) {
       spread_run(samples.subspan(run * kRun, std::min(kRun, std::ssize(samples) - run * kRun)),
@@ -151,6 +166,7 @@ class alignas(64) BinWorker {
   decltype(&Window<Real, 1, 4>::copy_from_grid) copy_from_grid_ = nullptr;
   decltype(&Window<Real, 1, 4>::add_to_grid) add_to_grid_ = nullptr;
   WindowBox box_{};
+  Index window_size_;
   std::vector<Complex<Real>> cells_;
   std::vector<Complex<double>> totals_;
 };
@@ -158,26 +174,27 @@ class alignas(64) BinWorker {
 }  // namespace
 
 template <class Real>
-Spreader<Real>::Spreader(const Executor& executor, const Gridding<Real>& gridding)
+Spreader<Real>::Spreader(const Executor& executor, const Gridding<Real>& gridding, int most_vectors)
     : window_size_(window_size<Real>(gridding.layout)),
       schedule_(gridding.layout, gridding.starts, least_part<Real>(window_size_)),
-      part_windows_(executor, std::ssize(schedule_.parts()) * window_size_) {}
+      part_windows_(executor, std::ssize(schedule_.parts()) * most_vectors * window_size_) {}
 
 template <class Real>
 void Spreader<Real>::run(int threads, const Gridding<Real>& gridding,
-                         const Complex<Real>* strengths, Complex<Real>* grid) const {
+                         const Strengths<Real>& strengths, Complex<Real>* grids) const {
   const int* const starts = gridding.starts;
   const auto samples = [&](int begin, int end) {
     return std::span(gridding.samples + begin, gridding.samples + end);
   };
   const auto windows_of = [&](std::span<const BinPart> some) {
-    return std::span(part_windows_.data() + (some.data() - schedule_.parts().data()) * window_size_,
-                     some.size() * window_size_);
+    const Index size = strengths.vectors * window_size_;
+    return std::span(part_windows_.data() + (some.data() - schedule_.parts().data()) * size,
+                     some.size() * size);
   };
   if (starts[gridding.layout.key_count()] < kGrain) threads = 1;
 
   parallel_for(threads, std::ssize(schedule_.parts()), 1, [&](Index begin, Index end) {
-    BinWorker<Real> worker(gridding);
+    BinWorker<Real> worker(gridding, strengths.vectors);
     for (const BinPart& part : schedule_.parts().subspan(begin, end - begin))
       worker.sum_part(samples(part.begin, part.end), strengths, windows_of({&part, 1}));
   });
@@ -185,34 +202,35 @@ void Spreader<Real>::run(int threads, const Gridding<Real>& gridding,
     for (int key = tile_key; key < tile_key + gridding.layout.bins_per_tile(); ++key) {
       if (starts[key] == starts[key + 1]) continue;
       if (const std::span<const BinPart> parts = schedule_.parts_of(key); !parts.empty()) {
-        worker.add_parts(key, windows_of(parts), grid);
+        worker.add_parts(key, windows_of(parts), grids);
       } else {
-        worker.spread(key, samples(starts[key], starts[key + 1]), strengths, grid);
+        worker.spread(key, samples(starts[key], starts[key + 1]), strengths, grids);
       }
     }
   };
   for (const std::vector<int>& tiles : schedule_.colours()) {
     parallel_for(threads, std::ssize(tiles), 1, [&](Index begin, Index end) {
-      BinWorker<Real> worker(gridding);
+      BinWorker<Real> worker(gridding, strengths.vectors);
       for (Index i = begin; i < end; ++i) spread_tile(worker, tiles[i]);
     });
   }
 }
 
 template <class Real>
-void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real>* grid,
-                 Complex<Real>* values) {
+void interpolate(int threads, const Gridding<Real>& gridding, int vectors,
+                 const Complex<Real>* grids, Complex<Real>* values) {
   const int* const starts = gridding.starts;
   const int keys = gridding.layout.key_count();
   // They are made first, so that no value is written if one cannot be.
-  std::vector workers(useful_threads(threads, starts[keys], kGrain), BinWorker<Real>(gridding));
+  std::vector workers(useful_threads(threads, starts[keys], kGrain),
+                      BinWorker<Real>(gridding, vectors));
   parallel_for_workers(threads, starts[keys], kGrain, [&](int number, Index begin, Index end) {
     BinWorker<Real>& worker = workers[number];
     for (auto key = static_cast<int>(std::upper_bound(starts, starts + keys, begin) - starts) - 1;
          begin < end; ++key) {
       const Index stop = std::min<Index>(end, starts[key + 1]);
       if (stop > begin)
-        worker.interpolate(key, {gridding.samples + begin, gridding.samples + stop}, grid, values);
+        worker.interpolate(key, {gridding.samples + begin, gridding.samples + stop}, grids, values);
       begin = stop;
     }
   });
@@ -220,7 +238,7 @@ void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real
 
 template class Spreader<float>;
 template class Spreader<double>;
-template void interpolate(int, const Gridding<float>&, const Complex<float>*, Complex<float>*);
-template void interpolate(int, const Gridding<double>&, const Complex<double>*, Complex<double>*);
+template decltype(interpolate<float>) interpolate<float>;
+template decltype(interpolate<double>) interpolate<double>;
 
 }  // namespace batten::detail::nufft::host

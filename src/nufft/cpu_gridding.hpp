@@ -13,11 +13,11 @@ template <class Real>
 class Spreader {
  public:
   Spreader() = default;
-  Spreader(const Executor& executor, const Gridding<Real>& gridding);
+  Spreader(const Executor& executor, const Gridding<Real>& gridding, int most_vectors);
 
-  /// Adds to the grid.
-  void run(int threads, const Gridding<Real>& gridding, const Complex<Real>* strengths,
-           Complex<Real>* grid) const;
+  /// Adds to the grids, which follow each other.
+  void run(int threads, const Gridding<Real>& gridding, const Strengths<Real>& strengths,
+           Complex<Real>* grids) const;
 
  private:
   Index window_size_ = 0;
@@ -26,7 +26,7 @@ class Spreader {
 };
 
 template <class Real>
-void interpolate(int threads, const Gridding<Real>& gridding, const Complex<Real>* grid,
-                 Complex<Real>* values);
+void interpolate(int threads, const Gridding<Real>& gridding, int vectors,
+                 const Complex<Real>* grids, Complex<Real>* values);
 
 }  // namespace batten::detail::nufft::host

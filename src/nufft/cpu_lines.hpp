@@ -116,26 +116,41 @@ class ModeLanes {
     }
   }
 
-  /// `correction` is that of the other slots.
-  [[nodiscard]] ComplexLanes<Real> load(const Complex<Real>* row, Real correction) const {
-    if (is_whole_) return corrected(ComplexLanes<Real>::load(row + first_place_), correction);
+  /// `row` is the offset of a row in the one vector of `input`, and `correction` is that of the
+  /// other slots.
+  [[nodiscard]] ComplexLanes<Real> load(const ModeInput<Real>& input, Index row,
+                                        Real correction) const {
+    const ComplexLanes<Real> z = corrected(read(input.modes + row), correction);
+    return input.maps != nullptr ? read(input.maps + row) * z : z;
+  }
+
+  void store(const ModeOutput<Real>& output, Index row, Real correction,
+             const ComplexLanes<Real>& value) const {
+    ComplexLanes<Real> z = corrected(value, correction);
+    if (output.maps != nullptr) z = conj(read(output.maps + row)) * z;
+    if (output.adds) z = read(output.modes + row) + z;
+    write(output.modes + row, z);
+  }
+
+ private:
+  [[nodiscard]] ComplexLanes<Real> read(const Complex<Real>* row) const {
+    if (is_whole_) return ComplexLanes<Real>::load(row + first_place_);
     std::array<Complex<Real>, kLanes<Real>> some{};
     for (int lane = 0; lane < kLanes<Real>; ++lane) {
       if (place(lane) >= 0) some[lane] = row[place(lane)];
     }
-    return corrected(ComplexLanes<Real>::load(some.data()), correction);
+    return ComplexLanes<Real>::load(some.data());
   }
 
-  void store(Complex<Real>* row, Real correction, const ComplexLanes<Real>& z) const {
-    if (is_whole_) return corrected(z, correction).store(row + first_place_);
+  void write(Complex<Real>* row, const ComplexLanes<Real>& z) const {
+    if (is_whole_) return z.store(row + first_place_);
     std::array<Complex<Real>, kLanes<Real>> some;
-    corrected(z, correction).store(some.data());
+    z.store(some.data());
     for (int lane = 0; lane < kLanes<Real>; ++lane) {
       if (place(lane) >= 0) row[place(lane)] = some[lane];
     }
   }
 
- private:
   [[nodiscard]] int place(int lane) const {
     return map_.place_of(2, frequency_of(map_, 2, first_cell_ + lane));
   }
@@ -159,14 +174,19 @@ template <class Real, class Mode>
 struct ModeColumns {
   ModeLanes<Real> lanes;
   const ModeMap<Real>& map;
-  Mode* first_row;
+  ModeBatch<Real, Mode> modes;
+  Index first_row;
   Real row_correction;  ///< That of the middle slot.
 
-  [[nodiscard]] ComplexLanes<Real> load(int i) const { return lanes.load(row(i), correction(i)); }
-  void store(int i, const ComplexLanes<Real>& z) const { lanes.store(row(i), correction(i), z); }
+  [[nodiscard]] ComplexLanes<Real> load(int i) const {
+    return lanes.load(modes, row(i), correction(i));
+  }
+  void store(int i, const ComplexLanes<Real>& z) const {
+    lanes.store(modes, row(i), correction(i), z);
+  }
 
  private:
-  [[nodiscard]] Mode* row(int i) const {
+  [[nodiscard]] Index row(int i) const {
     return first_row +
            Index{map.place_of(0, frequency_of(map, 0, i))} * map.count(1) * map.count(2);
   }
@@ -179,12 +199,12 @@ struct ModeColumns {
 template <class Real, class Mode>
 struct StridedModes {
   const ModeMap<Real>& map;
-  Mode* modes;
+  ModeBatch<Real, Mode> modes;
   int first_cell;
   int stride;
 
-  [[nodiscard]] ComplexLanes<Real> load(int i) const { return lanes(i).load(modes, 1); }
-  void store(int i, const ComplexLanes<Real>& z) const { lanes(i).store(modes, 1, z); }
+  [[nodiscard]] ComplexLanes<Real> load(int i) const { return lanes(i).load(modes, 0, 1); }
+  void store(int i, const ComplexLanes<Real>& z) const { lanes(i).store(modes, 0, 1, z); }
 
  private:
   [[nodiscard]] ModeLanes<Real> lanes(int i) const { return {map, first_cell + i * stride}; }

@@ -1,5 +1,6 @@
 // The CPU's spreading and interpolation of the points of one bin, in a copy of the cells that they
-// reach. The copy stays in cache, does not wrap, and has room for whole vectors.
+// reach. The copy stays in cache, does not wrap, and has room for whole SIMD vectors. Each of a
+// batch's vectors has a window, and they share the points' weights.
 #pragma once
 
 #include <algorithm>
@@ -57,7 +58,9 @@ template <class Real>
 struct WindowContext {
   const KernelTable<Real>& kernel;
   const Sample<Real>* end;  ///< Of all the samples.
-  PerSlot<int> corner;      ///< How far the window starts into the points' bin.
+  Index points;             ///< Their number.
+  int vectors;
+  PerSlot<int> corner;  ///< How far the window starts into the points' bin.
 };
 
 /// The weights of a few consecutive samples. They are evaluated together, a sample in each lane.
@@ -121,19 +124,22 @@ class Window {
  public:
   static constexpr int kRowPitch = Shape::kBinColumns + kVectors * kTapsPerVector;
   static constexpr int kPlanePitch = kRowPitch * (Shape::kBinRows + Shape::kRowTaps - 1);
+  static constexpr int kSize = kPlanePitch * (Shape::kBinPlanes + Shape::kPlaneTaps - 1);
 
   static void spread(const WindowContext<Real>& context, Samples samples,
-                     const Complex<Real>* strengths, Complex<Real>* cells) {
-    for_each_sample(context, samples, strengths, [=](const Point& point) {
-      spread_one(point, strengths[point.index], cells + point.offset);
+                     const Strengths<Real>& strengths, Complex<Real>* cells) {
+    for_each_sample(context, samples, strengths.values, [=](int vector, const Point& point) {
+      spread_one(point, strengths.weight(point.index) * strengths.at(vector, point.index),
+                 cells + point.offset);
     });
   }
 
   static void interpolate(const WindowContext<Real>& context, Samples samples,
                           const Complex<Real>* cells, Complex<Real>* values) {
-    for_each_sample(context, samples, values, [=](const Point& point) {
-      values[point.index] = interpolate_one(point, cells + point.offset);
-    });
+    for_each_sample(
+        context, samples, values, [=, points = context.points](int vector, const Point& point) {
+          values[vector * points + point.index] = interpolate_one(point, cells + point.offset);
+        });
   }
 
   static void copy_from_grid(const GridLayout& layout, const WindowBox& box,
@@ -170,7 +176,7 @@ class Window {
     const Weights& weights;
     int place;  ///< In the batch.
     std::uint32_t index;
-    int offset;  ///< Of its first tap, in the window.
+    int offset;  ///< Of its first tap, in the windows.
   };
 
   /// WindowBox::for_each_run, where the usual counts are constants.
@@ -197,11 +203,15 @@ class Window {
         const Samples batch =
             samples.subspan(first, std::min<std::size_t>(Weights::kSize, samples.size() - first));
         weights.evaluate(context.kernel, batch);
-        for (int i = 0; i < std::ssize(batch); ++i) {
-          const Sample<Real>* const sample = &batch[i];
-          if (context.end - sample > Weights::kSize)
-            __builtin_prefetch(data + sample[Weights::kSize].index);
-          visit(Point{weights, i, sample->index, offset(*sample, context.corner)});
+        for (int vector = 0; vector < context.vectors; ++vector) {
+          const Complex<Real>* const own = data + vector * context.points;
+          for (int i = 0; i < std::ssize(batch); ++i) {
+            const Sample<Real>* const sample = &batch[i];
+            if (context.end - sample > Weights::kSize)
+              __builtin_prefetch(own + sample[Weights::kSize].index);
+            visit(vector, Point{weights, i, sample->index,
+                                vector * kSize + offset(*sample, context.corner)});
+          }
         }
       }
     });

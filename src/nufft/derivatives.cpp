@@ -13,6 +13,7 @@
 #include "src/core/algorithms.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
+#include "src/nufft/arguments.hpp"
 #include "src/nufft/engine.hpp"
 
 namespace batten::detail::nufft {
@@ -21,11 +22,6 @@ namespace {
 Side other(Side side) { return side == Side::points ? Side::targets : Side::points; }
 Side source_side(Direction direction) {
   return direction == Direction::forward ? Side::points : Side::targets;
-}
-
-void check_data(const Executor& executor, const AnyView& data) {
-  check_input(executor, "data", data);
-  require(is_complex(data.type), "the data is ", name_of(data.type), ", but must be complex");
 }
 
 }  // namespace
@@ -116,6 +112,7 @@ class Nufft::Derivatives {
 };
 
 Shape Nufft::coordinates_shape(Side side) const {
+  require(!gridding_, "spreading and interpolation alone have no derivatives in their points");
   require(engine_ != nullptr, "the plan has no points: set them before running it");
   if (!modes_) return coordinates_[static_cast<int>(side)].view().shape;
   require(side == Side::points, "only type 3 has targets");

@@ -24,6 +24,11 @@ constexpr int kWidestOnCoarseGrids = 10;
 /// How many taps of spreading cost a CPU as much as one cell of the grid.
 constexpr double kCpuTapsPerCell = 40;
 
+/// A CPU takes at most this many vectors together, and no more than have their grids in these
+/// bytes.
+constexpr Index kCpuGroupVectors = 4;
+constexpr Index kCpuGroupBytes = Index{64} << 20;
+
 /// The relative l2 error on random data: the decay of the prolate function's leakage, with a factor
 /// that is fitted to measurements.
 double expected_error(int rank, int width, double oversampling) {
@@ -70,32 +75,6 @@ PerSlot<int> cpu_tile_bits(const GridLayout& layout) {
   return {0, 0, bits};
 }
 
-/// A grid of at least `least` cells along each axis. With a `greatest_factor` above 0, it suits
-/// an FFT.
-template <class Real>
-GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, int width,
-                      int greatest_factor) {
-  if (!is_addressable(least)) {
-    throw OutOfMemory(message("a fine grid of ", least,
-                              " cells is beyond the limits of 2^30 along an axis and 2^35 in all"));
-  }
-  const int rank = least.size();
-  GridLayout layout{rank, width, {1, 1, 1}, bin_bits<Real>(rank), {}};
-  for (int axis = 0; axis < rank; ++axis) {
-    const int slot = slot_of_axis(rank, axis);
-    const int bin = 1 << layout.bin_bits.at(slot);
-    int& cells = layout.cells.at(slot) =
-        round_up(std::max(8, static_cast<int>(std::ceil(least[axis]))), bin);
-    while (greatest_factor > 0 && !has_only_factors_to(cells, greatest_factor)) cells += bin;
-  }
-  layout.tile_bits = cpu_tile_bits(layout);
-  if constexpr (kHasCuda) {
-    if (executor.is_cuda())
-      layout.tile_bits = gpu::choose_tile(executor, layout, sizeof(Complex<Real>));
-  }
-  return layout;
-}
-
 /// What a design is chosen for. least_cells(width, oversampling) gives the cells along each axis.
 template <class LeastCells>
 struct Task {
@@ -136,6 +115,30 @@ Design cheapest_design(const Executor& executor, const Task<LeastCells>& task) {
 }  // namespace
 
 template <class Real>
+GridLayout layout_for(const Executor& executor, const PerAxis<double>& least, int width,
+                      int greatest_factor) {
+  if (!is_addressable(least)) {
+    throw OutOfMemory(message("a fine grid of ", least,
+                              " cells is beyond the limits of 2^30 along an axis and 2^35 in all"));
+  }
+  const int rank = least.size();
+  GridLayout layout{rank, width, {1, 1, 1}, bin_bits<Real>(rank), {}};
+  for (int axis = 0; axis < rank; ++axis) {
+    const int slot = slot_of_axis(rank, axis);
+    const int bin = 1 << layout.bin_bits.at(slot);
+    int& cells = layout.cells.at(slot) =
+        round_up(std::max(8, static_cast<int>(std::ceil(least[axis]))), bin);
+    while (greatest_factor > 0 && !has_only_factors_to(cells, greatest_factor)) cells += bin;
+  }
+  layout.tile_bits = cpu_tile_bits(layout);
+  if constexpr (kHasCuda) {
+    if (executor.is_cuda())
+      layout.tile_bits = gpu::choose_tile(executor, layout, sizeof(Complex<Real>));
+  }
+  return layout;
+}
+
+template <class Real>
 Design design_for_modes(const Executor& executor, const Shape& modes, Index points, double eps) {
   const auto least_cells = [&](int /*width*/, double oversampling) {
     PerAxis<double> least;
@@ -162,12 +165,19 @@ Design design_for_spans(const Executor& executor, const PerAxis<double>& spans, 
                                             std::pow(kOversamplings.back(), spans.size())});
 }
 
-int vectors_at_once(const Executor& executor, const GridLayout& layout) {
+int vectors_at_once(const Executor& executor, const GridLayout& layout, int cell_bytes,
+                    std::optional<Index> batch) {
   if constexpr (kHasCuda) {
-    if (executor.is_cuda()) return gpu::vectors_at_once(executor, layout);
+    if (executor.is_cuda()) return gpu::vectors_at_once(executor, layout, cell_bytes, batch);
   }
-  return 1;
+  if (layout.rank == 3) return 1;  // Its weights are little of the work, and its windows large.
+  const Index fitting = kCpuGroupBytes / cell_bytes / layout.cell_count();
+  return static_cast<int>(
+      std::clamp<Index>(std::min(batch.value_or(1), fitting), 1, kCpuGroupVectors));
 }
+
+template decltype(layout_for<float>) layout_for<float>;
+template decltype(layout_for<double>) layout_for<double>;
 
 template Design design_for_modes<float>(const Executor&, const Shape&, Index, double);
 template Design design_for_modes<double>(const Executor&, const Shape&, Index, double);

@@ -1,6 +1,8 @@
 // Choosing the kernel's width and the fine grid.
 #pragma once
 
+#include <optional>
+
 #include <batten/core/executor.hpp>
 #include <batten/nufft/detail/layout.hpp>
 
@@ -23,7 +25,14 @@ template <class Real>
 [[nodiscard]] Design design_for_spans(const Executor& executor, const PerAxis<double>& spans,
                                       Index points, double eps);
 
-/// How many vectors of a batch to interpolate together.
-[[nodiscard]] int vectors_at_once(const Executor& executor, const GridLayout& layout);
+/// A grid of at least `least` cells along each axis. With a `greatest_factor` above 0, it suits
+/// an FFT. Throws OutOfMemory if it is too large to index.
+template <class Real>
+[[nodiscard]] GridLayout layout_for(const Executor& executor, const PerAxis<double>& least,
+                                    int width, int greatest_factor);
+
+/// How many vectors to transform together, if calls bring `batch` of them.
+[[nodiscard]] int vectors_at_once(const Executor& executor, const GridLayout& layout,
+                                  int cell_bytes, std::optional<Index> batch);
 
 }  // namespace batten::detail::nufft

@@ -17,11 +17,25 @@ class Nufft::Engine {
                    void* output) = 0;
 };
 
-/// Types 1 and 2. It shares the grid of `earlier`, an engine of this kind or null, if that will do.
+/// For coordinates in radians.
+inline constexpr PerSlot<AxisFold> kRadianFolds{kRadians, kRadians, kRadians};
+
+/// Calls f.template operator()<Real>() with the precision of complex64 or complex128.
+template <class F>
+auto visit_precision(ElementType type, F f) {
+  return type == ElementType::complex64 ? f.template operator()<float>()
+                                        : f.template operator()<double>();
+}
+
+/// The type in which to spread data of `type`. Only double has the widest kernels.
+[[nodiscard]] ElementType gridding_type(ElementType type, int rank, const GriddingOptions& options);
+
+/// Spreading and interpolation alone. Real is gridding_type's.
 template <class Real>
-[[nodiscard]] std::unique_ptr<Nufft::Engine> make_mode_engine(
-    const Executor& executor, const Shape& modes, const StagedPoints& points,
-    const PerSlot<AxisFold>& folds, const NufftOptions& options, const Nufft::Engine* earlier);
+[[nodiscard]] std::unique_ptr<Nufft::Engine> make_gridding_engine(const Executor& executor,
+                                                                  const Shape& grid,
+                                                                  const StagedPoints& points,
+                                                                  const GriddingOptions& options);
 
 template <class Real>
 [[nodiscard]] std::unique_ptr<Nufft::Engine> make_type3_engine(const Executor& executor,

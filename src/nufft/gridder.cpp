@@ -27,10 +27,19 @@ ShareStorage list_shares(const Executor& executor, int owners, Count count) {
 StagedPoints::StagedPoints(const Executor& executor, std::string_view name, CoordinateViews axes)
     : name_(name) {
   staged_.reserve(axes.size());
-  for (const AnyView& axis : axes) {
-    const AnyView& view = staged_.emplace_back(executor, axis).view();
-    const int slot = slot_of_axis(static_cast<int>(axes.size()), rank() - 1);
-    coordinates_.at(slot) = {source_of(view), view.strides[0]};
+  for (const AnyView& axis : axes) staged_.emplace_back(executor, axis);
+  list_coordinates();
+}
+
+void StagedPoints::keep(const Executor& executor) {
+  for (StagedInput& axis : staged_) axis.separate_from(executor, AnyView(axis.view()));
+  list_coordinates();
+}
+
+void StagedPoints::list_coordinates() {
+  for (int axis = 0; axis < rank(); ++axis) {
+    const AnyView& view = staged_[axis].view();
+    coordinates_.at(slot_of_axis(rank(), axis)) = {source_of(view), view.strides[0]};
   }
 }
 
@@ -42,18 +51,18 @@ void StagedPoints::require_finite(int first_bad) const {
 template <class Real>
 Gridder<Real>::Gridder(const Executor& executor, const GridLayout& layout,
                        const KernelTable<Real>& kernel, const StagedPoints& points,
-                       const PerSlot<AxisFold>& folds)
+                       const PerSlot<AxisFold>& folds, int most_vectors)
     : samples_(executor, points.count()),
       starts_(executor, layout.key_count() + 1),
       gridding_{layout, kernel, samples_.data(), starts_.data()} {
   if (executor.is_cuda()) {
     sort_on_gpu(executor, points, folds);
-    share_out(executor);
+    share_out(executor, most_vectors);
   } else {
     points.require_finite(host::sort_points(executor,
                                             {layout, points.coordinates(), folds, points.count()},
                                             samples_.data(), starts_.data()));
-    spreader_ = {executor, gridding_};
+    spreader_ = {executor, gridding_, most_vectors};
   }
 }
 
@@ -76,7 +85,8 @@ void Gridder<Real>::sort_on_gpu(const Executor& executor, const StagedPoints& po
 }
 
 template <class Real>
-void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor) {
+void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor,
+                              [[maybe_unused]] int most_vectors) {
   if constexpr (kHasCuda) {
     const GridLayout& layout = gridding_.layout;
     segments_ = gpu::choose_segments(executor, layout, samples_.size(), sizeof(Complex<Real>));
@@ -89,24 +99,25 @@ void Gridder<Real>::share_out([[maybe_unused]] const Executor& executor) {
     if (layout.rank > 1)
       chunks_ = list_shares(executor, layout.tile_count(),
                             gpu::CountChunks{layout, starts_.data(), nullptr});
-    partial_sums_ = {executor, extra_parts_.owners.size() * segments_.cell_count()};
+    partial_sums_ = {executor, extra_parts_.owners.size() * most_vectors * segments_.cell_count()};
   }
 }
 
 template <class Real>
-void Gridder<Real>::spread(const Executor& executor, const Complex<Real>* strengths,
-                           Complex<Real>* grid) const {
+void Gridder<Real>::spread(const Executor& executor, const Strengths<Real>& strengths,
+                           Complex<Real>* grids) const {
   if constexpr (kHasCuda) {
     if (executor.is_cuda()) {
       return gpu::run(executor,
                       gpu::SpreadJob<Real>{gridding_,
                                            {segments_, segment_order_.data(), extra_parts_.view(),
-                                            partial_sums_.data(), grid},
+                                            partial_sums_.data(), grids},
                                            strengths});
     }
   }
-  zero_bytes(executor, grid, gridding_.layout.cell_count() * sizeof(Complex<Real>));
-  spreader_.run(executor.threads(), gridding_, strengths, grid);
+  zero_bytes(executor, grids,
+             strengths.vectors * gridding_.layout.cell_count() * sizeof(Complex<Real>));
+  spreader_.run(executor.threads(), gridding_, strengths, grids);
 }
 
 template <class Real>
@@ -119,10 +130,7 @@ void Gridder<Real>::interpolate(const Executor& executor, int vectors, const Com
       return gpu::run(executor, gpu::InterpolationJob<Real>{gridding_, chunks_.view(), points,
                                                             vectors, grids, values});
   }
-  for (Index i = 0; i < vectors; ++i) {
-    host::interpolate(executor.threads(), gridding_, grids + i * gridding_.layout.cell_count(),
-                      values + i * points);
-  }
+  host::interpolate(executor.threads(), gridding_, vectors, grids, values);
 }
 
 template class Gridder<float>;

@@ -24,10 +24,15 @@ class StagedPoints {
   [[nodiscard]] int count() const { return static_cast<int>(staged_[0].view().size()); }
   [[nodiscard]] const PerSlot<Coordinate>& coordinates() const { return coordinates_; }
 
+  /// Makes sure that the coordinates no longer depend on the caller's arrays.
+  void keep(const Executor& executor);
+
   /// Throws InvalidArgument unless `first_bad` is count().
   void require_finite(int first_bad) const;
 
  private:
+  void list_coordinates();
+
   std::string_view name_;
   std::vector<StagedInput> staged_;
   PerSlot<Coordinate> coordinates_{};
@@ -47,12 +52,15 @@ struct ShareStorage {
 template <class Real>
 class Gridder {
  public:
-  /// Throws InvalidArgument if a point is not finite. Waits.
+  /// A call takes at most `most_vectors`. Throws InvalidArgument if a point is not finite. Waits.
   Gridder(const Executor& executor, const GridLayout& layout, const KernelTable<Real>& kernel,
-          const StagedPoints& points, const PerSlot<AxisFold>& folds);
+          const StagedPoints& points, const PerSlot<AxisFold>& folds, int most_vectors);
 
-  /// Overwrites the grid.
-  void spread(const Executor& executor, const Complex<Real>* strengths, Complex<Real>* grid) const;
+  [[nodiscard]] Index point_count() const { return samples_.size(); }
+
+  /// Overwrites the vectors' grids, which follow each other.
+  void spread(const Executor& executor, const Strengths<Real>& strengths,
+              Complex<Real>* grids) const;
 
   /// The vectors' grids follow each other, and so do their values.
   void interpolate(const Executor& executor, int vectors, const Complex<Real>* grids,
@@ -61,7 +69,7 @@ class Gridder {
  private:
   void sort_on_gpu(const Executor& executor, const StagedPoints& points,
                    const PerSlot<AxisFold>& folds);
-  void share_out(const Executor& executor);
+  void share_out(const Executor& executor, int most_vectors);
 
   Buffer<Sample<Real>> samples_;
   Buffer<int> starts_;

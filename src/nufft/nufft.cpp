@@ -1,7 +1,8 @@
 // The checks and the batches of every transform.
 #include <algorithm>
 #include <cstddef>
-#include <limits>
+#include <memory>
+#include <span>
 
 #include <batten/core/detail/message.hpp>
 
@@ -9,32 +10,11 @@
 #include "src/core/lifetimes.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
-#include "src/nufft/engine.hpp"
+#include "src/nufft/arguments.hpp"
+#include "src/nufft/mode_engine.hpp"
 
 namespace batten::detail::nufft {
 namespace {
-
-constexpr Index kMostPoints = std::numeric_limits<int>::max() - 1024;
-
-/// 1 / (2 pi), as the sum of two doubles.
-constexpr AxisFold kRadians{0, 0.15915494309189535, -9.839338337591243e-18};
-
-/// Returns the number of points.
-Index check_coordinates(const Executor& executor, std::string_view name, CoordinateViews axes) {
-  require(!axes.empty() && axes.size() <= kSlots, name, " has ", axes.size(),
-          " coordinates, but must have from 1 to 3");
-  for (const AnyView& axis : axes) {
-    check_input(executor, name, axis);
-    require(!is_complex(axis.type), name, " is ", name_of(axis.type), ", but must be real");
-    require(axis.rank() == 1, name, " has a coordinate of shape ", axis.shape,
-            ", but each must have rank 1");
-    require(axis.shape == axes[0].shape, name, " has coordinates of the lengths ", axes[0].shape[0],
-            " and ", axis.shape[0], ", but they must be equal");
-  }
-  require(axes[0].size() <= kMostPoints, name, " has ", axes[0].size(),
-          " points, but must have at most ", kMostPoints);
-  return axes[0].size();
-}
 
 Storage stacked(const Executor& executor, CoordinateViews axes) {
   Storage rows(executor, {std::ssize(axes), axes[0].size()}, ElementType::float64);
@@ -45,6 +25,12 @@ Storage stacked(const Executor& executor, CoordinateViews axes) {
 
 }  // namespace
 
+NufftOptions for_batch(NufftOptions options, const Shape& data, int rank) {
+  if (options.batch || data.size() < rank) return options;
+  options.batch = std::max<Index>(1, element_count(std::span(data.begin(), data.end() - rank)));
+  return options;
+}
+
 Shape modes_of(const Shape& array, std::size_t rank) {
   require(static_cast<std::size_t>(array.size()) >= rank, "modes has shape ", array,
           ", but must have an axis for each of ", rank, " coordinates");
@@ -53,17 +39,24 @@ Shape modes_of(const Shape& array, std::size_t rank) {
 
 Nufft::Nufft(ElementType type, const std::optional<Shape>& modes, const NufftOptions& options)
     : type_(type), modes_(modes), options_(options) {
-  require(options.eps > 0, "eps is ", options.eps, ", but the tolerance must be positive");
+  options_.eps = checked_eps(options.eps, type);
   const int sign = options.sign.value_or(1);
   require(sign == 1 || sign == -1, "sign is ", sign, ", but must be 1 or -1");
   require(options.mode_order <= ModeOrder::fft, "mode_order is ",
           static_cast<int>(options.mode_order), ", which is none of the orders");
-  if (modes) {
-    require(!modes->empty() && modes->size() <= kSlots && std::ranges::min(*modes) > 0, "modes is ",
-            *modes, ", but must be from 1 to 3 positive extents");
-    static_cast<void>(element_count(*modes));
-  }
-  options_.eps = std::max(options.eps, type == ElementType::complex64 ? 1e-6 : 1e-14);
+  require(options.batch.value_or(1) > 0, "batch is ", options.batch.value_or(1),
+          ", but must be 1 or more");
+  if (modes) check_extents("modes", *modes);
+}
+
+Nufft::Nufft(ElementType type, const Shape& grid, const GriddingOptions& options)
+    : type_(type), modes_(grid), gridding_(options) {
+  check_extents("grid", grid);
+  check_oversampling(options.oversampling);
+  const double clamped = checked_eps(options.eps, type);
+  // In double, FINUFFT goes on widening its kernel below the least eps of a transform.
+  options_.eps = gridding_->eps = type == ElementType::complex64 ? clamped : options.eps;
+  type_ = gridding_type(type, grid.size(), *gridding_);
 }
 
 Nufft::~Nufft() = default;
@@ -85,16 +78,17 @@ Nufft Nufft::with_points(const Executor& executor, CoordinateViews points,
           modes_ ? "modes" : "targets", " have ", rank);
 
   const StagedPoints staged(executor, "points", points);
-  const auto make = [&]<class Real>() {
-    if (modes_)
-      return make_mode_engine<Real>(executor, *modes_, staged, {kRadians, kRadians, kRadians},
-                                    options_, engine_.get());
+  Nufft made = gridding_ ? Nufft(type_, results, *gridding_) : Nufft(type_, modes_, options_);
+  made.engine_ = visit_precision(type_, [&]<class Real>() -> std::unique_ptr<Engine> {
+    if (gridding_) return make_gridding_engine<Real>(executor, results, staged, *gridding_);
+    if (modes_) {
+      return std::make_unique<ModeEngine<Real>>(
+          executor, results, staged, kRadianFolds, options_,
+          static_cast<const ModeEngine<Real>*>(engine_.get()));
+    }
     return make_type3_engine<Real>(executor, staged, StagedPoints(executor, "targets", targets),
                                    options_);
-  };
-  Nufft made(type_, modes_, options_);
-  made.engine_ =
-      type_ == ElementType::complex64 ? make.operator()<float>() : make.operator()<double>();
+  });
   if (!modes_) made.coordinates_ = {stacked(executor, points), stacked(executor, targets)};
   made.points_ = {count};
   made.results_ = results;
@@ -104,21 +98,14 @@ Nufft Nufft::with_points(const Executor& executor, CoordinateViews points,
 
 Shape Nufft::output_shape(Direction direction, const Shape& input) const {
   require(engine_ != nullptr, "the plan has no points: set them before running it");
-  const Shape& from = direction == Direction::forward ? points_ : results_;
-  const Shape& to = direction == Direction::forward ? results_ : points_;
-  require(input.size() >= from.size() &&
-              std::equal(from.begin(), from.end(), input.end() - from.size()),
-          "the data has shape ", input, ", but its last axes must have the lengths ", from);
-  Shape shape = std::span(input.begin(), input.end() - from.size());
-  for (const Index extent : to) shape.push_back(extent);
-  return shape;
+  return direction == Direction::forward ? with_last_axes(input, points_, results_)
+                                         : with_last_axes(input, results_, points_);
 }
 
 void Nufft::run(const Executor& executor, Direction direction, const AnyView& input,
                 const AnyView& output) {
   const DefaultFloatMode mode;
-  check_input(executor, "data", input);
-  require(is_complex(input.type), "the data is ", name_of(input.type), ", but must be complex");
+  check_data(executor, input);
   check_output(executor, output, output_shape(direction, input.shape), input.type);
   if (output.size() == 0) return;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <numbers>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -103,20 +104,22 @@ std::vector<Long> powers_of(const std::vector<Long>& series) {
 }
 
 template <class Real>
-Kernel<Real> fit_kernel(int width, double oversampling) {
+Kernel<Real> fit_kernel(int width, int taps, double oversampling) {
   // The band ends just short of the first alias of the highest mode.
   const Long bandwidth = kPi * width * (1 - 0.5L / oversampling) - 0.05L;
   const Prolate prolate(bandwidth);
   const Long half = width / 2.0L;
   Kernel<Real> kernel{};
 
-  const int terms = terms_for(width);
+  const int terms = terms_for(taps);
+  const int zeros = (taps - width) / 2;
   for (int tap = 0; tap < (width + 1) / 2; ++tap) {
     const std::vector<Long> powers = powers_of(chebyshev_series(
         2 * terms, [&](Long t) { return prolate((tap + 1 - half - (t + 1) / 2) / half); }));
     for (std::size_t term = 0; term < static_cast<std::size_t>(terms); ++term) {
-      kernel.table.even.at(terms - 1 - term).at(tap) = static_cast<Real>(powers[2 * term]);
-      kernel.table.odd.at(terms - 1 - term).at(tap) = static_cast<Real>(powers[2 * term + 1]);
+      kernel.table.even.at(terms - 1 - term).at(zeros + tap) = static_cast<Real>(powers[2 * term]);
+      kernel.table.odd.at(terms - 1 - term).at(zeros + tap) =
+          static_cast<Real>(powers[2 * term + 1]);
     }
   }
 
@@ -133,15 +136,15 @@ Kernel<Real> fit_kernel(int width, double oversampling) {
 }  // namespace
 
 template <class Real>
-Kernel<Real> make_kernel(int width, double oversampling) {
+Kernel<Real> make_kernel(int width, int taps, double oversampling) {
   constexpr Index kIdleKernels = 32;  // More than there are designs.
-  using Cache = PlanCache<std::pair<int, double>, const Kernel<Real>, kIdleKernels>;
-  return *trimmed_cache<Cache>().get(-1, {width, oversampling}, 1, [&] {
-    return std::make_shared<Kernel<Real>>(fit_kernel<Real>(width, oversampling));
+  using Cache = PlanCache<std::tuple<int, int, double>, const Kernel<Real>, kIdleKernels>;
+  return *trimmed_cache<Cache>().get(-1, {width, taps, oversampling}, 1, [&] {
+    return std::make_shared<Kernel<Real>>(fit_kernel<Real>(width, taps, oversampling));
   });
 }
 
-template Kernel<float> make_kernel(int, double);
-template Kernel<double> make_kernel(int, double);
+template Kernel<float> make_kernel(int, int, double);
+template Kernel<double> make_kernel(int, int, double);
 
 }  // namespace batten::detail::nufft

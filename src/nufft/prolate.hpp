@@ -12,8 +12,9 @@ struct Kernel {
   KernelSpectrum spectrum;
 };
 
-/// For a grid with at least `oversampling` cells a mode. A fit is kept for later calls.
+/// A kernel of `width` cells, for a grid with at least `oversampling` cells a mode. The table has
+/// `taps` taps, which may exceed the width by an even number. A fit is kept for later calls.
 template <class Real>
-[[nodiscard]] Kernel<Real> make_kernel(int width, double oversampling);
+[[nodiscard]] Kernel<Real> make_kernel(int width, int taps, double oversampling);
 
 }  // namespace batten::detail::nufft

@@ -10,7 +10,7 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/nufft/design.hpp"
-#include "src/nufft/engine.hpp"
+#include "src/nufft/mode_engine.hpp"
 #include "src/nufft/prolate.hpp"
 
 namespace batten::detail::nufft {
@@ -78,7 +78,7 @@ struct Type3Layout {
     const Design design = design_for_spans<Real>(executor, spans, points.count(), stage_eps);
     grid = design.layout;
     oversampling = design.oversampling;
-    kernel = make_kernel<Real>(grid.width, oversampling);
+    kernel = make_kernel<Real>(grid.width, grid.width, oversampling);
     for (int slot = 0; slot < kSlots; ++slot) {
       if (!uses_slot(grid.rank, slot)) continue;
       const Axis& axis = axes.at(slot);
@@ -105,10 +105,10 @@ class Type3Engine final : public Nufft::Engine {
  public:
   Type3Engine(const Executor& executor, const StagedPoints& points, const StagedPoints& targets,
               const Type3Layout<Real>& layout, int sign)
-      : inner_(make_mode_engine<Real>(executor, layout.modes, targets, layout.target_folds,
-                                      {layout.stage_eps, -sign, ModeOrder::fft}, nullptr)),
+      : inner_(executor, layout.modes, targets, layout.target_folds,
+               {layout.stage_eps, -sign, ModeOrder::fft, 1}),
         cells_(executor, layout.grid.cell_count()),
-        gridder_(executor, layout.grid, layout.kernel.table, points, layout.point_folds),
+        gridder_(executor, layout.grid, layout.kernel.table, points, layout.point_folds, 1),
         at_points_(executor, points.count()),
         at_targets_(executor, targets.count()),
         scaled_(executor, std::max(points.count(), targets.count())) {
@@ -148,18 +148,18 @@ class Type3Engine final : public Nufft::Engine {
     };
     if (direction == Direction::forward) {
       scale(at_points_, from, scaled_.data());
-      gridder_.spread(executor, scaled_.data(), cells_.data());
-      inner_->run(executor, Direction::adjoint, 1, cells_.data(), to);
+      gridder_.spread(executor, {scaled_.data(), at_points_.size(), 1}, cells_.data());
+      inner_.type2(executor, {cells_.data(), cells_.size(), 1}, to);
       scale(at_targets_, to, to);
     } else {
       scale(at_targets_, from, scaled_.data());
-      inner_->run(executor, Direction::forward, 1, scaled_.data(), cells_.data());
+      inner_.type1(executor, scaled_.data(), nullptr, {cells_.data(), cells_.size(), 1});
       gridder_.interpolate(executor, 1, cells_.data(), to);
       scale(at_points_, to, to);
     }
   }
 
-  std::unique_ptr<Nufft::Engine> inner_;
+  ModeEngine<Real> inner_;
   Buffer<Complex<Real>> cells_;
   Gridder<Real> gridder_;
   Buffer<Complex<Real>> at_points_;

@@ -27,7 +27,7 @@ foreach(shard RANGE 3)
 endforeach()
 
 # The least shared memory that any CUDA device gives a block.
-add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda:*PillowBytes/cuda)
+add_test(NAME host_launcher_48k COMMAND batten_host_launcher_tests --gtest_filter=*Long*/cuda:*Nufft*Types1And2*/cuda:*Sense*Promises*/cuda:*PillowBytes/cuda)
 set_tests_properties(host_launcher_48k PROPERTIES ENVIRONMENT "${environment};BATTEN_TEST_CARD=least")
 
 # As many candidates in a round as a real card takes.

@@ -134,6 +134,12 @@ class NufftPage : public Page {
   batten::Array<std::complex<float>> samples = noise<std::complex<float>>({1000});
 };
 
+class MriPage : public NufftPage {
+ protected:
+  batten::Array<std::complex<float>> maps = noise<std::complex<float>>({8, 64, 64});
+  batten::Array<std::complex<float>> image = noise<std::complex<float>>({64, 64});
+};
+
 class PipelinesPage : public NdimagePage {
  protected:
   batten::Array<float> logits = noise<float>({5, 10, 15, 20});

@@ -52,6 +52,11 @@ def migrating():
     return {"photo": _bytes(75, 100, 3), "x": x, "y": y, "strengths": strengths + 0j}
 
 
+def mri():
+    maps = np.complex64(_noise(8, 64, 64))
+    return {"points": 6 * _noise(2, 1000) - 3, "maps": maps, "image": maps[0]}
+
+
 def nufft():
     x, y, z = _noise(3, 1000)
     return {"x": x, "y": y, "z": z, "coil_images": np.ones((8, 64, 64, 64), np.complex64)}

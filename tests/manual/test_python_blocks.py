@@ -12,7 +12,7 @@ from pages import blocks_in
 
 STATED_RESULT = re.compile(r"# (?:-> (?P<value>.+)|raises (?P<error>\w+))")
 GPU_PACKAGES = ("cupy",)
-OPTIONAL_PACKAGES = (*GPU_PACKAGES, "cv2", "dask", "jax", "PIL", "torch", "torchvision")
+OPTIONAL_PACKAGES = (*GPU_PACKAGES, "cv2", "dask", "jax", "mrinufft", "PIL", "torch", "torchvision")
 
 
 @pytest.fixture(scope="module")

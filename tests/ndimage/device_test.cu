@@ -1,4 +1,5 @@
 // What only code compiled by nvcc can try: device functors, Thrust, mdspan, streams and graphs.
+#include <thrust/complex.h>
 #include <thrust/device_vector.h>
 #include <cuda/std/mdspan>
 
@@ -91,6 +92,12 @@ TEST_F(Device, AThrustVectorIsUsedInPlace) {
   EXPECT_EQ(view(in).space(), MemorySpace::device);
   zoom(cuda(), in, 5.0 / 3, out, {.order = 1});
   EXPECT_EQ(out[3], 3.0F);
+}
+
+TEST_F(Device, AThrustVectorMayHoldThrustsComplexNumbers) {
+  const thrust::device_vector<thrust::complex<float>> in(2, {1, 2});
+  static_assert(std::is_same_v<decltype(view(in)), View<const std::complex<float>>>);
+  EXPECT_EQ(values_of(download(cuda(), in)), std::vector<std::complex<float>>(2, {1, 2}));
 }
 
 /// Capture fails if a call waits, or touches another stream.

@@ -46,22 +46,14 @@ class NufftAccuracy : public BackendTest {
               2 * options.eps + slack);
   }
 
-  /// |<Au, v> - <u, A* v>| / (|u| |v|).
   template <class Real>
   void expect_adjoint(const PointLists& points, const Shape& modes, double eps) const {
     const ComplexVector u = random_complex(element_count(modes), 1);
     const ComplexVector v = random_complex(std::ssize(points[0]), 2);
     NufftPlan<Real> plan(executor(), modes, {eps});
     plan.set_points(axes_of(points));
-    const auto dot = [](const auto& a, const ComplexVector& b) {
-      std::complex<long double> sum = 0;
-      for (std::size_t i = 0; i < b.size(); ++i)
-        sum += std::conj(std::complex<double>(a[i])) * b[i];
-      return sum;
-    };
-    const auto forward = dot(values_of(plan.type2(view(narrowed<Real>(u), modes))), v);
-    const auto backward = std::conj(dot(values_of(plan.type1(narrowed<Real>(v))), u));
-    EXPECT_LE(std::abs(forward - backward) / std::sqrt(std::abs(dot(u, u) * dot(v, v))),
+    EXPECT_LE(adjoint_defect(u, v, values_of(plan.type2(view(narrowed<Real>(u), modes))),
+                             values_of(plan.type1(narrowed<Real>(v)))),
               sizeof(Real) == 4 ? 5e-6 : 2e-13)
         << to_string(modes) << ", " << 8 * sizeof(Real) << " bits, eps " << eps << ", " << v.size()
         << " points";

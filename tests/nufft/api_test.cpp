@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "tests/support/counting_memory.hpp"
@@ -72,20 +73,39 @@ TEST_P(NufftApi, ABatchGivesTheBitsOfEachVectorAlone) {
             values_of(download(executor(), values.view().select(0, 2))));
 }
 
-/// A GPU interpolates a few vectors together, and here the last group is short.
+/// Whether each of a batch's vectors gets the bits that it gets alone, in both directions.
+template <class Real>
+void expect_own_bits(const Executor& executor, const PointLists& points, const Shape& modes,
+                     Index vectors, const NufftOptions& options) {
+  SCOPED_TRACE(to_string(modes) + ", eps " + std::to_string(options.eps));
+  NufftPlan<Real> plan(executor, modes, options);
+  NufftPlan<Real> single(executor, modes, {.eps = options.eps, .batch = 1});
+  plan.set_points(axes_of(points));
+  single.set_points(axes_of(points));
+  const auto numbers = narrowed<Real>(random_complex(vectors * element_count(modes), 1));
+  const auto data = view(numbers, batch_of(vectors, modes));
+  const auto values = plan.type2(data);
+  const auto back = plan.type1(values);
+  for (Index i = 0; i < vectors; ++i) {
+    const auto own = single.type2(data.select(0, i));
+    EXPECT_TRUE(values_of(own) == values_of(download(executor, values.view().select(0, i))));
+    EXPECT_TRUE(values_of(single.type1(own)) ==
+                values_of(download(executor, back.view().select(0, i))));
+  }
+}
+
+/// Vectors are taken in groups, of which the last is short. The points crowd, so that some sums are
+/// made in parts.
 TEST_P(NufftApi, EveryVectorOfALongBatchHasItsOwnBits) {
-  constexpr Index kVectors = 6;
   for (const Shape& modes : {Shape{70}, Shape{9, 11}, Shape{6, 5, 4}}) {
-    NufftPlan<float> plan(executor(), modes, {1e-4});
-    plan.set_points(axes_of(uniform_points(modes.size(), 90, 1)));
-    Shape shape{kVectors};
-    for (const Index extent : modes) shape.push_back(extent);
-    const auto data = narrowed<float>(random_complex(element_count(shape), 1));
-    const auto values = plan.type2(view(data, shape));
-    for (Index i = 0; i < kVectors; ++i) {
-      EXPECT_EQ(values_of(plan.type2(view(data, shape).select(0, i))),
-                values_of(download(executor(), values.view().select(0, i))));
-    }
+    const Index count = !is_emulated() ? 9000 : modes.size() < 3 ? 600 : 60;
+    const PointLists points = uniform_points(modes.size(), count, 1, 0, 0.4);
+    expect_own_bits<float>(executor(), points, modes, 6, {.eps = 1e-2, .batch = 5});
+    if (is_emulated()) continue;
+    expect_own_bits<float>(executor(), points, modes, 6, {.eps = 1e-4});
+    expect_own_bits<float>(executor(), points, modes, 11, {.eps = 1e-6, .batch = 11});
+    for (const double eps : {1e-2, 1e-5, 1e-9, 1e-14})
+      expect_own_bits<double>(executor(), points, modes, 7, {.eps = eps, .batch = 300});
   }
 }
 
@@ -141,6 +161,7 @@ TEST_P(NufftApi, ErrorsNameTheCauseAndThePlanStillWorks) {
   BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4}, {kNan}), "must be positive");
   BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4, 0}), "positive extents");
   BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4}, {.sign = 2}), "sign is 2");
+  BATTEN_EXPECT_REFUSED(NufftPlan<float>(executor(), {4}, {.batch = 0}), "batch is 0");
   BATTEN_EXPECT_REFUSED(nufft1(executor(), {zero, zero, zero, zero}, one, {4}), "4 coordinates");
   NufftPlan<double> plan(executor(), {1, 3});
   BATTEN_EXPECT_REFUSED(plan.type1(one), "no points");

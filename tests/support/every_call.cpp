@@ -573,6 +573,44 @@ void add_type3_plans(Table& table) {
   add_method(table, "NufftType3Plan::set_points", make, move_points, kPlan);
 }
 
+void add_mri(Table& table) {
+  constexpr Operation::Kind kPlan = Operation::Kind::plan;
+  const auto maps_of = [](const Inputs& in) {
+    return view(in.waves.data(), {2, 6, 5}, in.waves.space());
+  };
+  const auto weights_of = [](const Inputs& in) {
+    return view(in.volume.data(), in.strengths.shape(), in.volume.space());
+  };
+  const auto make = [=](const Executor& on, const Inputs& in) {
+    return Sense<double>(on, in_plane(in.points), {6, 5},
+                         {maps_of(in), weights_of(in), kRough.eps, true});
+  };
+  const auto apply = [=](Sense<double>& sense, const Inputs& in, Outputs& out) {
+    sense.normal(sense.adjoint(sense.forward(maps_of(in).select(0, 1))), out.make<Complex>({6, 5}));
+  };
+  add_method(table, "Sense::forward, adjoint and normal", make, apply, kPlan);
+  add(table, "Sense, constructed", [=](const Executor& on, const Inputs& in, Outputs& out) {
+    Sense<double> sense = make(on, in);
+    sense.set_maps(maps_of(in).flip(0));
+    sense.set_weights(weights_of(in).flip(0));
+    apply(sense, in, out);
+  });
+  const auto make_gridding = [](const Executor& on, const Inputs& in) {
+    GriddingPlan<float> plan(on, {7, 4}, {kRough.eps});
+    plan.set_points(in_plane(in.points));
+    return plan;
+  };
+  add_method(
+      table, "GriddingPlan::spread and interpolate", make_gridding,
+      [](GriddingPlan<float>& plan, const Inputs& in, Outputs& out) {
+        plan.interpolate(plan.spread(in.strengths), out.make<Complex>(in.strengths.shape()));
+      },
+      kPlan);
+  add(table, "density", [](const Executor& on, const Inputs& in, Outputs& out) {
+    density(on, {column(in.points, 0)}, {9}, out.make<float>(in.strengths.shape()), {.rounds = 1});
+  });
+}
+
 /// The operations that do not wait, by their names or a part of them.
 bool is_asynchronous(std::string_view name) {
   constexpr std::array kWhole{"affine_transform by arrays",
@@ -590,7 +628,7 @@ bool is_asynchronous(std::string_view name) {
   constexpr std::array kParts{
       "spline_filter", "zoom",     "Spline::",   "Resampling::", "interpn",  "resize",
       "Plan::type",    "batched",  "projective", "shift by",     "_adjoint", "::adjoint",
-      "_gradient",     "gaussian", "rescale",    "_mean"};
+      "_gradient",     "gaussian", "rescale",    "_mean",        "Sense::",  "::spread"};
   for (const char* const type : {"Curve::", "Surface::", "RbfInterpolator::"}) {
     if (name.find(type) != std::string_view::npos) return !name.ends_with("constructed");
   }
@@ -627,6 +665,7 @@ Table list_operations() {
   add_transforms(table);
   add_plans(table);
   add_type3_plans(table);
+  add_mri(table);
   for (Operation& operation : table) operation.waits = !is_asynchronous(operation.name);
   return table;
 }

@@ -60,6 +60,26 @@ inline PointLists radial_points(int rank, Index spokes, Index length) {
   return points;
 }
 
+/// |<Au, v> - <u, A* v>| / (|u| |v|), given u and v and what A and its adjoint make of them.
+template <class Given, class Result>
+double adjoint_defect(const Given& u, const Given& v, const Result& of_u, const Result& of_v) {
+  const auto dot = [](const auto& a, const auto& b) {
+    std::complex<long double> sum = 0;
+    for (std::size_t i = 0; i < b.size(); ++i)
+      sum += std::conj(std::complex<double>(a[i])) * std::complex<double>(b[i]);
+    return sum;
+  };
+  return static_cast<double>(std::abs(dot(of_u, v) - dot(u, of_v)) /
+                             std::sqrt(dot(u, u).real() * dot(v, v).real()));
+}
+
+/// `shape` with one more axis in front.
+inline Shape batch_of(Index count, const Shape& shape) {
+  Shape batch{count};
+  for (const Index extent : shape) batch.push_back(extent);
+  return batch;
+}
+
 inline CoordinateArrays axes_of(const PointLists& points) {
   if (points.size() == 1) return {points[0]};
   if (points.size() == 2) return {points[0], points[1]};

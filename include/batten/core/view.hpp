@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <iterator>
@@ -151,6 +152,22 @@ concept ContiguousRange = !HasView<C> && !EigenLike<C> && requires(C& array) {
   std::size(array);
 };
 
+/// thrust::complex and cuda::std::complex, which are laid out as std::complex is.
+template <class T>
+concept ComplexLike = !Element<T> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                      requires(T& number) { number.real() + number.imag(); };
+
+template <class T>
+[[nodiscard]] auto* as_elements(T* data) {
+  if constexpr (ComplexLike<T>) {
+    using Standard = std::complex<typename T::value_type>;
+    return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Standard, Standard>*>(
+        data);
+  } else {
+    return data;
+  }
+}
+
 }  // namespace detail
 
 /// view(x) describes x without a copy. x is a View, an Array, a std::vector, std::span or other
@@ -173,7 +190,8 @@ template <detail::ContiguousRange C>
 
 template <detail::DeviceVectorLike C>
 [[nodiscard]] auto view(C&& array) {
-  return View(array.data().get(), Shape{static_cast<Index>(array.size())}, MemorySpace::device);
+  return View(detail::as_elements(array.data().get()), Shape{static_cast<Index>(array.size())},
+              MemorySpace::device);
 }
 
 /// An mdspan does not know where its memory is, so say so if it is on the device.
@@ -217,7 +235,7 @@ template <ArrayLike C>
 template <class Pointer>
   requires std::is_pointer_v<std::remove_reference_t<Pointer>>
 [[nodiscard]] auto view(Pointer&& data, const Shape& shape, MemorySpace space = MemorySpace::host) {
-  return View(data, shape, space);
+  return View(detail::as_elements(data), shape, space);
 }
 
 /// The element type of an ArrayLike, without const.

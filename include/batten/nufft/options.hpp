@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <batten/core/detail/any_view.hpp>
+
 namespace batten {
 
 enum class ModeOrder : std::uint8_t {
@@ -19,6 +21,56 @@ struct NufftOptions {
   std::optional<int> sign{};
 
   ModeOrder mode_order = ModeOrder::ascending;
+
+  /// How many vectors a plan's calls will usually take. The plan then holds the grids to transform
+  /// several together. It changes speed and memory, but never a result or what a call accepts.
+  std::optional<Index> batch{};
+};
+
+/// These choose the kernel of a GriddingPlan, as FINUFFT 2.6 does from `eps` and `upsampfac`.
+struct GriddingOptions {
+  /// The error of the NUFFT that the kernel suits. In float, it is clamped to 1e-6.
+  double eps = 1e-6;
+
+  /// The cells for each mode in that NUFFT, above 1. It shapes the kernel and not the grid.
+  double oversampling = 2;
+};
+
+struct DensityOptions {
+  /// How many times the weights are divided by their own blur.
+  int rounds = 10;
+
+  /// That of GriddingOptions.
+  double oversampling = 2;
+
+  /// Whether to scale the weights so that an image of ones comes back with a mean magnitude of 1,
+  /// from transforms that are each divided by sqrt(2^rank modes), as mri-nufft's are.
+  bool normalize = true;
+};
+
+/// An array or nothing. An array is borrowed, and must outlive the call that it is given to.
+struct OptionalArray {
+  OptionalArray() = default;
+
+  template <ArrayLike Values>
+  OptionalArray(const Values& values) : array(detail::as_input(values)) {}
+
+  std::optional<detail::AnyView> array{};
+};
+
+struct SenseOptions {
+  /// Each coil's sensitivity: complex, with the shape (coils, image's shape).
+  OptionalArray maps{};
+
+  /// A real, finite and non-negative weight for each point.
+  OptionalArray weights{};
+
+  /// That of NufftOptions.
+  double eps = 1e-6;
+
+  /// Whether `normal` is a convolution by FFTs, whose cost does not depend on the points. That is
+  /// usually several times as fast, but takes more memory and more time to construct.
+  bool toeplitz = false;
 };
 
 }  // namespace batten

@@ -14,7 +14,7 @@ namespace detail::nufft {
 template <class Real>
 concept NufftReal = std::same_as<Real, float> || std::same_as<Real, double>;
 
-/// What the two plans share.
+/// What the plans share.
 template <NufftReal Real>
 class PlanBase {
  public:
@@ -27,6 +27,10 @@ class PlanBase {
   PlanBase(Executor executor, const std::optional<Shape>& modes, const NufftOptions& options)
       : executor_(std::move(executor)),
         nufft_(element_type_of<std::complex<Real>>(), modes, options) {}
+
+  PlanBase(Executor executor, const Shape& grid, const GriddingOptions& options)
+      : executor_(std::move(executor)),
+        nufft_(element_type_of<std::complex<Real>>(), grid, options) {}
 
   void set(CoordinateViews points, CoordinateViews targets = {}) {
     nufft_.set_points(executor_, points, targets);

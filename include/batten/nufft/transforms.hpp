@@ -10,17 +10,30 @@ template <ArrayLike Data>
   requires kIsComplex<ElementOf<Data>>
 using PrecisionOf = typename ElementOf<Data>::value_type;
 
-template <class Data>
-[[nodiscard]] auto plan_for(const Executor& executor, const CoordinateArrays& points,
-                            const Shape& modes, const NufftOptions& options) {
-  NufftPlan<PrecisionOf<Data>> plan(executor, modes, options);
+template <class Strengths>
+[[nodiscard]] auto type1_plan(const Executor& executor, const CoordinateArrays& points,
+                              const Strengths& strengths, const Shape& modes,
+                              const NufftOptions& options) {
+  NufftPlan<PrecisionOf<Strengths>> plan(executor, modes,
+                                         for_batch(options, batten::view(strengths).shape(), 1));
+  plan.set_points(points);
+  return plan;
+}
+
+template <class Modes>
+[[nodiscard]] auto type2_plan(const Executor& executor, const CoordinateArrays& points,
+                              const Modes& data, const NufftOptions& options) {
+  const Shape shape = batten::view(data).shape();
+  const Shape modes = modes_of(shape, views_of(points).size());
+  NufftPlan<PrecisionOf<Modes>> plan(executor, modes,
+                                     for_batch(for_type2(options), shape, modes.size()));
   plan.set_points(points);
   return plan;
 }
 
 template <class Data>
-[[nodiscard]] auto plan_for(const Executor& executor, const CoordinateArrays& points,
-                            const CoordinateArrays& targets, const NufftOptions& options) {
+[[nodiscard]] auto type3_plan(const Executor& executor, const CoordinateArrays& points,
+                              const CoordinateArrays& targets, const NufftOptions& options) {
   NufftType3Plan<PrecisionOf<Data>> plan(executor, options);
   plan.set_points(points, targets);
   return plan;
@@ -38,8 +51,8 @@ void nufft1(const Executor& executor, const CoordinateArrays& points, const Stre
             Modes&& modes, const NufftOptions& options = {})
   requires detail::kIsComplex<ElementOf<Modes>>
 {
-  detail::nufft::plan_for<Strengths>(executor, points, detail::nufft::modes_of(modes, points),
-                                     options)
+  detail::nufft::type1_plan(executor, points, strengths, detail::nufft::modes_of(modes, points),
+                            options)
       .type1(strengths, modes);
 }
 
@@ -47,36 +60,32 @@ template <ArrayLike Strengths>
 [[nodiscard]] auto nufft1(const Executor& executor, const CoordinateArrays& points,
                           const Strengths& strengths, const Shape& modes,
                           const NufftOptions& options = {}) {
-  return detail::nufft::plan_for<Strengths>(executor, points, modes, options).type1(strengths);
+  return detail::nufft::type1_plan(executor, points, strengths, modes, options).type1(strengths);
 }
 
 template <ArrayLike Modes, ArrayLike Values>
 void nufft2(const Executor& executor, const CoordinateArrays& points, const Modes& modes,
             Values&& values, const NufftOptions& options = {}) {
-  detail::nufft::plan_for<Modes>(executor, points, detail::nufft::modes_of(modes, points),
-                                 detail::nufft::for_type2(options))
-      .type2(modes, values);
+  detail::nufft::type2_plan(executor, points, modes, options).type2(modes, values);
 }
 
 template <ArrayLike Modes>
 [[nodiscard]] auto nufft2(const Executor& executor, const CoordinateArrays& points,
                           const Modes& modes, const NufftOptions& options = {}) {
-  return detail::nufft::plan_for<Modes>(executor, points, detail::nufft::modes_of(modes, points),
-                                        detail::nufft::for_type2(options))
-      .type2(modes);
+  return detail::nufft::type2_plan(executor, points, modes, options).type2(modes);
 }
 
 template <ArrayLike Strengths, ArrayLike Values>
 void nufft3(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
             const CoordinateArrays& targets, Values&& values, const NufftOptions& options = {}) {
-  detail::nufft::plan_for<Strengths>(executor, points, targets, options).type3(strengths, values);
+  detail::nufft::type3_plan<Strengths>(executor, points, targets, options).type3(strengths, values);
 }
 
 template <ArrayLike Strengths>
 [[nodiscard]] auto nufft3(const Executor& executor, const CoordinateArrays& points,
                           const Strengths& strengths, const CoordinateArrays& targets,
                           const NufftOptions& options = {}) {
-  return detail::nufft::plan_for<Strengths>(executor, points, targets, options).type3(strengths);
+  return detail::nufft::type3_plan<Strengths>(executor, points, targets, options).type3(strengths);
 }
 
 }  // namespace batten

@@ -27,6 +27,10 @@ class Nufft {
  public:
   /// `type` is complex64 or complex128. Without `modes`, it is of type 3.
   Nufft(ElementType type, const std::optional<Shape>& modes, const NufftOptions& options);
+
+  /// Only spreads onto a grid of that shape, and interpolates from it. It has no derivatives.
+  Nufft(ElementType type, const Shape& grid, const GriddingOptions& options);
+
   ~Nufft();
   Nufft(Nufft&& other) noexcept;
   Nufft& operator=(Nufft&& other) noexcept;
@@ -59,7 +63,7 @@ class Nufft {
   void tangent(const Executor& executor, Direction direction, const AnyView& input,
                const std::array<std::optional<AnyView>, 2>& moves, const AnyView& output);
 
-  /// What works on one dense vector at a time.
+  /// What works on dense vectors.
   class Engine;
 
  private:
@@ -69,11 +73,19 @@ class Nufft {
   ElementType type_;
   std::optional<Shape> modes_;
   NufftOptions options_;
+  std::optional<GriddingOptions> gridding_;
   Shape points_;   // The shape of one vector at the points,
   Shape results_;  // and of its forward transform.
   std::unique_ptr<Engine> engine_;
   std::array<Storage, 2> coordinates_;  // Of each Side of type 3, in float64.
 };
+
+/// batten::density, with the types erased.
+void density(const Executor& executor, CoordinateViews points, const Shape& shape,
+             const AnyView& output, const DensityOptions& options);
+
+/// The options of a plan that will run once, on data whose last `rank` axes are one vector.
+[[nodiscard]] NufftOptions for_batch(NufftOptions options, const Shape& data, int rank);
 
 /// The last `rank` extents of an array of modes.
 [[nodiscard]] Shape modes_of(const Shape& array, std::size_t rank);

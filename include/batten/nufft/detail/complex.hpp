@@ -22,6 +22,21 @@ struct alignas(2 * sizeof(Real)) Complex {
 };
 
 template <class Real>
+BATTEN_INLINE Complex<Real> conj(const Complex<Real>& z) {
+  return {z.re, -z.im};
+}
+
+template <class Real>
+BATTEN_INLINE Complex<Real> operator+(const Complex<Real>& a, const Complex<Real>& b) {
+  return {a.re + b.re, a.im + b.im};
+}
+
+template <class Real>
+BATTEN_INLINE Complex<Real> operator-(const Complex<Real>& a, const Complex<Real>& b) {
+  return {a.re - b.re, a.im - b.im};
+}
+
+template <class Real>
 BATTEN_INLINE Complex<Real> operator*(Real weight, const Complex<Real>& z) {
   return {weight * z.re, weight * z.im};
 }

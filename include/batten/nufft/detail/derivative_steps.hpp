@@ -38,8 +38,7 @@ struct WeighVectors {
     Index vector = i;
     const auto weight = static_cast<Real>(coordinate(length.divide(vector)));
     const Complex<Real> product = input[i] * Complex<Real>{factor.re * weight, factor.im * weight};
-    output[i] =
-        adds ? Complex<Real>{output[i].re + product.re, output[i].im + product.im} : product;
+    output[i] = adds ? output[i] + product : product;
   }
 };
 

@@ -9,13 +9,14 @@
 
 namespace batten::detail::nufft {
 
-/// The widths that are compiled. The grid's fineness makes up for those in between.
+/// The widths that are compiled. In a NUFFT, the grid's fineness makes up for those in between. Any
+/// narrower kernel also fits in one of them, between equal numbers of zero taps.
 template <class Real>
 inline constexpr auto kKernelWidths = [] {
   if constexpr (std::is_same_v<Real, float>) {
     return std::array{4, 6, 7};
   } else {
-    return std::array{4, 6, 7, 10, 13, 16};
+    return std::array{4, 6, 7, 10, 13, 15, 16};
   }
 }();
 

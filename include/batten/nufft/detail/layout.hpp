@@ -151,6 +151,23 @@ struct Gridding {
   const int* starts;  ///< The first sample of each key, and then their number.
 };
 
+/// Vectors of a number at each point, one after another, that are to be spread.
+template <class Real>
+struct Strengths {
+  const Complex<Real>* values;
+  Index points;
+  int vectors;
+  const Real* weights = nullptr;  ///< If given, a point's strengths are spread times its weight.
+
+  [[nodiscard]] BATTEN_INLINE Complex<Real> at(int vector, Index point) const {
+    return values[vector * points + point];
+  }
+
+  [[nodiscard]] BATTEN_INLINE Real weight(Index point) const {
+    return weights != nullptr ? weights[point] : 1;
+  }
+};
+
 /// The sizes that follow from a rank and a width.
 template <class Real, int Rank, int Width>
 struct Footprint {

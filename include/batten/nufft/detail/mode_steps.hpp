@@ -6,6 +6,7 @@
 
 #include <batten/core/detail/indexer.hpp>
 #include <batten/nufft/detail/layout.hpp>
+#include <batten/nufft/detail/mode_batch.hpp>
 
 namespace batten::detail::nufft {
 
@@ -38,15 +39,20 @@ struct ModeMap {
   struct Entry {
     Index cell;
     Real correction;
+    Index vector;
   };
+
+  [[nodiscard]] BATTEN_INLINE Index cell_count() const {
+    return Index{cells[0]} * cells[1] * cells[2];
+  }
 
   [[nodiscard]] BATTEN_INLINE int count(int slot) const {
     return static_cast<int>(modes[slot].value());
   }
 
-  /// For the caller's i-th mode.
+  /// For the i-th mode of the caller's vectors.
   BATTEN_INLINE Entry operator[](Index i) const {
-    Entry entry{0, 1};
+    Entry entry{0, 1, 0};
     Index stride = 1;
     BATTEN_UNROLL
     for (int slot = kSlots - 1; slot >= 0; --slot) {
@@ -59,6 +65,7 @@ struct ModeMap {
       entry.correction *= corrections[slot][k < 0 ? -k : k];
       stride *= cells[slot];
     }
+    entry.vector = i;
     return entry;
   }
 
@@ -71,20 +78,23 @@ struct ModeMap {
   }
 };
 
+/// A call takes an element of the output.
 template <class Real>
 struct ExtractModes {
   ModeMap<Real> map;
-  const Complex<Real>* grid;
-  Complex<Real>* modes;
+  const Complex<Real>* grids;
+  ModeOutput<Real> output;
 
   BATTEN_INLINE void operator()(Index i) const {
-    const auto [cell, correction] = map[i];
-    modes[i] = correction * grid[cell];
+    const auto entry = map[i];
+    output.store(i, entry.vector, [&](Index vector) {
+      return entry.correction * grids[vector * map.cell_count() + entry.cell];
+    });
   }
 };
 
 /// ExtractModes' transpose, which writes zeros in all other cells in the same pass. A
-/// call takes one cell in each of kParts equal parts of the grid.
+/// call takes one cell in each of kParts equal parts of a grid.
 template <class Real>
 struct FillGrid {
   static constexpr int kParts = 4;  ///< It divides a bin, and so the grid's first axis.
@@ -92,8 +102,8 @@ struct FillGrid {
   ModeMap<Real> map;
   int first_slot;
   PerSlot<Divisor> part;  ///< Its cells along each slot.
-  const Complex<Real>* modes;
-  Complex<Real>* grid;
+  ModeInput<Real> input;
+  Complex<Real>* grids;
 
   [[nodiscard]] BATTEN_INLINE Index part_size() const {
     return part[0].value() * part[1].value() * part[2].value();
@@ -107,17 +117,20 @@ struct FillGrid {
       if (slot > first_slot && map.corrections[slot] != nullptr)
         line = narrowed(line, slot, static_cast<int>(part[slot].divide(rest)));
     }
+    const Index first_cell = part[first_slot].divide(rest);
+    const Index vector = rest;
     std::array<Complex<Real>, kParts> values{};
     if (line.has_modes) {
       BATTEN_UNROLL
       for (int p = 0; p < kParts; ++p) {
         const Line own =
-            narrowed(line, first_slot, static_cast<int>(rest + p * part[first_slot].value()));
-        if (own.has_modes) values[p] = own.correction * modes[own.first];
+            narrowed(line, first_slot, static_cast<int>(first_cell + p * part[first_slot].value()));
+        if (own.has_modes) values[p] = own.correction * input.load(vector, own.first);
       }
     }
+    Complex<Real>* const first = grids + i + vector * (kParts - 1) * part_size();
     BATTEN_UNROLL
-    for (int p = 0; p < kParts; ++p) grid[i + p * part_size()] = values[p];
+    for (int p = 0; p < kParts; ++p) first[p * part_size()] = values[p];
   }
 
  private:

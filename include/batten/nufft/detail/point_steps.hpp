@@ -20,12 +20,17 @@ struct Coordinate {
   }
 };
 
-/// x goes (x - centre) * (high + low) times round the grid.
+/// x makes (x - centre) * (high + low) turns, and lies `shift` of a cell beyond that.
 struct AxisFold {
   double centre;
   double high;
   double low;
+  double shift = 0;
+  int period = 0;  ///< The cells in a turn, or 0 for the whole grid.
 };
+
+/// The turns in a radian, 1 / (2 pi), as the sum of two doubles.
+inline constexpr AxisFold kRadians{0, 0.15915494309189535, -9.839338337591243e-18};
 
 struct FoldedCoordinate {
   int cell;         ///< The first tap's.
@@ -57,13 +62,14 @@ BATTEN_INLINE double part_of_turn(double x) {
 /// Always in double, so that a float transform's error does not grow with the grid. With
 /// `Compensated`, the products also keep what rounding takes from them.
 template <bool Compensated, class Rounding = IntegerRounding>
-BATTEN_INLINE FoldedCoordinate fold(double x, const AxisFold& axis, int cells, int width) {
+BATTEN_INLINE FoldedCoordinate fold(double x, const AxisFold& axis, int grid_cells, int width) {
+  const int cells = axis.period > 0 ? axis.period : grid_cells;
   const double from_centre = x - axis.centre;
   const double turns = from_centre * axis.high;
   const double turn = part_of_turn<Rounding>(turns);
   const double position = turn * cells;
   const auto whole = Rounding::truncated(position);
-  double rest = (position - static_cast<double>(whole)) - (width % 2 == 0 ? 0 : 0.5);
+  double rest = (position - static_cast<double>(whole)) + (axis.shift - (width % 2 == 0 ? 0 : 0.5));
   if constexpr (Compensated) {
     const double lost = std::fma(from_centre, axis.high, -turns) + from_centre * axis.low;
     rest += std::fma(turn, cells, -position) + part_of_turn<Rounding>(lost) * cells;

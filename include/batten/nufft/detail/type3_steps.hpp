@@ -60,8 +60,7 @@ struct ApplyFactors {
   Complex<Real>* output;
 
   BATTEN_INLINE void operator()(Index i) const {
-    const Complex<Real> factor = factors[i];
-    output[i] = Complex<Real>{factor.re, conjugated ? -factor.im : factor.im} * input[i];
+    output[i] = (conjugated ? conj(factors[i]) : factors[i]) * input[i];
   }
 };
 
