@@ -7,6 +7,8 @@ which `./run test --kernels` installs.
 import itertools
 
 import cv2
+import finufft
+import mrinufft
 import numpy as np
 import PIL.Image
 import scipy.interpolate
@@ -248,6 +250,36 @@ def nufft():
         yield f"NUFFT's adjoint, {dtype}", f"{gap / (norm(modes) * norm(strengths)):.1e}"
 
 
+def mri():
+    points = RANDOM.uniform(-np.pi, np.pi, (2, 4096)).astype(np.float32).astype(float)
+    weights = RANDOM.random(4096)
+    along_x, along_y = (np.exp(-1j * np.outer(np.arange(-32, 32), axis)) for axis in points)
+    image, *maps = RANDOM.normal(size=(5, 64, 64, 2)) @ [1, 1j]
+    samples = ((maps * image) @ along_y * along_x).sum(1)
+    seen = (along_x.conj() * (weights * samples)[:, None]) @ along_y.conj().T
+    normal = (np.conj(maps) * seen).sum(0)
+
+    def error(got, want):
+        return f"{np.linalg.norm(got - want) / np.linalg.norm(want):.1e}"
+
+    for dtype, eps in [("complex64", 1e-6), ("complex128", 1e-12)]:
+        options = {"maps": np.array(maps, dtype), "weights": weights, "eps": eps}
+        sense = batten.nufft.Sense(points, (64, 64), **options)
+        toeplitz = batten.nufft.Sense(points, (64, 64), toeplitz=True, **options)
+        yield f"Sense.forward, {dtype}", error(sense.forward(image), samples)
+        yield f"Sense.adjoint, {dtype}", error(sense.adjoint(samples), normal)
+        yield f"Sense.normal, {dtype}", error(sense.normal(image), normal)
+        yield f"With toeplitz, {dtype}", error(toeplitz.normal(image), normal)
+        arguments = *points, samples[0], (64, 64)
+        options = {"eps": eps, "spreadinterponly": 1, "upsampfac": 2}
+        got = batten.nufft.nufft2d1(*points, samples[0].astype(dtype), (64, 64), **options)
+        yield f"Spreading alone, {dtype}", error(got, finufft.nufft2d1(*arguments, **options))
+    want = mrinufft.get_operator("finufft").pipe(points.T, (64, 64)).real
+    for dtype in ("float32", "float64"):
+        got = batten.nufft.density(points.astype(dtype), (64, 64))
+        yield f"density, {dtype}", f"{abs(got / want - 1).max():.1e}"
+
+
 if __name__ == "__main__":
     subjects = (
         ndimage(),
@@ -259,6 +291,7 @@ if __name__ == "__main__":
         regular_grid(),
         images(),
         nufft(),
+        mri(),
     )
     for name, figure in itertools.chain(*subjects):
         print(f"{name:36}{figure}")

@@ -42,10 +42,13 @@ expand_kernel(const PaddedFft<Real> fft, const FftTileShape<Real> shape,
   Index slab = tile.line_of(tile.across());
   const Index column = columns.width.divide(slab);
   const bool exists = slab < columns.slabs;
-  Complex<Real>* const line = columns.start(exists ? slab : 0, column);
-  tile.start(tile.across(), exists ? fft.count : 0, [&](int p) {
-    return input.vectors > 0 ? input.load(slab, p * columns.width.value() + column)
-                             : line[p * columns.stride];
+  if (!exists) slab = 0;
+  Complex<Real>* const line = columns.start(slab, column);
+  tile.start(tile.across(), exists ? fft.count : 0, [&](auto position_at) {
+    if (input.vectors == 0)
+      return gather<tuned::kLoads>(line, [&](int k) { return position_at(k) * columns.stride; });
+    return input.template load<tuned::kLoads>(
+        slab, [&](int k) { return position_at(k) * columns.width.value() + column; });
   });
   if (!exists) return;
   tile.for_each_last_butterfly([&]<int Radix>(int first) {
@@ -83,7 +86,8 @@ filter_rows_kernel(const PaddedFft<Real> fft, const FftTileShape<Real> shape, co
                    const Real* const response, Complex<Real>* const scratch) {
   const FftTile<Real> tile(fft, shape);
   Complex<Real>* const row = scratch + tile.line_of(tile.along()) * fft.count;
-  tile.start(tile.along(), fft.count, [&](int p) { return row[p]; });
+  tile.start(tile.along(), fft.count,
+             [&](auto position_at) { return gather<tuned::kLoads>(row, position_at); });
   Index image = tile.line_of(tile.across());
   const Real* const gains = response + rows.divide(image);
   tile.for_each_last_butterfly([&]<int Radix>(int first) {
@@ -113,7 +117,7 @@ struct CollectImages {
 
 int tile_bytes(int length, int lines, int cell_bytes) { return length * (lines + 1) * cell_bytes; }
 
-/// Launches a kernel on tiles of lines, whose number in a tile divides `multiple`.
+/// Launches a kernel on tiles of lines, whose number in a tile divides `multiple`, as any does 0.
 template <class Real, class Kernel, class... Arguments>
 void launch_tiles(const Executor& executor, Kernel kernel, const PaddedFft<Real>& fft,
                   Index line_count, Index multiple, const Arguments&... arguments) {

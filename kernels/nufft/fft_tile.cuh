@@ -54,8 +54,8 @@ class FftTile {
     return (Index{block_index()} << shape_.line_bits) + own.line;
   }
 
-  /// Takes load(position) for the first `count` positions of a share's line, through all stages but
-  /// the last.
+  /// Takes the first `count` numbers of a share's line through all stages but the last.
+  /// load(position_at) gathers tuning::convolution::kLoads of them.
   template <class Load>
   BATTEN_DEVICE void start(TileShare own, int count, Load load) const {
     fill(own, count, load);
@@ -125,11 +125,8 @@ class FftTile {
     const int half = fft_.length / 2;
     BATTEN_NO_UNROLL
     for (int first = own.first; first < half; first += kLoads * sharers_) {
-      std::array<Complex<Real>, kLoads> values{};
-      BATTEN_UNROLL
-      for (int k = 0; k < kLoads; ++k) {
-        if (const int p = first + k * sharers_; p < count) values[k] = load(p);
-      }
+      const std::array<Complex<Real>, kLoads> values =
+          load([&](int k) { return first + k * sharers_ < count ? first + k * sharers_ : -1; });
       BATTEN_UNROLL
       for (int k = 0; k < kLoads; ++k) {
         const int p = first + k * sharers_;

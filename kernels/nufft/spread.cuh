@@ -246,12 +246,13 @@ class Spreader {
       write_weights(own, strengths, shared_.visits[place]);
     }
     sync_warp();
-    int next = 0;
+    // A pointer saves the inner loop a multiplication.
+    const typename Shape::Visit* next = &shared_.visits[0];
     BATTEN_UNROLL
     for (int plane = 0; plane < Shape::kBinPlanes; ++plane) {
-      const int end = next + bit_count(ballot(own.cell[0] == plane));
+      const auto* const end = next + bit_count(ballot(own.cell[0] == plane));
       BATTEN_UNROLL_BY(Rank == 1 ? 4 : Rank == 2 && Vectors == 1 ? 2 : 1)
-      for (; next < end; ++next) add_point(shared_.visits[next], plane);
+      for (; next != end; ++next) add_point(*next, plane);
     }
   }
 

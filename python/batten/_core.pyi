@@ -166,7 +166,13 @@ class WeightTable:
 class Nufft:
     @overload
     def __init__(
-        self, dtype: np.dtype[Any], grid: Sequence[int], eps: float, oversampling: float, /
+        self,
+        dtype: np.dtype[Any],
+        grid: Sequence[int],
+        eps: float,
+        oversampling: float,
+        batch: int,
+        /,
     ) -> None: ...
     @overload
     def __init__(
@@ -232,6 +238,7 @@ def make_sense(
     weights: View | None,
     eps: float,
     toeplitz: bool,
+    batch: int,
     /,
 ) -> Sense: ...
 def density(

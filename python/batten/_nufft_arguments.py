@@ -10,9 +10,9 @@ import numpy as np
 
 from batten import _core
 from batten._operand import DType, Operand, Shape, restrided
-from batten._scalars import converted
+from batten._scalars import converted, integer, real
 
-# What tunes finufft and cufinufft, and has no meaning here.
+# What tunes a transform of finufft or cufinufft, and has no meaning for one of batten's.
 _TUNING = {
     "allow_eps_too_small",
     "chkbnds",
@@ -58,6 +58,19 @@ def rows_of(array: Operand) -> list[Operand]:
         restrided(array, array.shape[1:], array.strides[1:], i * step)
         for i in range(array.shape[0])
     ]
+
+
+def batch_size(n_trans: Any) -> int:
+    """Return `n_trans` as the compiled library's hint, which gains nothing from a larger one."""
+    count = integer("n_trans", n_trans)
+    if count < 1:
+        raise _core.InvalidArgument(f"n_trans is {n_trans}, but must be 1 or more")
+    return min(count, 1 << 30)
+
+
+def oversampling_of(upsampfac: Any) -> float:
+    """Take finufft's 0, which leaves the choice to the library."""
+    return real("upsampfac", upsampfac) or 2.0
 
 
 def with_last_axes(shape: Shape, start: Shape, end: Shape) -> Shape:

@@ -10,7 +10,14 @@ from batten import _core
 from batten._arguments import real_only, real_operand
 from batten._call import Call
 from batten._executors import CPU
-from batten._nufft_arguments import complex_type, find_nvidia_packages, refuse_out, rows_of
+from batten._nufft_arguments import (
+    batch_size,
+    complex_type,
+    find_nvidia_packages,
+    oversampling_of,
+    refuse_out,
+    rows_of,
+)
 from batten._objects import Named
 from batten._operand import DType, Operand, Shape
 from batten._scalars import flag, integer, integers, real
@@ -51,7 +58,8 @@ class Sense:
     device. Without `dtype`, the maps' type sets the precision, or else the points' does.
 
     With `toeplitz`, `normal` is a convolution by FFTs. That is usually several times as fast, but
-    takes more memory and more time to construct.
+    takes more memory and more time to construct. Without maps, `n_trans` says how many images a
+    call will usually bring, which changes only its speed and memory.
 
     No call is scaled, and leading axes of the data are a batch. A call does not wait for a GPU,
     and given `out` allocates nothing. PyTorch and JAX can differentiate it in its data.
@@ -72,6 +80,7 @@ class Sense:
         eps: float = 1e-6,
         dtype: Any = None,
         toeplitz: bool = False,
+        n_trans: int = 1,
     ) -> None:
         _refuse_gradients(maps=maps, weights=weights)
         self.shape = integers("shape", shape)
@@ -84,7 +93,8 @@ class Sense:
         if dtype is None:
             dtype = np.result_type(_real_type(call), 1j) if maps is None else maps.dtype
         self.dtype = complex_type(dtype, "dtype")
-        arguments = (axes, self.shape, maps, weights, real("eps", eps), flag("toeplitz", toeplitz))
+        options = real("eps", eps), flag("toeplitz", toeplitz), batch_size(n_trans)
+        arguments = (axes, self.shape, maps, weights, *options)
         compiled = call.execute(_core.make_sense, (self.dtype == np.complex128, *arguments))
         self._encoding = Encoding(compiled, call.device, self.shape, self.dtype)
 
@@ -153,7 +163,7 @@ def density(
     """
     shape = integers("shape", shape)
     call, axes = _take_points(points, shape)
-    options = integer("rounds", rounds), real("upsampfac", upsampfac), flag("normalize", normalize)
+    options = integer("rounds", rounds), oversampling_of(upsampfac), flag("normalize", normalize)
     return call.produce(axes[0].shape, _real_type(call), _core.density, axes, shape, *options)
 
 

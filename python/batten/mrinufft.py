@@ -5,6 +5,7 @@ kind of array.
 """
 
 import contextlib
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -13,16 +14,17 @@ from mrinufft._utils import proper_trajectory
 from mrinufft.operators.base import FourierOperatorBase
 
 from batten import _core, nufft
+from batten._arguments import real_array
 from batten._call import Call
 from batten._libraries import to_numpy
-from batten._nufft_arguments import warn_of_unknown
+from batten._nufft_arguments import complex_type, warn_of_unknown
 from batten._operand import DType
 
 __all__ = ["MRIBatten"]
 
 
 class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
-    """Takes the arguments of mri-nufft's finufft back end, and the `toeplitz` of `nufft.Sense`.
+    """Takes the arguments of mri-nufft's finufft back end.
 
     `n_trans` and finufft's tuning options have no effect, since batten sizes its own batches.
     """
@@ -42,14 +44,16 @@ class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
         smaps: Any = None,
         squeeze_dims: bool = True,
         eps: float = 1e-6,
-        toeplitz: bool = False,
         **options: Any,
     ) -> None:
+        for name in ("isign", "modeord", "spreadinterponly"):
+            if options.pop(name, None):
+                raise _core.InvalidArgument(f"{name} is set, but this back end does not take it")
         warn_of_unknown(options)
         super().__init__()
         self.shape, self.n_coils, self.n_batchs = shape, n_coils, n_batchs
         self.n_trans, self.squeeze_dims = n_trans, squeeze_dims
-        self._options = {"eps": eps, "toeplitz": toeplitz}
+        self._eps = eps
         self._built: tuple[int, Any, nufft.Sense] | None = None
         self._is_conjugated = False
         self.update_samples(samples)
@@ -69,13 +73,25 @@ class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
     @smaps.setter
     def smaps(self, maps: Any) -> None:
         if maps is not None:
-            if tuple(maps.shape[1:]) != self.shape:
+            is_shaped = tuple(maps.shape[-self.ndim :]) == self.shape
+            if not is_shaped and math.prod(maps.shape) != self.n_coils * math.prod(self.shape):
                 raise _core.InvalidArgument(
-                    f"smaps has shape {tuple(maps.shape)}, but must have the coils "
-                    f"and then the shape {self.shape}"
+                    f"smaps has shape {tuple(maps.shape)}, but must have a map of the shape "
+                    f"{self.shape} for each coil"
                 )
+            maps = maps.reshape(-1, *self.shape)
             self.n_coils = maps.shape[0]
         self._smaps = maps
+        self._built = None
+
+    @property
+    def density(self) -> Any:
+        """The samples' weights in `adj_op`, as an array of any library, or None."""
+        return self._density
+
+    @density.setter
+    def density(self, weights: Any) -> None:
+        FourierOperatorBase.density.fset(self, weights)
         self._built = None
 
     def update_samples(self, new_samples: Any, *, unsafe: bool = False) -> None:
@@ -97,13 +113,6 @@ class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
         """Return the image of the weighted samples, written into `img` if that is given."""
         self.check_shape(image=img, ksp=coeffs)
         return self._finish(self._run("adjoint", coeffs), img, self.img_full_shape)
-
-    def gram_op(self, data: Any) -> Any:
-        """Return ``adj_op(op(data))``."""
-        self.check_shape(image=data)
-        image = self._run("normal", data)
-        image /= float(self.norm_factor)
-        return self._finish(image, None, self.img_full_shape)
 
     def data_consistency(self, image_data: Any, obs_data: Any) -> Any:
         """Return ``adj_op(op(image_data) - obs_data)``."""
@@ -136,8 +145,11 @@ class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
         )
 
     def _run(self, method: str, data: Any) -> Any:
-        sense = self._sense_for(Call(data, "data"))
-        if Call(data).input.dtype.kind != "c":
+        if getattr(data, "requires_grad", False):
+            data = data.detach()  # mri-nufft has gradients of its own, in make_autograd.
+        call = Call(data, "data")
+        sense = self._sense_for(call)
+        if call.input.dtype.kind != "c":
             data = data + 0j
         vector = sense.samples_shape if method == "adjoint" else sense.shape
         return getattr(sense, method)(data.reshape(-1, *vector))
@@ -145,6 +157,7 @@ class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
     def _finish(self, result: Any, out: Any, shape: Sequence[int]) -> Any:
         result /= float(self.norm_factor)
         if out is not None:
+            complex_type(Call(out, "the output").input.dtype, "the output")
             out[...] = result.reshape(out.shape)
             result = out
         result = result.reshape(shape)
@@ -159,10 +172,18 @@ class MRIBatten(FourierOperatorBase):  # type: ignore[misc]
                 return sense
         self._built = None
         maps = None if self.smaps is None else _moved(call, self.smaps, self.cpx_dtype)
-        # mri-nufft 1.5 has weights of a complex type.
-        weights = None if self.density is None else _moved(call, self.density.real, self.dtype)
+        weights = self.density
+        if weights is not None:  # mri-nufft 1.5 gives real weights a complex type.
+            weights = _moved(call, real_array("density", weights), self.dtype)
         points = _moved(call, self.samples.T, self.dtype)
-        sense = nufft.Sense(points, self.shape, maps=maps, weights=weights, **self._options)
+        sense = nufft.Sense(
+            points,
+            self.shape,
+            maps=maps,
+            weights=weights,
+            eps=self._eps,
+            n_trans=self.n_batchs * self.n_coils,
+        )
         self._built = call.device, self.density, sense
         return sense
 

@@ -33,8 +33,10 @@ from batten._arguments import real_only, real_operand
 from batten._call import Call, is_array
 from batten._executors import CPU
 from batten._nufft_arguments import (
+    batch_size,
     complex_type,
     find_nvidia_packages,
+    oversampling_of,
     refuse_out,
     rows_of,
     stream_handle,
@@ -42,7 +44,7 @@ from batten._nufft_arguments import (
 )
 from batten._objects import Named
 from batten._operand import DType, Operand, Shape, restrided
-from batten._scalars import converted, flag, integer, integers, real
+from batten._scalars import converted, flag, integers, real
 from batten._sense import Sense, density
 from batten._tracing import (
     detached,
@@ -116,11 +118,12 @@ class Plan:
     ) -> None:
         if not converted("nufft_type", nufft_type, (1, 2, 3).__contains__, "1, 2 or 3"):
             raise _core.InvalidType(f"nufft_type is {nufft_type}, but must be 1, 2 or 3")
-        if integer("n_trans", n_trans) < 1:
-            raise _core.InvalidArgument(f"n_trans is {n_trans}, but must be 1 or more")
+        batch = batch_size(n_trans)
         asked = [options.pop(name, 0) for name in ("spreadinterponly", "gpu_spreadinterponly")]
-        only_spreads = nufft_type != 3 and any(flag("spreadinterponly", each) for each in asked)
-        oversampling = options.pop("upsampfac", 0)
+        only_spreads = any(flag("spreadinterponly", each) for each in asked)
+        if only_spreads and nufft_type == 3:
+            raise _core.InvalidArgument("spreadinterponly is set, but only types 1 and 2 have it")
+        oversampling = options.get("upsampfac", 0)
         warn_of_unknown(options)
         sizes = _sizes(n_modes if n_modes_or_dim is None else n_modes_or_dim)
         if nufft_type == 3 and sizes not in ((1,), (2,), (3,)):
@@ -140,10 +143,10 @@ class Plan:
         is_in_fft_order = flag("modeord", modeord)
         self._arguments: tuple[Any, ...] = (self.dtype, self.n_modes, real("eps", eps))
         if only_spreads:
-            oversampling = real("upsampfac", oversampling) or 2.0
-            self._arguments += (oversampling,)
+            oversampling = oversampling_of(oversampling)
+            self._arguments += (oversampling, batch)
         else:
-            self._arguments += (sign, is_in_fft_order, int(n_trans))
+            self._arguments += (sign, is_in_fft_order, batch)
         self._compiled = _core.Nufft(*self._arguments)
         self._stream_owner = gpu_stream  # Its stream would be destroyed with it.
         self._stream = (
@@ -154,7 +157,7 @@ class Plan:
         self._recipe = {
             "nufft_type": int(nufft_type),
             "n_modes": sizes,
-            "n_trans": int(n_trans),
+            "n_trans": batch,
             "eps": self._compiled.eps,
             "isign": 1 if is_positive else -1,
             "dtype": self.dtype.name,

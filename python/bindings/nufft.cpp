@@ -34,9 +34,9 @@ class Plan {
                         {eps, sign, fft_order ? ModeOrder::fft : ModeOrder::ascending, batch}) {}
 
   /// It only spreads and interpolates.
-  Plan(nb::handle dtype, nb::handle grid, double eps, double oversampling)
+  Plan(nb::handle dtype, nb::handle grid, double eps, double oversampling, Index batch)
       : without_points_(element_type_of(dtype), per_axis<Index>(grid),
-                        GriddingOptions{eps, oversampling}) {}
+                        GriddingOptions{eps, oversampling, batch}) {}
 
   [[nodiscard]] const Nufft& nufft() const {
     return with_points_ ? **with_points_ : without_points_;
@@ -116,8 +116,8 @@ class ResidentSense {
 ResidentSense make_sense(const Executor& executor, bool is_double,
                          const std::vector<AnyView>& points, const std::vector<Index>& shape,
                          const std::optional<AnyView>& maps, const std::optional<AnyView>& weights,
-                         double eps, bool toeplitz) {
-  SenseOptions options{.eps = eps, .toeplitz = toeplitz};
+                         double eps, bool toeplitz, Index batch) {
+  SenseOptions options{.eps = eps, .toeplitz = toeplitz, .batch = batch};
   options.maps.array = maps;
   options.weights.array = weights;
   return {executor, is_double ? ElementType::complex128 : ElementType::complex64, points, shape,
@@ -143,7 +143,7 @@ void bind_sense(nb::module_& module) {
       .def("set_maps", &ResidentSense::set_maps, Released())
       .def("set_weights", &ResidentSense::set_weights, Released());
   module.def("make_sense", &make_sense, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-             nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), Released());
+             nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), Released());
   module.def(
       "density",
       [](const Executor& executor, const std::vector<AnyView>& points,
@@ -160,7 +160,7 @@ void bind_nufft(nb::module_& module) {
   nb::class_<Plan>(module, "Nufft")
       .def(nb::init<nb::handle, nb::handle, double, int, bool, Index>(), nb::arg(),
            nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg())
-      .def(nb::init<nb::handle, nb::handle, double, double>())
+      .def(nb::init<nb::handle, nb::handle, double, double, Index>())
       .def_prop_ro("eps", [](const Plan& plan) { return plan.nufft().eps(); })
       .def("output_shape",
            [](const Plan& plan, bool adjoint, const AnyView& input) {

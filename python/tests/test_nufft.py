@@ -114,6 +114,7 @@ def ready_plan(**options):
         (lambda: nufft.Plan(1, (6,), dtype="f4"), TypeError, "complex64"),
         (lambda: nufft.Plan(3, (6, 6)), ValueError, "dimension"),
         (lambda: nufft.Plan(1, (6,), spreadinterponly=1, upsampfac=1), ValueError, "above 1"),
+        (lambda: nufft.Plan(3, 1, spreadinterponly=1), ValueError, "types 1 and 2"),
         (lambda: nufft.Plan(1, (6,)).execute(noise(50)), RuntimeError, "no points"),
         (lambda: nufft.Plan(1, (6, 6)).setpts(X), ValueError, "2 coordinates"),
         (lambda: ready_plan().execute(noise(49)), ValueError, "lengths"),

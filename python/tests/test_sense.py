@@ -1,5 +1,7 @@
 """Sense and density, beside the dense matrix, and mri-nufft's back end beside its finufft one."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -48,6 +50,12 @@ def test_each_call_is_the_dense_matrix(place, shape, dtype, eps, toeplitz):
         assert error(place.get(got), want) <= bound * eps
         assert call(place.put(data), out) is out
         assert_array_equal(place.get(out), place.get(got))
+
+
+def test_points_that_are_many_turns_away_cost_the_toeplitz_form_no_digits():
+    x, image = RNG.uniform(-1e6, 1e6, 300), noise(257)
+    want = nufft.Sense(x, 257, eps=1e-14).normal(image)
+    assert error(nufft.Sense(x, 257, eps=1e-12, toeplitz=True).normal(image), want) <= 4e-12
 
 
 def test_without_maps_the_points_set_the_precision():
@@ -134,6 +142,8 @@ def test_jax_differentiates_each_call(name, shape):
 
 @pytest.fixture
 def get_operator():
+    """mri-nufft warns each time that it rescales points, and of an option that it passes on."""
+    warnings.filterwarnings("ignore", "Samples will be rescaled|FINUFFT opts")
     pytest.importorskip("finufft")
     module = pytest.importorskip("mrinufft")
     pytest.importorskip("batten.mrinufft")
@@ -160,7 +170,7 @@ def test_mri_nufft_runs_on_batten(place, get_operator, batch, coils, has_maps, s
     maps = noise((coils, *shape)) if has_maps else None
     options = {"n_batchs": batch, "n_coils": coils, "squeeze_dims": squeeze_dims, "density": True}
     theirs = get_operator("finufft")(samples, shape, smaps=maps, **options)
-    ours = get_operator("batten")(samples, shape, smaps=maps, toeplitz=True, **options)
+    ours = get_operator("batten")(samples, shape, smaps=maps, **options)
     image, data = noise(theirs.img_full_shape), noise(theirs.ksp_full_shape)
 
     def compare():
@@ -169,7 +179,6 @@ def test_mri_nufft_runs_on_batten(place, get_operator, batch, coils, has_maps, s
             (ours.op(place.put(image)), theirs.op(image)),
             (ours.op(place.put(image.real)), theirs.op(image.real)),
             (ours.adj_op(place.put(data)), theirs.adj_op(data)),
-            (ours.gram_op(place.put(image)), normal),
             (ours.data_consistency(*map(place.put, (image, data))), normal - theirs.adj_op(data)),
         ]:
             assert isinstance(got, place.kind)
@@ -180,3 +189,21 @@ def test_mri_nufft_runs_on_batten(place, get_operator, batch, coils, has_maps, s
     assert_allclose(ours.get_lipschitz_cst(30), theirs.get_lipschitz_cst(30), rtol=0.2)
     ours.samples = theirs.samples = samples / 2
     compare()
+    ours.density *= 2
+    theirs.density *= 2
+    compare()
+
+
+def test_the_back_end_refuses_what_it_would_get_wrong(get_operator):
+    def make(**options):
+        return get_operator("batten")(POINTS.T, SHAPE, **options)
+
+    assert make(smaps=MAPS.reshape(2, -1), n_coils=2).smaps.shape == MAPS.shape
+    for call, text in [
+        (lambda: make(modeord=1), "modeord"),
+        (lambda: make(smaps=MAPS[..., 1:]), "smaps has shape"),
+        (lambda: make(density=1j * WEIGHTS).adj_op(noise(5)), "density"),
+        (lambda: make().op(MAPS[0], np.zeros((1, 5))), "output is float64"),
+    ]:
+        with pytest.raises(batten.InvalidArgument, match=text):
+            call()

@@ -47,6 +47,10 @@ void check_oversampling(double oversampling) {
           ", but must be finite and above 1");
 }
 
+void check_batch(std::optional<Index> batch) {
+  if (batch) require(*batch > 0, "batch is ", *batch, ", but must be 1 or more");
+}
+
 double checked_eps(double eps, ElementType type) {
   require(eps > 0, "eps is ", eps, ", but the tolerance must be positive");
   return std::max(eps, type == ElementType::complex64 ? 1e-6 : 1e-14);

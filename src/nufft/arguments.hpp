@@ -1,6 +1,7 @@
 // The checks that transforms, Sense and density share. Each throws InvalidArgument.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include <batten/nufft/detail/api.hpp>
@@ -17,6 +18,8 @@ Index check_points_of_image(const Executor& executor, CoordinateViews points, co
 void check_extents(std::string_view name, const Shape& shape);
 
 void check_oversampling(double oversampling);
+
+void check_batch(std::optional<Index> batch);
 
 /// The tolerance in force for a complex type.
 [[nodiscard]] double checked_eps(double eps, ElementType type);

@@ -95,7 +95,7 @@ void density(const Executor& executor, CoordinateViews points, const Shape& shap
   check_output(executor, output, {count}, output.type);
   if (count == 0) return;
 
-  const GriddingOptions kernel{kEps, options.oversampling};
+  const GriddingOptions kernel{kEps, options.oversampling, 1};
   const ElementType type =
       output.type == ElementType::float32 ? ElementType::complex64 : ElementType::complex128;
   const StagedPoints staged(executor, "points", points);

@@ -63,14 +63,15 @@ template <class Real>
 class GriddingEngine final : public Nufft::Engine {
  public:
   GriddingEngine(const Executor& executor, const Shape& grid, const StagedPoints& points, int width,
-                 double oversampling)
+                 const GriddingOptions& options)
       : grid_size_(element_count(grid)),
         layout_(fine_layout<Real>(executor, grid, taps_for<Real>(width))),
         shape_(periodic_grid(grid, layout_)),
-        group_size_(vectors_at_once(executor, layout_, sizeof(Complex<Real>), std::nullopt)),
+        group_size_(vectors_at_once(executor, layout_, sizeof(Complex<Real>), options.batch)),
         fine_(executor, group_size_ * layout_.cell_count()),
-        gridder_(executor, layout_, make_kernel<Real>(width, layout_.width, oversampling).table,
-                 points, backward_folds(shape_), group_size_) {}
+        gridder_(executor, layout_,
+                 make_kernel<Real>(width, layout_.width, options.oversampling).table, points,
+                 backward_folds(shape_), group_size_) {}
 
   void run(const Executor& executor, Direction direction, Index vectors, const void* input,
            void* output) override {
@@ -110,8 +111,8 @@ template <class Real>
 std::unique_ptr<Nufft::Engine> make_gridding_engine(const Executor& executor, const Shape& grid,
                                                     const StagedPoints& points,
                                                     const GriddingOptions& options) {
-  return std::make_unique<GriddingEngine<Real>>(
-      executor, grid, points, kernel_width(grid.size(), options), options.oversampling);
+  return std::make_unique<GriddingEngine<Real>>(executor, grid, points,
+                                                kernel_width(grid.size(), options), options);
 }
 
 template decltype(make_gridding_engine<float>) make_gridding_engine<float>;

@@ -44,8 +44,7 @@ Nufft::Nufft(ElementType type, const std::optional<Shape>& modes, const NufftOpt
   require(sign == 1 || sign == -1, "sign is ", sign, ", but must be 1 or -1");
   require(options.mode_order <= ModeOrder::fft, "mode_order is ",
           static_cast<int>(options.mode_order), ", which is none of the orders");
-  require(options.batch.value_or(1) > 0, "batch is ", options.batch.value_or(1),
-          ", but must be 1 or more");
+  check_batch(options.batch);
   if (modes) check_extents("modes", *modes);
 }
 
@@ -53,6 +52,7 @@ Nufft::Nufft(ElementType type, const Shape& grid, const GriddingOptions& options
     : type_(type), modes_(grid), gridding_(options) {
   check_extents("grid", grid);
   check_oversampling(options.oversampling);
+  check_batch(options.batch);
   const double clamped = checked_eps(options.eps, type);
   // In double, FINUFFT goes on widening its kernel below the least eps of a transform.
   options_.eps = gridding_->eps = type == ElementType::complex64 ? clamped : options.eps;

@@ -82,10 +82,11 @@ class SenseEngine final : public SenseOperator::Engine {
       : coils_(options.maps.array ? std::optional(options.maps.array->shape[0]) : std::nullopt),
         weights_(options.weights.array ? valid_weights<Real>(executor, *options.weights.array)
                                        : Storage()),
-        nufft_(executor, shape, points, kRadianFolds, {.eps = eps, .batch = coils_}) {
+        nufft_(executor, shape, points, kRadianFolds,
+               {.eps = eps, .batch = coils_ ? coils_ : options.batch}) {
     if (options.toeplitz) {
       toeplitz_.emplace(executor, nufft_, shape, std::move(points), weights(),
-                        coils_.value_or(nufft_.group_size()));
+                        coils_.value_or(options.batch.value_or(nufft_.group_size())));
     } else {
       samples_ = {executor, nufft_.group_size() * nufft_.point_count()};
     }
@@ -175,6 +176,7 @@ SenseOperator::SenseOperator(const Executor& executor, ElementType type, Coordin
   const DefaultFloatMode mode;
   refuse_capture(executor, "the construction of a Sense, which waits");
   const Index count = check_points_of_image(executor, points, shape);
+  check_batch(options.batch);
   if (const auto& maps = options.maps.array) {
     check_maps(executor, *maps, shape);
     maps_ = maps->shape;

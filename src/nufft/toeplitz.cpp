@@ -133,8 +133,7 @@ Buffer<Real> Toeplitz<Real>::response(const Executor& executor, const Real* weig
   zero_bytes(executor, sum.data(), sum.size() * sizeof(Real));
   for (const PerSlot<int>& shift : block_shifts(shape_)) {
     for_each(executor, strengths.size(),
-             ModulateWeights<Real>{points_.rank(), points_.coordinates(), shift, weights,
-                                   strengths.data()});
+             ModulateWeights<Real>{points_.coordinates(), shift, weights, strengths.data()});
     nufft_.type1(executor, strengths.data(), nullptr, {block.data(), block.size(), 1});
     // The plane m = 0 is its own conjugate, and must not count twice.
     for_each(executor, block.size() / shape_[0], Halve<Real>{block.data()});

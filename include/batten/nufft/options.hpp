@@ -27,13 +27,17 @@ struct NufftOptions {
   std::optional<Index> batch{};
 };
 
-/// These choose the kernel of a GriddingPlan, as FINUFFT 2.6 does from `eps` and `upsampfac`.
+/// The first two choose the kernel of a GriddingPlan, as FINUFFT 2.6 does from `eps` and
+/// `upsampfac`.
 struct GriddingOptions {
   /// The error of the NUFFT that the kernel suits. In float, it is clamped to 1e-6.
   double eps = 1e-6;
 
   /// The cells for each mode in that NUFFT, above 1. It shapes the kernel and not the grid.
   double oversampling = 2;
+
+  /// That of NufftOptions.
+  std::optional<Index> batch{};
 };
 
 struct DensityOptions {
@@ -71,6 +75,9 @@ struct SenseOptions {
   /// Whether `normal` is a convolution by FFTs, whose cost does not depend on the points. That is
   /// usually several times as fast, but takes more memory and more time to construct.
   bool toeplitz = false;
+
+  /// Without maps, that of NufftOptions. With maps, an image's coils are the batch.
+  std::optional<Index> batch{};
 };
 
 }  // namespace batten

@@ -3,11 +3,24 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include <batten/core/shape.hpp>
 #include <batten/nufft/detail/complex.hpp>
 
 namespace batten::detail::nufft {
+
+/// The numbers at offset_at(0) to offset_at(N - 1), with 0 for a negative offset. On a GPU, no load
+/// waits for an earlier one.
+template <int N, class Real, class OffsetAt>
+BATTEN_INLINE std::array<Complex<Real>, N> gather(const Complex<Real>* first, OffsetAt offset_at) {
+  std::array<Complex<Real>, N> values{};
+  BATTEN_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if (const Index offset = offset_at(i); offset >= 0) values[i] = first[offset];
+  }
+  return values;
+}
 
 /// Vectors of `size` modes. Without maps, they follow each other in `modes`. With maps, `modes` is
 /// one image and each vector is that image times a map, so writing is the adjoint: a sum.
@@ -29,9 +42,16 @@ struct ModeBatch {
     return {modes, size, count, maps + first * size, adds || first > 0};
   }
 
-  [[nodiscard]] BATTEN_INLINE Complex<Real> load(Index vector, Index mode) const {
-    const Index i = vector * size + mode;
-    return maps != nullptr ? maps[i] * modes[mode] : modes[i];
+  /// As gather, from a vector's modes.
+  template <int N, class ModeAt>
+  [[nodiscard]] BATTEN_INLINE std::array<Complex<Real>, N> load(Index vector,
+                                                                ModeAt mode_at) const {
+    if (maps == nullptr) return gather<N>(modes + vector * size, mode_at);
+    auto values = gather<N>(modes, mode_at);
+    const auto factors = gather<N>(maps + vector * size, mode_at);
+    BATTEN_UNROLL
+    for (int i = 0; i < N; ++i) values[i] = factors[i] * values[i];
+    return values;
   }
 
   /// Writes an element of `modes`, which without maps is in the vector `own`. value_in(vector) is

@@ -121,12 +121,16 @@ struct FillGrid {
     const Index vector = rest;
     std::array<Complex<Real>, kParts> values{};
     if (line.has_modes) {
+      std::array<Line, kParts> own;
       BATTEN_UNROLL
       for (int p = 0; p < kParts; ++p) {
-        const Line own =
+        own[p] =
             narrowed(line, first_slot, static_cast<int>(first_cell + p * part[first_slot].value()));
-        if (own.has_modes) values[p] = own.correction * input.load(vector, own.first);
       }
+      values = input.template load<kParts>(
+          vector, [&](int p) { return own[p].has_modes ? own[p].first : -1; });
+      BATTEN_UNROLL
+      for (int p = 0; p < kParts; ++p) values[p] = own[p].correction * values[p];
     }
     Complex<Real>* const first = grids + i + vector * (kParts - 1) * part_size();
     BATTEN_UNROLL

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdlib>
 #include <numbers>
 
 #include <batten/core/detail/atomic.hpp>
@@ -36,20 +37,21 @@ struct ScaleVectors {
 /// Writes each point's weight times exp(i shift.x), which moves type 1's modes by `shift`.
 template <class Real>
 struct ModulateWeights {
-  int rank;
   PerSlot<Coordinate> coordinates;
-  PerSlot<int> shift;
+  PerSlot<int> shift;   ///< 0 for a slot that is not used.
   const Real* weights;  ///< Null for weights of 1.
   Complex<Real>* strengths;
 
   BATTEN_INLINE void operator()(Index i) const {
+    constexpr AxisFold kFold = kRadians;  // A kernel cannot refer to a variable of the host.
     Complex<double> product{weights != nullptr ? weights[i] : 1.0, 0};
     BATTEN_NO_UNROLL
     for (int slot = 0; slot < kSlots; ++slot) {
-      if (!uses_slot(rank, slot)) continue;
-      // Whole turns go first, so that no finite coordinate overflows.
-      const double turn = part_of_turn<IntegerRounding>(coordinates[slot][i] * kRadians.high);
-      const double phase = 2 * std::numbers::pi * turn * shift[slot];
+      if (shift[slot] == 0) continue;
+      // On a grid of |shift| cells, each cell is one turn of the phase.
+      const double turn =
+          fold<true>(coordinates[slot][i], kFold, std::abs(shift[slot]), 0).fraction;
+      const double phase = 2 * std::numbers::pi * (shift[slot] < 0 ? -turn : turn);
       product = product * Complex<double>{std::cos(phase), std::sin(phase)};
     }
     strengths[i] = product.as<Real>();
