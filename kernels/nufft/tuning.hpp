@@ -32,7 +32,10 @@ inline constexpr int kSegmentsPerMultiprocessor = 12;
 /// A segment is cut into parts if it has more points, for each source bin, than the greatest of
 /// twice the mean, this many for each byte of a cell, and 1 / kFewestParts of all points. Each
 /// extra part costs scratch, and a long one keeps the device waiting.
-constexpr int least_part_per_byte(int rank) { return rank == 1 ? 24 : rank == 2 ? 32 : 128; }
+constexpr int least_part_per_byte(int rank) {
+  if (rank == 3) return 128;
+  return rank == 2 ? 32 : 24;
+}
 inline constexpr int kFewestParts = 8192;
 
 /// The most in any case. It bounds the runs that a warp adds up.

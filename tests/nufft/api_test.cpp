@@ -98,8 +98,8 @@ void expect_own_bits(const Executor& executor, const PointLists& points, const S
 /// made in parts.
 TEST_P(NufftApi, EveryVectorOfALongBatchHasItsOwnBits) {
   for (const Shape& modes : {Shape{70}, Shape{9, 11}, Shape{6, 5, 4}}) {
-    const Index count = !is_emulated() ? 9000 : modes.size() < 3 ? 600 : 60;
-    const PointLists points = uniform_points(modes.size(), count, 1, 0, 0.4);
+    const Index few = modes.size() < 3 ? 600 : 60;
+    const PointLists points = uniform_points(modes.size(), is_emulated() ? few : 9000, 1, 0, 0.4);
     expect_own_bits<float>(executor(), points, modes, 6, {.eps = 1e-2, .batch = 5});
     if (is_emulated()) continue;
     expect_own_bits<float>(executor(), points, modes, 6, {.eps = 1e-4});

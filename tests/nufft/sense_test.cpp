@@ -137,7 +137,7 @@ TEST_P(NufftSense, RunningAllocatesNothing) {
     const int requests = memory->requests;
     sense.forward(image, samples);
     sense.adjoint(samples, output);
-    sense.normal(output, image);
+    sense.normal(image, output);
     EXPECT_EQ(memory->requests, requests);
   }
 }

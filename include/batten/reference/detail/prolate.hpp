@@ -40,7 +40,7 @@ class Prolate {
 
   [[nodiscard]] long double sum(long double t) const {
     long double total = 0;
-    for (auto term = terms_.rbegin(); term != terms_.rend(); ++term) total = total * t + *term;
+    for (std::size_t k = terms_.size(); k > 0; --k) total = total * t + terms_[k - 1];
     return total;
   }
 
