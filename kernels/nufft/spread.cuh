@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -223,10 +224,11 @@ class Spreader {
     const bool has_point = number != WarpStack::kNothing;
     Candidate own{{}, {-1, 0, 0}};
     PerVector strengths{};
-    Real weight = 1;
+    const Real* const point_weights = job_.strengths.weights;
     if (has_point) {
       own = candidate(number);
-      weight = job_.strengths.weight(own.sample.index);
+      if (point_weights != nullptr)
+        prefetch(reinterpret_cast<const std::byte*>(point_weights + own.sample.index));
       BATTEN_UNROLL
       for (int v = 0; v < Vectors; ++v)
         strengths.items[v] = job_.strengths.at(first_vector_ + v, own.sample.index);
@@ -239,12 +241,10 @@ class Spreader {
       if (own.cell[0] == plane) place = total + bit_count(lanes & ((1U << lane_index()) - 1));
       total += bit_count(lanes);
     }
-    if (has_point) {
-      // Not earlier, so that the ballots hide some of the wait for the loads.
-      BATTEN_UNROLL
-      for (Complex<Real>& strength : strengths.items) strength = weight * strength;
-      write_weights(own, strengths, shared_.visits[place]);
-    }
+    if (has_point) write_weights(own, strengths, shared_.visits[place]);
+    // A step of its own, since evaluating a wide kernel leaves no register to spare.
+    if (has_point && point_weights != nullptr)
+      scale(shared_.visits[place], point_weights[own.sample.index]);
     sync_warp();
     // A pointer saves the inner loop a multiplication.
     const typename Shape::Visit* next = &shared_.visits[0];
@@ -265,6 +265,11 @@ class Spreader {
     BATTEN_UNROLL
     for (int k = 0; k < Width; ++k)
       visit.columns.items[(skipped + k) / kOwn].items[(skipped + k) % kOwn] = columns[k];
+  }
+
+  BATTEN_DEVICE static void scale(LineWeights& visit, Real factor) {
+    BATTEN_UNROLL
+    for (Complex<Real>& strength : visit.strengths.items) strength = factor * strength;
   }
 
   BATTEN_DEVICE void add_point(const LineWeights& visit, int /*first_plane*/) {
@@ -298,6 +303,11 @@ class Spreader {
       for (int v = 0; v < Vectors; ++v)
         visit.rows.items[row].items[v] = rows[k] * strengths.items[v];
     }
+  }
+
+  BATTEN_DEVICE static void scale(BoxWeights& visit, Real factor) {
+    BATTEN_UNROLL
+    for (Real& weight : visit.planes.items) weight *= factor;
   }
 
   BATTEN_DEVICE void add_point(const BoxWeights& visit, int first_plane) {

@@ -17,6 +17,12 @@ namespace batten::detail::gpu {
 using namespace detail::nufft;
 using namespace detail::nufft::gpu;
 
+// These only move memory, and need every thread that a multiprocessor can hold.
+template <class Real>
+inline constexpr int kStepBlocks<ExtractModes<Real>> = 16;
+template <>
+inline constexpr int kStepBlocks<FillGrid<float>> = 16;
+
 template void for_each(const Executor&, Index, const FindStarts&);
 template void for_each(const Executor&, Index, const FindRange&);
 template void for_each(const Executor&, Index, const CountExtraParts&);

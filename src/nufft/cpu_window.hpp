@@ -129,8 +129,8 @@ class Window {
   static void spread(const WindowContext<Real>& context, Samples samples,
                      const Strengths<Real>& strengths, Complex<Real>* cells) {
     for_each_sample(context, samples, strengths.values, [=](int vector, const Point& point) {
-      spread_one(point, strengths.weight(point.index) * strengths.at(vector, point.index),
-                 cells + point.offset);
+      const Real weight = strengths.weights != nullptr ? strengths.weights[point.index] : 1;
+      spread_one(point, weight * strengths.at(vector, point.index), cells + point.offset);
     });
   }
 

@@ -27,7 +27,8 @@ template <class Real>
 ModeGrids<Real>::ModeGrids(const Executor& executor, const GridLayout& layout, const Shape& modes,
                            ModeOrder order, const KernelSpectrum& spectrum,
                            std::optional<Index> batch)
-    : count_(vectors_at_once(executor, layout, sizeof(Complex<Real>), batch)) {
+    : count_(vectors_at_once(executor, layout, sizeof(Complex<Real>), batch)),
+      cells_(executor, count_ * layout.cell_count()) {
   ModeMap<Real> map{{}, layout.cells, {}, order == ModeOrder::fft};
   for (int axis = 0; axis < modes.size(); ++axis) {
     const int slot = slot_of_axis(modes.size(), axis);
@@ -41,8 +42,6 @@ ModeGrids<Real>::ModeGrids(const Executor& executor, const GridLayout& layout, c
     if (executor.is_cuda()) fft_ = make_cuda_fft<Real>(executor, layout, map, groups);
   }
   if (fft_ == nullptr) fft_ = make_cpu_fft<Real>(executor, layout, map);
-  // They come last, so that they can take the memory in which the FFT was tried.
-  cells_ = {executor, count_ * layout.cell_count()};
 }
 
 template class ModeGrids<float>;

@@ -162,10 +162,6 @@ struct Strengths {
   [[nodiscard]] BATTEN_INLINE Complex<Real> at(int vector, Index point) const {
     return values[vector * points + point];
   }
-
-  [[nodiscard]] BATTEN_INLINE Real weight(Index point) const {
-    return weights != nullptr ? weights[point] : 1;
-  }
 };
 
 /// The sizes that follow from a rank and a width.

@@ -63,7 +63,7 @@ struct ModeBatch {
       return;
     }
     Complex<Real> sum = adds ? modes[element] : Complex<Real>{};
-    BATTEN_UNROLL_BY(4)
+    BATTEN_NO_UNROLL
     for (Index coil = 0; coil < vectors; ++coil)
       sum = sum + conj(maps[coil * size + element]) * value_in(coil);
     modes[element] = sum;
