@@ -77,7 +77,11 @@ class ChunkInterpolator {
   /// column's tap to its cell.
   template <int RowsAtOnce, class RowAt>
   BATTEN_DEVICE void write_sums(const Sample<Real>& sample, RowAt row_at) const {
-    const auto planes = Shape::template weights<0>(job_.gridding.kernel, sample);
+    // A rolled loop would read its plane's weight from local memory. Where there are registers to
+    // spare, the weights take turns at the front instead.
+    constexpr bool kRotates = Rank == 3 && RowsAtOnce > 1 &&
+                              tuning::interpolation::least_blocks(Rank, sizeof(Real) * Width) == 1;
+    auto planes = Shape::template weights<0>(job_.gridding.kernel, sample);
     const auto rows = Shape::template weights<1>(job_.gridding.kernel, sample);
     const auto columns = Shape::template weights<2>(job_.gridding.kernel, sample);
     BATTEN_NO_UNROLL
@@ -94,10 +98,18 @@ class ChunkInterpolator {
           for (int c = 0; c < Width; ++c) row.add(columns[c], cell_at(c));
           plane.add(rows[r], row);
         }
-        sum.add(planes[p], plane);
+        sum.add(planes[kRotates ? 0 : p], plane);
+        if constexpr (kRotates) planes = rotated(planes);
       }
       values_[Index{v} * job_.points + sample.index] = sum;
     }
+  }
+
+  BATTEN_DEVICE static std::array<Real, Width> rotated(const std::array<Real, Width>& weights) {
+    std::array<Real, Width> result;
+    BATTEN_UNROLL
+    for (int k = 0; k < Width; ++k) result[k] = weights[(k + 1) % Width];
+    return result;
   }
 
   [[nodiscard]] BATTEN_DEVICE int first_tap(const Sample<Real>& sample) const {
