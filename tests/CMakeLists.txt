@@ -63,6 +63,7 @@ add_library(batten_suite OBJECT
     robustness/properties_test.cpp
     robustness/soak_test.cpp
     support/every_call.cpp
+    support/every_nufft_call.cpp
     support/scipy_cases.cpp
     support/scrambled.cpp
     support/test_array.cpp)
