@@ -71,6 +71,8 @@ target_include_directories(batten_suite PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_features(batten_suite PUBLIC cxx_std_20)
 target_compile_definitions(batten_suite PRIVATE BATTEN_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(batten_suite PRIVATE -O1)
+# Reading these is a quarter of the time that a test file takes to compile.
+target_precompile_headers(batten_suite PRIVATE <gtest/gtest.h> <batten/batten.hpp> <batten/reference.hpp>)
 target_link_libraries(batten_suite PUBLIC Eigen3::Eigen GTest::gtest_main ${CMAKE_DL_LIBS})
 batten_set_flags(batten_suite)
 

@@ -6,7 +6,7 @@ set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-re
 list(TRANSFORM batten_host_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE host_sources)
 list(TRANSFORM batten_kernel_sources PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_sources)
 set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
-set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(batten_host_launcher_tests
     ${host_sources} ${kernel_sources} cub.cpp cufft.cpp cusolver.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp
@@ -14,6 +14,8 @@ add_executable(batten_host_launcher_tests
 target_include_directories(batten_host_launcher_tests BEFORE PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(batten_host_launcher_tests PRIVATE BATTEN_HAS_CUDA=1 _GLIBCXX_ASSERTIONS)
 target_compile_options(batten_host_launcher_tests PRIVATE -Og -g1 ${sanitizers})
+target_precompile_headers(batten_host_launcher_tests PRIVATE
+    <algorithm> <atomic> <cmath> <complex> <functional> <memory> <mutex> <optional> <span> <sstream> <vector>)
 target_link_options(batten_host_launcher_tests PRIVATE ${sanitizers})
 target_link_libraries(batten_host_launcher_tests PRIVATE batten_suite Threads::Threads)
 batten_set_flags(batten_host_launcher_tests)

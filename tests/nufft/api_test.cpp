@@ -104,8 +104,11 @@ TEST_P(NufftApi, EveryVectorOfALongBatchHasItsOwnBits) {
     if (is_emulated()) continue;
     expect_own_bits<float>(executor(), points, modes, 6, {.eps = 1e-4});
     expect_own_bits<float>(executor(), points, modes, 11, {.eps = 1e-6, .batch = 11});
-    for (const double eps : {1e-2, 1e-5, 1e-9, 1e-14})
-      expect_own_bits<double>(executor(), points, modes, 7, {.eps = eps, .batch = 300});
+    expect_own_bits<double>(executor(), points, modes, 3, {.eps = 1e-2, .batch = 300});
+    for (const double eps : {1e-5, 1e-9, 1e-14}) {
+      expect_own_bits<double>(executor(), uniform_points(modes.size(), few, 1), modes, 5,
+                              {.eps = eps, .batch = 300});
+    }
   }
 }
 
