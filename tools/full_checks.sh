@@ -41,6 +41,9 @@ say "the NUFFT with FFTW"
 need fftw
 build tsan batten_tests -DBATTEN_FFTW=ON
 setarch -R "$root/build/tsan/tests/batten_tests" --gtest_brief=1 --gtest_filter='*NufftApi*/cpu:*Types1And2*/cpu'
+say "the .tar.gz and the .deb"
+need pkg-config
+"$root/tests/package/check_packages" "$root/build/test"
 say "add_subdirectory"
 CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check" add_subdirectory
 say "FetchContent, without CUDA"

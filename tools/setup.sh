@@ -20,6 +20,7 @@ package_if_missing() {
     compiler) command -v "${CXX:-c++}" >/dev/null || echo g++ ;;
     clang) command -v clang++ >/dev/null || echo clang ;;
     cmake) command -v cmake >/dev/null || echo cmake ;;
+    pkg-config) command -v pkg-config >/dev/null || echo pkgconf ;;
     ninja) command -v ninja >/dev/null || echo ninja-build ;;
     eigen) has_header eigen3/Eigen/Core || echo libeigen3-dev ;;
     fftw) has_header fftw3.h || echo libfftw3-dev ;;

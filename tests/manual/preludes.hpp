@@ -71,6 +71,8 @@ class CurvesPage : public Page {
   batten::Array<double> heights = noise({5}, 136);
 };
 
+class FirstProgramPage : public Page {};
+
 class GradientsPage : public Page {
  protected:
   batten::Array<float> volume = noise<float>({20, 30, 40});

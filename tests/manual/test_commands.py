@@ -36,6 +36,8 @@ def check_run(command=None, *words):
         check_arguments(words, text_of("examples/demo/*.cpp"))
     elif command == "example":
         check_arguments(words, text_of(f"examples/{words[0]}/*.cpp") if words else "")
+    elif command == "install":
+        check_cmake(*words)
     elif command == "bench":
         own = [word for word in words if not word.startswith("--benchmark_")]
         check_arguments(own, text_of("bench/*.cpp"))
@@ -61,6 +63,8 @@ def check_pip(command, target):
 
 
 def check_cmake(*words):
+    if "--preset" in words:
+        assert f'"name": "{words[words.index("--preset") + 1]}"' in text_of("CMakePresets.json")
     for word in words:
         if word.startswith("-D") and not word.startswith("-DCMAKE_"):
             name = word[2:].partition("=")[0]
