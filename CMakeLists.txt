@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(batten VERSION 0.1.0 LANGUAGES CXX
+
+file(STRINGS include/batten/version.hpp batten_version REGEX "^#define BATTEN_VERSION_")
+list(TRANSFORM batten_version REPLACE ".* " "")
+list(JOIN batten_version "." batten_version)
+project(batten VERSION ${batten_version} LANGUAGES CXX
         DESCRIPTION "Moves data between grids and points, on a GPU or a CPU")
 
 set(BATTEN_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
@@ -40,6 +44,7 @@ set(batten_host_sources
     src/core/lifetimes.cpp
     src/core/nvidia_packages.cpp
     src/core/parallel.cpp
+    src/core/point_arrays.cpp
     src/core/shape.cpp
     src/core/staging.cpp
     src/core/storage.cpp
@@ -212,8 +217,8 @@ batten_use_cpu_libraries(batten)
 
 if(batten_has_cuda)
   target_sources(batten PRIVATE ${batten_kernel_sources} kernels/core/contexts.cpp kernels/core/cub.cu
-                                kernels/core/cufft.cpp kernels/core/cusolver.cpp kernels/core/runtime.cpp
-                                kernels/core/shared_library.cpp kernels/core/streams.cpp)
+                                kernels/core/cufft.cpp kernels/core/cusolver.cpp kernels/core/profiler.cpp
+                                kernels/core/runtime.cpp kernels/core/shared_library.cpp kernels/core/streams.cpp)
   # These two take longest by far, so each compiles its architectures side by side.
   set_source_files_properties(kernels/ndimage/gather.cu kernels/ndimage/gradient_gather.cu PROPERTIES
                               COMPILE_OPTIONS --threads=0)

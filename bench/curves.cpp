@@ -46,7 +46,7 @@ void time_surface(benchmark::State& state) {
   const auto at = points(4 * x.size());
   Array<double> output(executor(), {at.size(), at.size()});
   measure(state, bytes_of(z, output),
-          [&] { Surface(executor(), x, x, z).on_grid(at, at, output); });
+          [&] { Surface(executor(), {x, x}, z).on_grid({at, at}, output); });
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ add_library(batten_suite OBJECT
     core/cores_test.cpp
     core/executor_test.cpp
     core/numbers_test.cpp
+    core/points_test.cpp
     core/shared_library_test.cpp
     core/sort_test.cpp
     core/view_test.cpp
@@ -55,6 +56,7 @@ add_library(batten_suite OBJECT
     nufft/gradient_test.cpp
     nufft/sense_test.cpp
     reference/image_test.cpp
+    reference/matchers_test.cpp
     reference/reference_test.cpp
     reference/scattered_test.cpp
     robustness/concurrency_test.cpp
@@ -71,9 +73,9 @@ target_include_directories(batten_suite PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_S
 target_compile_features(batten_suite PUBLIC cxx_std_20)
 target_compile_definitions(batten_suite PRIVATE BATTEN_TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_compile_options(batten_suite PRIVATE -O1)
-# Reading these is a quarter of the time that a test file takes to compile.
-target_precompile_headers(batten_suite PRIVATE <gtest/gtest.h> <batten/batten.hpp> <batten/reference.hpp>)
-target_link_libraries(batten_suite PUBLIC Eigen3::Eigen GTest::gtest_main ${CMAKE_DL_LIBS})
+# The reference is not among these, since its solvers would be instantiated again in every file.
+target_precompile_headers(batten_suite PRIVATE <gtest/gtest.h> <batten/batten.hpp> <Eigen/Core> <random>)
+target_link_libraries(batten_suite PUBLIC Eigen3::Eigen GTest::gmock GTest::gtest_main ${CMAKE_DL_LIBS})
 batten_set_flags(batten_suite)
 
 add_executable(batten_tests)
@@ -105,6 +107,12 @@ target_link_libraries(batten_every_header PRIVATE batten::batten Eigen3::Eigen)
 batten_set_flags(batten_every_header)
 
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers)
+
+add_test(NAME compile_errors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_compile_errors ${CMAKE_CXX_COMPILER})
+if(batten_has_cuda)
+  add_test(NAME plain_nvcc COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 --Werror=all-warnings -Wno-deprecated-gpu-targets
+                                   -I${PROJECT_SOURCE_DIR}/include -c ${CMAKE_CURRENT_SOURCE_DIR}/package/plain_nvcc.cu)
+endif()
 
 add_subdirectory(manual)
 

@@ -25,7 +25,7 @@ package_if_missing() {
     eigen) has_header eigen3/Eigen/Core || echo libeigen3-dev ;;
     fftw) has_header fftw3.h || echo libfftw3-dev ;;
     libpng) has_header png.h || echo libpng-dev ;;
-    googletest) has_header gtest/gtest.h || echo libgtest-dev ;;
+    googletest) has_header gmock/gmock.h || echo libgmock-dev ;;
     benchmark) has_header benchmark/benchmark.h || echo libbenchmark-dev ;;
     libfuzzer)
       command -v clang++-22 >/dev/null || echo clang-22

@@ -208,8 +208,8 @@ bool show_curves(const batten::Executor& executor) {
 
   const std::vector<double> ends{0, 4};
   const auto heights = batten::view(cubes, {2, 2});
-  const batten::Surface surface(executor, ends, ends, heights, {1, 1});
-  right &= show("Surface", surface.on_grid(at, ends), {6, 48.25});
+  const batten::Surface surface(executor, {ends, ends}, heights, {.degrees = {1, 1}});
+  right &= show("Surface", surface.on_grid({at, ends}), {6, 48.25});
   const batten::RegularGridInterpolator grid(executor, {ends, ends}, heights);
   right &= show("on_grid", grid.on_grid({at, ends}), {6, 48.25});
   return right;

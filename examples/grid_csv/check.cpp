@@ -78,7 +78,9 @@ Check check_grid(const Grid& grid, const Measurements& measurements, const Metho
     for (std::size_t i = 0; i < want.values.size(); ++i) {
       if (!std::isnan(want.values[i])) want.values[i] = smooth.values.values[i];
     }
-    tolerance = smooth.tolerance(std::max(largest_magnitude(values), largest_magnitude(want)));
+    tolerance = reference::rbf_tolerance(
+                    std::max(largest_magnitude(values), largest_magnitude(want)), smooth.condition)
+                    .absolute;
   }
   const reference::Comparison comparison =
       reference::compare(got.values, want, {.absolute = tolerance});

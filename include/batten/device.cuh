@@ -67,8 +67,7 @@ namespace device {
 
 /// output[index] = input(position), where `mapping` is a device functor
 /// `void(const Index* index, double* position)`. The executor must be a CUDA one.
-template <ArrayLike Input, class F, ArrayLike Output>
-  requires(!detail::ContiguousRange<Output>)
+template <ArrayLike Input, class F, detail::ShapedOutput Output>
 void geometric_transform(const Executor& executor, const Input& input, F mapping, Output&& output,
                          const SampleOptions& options = {}) {
   const auto fill = [&](const detail::ndimage::CoordinateBlock& block) {

@@ -5,6 +5,7 @@
 // The result has the shape (..., fields...). Points on a line may have the shape (n), and their
 // queries then have no axis of coordinates either. Arrays have any element type and any strides,
 // and only values may be complex. Arithmetic is float64. Of equal points, the first counts.
+// Points and queries may also be a std::vector<std::array<double, N>>, or {x, y}.
 //
 // On a GPU, every call of griddata, its classes and Delaunay waits, but for applying weights.
 #pragma once

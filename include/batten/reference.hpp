@@ -26,6 +26,7 @@
 #include <batten/reference/neighbors.hpp>
 #include <batten/reference/nufft.hpp>
 #include <batten/reference/physical.hpp>
+#include <batten/reference/proven_mesh.hpp>
 #include <batten/reference/rbf.hpp>
 #include <batten/reference/regular_grid.hpp>
 #include <batten/reference/rescale.hpp>

@@ -1,4 +1,7 @@
 // The kernels that make a 2-D mesh from its points' stars.
+//
+// They do not bound a mesh: the tree and the sorts before them take longer, and a small mesh is
+// bound by their many launches.
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -1,3 +1,5 @@
+// Memory does not bound these passes. At order 1 instructions do, a third of them for addresses. A
+// pass along an axis with few lines side by side, such as one beside 21 channels, is the slowest.
 #include <algorithm>
 #include <cstdlib>
 #include <limits>

@@ -1,3 +1,7 @@
+// What bounds a gather depends on its order. At order 1, a table of smooth positions is bound by
+// memory, and an affine map by instructions. From order 3, warps wait for their taps in the
+// first-level cache, since the registers allow only a third of the warps that a multiprocessor can
+// hold.
 #include <cmath>
 
 #include <batten/core/detail/buffer.hpp>

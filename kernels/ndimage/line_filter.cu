@@ -1,5 +1,8 @@
 // The kernels for a LineFilter and a PlaneFilter. A block takes a strip of columns, and a few
 // groups of rows in turn.
+//
+// Memory bounds them: each pass takes little more than a copy's time, and a volume needs two
+// passes.
 #include <algorithm>
 #include <array>
 #include <bit>

@@ -1,5 +1,9 @@
 // Prefiltering planes that are small enough for a block to hold a few of them whole. A thread
 // filters a whole column, and then a whole row, so no window has margins.
+//
+// A block loads, filters and stores in turn, so its memory traffic and its arithmetic do not
+// overlap. That bounds arrays of short axes, such as 48^4 in float64, which does not fit the card's
+// shared memory at once.
 #include <algorithm>
 #include <array>
 #include <cmath>

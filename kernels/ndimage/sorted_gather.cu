@@ -1,5 +1,7 @@
 // A Gather of points that lie far apart, which are first sorted so that a block's taps stay in its
 // cache.
+//
+// At order 3, the sort is what bounds the call.
 #include <algorithm>
 
 #include <batten/core/detail/buffer.hpp>

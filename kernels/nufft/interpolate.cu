@@ -1,3 +1,5 @@
+// Interpolation is bound by scattering its results into the caller's order, at well under the
+// memory's peak. In complex128, one 3-D tile also fills a multiprocessor's shared memory.
 #include <algorithm>
 #include <array>
 

@@ -1,3 +1,5 @@
+// Spreading is most of a type 1's time, and the rate at which instructions issue bounds it. The
+// FFT, which is the rest, is bound by memory.
 #include <algorithm>
 #include <bit>
 #include <optional>

@@ -15,8 +15,7 @@ inline constexpr int kSmallGridCells = 4096;
 inline constexpr int kSmallGridVectors = 4;
 
 /// The grids of the vectors that are transformed together take at most these bytes, and a small
-/// share of the card. Filling the device gains more than keeping a group in its cache: 32 grids of
-/// 640^2 take 0.73 ms together in type 1, and 0.95 ms in eights.
+/// share of the card. Filling the device gains more than keeping a group in its cache.
 inline constexpr int kGroupBytes = 1 << 30;
 inline constexpr int kGroupsInMemory = 32;
 inline constexpr int kMostGroupVectors = 256;

@@ -7,7 +7,7 @@ namespace batten::detail {
 /// Gives the calling thread IEEE's default arithmetic for as long as it lives: rounding to nearest,
 /// with subnormal numbers and without traps. A caller may have chosen to flush to zero, as
 /// -ffast-math does, which would change results and break the exact predicates. Every operation
-/// starts with one.
+/// has one in its EntryScope.
 class DefaultFloatMode {
  public:
   DefaultFloatMode() {

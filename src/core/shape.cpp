@@ -11,6 +11,14 @@ namespace {
 // Leaves room to count bytes, to pad and to add offsets without overflow.
 constexpr Index kMaxElements = Index{1} << 56;
 
+bool is_row_major(const Shape& shape, const Strides& strides) {
+  const Strides dense = detail::row_major_strides(shape);
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != 1 && strides[axis] != dense[axis]) return element_count(shape) == 0;
+  }
+  return true;
+}
+
 }  // namespace
 
 Index element_count(const Shape& shape) {
@@ -92,15 +100,29 @@ void check_index(Index index, Index extent) {
           extent);
 }
 
+void check_on_host(MemorySpace space) {
+  require(space == MemorySpace::host,
+          "the array is in device memory, so download it before reading its elements");
+}
+
+void refuse_indices(int count, const Shape& shape, MemorySpace space) {
+  check_on_host(space);
+  throw InvalidArgument(
+      message("an array of shape ", shape, " needs ", shape.size(), " indices, but got ", count));
+}
+
+void check_iterable(const Shape& shape, const Strides& strides, MemorySpace space) {
+  check_on_host(space);
+  require(is_row_major(shape, strides), "a view with strides ", strides,
+          " is not dense and row-major, so copy it before iterating over it");
+}
+
 void check_reshape(const Shape& from, const Strides& strides, const Shape& to) {
   const Index count = element_count(from);
   require(count == element_count(to), "shape ", to, " does not fit an array of ", count,
           " elements");
-  const Strides dense = row_major_strides(from);
-  for (int axis = 0; axis < from.size(); ++axis) {
-    require(count == 0 || from[axis] == 1 || strides[axis] == dense[axis], "an array with strides ",
-            strides, " is not dense and row-major, so it cannot take shape ", to);
-  }
+  require(is_row_major(from, strides), "an array with strides ", strides,
+          " is not dense and row-major, so it cannot take shape ", to);
 }
 
 }  // namespace detail

@@ -11,7 +11,7 @@
 #include "kernels/core/runtime.hpp"
 #include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/lifetimes.hpp"
 #include "src/core/views.hpp"
 
@@ -160,7 +160,7 @@ void DenseOutput::finish(const Executor& executor) const {
 }
 
 void copy(const Executor& executor, const AnyView& input, const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("copy");
   check_input(executor, "input", input);
   check_output(executor, output, input.shape, input.type);
   if (output.size() == 0) return;

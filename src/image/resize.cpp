@@ -10,7 +10,7 @@
 #include "kernels/image/launchers.hpp"
 #include "src/core/backends.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/image/arguments.hpp"
@@ -288,7 +288,7 @@ void separate(const Executor& executor, std::vector<StagedInput>& inputs,
 
 void apply_recipe(const Executor& executor, const Images& images, const ImageRecipe& recipe,
                   const Images& outputs) {
-  const DefaultFloatMode mode;
+  const EntryScope scope(recipe.preprocess ? "preprocess" : "resize");
   const std::vector<AnyView> results = checked_outputs(executor, images, recipe, outputs);
   if (results.front().size() == 0) return;
   std::vector<StagedInput> sources;

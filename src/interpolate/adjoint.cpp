@@ -5,8 +5,8 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/interpolate/detail/adjoint_terms.hpp>
 
+#include "src/core/entry_scope.hpp"
 #include "src/core/fixed_sums.hpp"
-#include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
@@ -38,7 +38,7 @@ Shape values_shape(const WeightTable& table, const Shape& result) {
 
 void apply_adjoint(const Executor& executor, const WeightTable& table, const AnyView& values,
                    const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("GriddataWeights::adjoint");
   check_input(executor, "values", values);
   check_output(executor, output, values_shape(table, values.shape), values.type);
   if (output.size() == 0) return;
@@ -62,7 +62,7 @@ Shape values_shape(std::span<const AnyView> axes, const Shape& queries, const Sh
 void interpn_adjoint(const Executor& executor, std::span<const AnyView> axes, const AnyView& values,
                      const AnyView& queries, const AnyView& output,
                      const RegularGridOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("interpn_adjoint");
   const bool is_nearest = options.method == RegularGridMethod::nearest;
   require(is_nearest || options.method == RegularGridMethod::linear,
           "only the linear and nearest methods of a regular grid have an adjoint");

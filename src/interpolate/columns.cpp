@@ -3,7 +3,7 @@
 #include <batten/interpolate/detail/column_steps.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/fitted_curve.hpp"
@@ -70,7 +70,7 @@ Shape columns_shape(const Shape& values, const Shape& queries, int axis) {
 
 void interp_columns(const Executor& executor, const AnyView& x, const AnyView& y,
                     const AnyView& queries, const AnyView& output, const ColumnOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("interp_columns");
   const LineShape shape = LineShape::of("y", y, options.axis);
   check_columns(executor, x, y, shape.axis, options);
   check_real(executor, "xi", queries);

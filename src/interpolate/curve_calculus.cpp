@@ -7,7 +7,7 @@
 #include <batten/interpolate/detail/calculus_steps.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/fitted_curve.hpp"
 
 namespace batten::detail::interpolate {
@@ -112,7 +112,7 @@ std::vector<double> listed_roots(std::span<const double> slots) {
 }  // namespace
 
 SharedCurve differentiate(const Executor& executor, const SharedCurve& curve, int order) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::derivative");
   const bool is_spline = curve->form == CurveForm::bsplines;
   if (!is_spline && order >= 0) return in_powers(executor, *curve, order);
   const Index degree = Index{curve->degree} - order;
@@ -128,7 +128,7 @@ SharedCurve differentiate(const Executor& executor, const SharedCurve& curve, in
 
 void integrate(const Executor& executor, const FittedCurve& curve, double a, double b,
                Extrapolation extrapolation, const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::integrate");
   const LineShape& shape = curve.shape;
   check_output(executor, output, shape.lines, shape.type());
   require(extrapolation == Extrapolation::extend || extrapolation == Extrapolation::periodic,
@@ -161,7 +161,7 @@ void integrate(const Executor& executor, const FittedCurve& curve, double a, dou
 
 std::vector<std::vector<double>> find_roots(const Executor& executor, const SharedCurve& curve,
                                             const RootOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::roots");
   require(!curve->shape.is_complex, "the curve is complex, but only a real one has roots");
   require(curve->degree <= PiecePolynomial::kHighestDegree, "the curve has degree ", curve->degree,
           ", but roots are found only up to degree ", PiecePolynomial::kHighestDegree);

@@ -5,7 +5,7 @@
 #include <batten/core/detail/message.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fitted_curve.hpp"
 
@@ -90,7 +90,7 @@ void evaluate_bsplines(const Executor& executor, const KnotAxis& axis, int degre
 
 void evaluate(const Executor& executor, const FittedCurve& curve, const AnyView& queries,
               const AnyView& output, const CurveQueryOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::operator()");
   const LineShape& shape = curve.shape;
   check_real(executor, "queries", queries);
   check_output(executor, output, shape.around(queries.shape), shape.type());

@@ -6,7 +6,7 @@
 #include <batten/core/detail/message.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/views.hpp"
 #include "src/interpolate/fitted_curve.hpp"
 
@@ -312,7 +312,7 @@ class CurveFitter {
 
 SharedCurve fit_with(const Executor& executor, const AnyView& x, const AnyView& y,
                      const std::optional<AnyView>& knots, const CurveOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve");
   check_method(options, y, knots.has_value());
   const LineShape shape =
       check_samples(executor, x, y, options.axis, fewest_points(options, knots.has_value()));
@@ -334,7 +334,7 @@ SharedCurve fit_curve(const Executor& executor, const AnyView& x, const AnyView&
 
 SharedCurve curve_from_slopes(const Executor& executor, const AnyView& x, const AnyView& y,
                               const AnyView& slopes, int axis) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::from_slopes");
   check_input(executor, "dydx", slopes);
   LineShape shape = check_samples(executor, x, y, axis, 2);
   require(slopes.shape == y.shape, "dydx has shape ", slopes.shape,

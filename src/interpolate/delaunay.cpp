@@ -7,7 +7,7 @@
 #include <batten/interpolate/detail/mesh_tables.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/geometry.hpp"
@@ -134,7 +134,7 @@ Shape table_shape(const Geometry& mesh, MeshTable table) {
 
 void write_table(const Executor& executor, const Geometry& mesh, MeshTable table,
                  const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Delaunay: copy a table");
   refuse_scattered_capture(executor);
   const ElementType type = table < MeshTable::transform ? ElementType::int32 : ElementType::float64;
   check_output(executor, output, table_shape(mesh, table), type);
@@ -147,7 +147,7 @@ void write_table(const Executor& executor, const Geometry& mesh, MeshTable table
 
 void find_simplex(const Executor& executor, const Geometry& mesh, const AnyView& queries,
                   const AnyView& output, double tolerance) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Delaunay::find_simplex");
   refuse_scattered_capture(executor);
   check_output(executor, output, check_queries(executor, mesh.shape, {queries}),
                ElementType::int32);
@@ -166,7 +166,7 @@ void find_simplex(const Executor& executor, const Geometry& mesh, const AnyView&
 
 void closest_simplex(const Executor& executor, const Geometry& mesh, const AnyView& queries,
                      const AnyView& simplices, const AnyView& points, const AnyView& distances) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Delaunay::closest_simplex");
   refuse_scattered_capture(executor);
   const Shape shape = check_queries(executor, mesh.shape, {queries});
   check_output(executor, simplices, shape, ElementType::int32);

@@ -6,7 +6,7 @@
 #include <batten/core/detail/message.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/views.hpp"
 #include "src/interpolate/arguments.hpp"
 
@@ -59,7 +59,7 @@ Index FittedCurve::rows() const {
 
 SharedCurve curve_from_powers(const Executor& executor, const AnyView& breakpoints,
                               const AnyView& coefficients, int axis) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::from_powers");
   check_axis(executor, "x", breakpoints, 2);
   check_input(executor, "c", coefficients);
   require(axis >= 0 && axis + 1 < coefficients.rank(), "c has shape ", coefficients.shape,
@@ -92,7 +92,7 @@ SharedCurve curve_from_powers(const Executor& executor, const AnyView& breakpoin
 
 SharedCurve curve_from_bsplines(const Executor& executor, const AnyView& knots,
                                 const AnyView& coefficients, int degree, int axis) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Curve::from_bsplines");
   require(degree >= 0 && degree <= kHighestSplineDegree, "the degree is ", degree,
           ", but must be from 0 to ", kHighestSplineDegree);
   check_axis(executor, "t", knots, 2 * degree + 2);

@@ -8,7 +8,7 @@
 #include <batten/core/detail/message.hpp>
 
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
 #include "src/interpolate/arguments.hpp"
@@ -72,7 +72,7 @@ void take_values(const Executor& executor, FittedGrid& grid, const AnyView& valu
 std::shared_ptr<const FittedGrid> fit_grid(const Executor& executor, std::span<const AnyView> axes,
                                            const AnyView& values, RegularGridMethod method,
                                            GridValues use) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("interpn: fit");
   check_input(executor, "values", values);
   require(method <= RegularGridMethod::pchip, "method is ", static_cast<int>(method),
           ", which is none of the methods");

@@ -10,7 +10,7 @@
 #include <batten/interpolate/detail/simplex_search.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/growth.hpp"
 
@@ -29,7 +29,8 @@ double epsilon_of(ElementType type) {
 
 std::shared_ptr<const Geometry> make_geometry(const Executor& executor, const AnyView& points,
                                               const GriddataOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope(options.method == GriddataMethod::nearest ? "griddata: sort the points"
+                                                                   : "Delaunay");
   refuse_scattered_capture(executor);
   check_points(executor, points);
   check_options(options, points.shape);

@@ -7,7 +7,7 @@
 #include <batten/interpolate/griddata.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/derivatives.hpp"
@@ -71,7 +71,7 @@ std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
                                                     std::shared_ptr<const Geometry> geometry,
                                                     const AnyView& values,
                                                     const GriddataOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("griddata: fit");
   refuse_scattered_capture(executor);
   geometry->check_serves(options);
   check_input(executor, "values", values);
@@ -88,7 +88,7 @@ std::shared_ptr<const Interpolant> make_interpolant(const Executor& executor,
 
 void evaluate(const Executor& executor, const Interpolant& interpolant, const AnyQueries& queries,
               const AnyView& output, const GriddataOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("griddata: evaluate");
   refuse_scattered_capture(executor);
   const Geometry& geometry = *interpolant.geometry;
   const AnyView& values = interpolant.values.view();
@@ -117,6 +117,7 @@ void evaluate(const Executor& executor, const Interpolant& interpolant, const An
 
 void griddata(const Executor& executor, const AnyView& points, const AnyView& values,
               const AnyQueries& queries, const AnyView& output, const GriddataOptions& options) {
+  const EntryScope scope("griddata");
   check_input(executor, "values", values);
   check_fill(options.fill_value, values.type);
   check_call(executor, points.shape, values, queries, output);

@@ -7,7 +7,7 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/staged_numbers.hpp"
@@ -134,7 +134,7 @@ class BallSearch {
 template <class Use>
 auto search_balls(const Executor& executor, const SearchTree& tree, const AnyView& queries,
                   const NumberOrArray& radius, double p, Use use) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("KDTree::query_radius");
   refuse_scattered_capture(executor);
   check_norm(p);
   const Shape shape = check_queries(executor, tree.shape, {queries});
@@ -152,7 +152,7 @@ auto search_balls(const Executor& executor, const SearchTree& tree, const AnyVie
 
 std::shared_ptr<const SearchTree> build_tree(const Executor& executor, const AnyView& points,
                                              const KDTreeOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("KDTree");
   refuse_scattered_capture(executor);
   check_real(executor, "points", points);
   dimensions_of(points.shape, kMaxDimensions);
@@ -221,7 +221,7 @@ void find_neighbors(const Executor& executor, const SearchTree& tree, const doub
 void query_nearest(const Executor& executor, const SearchTree& tree, const AnyView& queries,
                    const AnyView& distances, const AnyView& indices,
                    const NeighborOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("KDTree::query");
   refuse_scattered_capture(executor);
   check_norm(options.p);
   require(options.distance_upper_bound >= 0, "distance_upper_bound is ",
@@ -273,7 +273,7 @@ NeighborLists list_within(const Executor& executor, const SearchTree& tree, cons
 }
 
 Array<Index> list_pairs(const Executor& executor, const SearchTree& tree, double radius, double p) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("KDTree::query_pairs");
   refuse_scattered_capture(executor);
   check_norm(p);
   require(radius >= 0, "the radius is ", radius, ", but must be 0 or more");

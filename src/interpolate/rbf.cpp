@@ -13,7 +13,7 @@
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
 #include "src/core/dense_solver.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
 #include "src/interpolate/kd_tree.hpp"
@@ -216,7 +216,7 @@ void sum_locally(const Executor& executor, const FittedRbf& fit, const QueryBatc
 
 std::shared_ptr<const FittedRbf> fit_rbf(const Executor& executor, const AnyView& points,
                                          const AnyView& values, const RbfOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("RbfInterpolator");
   refuse_scattered_capture(executor);
   check_kernel(options);
   check_points(executor, points, options.neighbors ? kMaxDimensions : kAnyDimensions);
@@ -254,7 +254,7 @@ Shape shape_of_result(const FittedRbf& fit, const AnyQueries& queries) {
 
 void evaluate(const Executor& executor, const FittedRbf& fit, const AnyQueries& queries,
               const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("RbfInterpolator::operator()");
   if (fit.tree) refuse_scattered_capture(executor);
   const AnyView& values = fit.values.view();
   check_queries(executor, fit.points.view().shape, queries);

@@ -7,7 +7,7 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
@@ -120,7 +120,7 @@ Shape raster_shape(const FittedGrid& grid, std::span<const AnyView> queries) {
 void evaluate_on_grid(const Executor& executor, const FittedGrid& grid,
                       std::span<const AnyView> queries, const AnyView& output,
                       const RegularGridOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("RegularGridInterpolator::on_grid");
   const ElementType type = working_type(grid.coefficients.type);
   check_output(executor, output, raster_shape(grid, queries), type);
   const Shape extents = check_raster(executor, queries);
@@ -176,7 +176,7 @@ GridQueries plan_queries(const Executor& executor, const FittedGrid& grid, const
 
 void evaluate(const Executor& executor, const FittedGrid& grid, const AnyView& queries,
               const AnyView& output, const RegularGridOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("interpn: evaluate");
   const AnyView& values = grid.coefficients;
   check_real(executor, "queries", queries);
   check_output(executor, output, result_shape(grid, queries.shape), values.type);

@@ -3,7 +3,7 @@
 
 #include "src/core/algorithms.hpp"
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/raster_passes.hpp"
 
@@ -36,7 +36,7 @@ std::shared_ptr<const FittedSurface> fit_surface(const Executor& executor,
                                                  const ForXAndY<AnyView>& axes,
                                                  const AnyView& values,
                                                  const ForXAndY<int>& degrees) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Surface");
   check_real(executor, "z", values);
   check_degrees(degrees);
   for (int r = 0; r < 2; ++r) check_axis(executor, kNames.at(r), axes.at(r), degrees.at(r) + 1);
@@ -59,7 +59,7 @@ std::shared_ptr<const FittedSurface> surface_from_bsplines(const Executor& execu
                                                            const ForXAndY<AnyView>& knots,
                                                            const AnyView& coefficients,
                                                            const ForXAndY<int>& degrees) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Surface");
   check_degrees(degrees);
   check_real(executor, "c", coefficients);
   auto surface = std::make_shared<FittedSurface>();
@@ -86,7 +86,7 @@ AnyView coefficients_of(const FittedSurface& surface) { return surface.coefficie
 void evaluate(const Executor& executor, const FittedSurface& surface,
               const ForXAndY<AnyView>& queries, const ForXAndY<int>& derivatives,
               const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Surface::operator()");
   check_derivatives(derivatives);
   for (int r = 0; r < 2; ++r) check_real(executor, kNames.at(r), queries.at(r));
   require(queries[0].shape == queries[1].shape, "x has shape ", queries[0].shape, " and y has ",
@@ -112,7 +112,7 @@ void evaluate(const Executor& executor, const FittedSurface& surface,
 void evaluate_on_grid(const Executor& executor, const FittedSurface& surface,
                       const ForXAndY<AnyView>& queries, const ForXAndY<int>& derivatives,
                       const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Surface::on_grid");
   check_derivatives(derivatives);
   check_output(executor, output, check_raster(executor, queries), ElementType::float64);
   if (output.size() == 0) return;

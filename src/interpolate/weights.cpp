@@ -5,7 +5,7 @@
 #include <batten/core/detail/message.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/interpolate/arguments.hpp"
 #include "src/interpolate/fields.hpp"
@@ -56,7 +56,7 @@ void apply_weights(const Executor& executor, const Located& located, Index queri
 std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const Geometry& geometry,
                                                 const AnyQueries& queries,
                                                 const GriddataOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("GriddataWeights");
   refuse_scattered_capture(executor);
   geometry.check_serves(options);
   require(options.method != GriddataMethod::cubic,
@@ -84,7 +84,7 @@ std::shared_ptr<const WeightTable> make_weights(const Executor& executor, const 
 
 void apply(const Executor& executor, const WeightTable& table, const AnyView& values,
            const AnyView& output, std::complex<double> fill_value) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("GriddataWeights::apply");
   check_input(executor, "values", values);
   check_output(executor, output, result_shape(table.point_count, values.shape, table.queries),
                values.type);

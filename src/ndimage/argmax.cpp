@@ -8,7 +8,7 @@
 #include <batten/ndimage/detail/argmax_step.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/line_operation.hpp"
 
@@ -133,7 +133,7 @@ void run_argmax(const Executor& executor, const Operation& operation, const AnyV
 
 void resize_argmax(const Executor& executor, const AnyView& logits, const AnyView& output,
                    const ArgmaxOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("resize_argmax");
   const Operation operation = argmax_of(logits.shape, output.shape, options);
   check_types(logits, output);
   AnyView lifted = output;

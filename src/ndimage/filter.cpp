@@ -1,7 +1,7 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/ndimage/operation.hpp"
 #include "src/ndimage/task.hpp"
 
@@ -26,7 +26,7 @@ Operation filter_all(const Shape& input, const SplineFilterOptions& options) {
 
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
                    const SplineFilterOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("spline_filter", suffix_of(task));
   static_cast<void>(checked_axes(options.axes, input.rank()));
   Operands{input, output, task}.check(executor, input.shape);
   const AnyView line = at_least_rank_1(input);
@@ -35,7 +35,7 @@ void spline_filter(const Executor& executor, const AnyView& input, const AnyView
 
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,
                      const AnyView& output, const SplineFilterOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("spline_filter1d", suffix_of(task));
   require(options.axes.empty(), "axes is ", options.axes,
           ", but spline_filter1d takes its axis as a parameter");
   apply(executor, filter_along(input.shape, {checked_axis(axis, input.rank())}, options), input,

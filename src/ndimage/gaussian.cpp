@@ -5,6 +5,7 @@
 
 #include <batten/core/detail/message.hpp>
 
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/ndimage/task.hpp"
 
@@ -75,7 +76,7 @@ Smoothing smoothing_for(double sigma, Mode mode, double truncate, std::optional<
 
 void gaussian_filter(const Executor& executor, const AnyView& input, const PerAxis<double>& sigma,
                      const AnyView& output, const GaussianOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("gaussian_filter", suffix_of(task));
   if (input.rank() > 0)
     return apply(executor, gaussian_of(input.shape, sigma, options), input, output, task);
   Operands{input, output, task}.check(executor, input.shape);

@@ -7,6 +7,7 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/physical.hpp>
 
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/task.hpp"
@@ -97,7 +98,8 @@ Positions relate(const Placement& from, const Placement& to, int rank) {
 template <class PositionsAlong>
 void run_displaced(const Executor& executor, const Operands& operands, const AnyView& displacement,
                    const SampleOptions& options, PositionsAlong positions_along) {
-  const DefaultFloatMode mode;
+  const EntryScope scope(operands.task.follows_torch ? "grid_sample" : "warp",
+                         suffix_of(operands.task));
   const Shape& input = operands.input.shape;
   const Settings settings = operands.fitted(executor, settings_for(input, options));
   const Shape shape = warped_shape(input, options, displacement.shape);
@@ -111,7 +113,7 @@ void run_displaced(const Executor& executor, const Operands& operands, const Any
 void resample(const Executor& executor, const AnyView& input, const Placement& from,
               const Placement& to, const AnyView& output, const SampleOptions& options,
               const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("resample", suffix_of(task));
   refuse_batched(options, "resample");
   require(output.rank() == input.rank(), task.kind == Task::Kind::adjoint ? "values" : "output",
           " has shape ", output.shape, ", but must have the input's rank ", input.rank());

@@ -6,6 +6,7 @@
 #include <batten/core/detail/message.hpp>
 
 #include "src/core/copy.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -212,7 +213,7 @@ void take_block(const Executor& executor, const Operation& operation, const AnyV
 
 void compute_region(const Executor& executor, const Operation& operation, const AnyView& block,
                     const Region& region, const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Resampling::compute");
   const Shape needed = input_region(operation, region).shape();
   const Settings settings = fitted_to(executor, block, operation.settings);
   require(block.shape == needed, "block has shape ", block.shape, ", but that region needs shape ",

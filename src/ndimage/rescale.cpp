@@ -3,6 +3,7 @@
 
 #include <batten/core/detail/message.hpp>
 
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/clipping.hpp"
@@ -142,7 +143,7 @@ Operation block_means(const Shape& input, const Shape& block, const BlockMeanOpt
 
 void rescale_to(const Executor& executor, const AnyView& input, const AnyView& output,
                 const RescaleOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("rescale_to", suffix_of(task));
   const Operation operation = rescaling(input.shape, output.shape, options);
   if (options.clip && task.kind == Task::Kind::forward && output.size() > 0 &&
       may_leave_range(operation))
@@ -152,7 +153,7 @@ void rescale_to(const Executor& executor, const AnyView& input, const AnyView& o
 
 void local_mean_to(const Executor& executor, const AnyView& input, const AnyView& output,
                    const LocalMeanOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("local_mean_to", suffix_of(task));
   apply(executor, local_means(input.shape, output.shape, options), input, output, task);
 }
 
@@ -173,7 +174,7 @@ Shape block_counts(const Shape& input, const Shape& block, const Axes& axes) {
 
 void block_mean(const Executor& executor, const AnyView& input, const Shape& block,
                 const AnyView& output, const BlockMeanOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("block_mean", suffix_of(task));
   apply(executor, block_means(input.shape, block, options), input, output, task);
 }
 

@@ -7,6 +7,7 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/warp.hpp>
 
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/ndimage/arguments.hpp"
 #include "src/ndimage/task.hpp"
@@ -57,7 +58,7 @@ Shape turned_shape(const Shape& input, const Turn& turn, const RotateOptions& op
 
 void rotate(const Executor& executor, const AnyView& input, const Turn& turn, const AnyView& output,
             const RotateOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("rotate", suffix_of(task));
   SampleOptions in_plane = sample_options(options);
   in_plane.axes = plane_axes(options.axes, input.rank());
   const Operands operands{input, output, task};

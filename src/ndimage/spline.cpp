@@ -3,7 +3,7 @@
 #include <batten/ndimage/spline_view.hpp>
 
 #include "src/core/copy.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/views.hpp"
 #include "src/ndimage/sampler.hpp"
 
@@ -39,7 +39,7 @@ bool share_layout(const AnyView& values, const AnyView& gradient) {
 
 std::shared_ptr<const SplineState> make_spline(const Executor& executor, const AnyView& input,
                                                const SampleOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Spline");
   refuse_batched(options, "Spline");
   require(options.like == SampleLike::scipy, "like is itk, but a Spline has only SciPy's edges");
   return std::make_shared<const SplineState>(SplineState{
@@ -58,7 +58,7 @@ Shape gradient_shape(const SplineState& spline, const Shape& coordinates) {
 
 void sample(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
             const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Spline::sample");
   const OutputLayout layout = check_coordinates(executor, spline, coordinates);
   check_output(executor, output, sample_shape(spline, coordinates.shape), spline.type);
   with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
@@ -68,7 +68,7 @@ void sample(const Executor& executor, const SplineState& spline, const AnyView& 
 
 void gradient(const Executor& executor, const SplineState& spline, const AnyView& coordinates,
               const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Spline::gradient");
   const OutputLayout layout = check_coordinates(executor, spline, coordinates);
   check_output(executor, output, gradient_shape(spline, coordinates.shape), spline.type);
   with_table(executor, coordinates, output, [&](const AnyView& table, const AnyView& target) {
@@ -80,7 +80,7 @@ void gradient(const Executor& executor, const SplineState& spline, const AnyView
 void sample_with_gradient(const Executor& executor, const SplineState& spline,
                           const AnyView& coordinates, const AnyView& values,
                           const AnyView& gradient) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Spline::sample_with_gradient");
   const OutputLayout layout = check_coordinates(executor, spline, coordinates);
   check_output(executor, values, sample_shape(spline, coordinates.shape), spline.type);
   check_output(executor, gradient, gradient_shape(spline, coordinates.shape), spline.type);

@@ -10,6 +10,16 @@ namespace batten::detail::ndimage {
 
 using enum Task::Kind;
 
+const char* suffix_of(const Task& task) {
+  switch (task.kind) {
+    case adjoint: return "_adjoint";
+    case position_gradient: return "_gradient";
+    case position_tangent: return "_tangent";
+    case plan: return ": plan";
+    default: return "";
+  }
+}
+
 Settings Operands::fitted(const Executor& executor, const Settings& settings) const {
   require(!is(plan), "this call cannot go a region at a time: it needs one matrix on the host");
   if (!is(forward)) refuse_derivatives(settings);

@@ -8,6 +8,7 @@
 
 #include "kernels/ndimage/launchers.hpp"
 #include "src/core/backends.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/core/staging.hpp"
 #include "src/ndimage/map_arrays.hpp"
@@ -138,14 +139,14 @@ Shape offsets_shape(const Shape& input, const SampleOptions& options) {
 
 void affine_transform(const Executor& executor, const AnyView& input, const AffineMap& map,
                       const AnyView& output, const SampleOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("affine_transform", suffix_of(task));
   Transform(arrays_of(map), input.shape, map.output_shape, output.shape, options)
       .run(executor, {input, output, task});
 }
 
 void projective_transform(const Executor& executor, const AnyView& input, const ProjectiveMap& map,
                           const AnyView& output, const SampleOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("projective_transform", suffix_of(task));
   const MapArrays arrays{.is_projective = true, .matrix = entries_of(map.matrix)};
   Transform(arrays, input.shape, map.output_shape, output.shape, options)
       .run(executor, {input, output, task});
@@ -153,7 +154,7 @@ void projective_transform(const Executor& executor, const AnyView& input, const 
 
 void shift(const Executor& executor, const AnyView& input, const AffineMap::Matrix& shifts,
            const AnyView& output, const SampleOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("shift", suffix_of(task));
   Transform({.offsets = entries_of(shifts)}, input.shape, {}, input.shape, options)
       .run(executor, {input, output, task});
 }

@@ -4,7 +4,7 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/lifetimes.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -77,7 +77,7 @@ Shape mapped_shape(const Shape& input, const SampleOptions& options, const Shape
 
 void map_coordinates(const Executor& executor, const AnyView& input, const AnyView& coordinates,
                      const AnyView& output, const SampleOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("map_coordinates", suffix_of(task));
   const Operands operands{input, output, task};
   const Settings settings = operands.fitted(executor, settings_for(input.shape, options));
   const OutputLayout layout =
@@ -91,7 +91,7 @@ void map_coordinates(const Executor& executor, const AnyView& input, const AnyVi
 void geometric_transform(const Executor& executor, const AnyView& input,
                          const CoordinateSource& source, const AnyView& output,
                          const SampleOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("geometric_transform");
   refuse_batched(options, "geometric_transform");
   const Settings settings = check_call(executor, input, options);
   check_output(executor, output, shape_for_points_of(output.shape, input.shape, settings.axes),

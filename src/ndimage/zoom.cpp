@@ -4,6 +4,7 @@
 #include <batten/core/detail/message.hpp>
 #include <batten/ndimage/zoom.hpp>
 
+#include "src/core/entry_scope.hpp"
 #include "src/core/float_mode.hpp"
 #include "src/ndimage/operation.hpp"
 
@@ -66,25 +67,25 @@ Shape resized_shape(const Shape& input, const Axes& axes, const Shape& extents) 
 
 void zoom(const Executor& executor, const AnyView& input, const PerAxis<double>& factors,
           const AnyView& output, const ZoomOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("zoom", suffix_of(task));
   apply(executor, zoom_by(input.shape, factors, options), input, output, task);
 }
 
 void zoom(const Executor& executor, const AnyView& input, const ZoomedShape& zoomed,
           const AnyView& output, const ZoomOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("zoom", suffix_of(task));
   apply(executor, zoom_between(input.shape, zoomed, options), input, output, task);
 }
 
 void zoom_to(const Executor& executor, const AnyView& input, const AnyView& output,
              const ZoomOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("zoom_to", suffix_of(task));
   apply(executor, zoom_to(input.shape, output.shape, options), input, output, task);
 }
 
 void shift(const Executor& executor, const AnyView& input, const PerAxis<double>& shifts,
            const AnyView& output, const SampleOptions& options, const Task& task) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("shift", suffix_of(task));
   apply(executor, shift_by(input.shape, shifts, options), input, output, task);
 }
 

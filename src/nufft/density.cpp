@@ -10,7 +10,7 @@
 #include <batten/nufft/detail/type3_steps.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/nufft/arguments.hpp"
 #include "src/nufft/mode_engine.hpp"
 
@@ -85,7 +85,7 @@ class Density {
 
 void density(const Executor& executor, CoordinateViews points, const Shape& shape,
              const AnyView& output, const DensityOptions& options) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("density");
   refuse_capture(executor, "density, which waits");
   const Index count = check_points_of_image(executor, points, shape);
   require(options.rounds > 0, "rounds is ", options.rounds, ", but must be 1 or more");

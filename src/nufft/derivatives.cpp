@@ -11,7 +11,7 @@
 #include <batten/nufft/detail/derivative_steps.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/staging.hpp"
 #include "src/nufft/arguments.hpp"
 #include "src/nufft/engine.hpp"
@@ -121,7 +121,7 @@ Shape Nufft::coordinates_shape(Side side) const {
 
 void Nufft::gradient(const Executor& executor, Side side, const AnyView& at_points,
                      const AnyView& at_targets, const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("NUFFT: gradient");
   check_data(executor, at_points);
   check_data(executor, at_targets);
   const Shape transformed = output_shape(Direction::forward, at_points.shape);
@@ -143,7 +143,7 @@ void Nufft::gradient(const Executor& executor, Side side, const AnyView& at_poin
 
 void Nufft::tangent(const Executor& executor, Direction direction, const AnyView& input,
                     const std::array<std::optional<AnyView>, 2>& moves, const AnyView& output) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("NUFFT: tangent");
   check_data(executor, input);
   check_output(executor, output, output_shape(direction, input.shape), input.type);
   require(moves[0] || moves[1], "neither the points nor the targets have a tangent");

@@ -6,7 +6,7 @@
 
 #include <batten/core/detail/message.hpp>
 
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/core/lifetimes.hpp"
 #include "src/core/staging.hpp"
 #include "src/core/views.hpp"
@@ -69,7 +69,7 @@ void Nufft::set_points(const Executor& executor, CoordinateViews points, Coordin
 
 Nufft Nufft::with_points(const Executor& executor, CoordinateViews points,
                          CoordinateViews targets) const {
-  const DefaultFloatMode mode;
+  const EntryScope scope("NUFFT: set_points");
   refuse_capture(executor, "the setting of a NUFFT's points, which waits");
   const Index count = check_coordinates(executor, "points", points);
   const Shape results = modes_ ? *modes_ : Shape{check_coordinates(executor, "targets", targets)};
@@ -104,13 +104,13 @@ Shape Nufft::output_shape(Direction direction, const Shape& input) const {
 
 void Nufft::run(const Executor& executor, Direction direction, const AnyView& input,
                 const AnyView& output) {
-  const DefaultFloatMode mode;
+  const bool is_forward = direction == Direction::forward;
+  const EntryScope scope(is_forward ? "NUFFT: from the points" : "NUFFT: to the points");
   check_data(executor, input);
   check_output(executor, output, output_shape(direction, input.shape), input.type);
   if (output.size() == 0) return;
 
-  const Index vectors =
-      output.size() / element_count(direction == Direction::forward ? results_ : points_);
+  const Index vectors = output.size() / element_count(is_forward ? results_ : points_);
   const DenseInput source(executor, input, type_);
   const DenseOutput target(executor, output, type_, {source.view()});
   engine_->run(executor, direction, vectors, source.data<std::byte>(), target.data<std::byte>());

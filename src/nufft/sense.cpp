@@ -9,7 +9,7 @@
 #include <batten/nufft/detail/sense_steps.hpp>
 
 #include "src/core/algorithms.hpp"
-#include "src/core/float_mode.hpp"
+#include "src/core/entry_scope.hpp"
 #include "src/nufft/arguments.hpp"
 #include "src/nufft/toeplitz.hpp"
 
@@ -173,7 +173,7 @@ SenseOperator::SenseOperator(const Executor& executor, ElementType type, Coordin
       eps_(checked_eps(options.eps, type)),
       image_(shape),
       has_weights_(options.weights.array.has_value()) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Sense");
   refuse_capture(executor, "the construction of a Sense, which waits");
   const Index count = check_points_of_image(executor, points, shape);
   check_batch(options.batch);
@@ -207,7 +207,9 @@ Shape SenseOperator::output_shape(SenseMap map, const Shape& input) const {
 
 void SenseOperator::run(const Executor& executor, SenseMap map, const AnyView& input,
                         const AnyView& output) {
-  const DefaultFloatMode mode;
+  constexpr std::array kNames{"forward", "adjoint", "normal", "adjoint, unweighted",
+                              "forward, weighted"};
+  const EntryScope scope("Sense::", kNames.at(static_cast<std::size_t>(map)));
   check_data(executor, input);
   check_output(executor, output, output_shape(map, input.shape), input.type);
   if (output.size() == 0) return;
@@ -220,6 +222,7 @@ void SenseOperator::run(const Executor& executor, SenseMap map, const AnyView& i
 }
 
 void SenseOperator::set_maps(const Executor& executor, const AnyView& maps) {
+  const EntryScope scope("Sense::set_maps");
   if (!maps_) throw InvalidArgument("the Sense was made without maps, so it has none to replace");
   check_maps(executor, maps, image_);
   require(maps.shape == *maps_, "maps has shape ", maps.shape, ", but must have shape ", *maps_);
@@ -227,7 +230,7 @@ void SenseOperator::set_maps(const Executor& executor, const AnyView& maps) {
 }
 
 void SenseOperator::set_weights(const Executor& executor, const AnyView& weights) {
-  const DefaultFloatMode mode;
+  const EntryScope scope("Sense::set_weights");
   refuse_capture(executor, "the setting of a Sense's weights, which waits");
   require(has_weights_, "the Sense was made without weights, so it has none to replace");
   check_weights(executor, weights, samples_[samples_.size() - 1]);

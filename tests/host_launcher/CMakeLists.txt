@@ -9,8 +9,8 @@ set_source_files_properties(${kernel_sources} PROPERTIES LANGUAGE CXX)
 set_source_files_properties(fiber.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(batten_host_launcher_tests
-    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp cusolver.cpp fiber.cpp launcher_test.cpp runtime.cpp scheduler.cpp
-    ../ndimage/bytes_test.cpp ../support/card.cpp)
+    ${host_sources} ${kernel_sources} cub.cpp cufft.cpp cusolver.cpp fiber.cpp launcher_test.cpp
+    profiler.cpp profiler_test.cpp runtime.cpp scheduler.cpp ../ndimage/bytes_test.cpp ../support/card.cpp)
 target_include_directories(batten_host_launcher_tests BEFORE PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(batten_host_launcher_tests PRIVATE BATTEN_HAS_CUDA=1 _GLIBCXX_ASSERTIONS)
 target_compile_options(batten_host_launcher_tests PRIVATE -Og -g1 ${sanitizers})

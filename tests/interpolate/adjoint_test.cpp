@@ -3,7 +3,9 @@
 #include <limits>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/derivatives.hpp>
+#include <batten/reference/griddata.hpp>
+#include <batten/reference/regular_grid.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/grids.hpp"

@@ -7,7 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/curve.hpp>
+#include <batten/reference/griddata.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/counting_memory.hpp"
@@ -347,15 +348,15 @@ TEST_P(Curves, ColumnsNameTheirBadLine) {
 TEST_P(Curves, ASurfaceIsACurveAlongEachAxis) {
   for (int seed = 0; seed < sweep_length(25); ++seed) {
     Random random(seed);
-    const Surface::Orders degrees{seed % 5 + 1, seed / 5 % 5 + 1};
-    const Surface::Orders orders{random.integer(0, degrees[0] - 1),
-                                 random.integer(0, degrees[1] - 1)};
+    const std::array degrees{seed % 5 + 1, seed / 5 % 5 + 1};
+    const std::array<int, 2> orders{random.integer(0, degrees[0] - 1),
+                                    random.integer(0, degrees[1] - 1)};
     const std::array axes{rising(random, 7), rising(random, 9)};
     std::array at{queries_for(random, axes[0], 4), queries_for(random, axes[1], 4)};
     const Grid z = random_grid({7, 9}, -1, 1, seed);
-    const Surface surface(executor(), axes[0], axes[1], z, degrees);
-    const Doubles on_grid = values_of(surface.on_grid(at[0], at[1], orders));
-    const Doubles at_pairs = values_of(surface(at[0], at[1], orders));
+    const Surface surface(executor(), {axes[0], axes[1]}, z, {degrees});
+    const Doubles on_grid = values_of(surface.on_grid({at[0], at[1]}, {orders}));
+    const Doubles at_pairs = values_of(surface({at[0], at[1]}, {orders}));
     const auto along = [&](int r, const Doubles& y, double q) {
       return reference::curve(axes.at(r), y, {std::clamp(q, axes.at(r).front(), axes.at(r).back())},
                               {.method = bspline, .degree = degrees.at(r)}, orders.at(r))[0];

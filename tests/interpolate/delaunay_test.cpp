@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include <batten/reference/griddata.hpp>
+
 #include "src/interpolate/growth.hpp"
 #include "tests/support/counting_memory.hpp"
 #include "tests/support/scattered.hpp"

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <batten/reference/griddata.hpp>
+
 #include "tests/support/scattered.hpp"
 
 namespace batten::testing {

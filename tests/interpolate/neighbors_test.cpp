@@ -5,6 +5,9 @@
 #include <memory>
 #include <vector>
 
+#include <batten/reference/griddata.hpp>
+#include <batten/reference/neighbors.hpp>
+
 #include "tests/support/counting_memory.hpp"
 #include "tests/support/scattered.hpp"
 
@@ -51,7 +54,7 @@ class Tree : public ScatteredTest {
       }
     }
     EXPECT_EQ(values_of(nearest.indices), want_nearest);
-    const NeighborLists lists = tree.query_radius(queries, radius, p);
+    const NeighborLists lists = tree.query_radius(queries, radius, {p});
     EXPECT_EQ(values_of(lists.indices), want_within);
     EXPECT_EQ(values_of(lists.offsets), want_offsets);
   }

@@ -8,6 +8,9 @@
 
 #include <batten/interpolate/detail/rbf_steps.hpp>
 
+#include <batten/reference/compare.hpp>
+#include <batten/reference/rbf.hpp>
+
 #include "tests/support/counting_memory.hpp"
 #include "tests/support/scattered.hpp"
 
@@ -26,8 +29,10 @@ class Rbf : public ScatteredTest {
     const auto want = reference::rbf(points, last(values), queries, options, smoothing);
     if (!smoothing.empty()) options.smoothing = smoothing;
     const auto got = RbfInterpolator(executor(), points, values, options)(queries);
-    EXPECT_TRUE(near(last(got), want.values.values,
-                     want.tolerance(std::max(1.0, largest_magnitude(want.values)))));
+    EXPECT_TRUE(
+        near(last(got), want.values.values,
+             reference::rbf_tolerance(std::max(1.0, largest_magnitude(want.values)), want.condition)
+                 .absolute));
   }
 };
 

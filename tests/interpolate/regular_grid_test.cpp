@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include <batten/reference/regular_grid.hpp>
+
 #include "tests/support/counting_memory.hpp"
 #include "tests/support/scattered.hpp"
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <batten/reference/griddata.hpp>
+
 #include "tests/support/scattered.hpp"
 
 namespace batten::testing {

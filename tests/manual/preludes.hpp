@@ -21,7 +21,7 @@ class Page : public ::testing::Test {
   batten::Array<T> noise(const batten::Shape& shape, double limit = 1) {
     batten::Array<T> array(batten::cpu(), shape);
     std::uniform_real_distribution<double> uniform(0, limit);
-    for (T& value : std::span(array.data(), array.size())) value = static_cast<T>(uniform(random_));
+    for (T& value : array) value = static_cast<T>(uniform(random_));
     return array;
   }
 

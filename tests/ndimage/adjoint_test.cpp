@@ -5,7 +5,11 @@
 #include <utility>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/derivatives.hpp>
+#include <batten/reference/filter.hpp>
+#include <batten/reference/physical.hpp>
+#include <batten/reference/warp.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "tests/ndimage/float_warp.hpp"
 #include "tests/support/backend.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/warp.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/counting_memory.hpp"

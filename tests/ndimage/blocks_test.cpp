@@ -1,7 +1,8 @@
 // Slabs, which public calls reach only at great sizes or under a budget.
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/filter.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "src/core/views.hpp"
 #include "src/ndimage/passes.hpp"

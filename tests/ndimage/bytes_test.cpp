@@ -8,7 +8,8 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "kernels/ndimage/fixed_point.hpp"
 #include "tests/support/counting_memory.hpp"

@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/warp.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"

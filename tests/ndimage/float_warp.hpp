@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include <batten/batten.hpp>
-#include <batten/reference.hpp>
 
 namespace batten::testing {
 

@@ -7,7 +7,9 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/warp.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"

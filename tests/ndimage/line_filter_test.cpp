@@ -9,7 +9,8 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/reference.hpp>
+#include <batten/reference/gaussian.hpp>
+#include <batten/reference/rescale.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/grids.hpp"

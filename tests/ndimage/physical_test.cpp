@@ -4,7 +4,7 @@
 
 #include <Eigen/Dense>
 
-#include <batten/reference.hpp>
+#include <batten/reference/physical.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"

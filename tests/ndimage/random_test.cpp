@@ -4,6 +4,11 @@
 #include <span>
 #include <vector>
 
+#include <batten/reference/filter.hpp>
+#include <batten/reference/physical.hpp>
+#include <batten/reference/warp.hpp>
+#include <batten/reference/zoom.hpp>
+
 #include "tests/ndimage/trial.hpp"
 
 namespace batten::testing {

@@ -9,7 +9,10 @@
 #include <thread>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/filter.hpp>
+#include <batten/reference/warp.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/counting_memory.hpp"

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/reference.hpp>
+#include <batten/reference/physical.hpp>
+#include <batten/reference/warp.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/grids.hpp"

@@ -5,7 +5,8 @@
 #include <limits>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/zoom.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <batten/ndimage/detail/bspline.hpp>
-#include <batten/reference.hpp>
+#include <batten/reference/warp.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/random.hpp"

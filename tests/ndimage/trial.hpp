@@ -9,7 +9,8 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/derivatives.hpp>
 
 #include "src/core/copy.hpp"
 #include "src/core/views.hpp"

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/derivatives.hpp>
+#include <batten/reference/nufft.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/grids.hpp"

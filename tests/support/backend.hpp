@@ -59,7 +59,7 @@ inline int sweep_length(int usual) {
 template <class T>
 std::vector<T> values_of(const Array<T>& array) {
   const Array<T> host = download(array);
-  return std::vector<T>(host.data(), host.data() + host.size());
+  return std::vector<T>(host.begin(), host.end());
 }
 
 /// NaN is near NaN, and an infinity near itself.

@@ -353,7 +353,7 @@ void add_neighbors(Table& table) {
   add_method(table, "KDTree's radii", plant,
              [](const KDTree& tree, const Inputs& in, Outputs& out) {
                out.keep(tree.query_radius(in.queries, 0.3).indices);
-               out.keep(tree.count_within(in.queries, 0.3, 1));
+               out.keep(tree.count_within(in.queries, 0.3, {.p = 1}));
                out.keep(tree.query_pairs(0.2));
              });
   for (const bool is_local : {false, true}) {
@@ -425,17 +425,17 @@ void add_curves(Table& table) {
   });
   const auto fit = [](const Executor& on, const Inputs& in) {
     const Shape& shape = in.volume.shape();
-    return Surface(on, even_axis(shape[0]), even_axis(shape[1]), in.volume.view().select(2, 0));
+    return Surface(on, {even_axis(shape[0]), even_axis(shape[1])}, in.volume.view().select(2, 0));
   };
   add_object(table, "Surface::on_grid", fit,
              [](const Surface& surface, const Inputs& in, Outputs& out) {
                const auto at = in.queries.view().select(1, 0);
-               surface.on_grid(at, at.slice(0, 0, 3), out.make<float>({at.size(), 3}));
+               surface.on_grid({at, at.slice(0, 0, 3)}, out.make<float>({at.size(), 3}));
              });
   add_method(table, "Surface::operator()", fit,
              [](const Surface& surface, const Inputs& in, Outputs& out) {
                const auto at = in.queries.view().select(1, 0);
-               surface(at, at, out.make<float>(at.shape()));
+               surface({at, at}, out.make<float>(at.shape()));
              });
 }
 

@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/mesh.hpp>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/point_sets.hpp"
@@ -88,6 +89,7 @@ inline Grid turned(Grid points, double angle) {
   return points;
 }
 
+/// The mesh's tables, unproven.
 inline reference::Mesh reference_mesh(const Delaunay& mesh) {
   return {mesh.dimensions(), values_of(mesh.simplices()), values_of(mesh.neighbors())};
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <complex>
+#include <concepts>
 #include <type_traits>
+#include <utility>
 
 #include <batten/core/detail/storage.hpp>
 #include <batten/core/executor.hpp>
@@ -14,7 +16,12 @@ namespace batten {
 template <detail::Element T>
 class Array {
  public:
+  /// The type of the elements.
   using value_type = T;
+  /// What begin() and end() give.
+  using iterator = T*;
+  /// What begin() and end() give for a const array.
+  using const_iterator = const T*;
 
   /// An empty array of rank 1.
   Array() = default;
@@ -23,18 +30,59 @@ class Array {
   Array(const Executor& executor, const Shape& shape)
       : executor_(executor), storage_(executor, shape, detail::element_type_of<T>()) {}
 
+  /// The first element.
   [[nodiscard]] T* data() { return reinterpret_cast<T*>(storage_.data()); }
   [[nodiscard]] const T* data() const { return reinterpret_cast<const T*>(storage_.data()); }
+  /// The extent of each axis.
   [[nodiscard]] const Shape& shape() const { return storage_.view().shape; }
+  /// The number of axes.
   [[nodiscard]] int rank() const { return shape().size(); }
+  /// The number of elements.
   [[nodiscard]] Index size() const { return element_count(shape()); }
+  /// Whether the elements are on the host or on a device.
   [[nodiscard]] MemorySpace space() const { return executor_.space(); }
+  /// The executor that allocated the array.
   [[nodiscard]] const Executor& executor() const { return executor_; }
 
+  /// A view of the whole array.
   [[nodiscard]] View<T> view() { return {data(), shape(), space()}; }
   [[nodiscard]] View<const T> view() const { return {data(), shape(), space()}; }
 
+  /// An element. Throws InvalidArgument unless the array is on the host and there is an index for
+  /// each axis. As in a std::vector, the indices' range is not checked.
+  template <std::integral... Indices>
+  T& operator()(Indices... indices) {
+    return data()[offset_of(indices...)];
+  }
+
+  template <std::integral... Indices>
+  const T& operator()(Indices... indices) const {
+    return data()[offset_of(indices...)];
+  }
+
+  /// The first element, in row-major order. Throws InvalidArgument unless the array is on the host.
+  [[nodiscard]] T* begin() { return const_cast<T*>(std::as_const(*this).begin()); }
+  [[nodiscard]] const T* begin() const {
+    detail::check_on_host(space());
+    return data();
+  }
+
+  /// One past the last element, with the same check.
+  [[nodiscard]] T* end() { return begin() + size(); }
+  [[nodiscard]] const T* end() const { return begin() + size(); }
+
  private:
+  template <class... Indices>
+  [[nodiscard]] Index offset_of(Indices... indices) const {
+    constexpr int kCount = sizeof...(Indices);
+    if (kCount != rank() || space() != MemorySpace::host) [[unlikely]]
+      detail::refuse_indices(kCount, shape(), space());
+    Index offset = 0;
+    [[maybe_unused]] int axis = 0;
+    ((offset = offset * shape()[axis++] + static_cast<Index>(indices)), ...);
+    return offset;
+  }
+
   Executor executor_ = cpu(1);
   detail::Storage storage_;
 };

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <batten/version.hpp>
+
 namespace batten {
 
 /// A caller's mistake. The message names the argument and its value. No output has been touched.
@@ -37,8 +39,10 @@ class Cancelled : public std::runtime_error {
 /// the call went by blocks.
 class OutOfMemory : public std::bad_alloc {
  public:
+  /// `message` is what what() gives.
   explicit OutOfMemory(const std::string& message) : message_(message) {}
 
+  /// Says which memory ran out, and how many bytes were asked for.
   [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
 
  private:

@@ -17,6 +17,7 @@ namespace batten {
 /// view through device memory, and may wait. A call that waits refuses a graph's capture.
 class Executor {
  public:
+  /// Whether it runs on a GPU.
   [[nodiscard]] bool is_cuda() const { return device_ >= 0; }
 
   /// Where the arrays that this executor allocates live.
@@ -26,8 +27,11 @@ class Executor {
 
   /// The CUDA device's number, or -1 for the CPU.
   [[nodiscard]] int device() const { return device_; }
+  /// The stream that a CUDA executor puts its work on.
   [[nodiscard]] Stream stream() const { return stream_; }
+  /// The number of threads that a CPU executor uses.
   [[nodiscard]] int threads() const { return threads_; }
+  /// Where its scratch and its arrays come from.
   [[nodiscard]] const std::shared_ptr<MemoryResource>& memory() const { return memory_; }
 
   /// For example "CPU, 8 threads" or "NVIDIA H100 80GB HBM3".
@@ -39,6 +43,8 @@ class Executor {
   /// A copy that works within a budget, or reports its progress. A call that then goes by blocks
   /// waits.
   [[nodiscard]] Executor with_streaming(Streaming streaming) const;
+
+  /// The budget and the callback that with_streaming() set.
   [[nodiscard]] const Streaming& streaming() const;
 
   /// Waits for all work on the stream.

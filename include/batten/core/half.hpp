@@ -45,7 +45,9 @@ class Half {
   /// Rounds once, to nearest with ties to even.
   BATTEN_INLINE explicit Half(double value) : bits_(narrow(value)) {}
 
+  /// The same number, exactly.
   BATTEN_INLINE explicit operator float() const { return widen(bits_); }
+  /// The same number, exactly.
   BATTEN_INLINE explicit operator double() const { return widen(bits_); }
 
  private:
@@ -85,7 +87,9 @@ class BFloat16 {
   /// Rounds once, to nearest with ties to even.
   BATTEN_INLINE explicit BFloat16(double value) : bits_(narrow(value)) {}
 
+  /// The same number, exactly.
   BATTEN_INLINE explicit operator float() const { return widen(bits_); }
+  /// The same number, exactly.
   BATTEN_INLINE explicit operator double() const { return widen(bits_); }
 
  private:

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <batten/version.hpp>
+
 struct CUstream_st;
 
 namespace batten {
@@ -10,7 +12,11 @@ namespace batten {
 /// The same type as cudaStream_t. A null stream is CUDA's legacy default stream.
 using Stream = CUstream_st*;
 
-enum class MemorySpace : std::uint8_t { host, device };
+/// Where an array's elements are.
+enum class MemorySpace : std::uint8_t {
+  host,    ///< Ordinary or page-locked memory, which the CPU reads.
+  device,  ///< A GPU's memory.
+};
 
 /// Where an executor gets its scratch and the arrays that it returns. Implement it to plug in
 /// another allocator. It must be safe to call from several threads.

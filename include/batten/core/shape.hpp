@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <iosfwd>
 #include <iterator>
 #include <string>
 #include <type_traits>
@@ -16,23 +17,50 @@ namespace batten {
 /// Extents, indices and strides are signed and 64 bits wide.
 using Index = std::int64_t;
 
+/// The most axes that an array may have.
 inline constexpr int kMaxRank = 8;
+
+namespace detail {
+
+/// An Index from an integer of any type, so that a std::size_t between braces is no narrowing.
+struct AnyIndex {
+  AnyIndex() = default;
+
+  template <class Integer>
+    requires(std::is_convertible_v<Integer, Index> && !std::is_floating_point_v<Integer>)
+  constexpr AnyIndex(Integer integer) : value(static_cast<Index>(integer)) {}
+
+  constexpr explicit operator Index() const { return value; }
+
+  Index value = 0;
+};
+
+/// A View or an Array. It has begin(), but is never a list of parameters, as it may be on a device.
+template <class C>
+concept KnowsItsSpace = requires(const C& array) { array.space(); };
+
+}  // namespace detail
 
 /// One value an axis: a list of at most kMaxRank values that never allocates.
 template <class T>
 class PerAxis {
  public:
+  /// The type of the values.
   using value_type = T;
 
+  /// An empty list.
   PerAxis() = default;
 
-  PerAxis(std::initializer_list<T> values) {
-    for (const T& value : values) push_back(value);
+  /// From values between braces. Those of a Shape may be integers of any type.
+  PerAxis(std::initializer_list<std::conditional_t<std::is_same_v<T, Index>, detail::AnyIndex, T>>
+              values) {
+    for (const auto& value : values) push_back(static_cast<T>(value));
   }
 
   /// Copies a std::vector, a std::array or any other range of numbers.
   template <class Range>
-    requires std::is_convertible_v<decltype(*std::begin(std::declval<const Range&>())), T>
+    requires(!detail::KnowsItsSpace<Range>) &&
+            std::is_convertible_v<decltype(*std::begin(std::declval<const Range&>())), T>
   PerAxis(const Range& values) {
     for (const auto& value : values) push_back(static_cast<T>(value));
   }
@@ -44,26 +72,38 @@ class PerAxis {
     push_back(value);
   }
 
+  /// A list of `size` copies of `value`.
   [[nodiscard]] static PerAxis filled(int size, T value) {
     PerAxis list;
     for (int i = 0; i < size; ++i) list.push_back(value);
     return list;
   }
 
+  /// Appends a value. Throws InvalidArgument if the list is full.
   void push_back(T value) {
     if (size_ == kMaxRank) throw InvalidArgument("rank is above 8, the most that batten supports");
     (*this)[size_++] = value;
   }
 
+  /// The number of values.
   [[nodiscard]] constexpr int size() const { return size_; }
+
+  /// Whether there are no values.
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
+
+  /// The value for an axis, which is not checked.
   constexpr T& operator[](int axis) { return values_[static_cast<std::size_t>(axis)]; }
   constexpr const T& operator[](int axis) const { return values_[static_cast<std::size_t>(axis)]; }
+
+  /// The first value.
   [[nodiscard]] constexpr T* begin() { return values_.data(); }
-  [[nodiscard]] constexpr T* end() { return begin() + size_; }
   [[nodiscard]] constexpr const T* begin() const { return values_.data(); }
+
+  /// One past the last value.
+  [[nodiscard]] constexpr T* end() { return begin() + size_; }
   [[nodiscard]] constexpr const T* end() const { return begin() + size_; }
 
+  /// Whether two lists have the same values in the same order.
   friend bool operator==(const PerAxis& a, const PerAxis& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end());
   }
@@ -72,6 +112,17 @@ class PerAxis {
   std::array<T, kMaxRank> values_{};
   int size_ = 0;
 };
+
+/// Prints a shape or another list, as in "(208, 208, 224)".
+template <class Traits, class T>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
+                                             const PerAxis<T>& values)
+  requires requires { stream << values[0]; }
+{
+  stream << '(';
+  for (int i = 0; i < values.size(); ++i) stream << (i > 0 ? ", " : "") << values[i];
+  return stream << ')';
+}
 
 /// Extents in row-major order: the last axis varies fastest.
 using Shape = PerAxis<Index>;
@@ -85,7 +136,7 @@ using Axes = PerAxis<int>;
 /// The product of the extents. Throws InvalidArgument if one is negative or the size overflows.
 [[nodiscard]] Index element_count(const Shape& shape);
 
-/// For example "(208, 208, 224)".
+/// A shape as text, for example "(208, 208, 224)".
 [[nodiscard]] std::string to_string(const Shape& shape);
 
 namespace detail {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <complex>
 #include <concepts>
 #include <cstddef>
@@ -18,6 +19,9 @@ namespace detail {
 void check_layout(const void* data, const Shape& shape, const Strides& strides);
 void check_slice(Index begin, Index end, Index step, Index extent);
 void check_index(Index index, Index extent);
+void check_on_host(MemorySpace space);
+[[noreturn]] void refuse_indices(int count, const Shape& shape, MemorySpace space);
+void check_iterable(const Shape& shape, const Strides& strides, MemorySpace space);
 void check_reshape(const Shape& from, const Strides& strides, const Shape& to);
 [[nodiscard]] Axes checked_permutation(const Axes& order, int rank);
 
@@ -29,7 +33,12 @@ void check_reshape(const Shape& from, const Strides& strides, const Shape& to);
 template <detail::Element T>
 class View {
  public:
+  /// The type of the elements, without const.
   using value_type = std::remove_cv_t<T>;
+  /// What begin() and end() give.
+  using iterator = T*;
+  /// The same, since a view that is const still writes to its elements.
+  using const_iterator = T*;
 
   /// An empty view of rank 1.
   View() = default;
@@ -44,17 +53,33 @@ class View {
   View(T* data, const Shape& shape, MemorySpace space = MemorySpace::host)
       : View(data, shape, detail::row_major_strides(shape), space) {}
 
+  /// A read-only view of the same elements.
   template <class Mutable>
     requires std::same_as<const Mutable, T>
   View(const View<Mutable>& other)
       : View(other.data(), other.shape(), other.strides(), other.space()) {}
 
+  /// The element whose indices are all 0.
   [[nodiscard]] T* data() const { return data_; }
+  /// The extent of each axis.
   [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// The number of elements from one index to the next, along each axis.
   [[nodiscard]] const Strides& strides() const { return strides_; }
+  /// Whether the elements are on the host or on a device.
   [[nodiscard]] MemorySpace space() const { return space_; }
+  /// The number of axes.
   [[nodiscard]] int rank() const { return shape_.size(); }
+  /// The number of elements.
   [[nodiscard]] Index size() const { return element_count(shape_); }
+
+  /// The first element. Throws InvalidArgument unless the view is dense, row-major and on the host.
+  [[nodiscard]] T* begin() const {
+    detail::check_iterable(shape_, strides_, space_);
+    return data_;
+  }
+
+  /// One past the last element, with the same check.
+  [[nodiscard]] T* end() const { return begin() + size(); }
 
   /// An element of a host view. Nothing is checked.
   template <std::integral... Indices>
@@ -146,7 +171,7 @@ concept DeviceVectorLike = requires(C& array) {
 };
 
 template <class C>
-concept ContiguousRange = !HasView<C> && !EigenLike<C> && requires(C& array) {
+concept ContiguousRange = !HasView<C> && !KnowsItsSpace<C> && !EigenLike<C> && requires(C& array) {
   requires std::contiguous_iterator<decltype(std::begin(array))>;
   requires std::is_pointer_v<decltype(std::data(array))>;
   std::size(array);
@@ -168,11 +193,45 @@ template <class T>
   }
 }
 
+template <class T>
+inline constexpr bool kIsStdArray = false;
+
+template <class T, std::size_t N>
+inline constexpr bool kIsStdArray<std::array<T, N>> = true;
+
+/// Stops the compilation with the cause. It has a result so that no other error follows.
+template <class T>
+[[nodiscard]] View<double> refuse_elements() {
+  constexpr bool kIsContainer = requires(T& element) { std::begin(element); };
+  static_assert(!kIsContainer,
+                "batten: a container of containers is not one block of memory. Put the elements in "
+                "one std::vector, and pass view(vector, {rows, columns})");
+  static_assert(kIsContainer,
+                "batten: elements must be bool, integers, Half, BFloat16, float, double, "
+                "std::complex<float> or std::complex<double>");
+  return {};
+}
+
+/// `size` numbers as an array of rank 1, or as many std::arrays as the rows of one of rank 2.
+template <class T>
+[[nodiscard]] auto view_of_list(T* data, std::size_t size, MemorySpace space) {
+  if constexpr (Element<T>) {
+    return View<T>(data, {size}, space);
+  } else if constexpr (kIsStdArray<std::remove_cv_t<T>>) {
+    using Number = std::remove_reference_t<decltype(data->front())>;
+    const auto numbers =
+        view_of_list(reinterpret_cast<Number*>(data), size * std::tuple_size_v<T>, space);
+    return View(numbers.data(), Shape{size, std::tuple_size_v<T>}, space);
+  } else {
+    return refuse_elements<std::remove_cv_t<T>>();
+  }
+}
+
 }  // namespace detail
 
 /// view(x) describes x without a copy. x is a View, an Array, a std::vector, std::span or other
 /// contiguous range, an mdspan, an Eigen matrix, block or map, or a thrust::device_vector. Every
-/// operation takes any of these directly.
+/// operation takes any of these directly. A range of n `std::array<T, N>` has the shape (n, N).
 template <class T>
 [[nodiscard]] View<T> view(const View<T>& array) {
   return array;
@@ -185,13 +244,13 @@ template <detail::HasView C>
 
 template <detail::ContiguousRange C>
 [[nodiscard]] auto view(C&& array) {
-  return View(std::data(array), Shape{static_cast<Index>(std::size(array))});
+  return detail::view_of_list(std::data(array), std::size(array), MemorySpace::host);
 }
 
 template <detail::DeviceVectorLike C>
 [[nodiscard]] auto view(C&& array) {
-  return View(detail::as_elements(array.data().get()), Shape{static_cast<Index>(array.size())},
-              MemorySpace::device);
+  return detail::view_of_list(detail::as_elements(array.data().get()), array.size(),
+                              MemorySpace::device);
 }
 
 /// An mdspan does not know where its memory is, so say so if it is on the device.
@@ -219,9 +278,20 @@ template <detail::EigenLike C>
   }
 }
 
+namespace detail {
+
+template <class C>
+inline constexpr bool kCanBeViewed = requires(C& array) { batten::view(array); };
+
+}  // namespace detail
+
+// A compiler quotes the line of a condition that fails, so each of these lines says what to do.
+
 /// Anything that view() accepts.
 template <class C>
-concept ArrayLike = requires(C& array) { batten::view(array); };
+concept ArrayLike =
+    !std::is_pointer_v<std::remove_cvref_t<C>> &&  // batten: pass view(pointer, shape)
+    detail::kCanBeViewed<C>;  // batten: pass a View, an Array, a std::vector or an Eigen matrix
 
 /// The elements of a dense row-major array under another shape of the same size.
 template <ArrayLike C>
@@ -241,5 +311,13 @@ template <class Pointer>
 /// The element type of an ArrayLike, without const.
 template <ArrayLike C>
 using ElementOf = typename decltype(batten::view(std::declval<C&>()))::value_type;
+
+namespace detail {
+
+/// An output that gives its call's extents. A bare std::vector in its place is read as a Shape.
+template <class C>
+concept ShapedOutput = ArrayLike<C> && !ContiguousRange<C>;
+
+}  // namespace detail
 
 }  // namespace batten

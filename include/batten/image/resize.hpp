@@ -1,5 +1,5 @@
-// The output of a list is an array with a leading axis, or a list. The forms that allocate give an
-// array, so they need results of one size.
+// Resizing and preprocessing. The output of a list is an array with a leading axis, or a list. The
+// forms that allocate give an array, so they need results of one size.
 #pragma once
 
 #include <batten/core/array.hpp>
@@ -28,7 +28,8 @@ template <class T>
   return detail::image::result_shape(images, {size, options});
 }
 
-/// The output has the images' type.
+/// Resizes one image, a batch or a list, with the bytes of the library that options.like names. The
+/// output has the images' type.
 template <detail::image::ImagesLike Images, detail::image::ImagesLike Output>
 void resize(const Executor& executor, const Images& images, const TargetSize& size, Output&& output,
             const ResizeOptions& options = {}) {

@@ -17,9 +17,9 @@
 
 namespace batten {
 
-/// T is double or std::complex<double>. It owns what it keeps, which its copies share, and its
-/// calls are thread-safe. On a GPU, building one from arrays waits for their checks, and `roots`
-/// waits.
+/// A piecewise polynomial for each line of an array. T is double or std::complex<double>. It owns
+/// what it keeps, which its copies share, and its calls are thread-safe. On a GPU, building one
+/// from arrays waits for their checks, and `roots` waits.
 template <class T>
   requires std::same_as<T, detail::Widened<T>>
 class Curve {
@@ -68,9 +68,10 @@ class Curve {
                                                      detail::as_input(coefficients), degree, axis)};
   }
 
+  /// The degree of the pieces.
   [[nodiscard]] int degree() const { return detail::interpolate::outline_of(*fitted_).degree; }
 
-  /// A NaN query gives NaN. The output may overlap the queries.
+  /// Each line's value at each query. A NaN query gives NaN. The output may overlap the queries.
   template <ArrayLike Queries, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output,
                   const CurveQueryOptions& options = {}) const {
@@ -87,12 +88,12 @@ class Curve {
     return output;
   }
 
-  /// A negative order gives an antiderivative.
+  /// The derivative of that order, as a Curve. A negative order gives an antiderivative.
   [[nodiscard]] Curve derivative(int order = 1) const {
     return {executor_, detail::interpolate::differentiate(executor_, fitted_, order)};
   }
 
-  /// It is continuous, and 0 at the first knot.
+  /// The antiderivative of that order, which is continuous, and 0 at the first knot.
   [[nodiscard]] Curve antiderivative(int order = 1) const {
     return derivative(detail::interpolate::opposite_order(order));
   }

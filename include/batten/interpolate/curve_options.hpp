@@ -12,31 +12,34 @@
 
 namespace batten {
 
+/// How a Curve joins its points.
 enum class CurveMethod : std::uint8_t {
   cubic,    ///< The cubic spline.
   pchip,    ///< Cubics that are monotonic where the values are. Values are real.
-  akima,    ///< Values are real.
+  akima,    ///< Akima's local cubics. Values are real.
   makima,   ///< Akima's, modified so that it is flat where three values are equal.
   bspline,  ///< The spline of CurveOptions::degree.
 
   // These take repeated points, and as few as one.
-  linear,      ///< A value whose weight is 0 is not read.
+  linear,      ///< Straight lines. A value whose weight is 0 is not read.
   nearest,     ///< A midpoint takes the lower point's value.
   nearest_up,  ///< A midpoint takes the upper point's value.
-  previous,
-  next,
+  previous,    ///< The value of the last point that is not above the query.
+  next,        ///< The value of the first point that is not below the query.
 };
 
 /// A derivative that a spline has at one end.
 struct EndCondition {
-  int derivative = 1;
+  int derivative = 1;     ///< The order of the derivative.
   NumberOrArray value{};  ///< An array has the values' shape without their axis.
 };
 
+/// The options of a Curve's constructor.
 struct CurveOptions {
+  /// How the points are joined.
   CurveMethod method = CurveMethod::cubic;
 
-  /// That of the values along which the points lie.
+  /// The axis of the values along which the points lie.
   int axis = 0;
 
   /// For `bspline`: from 0, which holds the previous value, to 5.
@@ -45,6 +48,7 @@ struct CurveOptions {
   /// For `cubic`, each end has a first or a second derivative, or else is not-a-knot. For
   /// `bspline`, the two have degree - 1 derivatives in all, or else both are not-a-knot.
   std::vector<EndCondition> left{};
+  /// The conditions at the upper end, where `left` has those at the lower end.
   std::vector<EndCondition> right{};
 
   /// Joins the ends of a `cubic` or a `bspline`, whose first and last values must agree.
@@ -68,16 +72,22 @@ enum class Extrapolation : std::uint8_t {
   error,     ///< It is refused. Checking makes a GPU call wait.
 };
 
+/// The options for evaluating a Curve.
 struct CurveQueryOptions {
+  /// The order of the derivative to give.
   int derivative = 0;
+  /// What a query beyond the knots gets.
   Extrapolation extrapolation = Extrapolation::extend;
 
-  /// If set, the results below the least knot and above the greatest, unless those are an error.
+  /// If set, the result below the least knot, unless a query there is an error.
   std::optional<NumberOrArray> below{};
+  /// If set, the result above the greatest knot, unless a query there is an error.
   std::optional<NumberOrArray> above{};
 };
 
+/// The options of Curve::roots.
 struct RootOptions {
+  /// The value to solve for.
   double level = 0;
 
   /// Whether the end pieces continue.
@@ -87,9 +97,11 @@ struct RootOptions {
   bool jumps = true;
 };
 
+/// The options of interp_columns.
 struct ColumnOptions {
   /// `linear`, `pchip`, or `cubic` with not-a-knot ends.
   CurveMethod method = CurveMethod::linear;
+  /// The axis along which each line's points lie.
   int axis = 0;
 
   /// The result beyond a line's points.

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/interpolate/detail/api.hpp>
 #include <batten/interpolate/weights.hpp>
 
@@ -12,15 +13,15 @@ namespace batten {
 /// For each query, the closest point of a mesh. A query inside it is its own, at distance 0. One
 /// that is not finite gets -1 and NaNs.
 struct ClosestSimplex {
-  Array<std::int32_t> simplices;
-  Array<double> points;
-  Array<double> distances;
+  Array<std::int32_t> simplices;  ///< A simplex that holds the closest point.
+  Array<double> points;           ///< The closest points, in the shape of the queries.
+  Array<double> distances;        ///< The Euclidean distance to each.
 };
 
 /// The points that share an edge with point k are indices[starts[k]] up to indices[starts[k + 1]].
 struct VertexNeighbors {
-  Array<std::int32_t> starts;
-  Array<std::int32_t> indices;
+  Array<std::int32_t> starts;   ///< Where each point's list starts, and where the last one ends.
+  Array<std::int32_t> indices;  ///< The lists, one after another.
 };
 
 /// The exact Delaunay mesh of points in 2-D or 3-D. Where several are possible, the coordinates
@@ -28,14 +29,19 @@ struct VertexNeighbors {
 /// copies share. Its calls are thread-safe.
 class Delaunay {
  public:
-  /// Throws InvalidArgument if a coordinate is not finite, or the points span no simplex.
-  template <ArrayLike Points>
+  /// Triangulates points of the shape (n, 2) or (n, 3). Throws InvalidArgument if a coordinate is
+  /// not finite, or the points span no simplex.
+  template <PointsLike Points = CoordinateArrays>
   Delaunay(const Executor& executor, const Points& points)
       : executor_(executor),
-        geometry_(detail::interpolate::triangulate(executor, detail::as_input(points))) {}
+        geometry_(detail::interpolate::triangulate(
+            executor, detail::as_input(detail::as_rows(executor, points)))) {}
 
+  /// The number of coordinates of a point: 2 or 3.
   [[nodiscard]] int dimensions() const { return static_cast<int>(points_shape()[1]); }
+  /// The number of points, with any repeats.
   [[nodiscard]] Index point_count() const { return points_shape()[0]; }
+  /// The number of triangles or tetrahedra.
   [[nodiscard]] Index simplex_count() const {
     return detail::interpolate::table_shape(*geometry_,
                                             detail::interpolate::MeshTable::simplices)[0];
@@ -92,39 +98,44 @@ class Delaunay {
 
   /// For each query, a simplex that holds it exactly. If there is none, one in which no barycentric
   /// weight is below -tolerance, and else -1.
-  template <ArrayLike Queries, ArrayLike Output>
+  template <PointsLike Queries = CoordinateArrays, ArrayLike Output>
   void find_simplex(const Queries& queries, Output&& output,
                     double tolerance = kSimplexTolerance) const {
-    detail::interpolate::find_simplex(executor_, *geometry_, detail::as_input(queries),
+    detail::interpolate::find_simplex(executor_, *geometry_,
+                                      detail::as_input(detail::as_rows(executor_, queries)),
                                       detail::as_output(output), tolerance);
   }
 
-  template <ArrayLike Queries>
+  template <PointsLike Queries = CoordinateArrays>
   [[nodiscard]] Array<std::int32_t> find_simplex(const Queries& queries,
                                                  double tolerance = kSimplexTolerance) const {
-    Array<std::int32_t> output(executor_, query_shape(queries));
-    find_simplex(queries, output, tolerance);
+    const auto& places = detail::as_rows(executor_, queries);
+    Array<std::int32_t> output(executor_, query_shape(places));
+    find_simplex(places, output, tolerance);
     return output;
   }
 
-  template <ArrayLike Queries>
+  /// For each query, the closest point of the mesh, with its simplex and its distance.
+  template <PointsLike Queries = CoordinateArrays>
   [[nodiscard]] ClosestSimplex closest_simplex(const Queries& queries) const {
-    const Shape shape = query_shape(queries);
+    const auto& places = detail::as_rows(executor_, queries);
+    const Shape shape = query_shape(places);
     ClosestSimplex closest{
-        {executor_, shape}, {executor_, batten::view(queries).shape()}, {executor_, shape}};
+        {executor_, shape}, {executor_, batten::view(places).shape()}, {executor_, shape}};
     detail::interpolate::closest_simplex(
-        executor_, *geometry_, detail::as_input(queries), detail::as_output(closest.simplices),
+        executor_, *geometry_, detail::as_input(places), detail::as_output(closest.simplices),
         detail::as_output(closest.points), detail::as_output(closest.distances));
     return closest;
   }
 
   /// The weights of GriddataMethod::linear, whatever options.method is. options.rescale is refused,
   /// and so are points that are collinear or coplanar to within rounding.
-  template <detail::QueriesLike Queries>
+  template <detail::QueriesLike Queries = CoordinateArrays>
   [[nodiscard]] GriddataWeights linear_weights(const Queries& queries,
                                                GriddataOptions options = {}) const {
     options.method = GriddataMethod::linear;
-    return GriddataWeights(executor_, *geometry_, detail::as_queries(queries), options);
+    return GriddataWeights(executor_, *geometry_,
+                           detail::as_queries(detail::as_rows(executor_, queries)), options);
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/interpolate/delaunay.hpp>
 #include <batten/interpolate/detail/api.hpp>
 
@@ -13,24 +14,30 @@ namespace batten {
 /// The shape of griddata's result for arrays of these shapes.
 [[nodiscard]] Shape griddata_shape(const Shape& points, const Shape& values, const Shape& queries);
 
-/// The values at `queries`, from the values at `points`. `queries` is an array or a Raster. The
-/// output may overlap the inputs.
-template <ArrayLike Points, ArrayLike Values, detail::QueriesLike Queries, ArrayLike Output>
+/// The values at `queries`, from the values at `points`. `points` has the shape (n, dimensions),
+/// `values` (n, fields...), and `queries` (..., dimensions), or is a Raster. The output has the
+/// shape (..., fields...), and may overlap the inputs.
+template <PointsLike Points = CoordinateArrays, ArrayLike Values,
+          detail::QueriesLike Queries = CoordinateArrays, ArrayLike Output>
 void griddata(const Executor& executor, const Points& points, const Values& values,
               const Queries& queries, Output&& output, const GriddataOptions& options = {}) {
-  detail::interpolate::griddata(executor, detail::as_input(points), detail::as_input(values),
-                                detail::as_queries(queries), detail::as_output(output), options);
+  detail::interpolate::griddata(
+      executor, detail::as_input(detail::as_rows(executor, points)), detail::as_input(values),
+      detail::as_queries(detail::as_rows(executor, queries)), detail::as_output(output), options);
 }
 
 /// Returns double or std::complex<double>, unless Result is given.
-template <class Result = void, ArrayLike Points, ArrayLike Values, detail::QueriesLike Queries>
+template <class Result = void, PointsLike Points = CoordinateArrays, ArrayLike Values,
+          detail::QueriesLike Queries = CoordinateArrays>
 [[nodiscard]] auto griddata(const Executor& executor, const Points& points, const Values& values,
                             const Queries& queries, const GriddataOptions& options = {}) {
+  const auto& sites = detail::as_rows(executor, points);
+  const auto& places = detail::as_rows(executor, queries);
   detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
       executor,
       detail::interpolate::shape_of_result(
-          batten::view(points).shape(), batten::view(values).shape(), detail::as_queries(queries)));
-  batten::griddata(executor, points, values, queries, output, options);
+          batten::view(sites).shape(), batten::view(values).shape(), detail::as_queries(places)));
+  batten::griddata(executor, sites, values, places, output, options);
   return output;
 }
 
@@ -39,13 +46,15 @@ template <class Result = void, ArrayLike Points, ArrayLike Values, detail::Queri
 template <detail::Element T>
 class GriddataInterpolator {
  public:
-  template <ArrayLike Points, ArrayLike Values>
+  /// Takes griddata's points, values and options, and builds what the method needs.
+  template <PointsLike Points = CoordinateArrays, ArrayLike Values>
     requires std::same_as<ElementOf<Values>, T>
   GriddataInterpolator(const Executor& executor, const Points& points, const Values& values,
                        const GriddataOptions& options = {})
       : GriddataInterpolator(
             executor,
-            detail::interpolate::make_geometry(executor, detail::as_input(points), options),
+            detail::interpolate::make_geometry(
+                executor, detail::as_input(detail::as_rows(executor, points)), options),
             detail::as_input(values), options) {}
 
   /// Shares a mesh, and runs on its executor. options.rescale is refused.
@@ -55,19 +64,21 @@ class GriddataInterpolator {
                        const GriddataOptions& options = {})
       : GriddataInterpolator(mesh.executor_, mesh.geometry_, detail::as_input(values), options) {}
 
-  /// Gives the same bits as griddata with the constructor's arguments.
-  template <detail::QueriesLike Queries, ArrayLike Output>
+  /// The values at `queries`, with the same bits as griddata gives for the constructor's arguments.
+  template <detail::QueriesLike Queries = CoordinateArrays, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output) const {
-    detail::interpolate::evaluate(executor_, *interpolant_, detail::as_queries(queries),
+    detail::interpolate::evaluate(executor_, *interpolant_,
+                                  detail::as_queries(detail::as_rows(executor_, queries)),
                                   detail::as_output(output), options_);
   }
 
-  template <class Result = void, detail::QueriesLike Queries>
+  template <class Result = void, detail::QueriesLike Queries = CoordinateArrays>
   [[nodiscard]] auto operator()(const Queries& queries) const {
+    const auto& places = detail::as_rows(executor_, queries);
     detail::ResultArray<Result, detail::Widened<T>> output(
         executor_,
-        detail::interpolate::shape_of_result(points_, values_, detail::as_queries(queries)));
-    (*this)(queries, output);
+        detail::interpolate::shape_of_result(points_, values_, detail::as_queries(places)));
+    (*this)(places, output);
     return output;
   }
 
@@ -89,7 +100,7 @@ class GriddataInterpolator {
   std::shared_ptr<const detail::interpolate::Interpolant> interpolant_;
 };
 
-template <ArrayLike Points, ArrayLike Values>
+template <PointsLike Points = CoordinateArrays, ArrayLike Values>
 GriddataInterpolator(const Executor&, const Points&, const Values&, const GriddataOptions& = {})
     -> GriddataInterpolator<ElementOf<Values>>;
 

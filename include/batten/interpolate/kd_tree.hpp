@@ -5,16 +5,19 @@
 #include <memory>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/interpolate/number_or_array.hpp>
 
 namespace batten {
 
+/// The options of a KDTree.
 struct KDTreeOptions {
   /// The period along each axis, or 0 where there is none. One number serves every axis. Points
   /// must lie from 0 to below their period, and queries wrap round.
   PerAxis<double> box_size{};
 };
 
+/// The options of KDTree::query.
 struct NeighborOptions {
   /// The Minkowski norm, from 1 to infinity.
   double p = 2;
@@ -23,17 +26,23 @@ struct NeighborOptions {
   double distance_upper_bound = std::numeric_limits<double>::infinity();
 };
 
+/// The options of a KDTree's searches within a radius.
+struct RadiusOptions {
+  /// The Minkowski norm, from 1 to infinity.
+  double p = 2;
+};
+
 /// Each query's neighbours along the last axis: the nearest first, and of equals the lowest index.
 /// A missing one has an infinite distance, and the number of points as its index.
 struct Neighbors {
-  Array<double> distances;
-  Array<Index> indices;
+  Array<double> distances;  ///< From the query to each neighbour.
+  Array<Index> indices;     ///< Each neighbour's row among the points.
 };
 
 /// In row-major order, query i has indices[offsets[i]] up to indices[offsets[i + 1]], which ascend.
 struct NeighborLists {
-  Array<Index> offsets;
-  Array<Index> indices;
+  Array<Index> offsets;  ///< Where each query's list starts, and where the last one ends.
+  Array<Index> indices;  ///< The lists, one after another.
 };
 
 namespace detail::interpolate {
@@ -66,58 +75,66 @@ Index checked_neighbor_count(Index k);
 
 }  // namespace detail::interpolate
 
-/// Points in 1-D to 8-D, of shape (n, dimensions), with any repeats. Queries have the shape (...,
-/// dimensions), and must be finite. It owns what it keeps, which its copies share, and its calls
-/// are thread-safe. On a GPU, each waits for the check of its queries.
+/// A tree for finding neighbours among points in 1-D to 8-D, of shape (n, dimensions), with any
+/// repeats. Queries have the shape (..., dimensions), and must be finite. It owns what it keeps,
+/// which its copies share, and its calls are thread-safe. On a GPU, each checks its queries and
+/// waits.
 class KDTree {
  public:
-  template <ArrayLike Points>
+  /// Builds the tree, from a copy of the points.
+  template <PointsLike Points = CoordinateArrays>
   KDTree(const Executor& executor, const Points& points, const KDTreeOptions& options = {})
       : executor_(executor),
-        tree_(detail::interpolate::build_tree(executor, detail::as_input(points), options)) {}
+        tree_(detail::interpolate::build_tree(
+            executor, detail::as_input(detail::as_rows(executor, points)), options)) {}
 
-  /// Writes the arrays of a Neighbors, whose last axis says how many are wanted.
-  template <ArrayLike Queries, ArrayLike Distances, ArrayLike Indices>
+  /// Finds each query's nearest points. The outputs are as in Neighbors, and their last axis says
+  /// how many are wanted.
+  template <PointsLike Queries = CoordinateArrays, ArrayLike Distances, ArrayLike Indices>
   void query(const Queries& queries, Distances&& distances, Indices&& indices,
              const NeighborOptions& options = {}) const {
-    detail::interpolate::query_nearest(executor_, *tree_, detail::as_input(queries),
-                                       detail::as_output(distances), detail::as_output(indices),
-                                       options);
+    detail::interpolate::query_nearest(
+        executor_, *tree_, detail::as_input(detail::as_rows(executor_, queries)),
+        detail::as_output(distances), detail::as_output(indices), options);
   }
 
-  template <ArrayLike Queries>
+  /// Returns each query's `k` nearest points.
+  template <PointsLike Queries = CoordinateArrays>
   [[nodiscard]] Neighbors query(const Queries& queries, Index k = 1,
                                 const NeighborOptions& options = {}) const {
+    const auto& places = detail::as_rows(executor_, queries);
     const Shape shape = detail::interpolate::neighbors_shape(
-        *tree_, batten::view(queries).shape(), detail::interpolate::checked_neighbor_count(k));
+        *tree_, batten::view(places).shape(), detail::interpolate::checked_neighbor_count(k));
     Neighbors found{{executor_, shape}, {executor_, shape}};
-    query(queries, found.distances, found.indices, options);
+    query(places, found.distances, found.indices, options);
     return found;
   }
 
-  /// The points that are no farther from each query than its radius, in the norm `p`. There must be
-  /// fewer than 2^31 in all.
-  template <ArrayLike Queries>
+  /// The points that are no farther from each query than its radius. There must be fewer than 2^31
+  /// in all.
+  template <PointsLike Queries = CoordinateArrays>
   [[nodiscard]] NeighborLists query_radius(const Queries& queries, const NumberOrArray& radius,
-                                           double p = 2) const {
-    return detail::interpolate::list_within(executor_, *tree_, detail::as_input(queries), radius,
-                                            p);
+                                           const RadiusOptions& options = {}) const {
+    return detail::interpolate::list_within(executor_, *tree_,
+                                            detail::as_input(detail::as_rows(executor_, queries)),
+                                            radius, options.p);
   }
 
-  /// How many such points each query has.
-  template <ArrayLike Queries>
+  /// How many points query_radius would give for each query.
+  template <PointsLike Queries = CoordinateArrays>
   [[nodiscard]] Array<Index> count_within(const Queries& queries, const NumberOrArray& radius,
-                                          double p = 2) const {
+                                          const RadiusOptions& options = {}) const {
+    const auto& places = detail::as_rows(executor_, queries);
     Array<Index> counts(
-        executor_, detail::interpolate::neighbors_shape(*tree_, batten::view(queries).shape(), 0));
-    detail::interpolate::count_within(executor_, *tree_, detail::as_input(queries), radius, p,
-                                      detail::as_output(counts));
+        executor_, detail::interpolate::neighbors_shape(*tree_, batten::view(places).shape(), 0));
+    detail::interpolate::count_within(executor_, *tree_, detail::as_input(places), radius,
+                                      options.p, detail::as_output(counts));
     return counts;
   }
 
   /// A row (i, j), with i < j, for each two points that are within the radius. The rows are sorted.
-  [[nodiscard]] Array<Index> query_pairs(double radius, double p = 2) const {
-    return detail::interpolate::list_pairs(executor_, *tree_, radius, p);
+  [[nodiscard]] Array<Index> query_pairs(double radius, const RadiusOptions& options = {}) const {
+    return detail::interpolate::list_pairs(executor_, *tree_, radius, options.p);
   }
 
  private:

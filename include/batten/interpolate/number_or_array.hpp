@@ -16,8 +16,8 @@ struct NumberOrArray {
   template <ArrayLike Values>
   NumberOrArray(const Values& values) : array(detail::as_input(values)) {}
 
-  std::complex<double> number{};
-  std::optional<detail::AnyView> array{};
+  std::complex<double> number{};           ///< The one number, unless there is an array.
+  std::optional<detail::AnyView> array{};  ///< The array, if one was given.
 };
 
 }  // namespace batten

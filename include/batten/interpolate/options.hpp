@@ -5,8 +5,11 @@
 #include <limits>
 #include <string_view>
 
+#include <batten/version.hpp>
+
 namespace batten {
 
+/// How scattered values are interpolated.
 enum class GriddataMethod : std::uint8_t {
   nearest,  ///< In 1 to 8 dimensions. A tie takes the lowest index, or in 1-D the lower point.
   linear,   ///< In 1 to 8 dimensions, in the query's Delaunay simplex.
@@ -20,7 +23,9 @@ enum class GriddataMethod : std::uint8_t {
 /// How far below 0 a barycentric weight may be at a point that counts as inside a simplex.
 inline constexpr double kSimplexTolerance = 100 * std::numeric_limits<double>::epsilon();
 
+/// The options of griddata and its classes.
 struct GriddataOptions {
+  /// How the values are interpolated.
   GriddataMethod method = GriddataMethod::linear;
 
   /// The result at a query that is outside the hull, past max_distance, or not finite.

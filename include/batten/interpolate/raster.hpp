@@ -14,10 +14,12 @@ namespace batten {
 /// outlive it.
 class Raster {
  public:
+  /// Takes one array of rank 1 for each coordinate.
   template <ArrayLike... Axis>
     requires std::constructible_from<CoordinateArrays, const Axis&...>
   explicit Raster(const Axis&... axes) : axes_(axes...) {}
 
+  /// The arrays that it was made from.
   [[nodiscard]] const CoordinateArrays& axes() const { return axes_; }
 
  private:
@@ -27,7 +29,7 @@ class Raster {
 namespace detail {
 
 template <class T>
-concept QueriesLike = ArrayLike<T> || std::same_as<std::remove_cvref_t<T>, Raster>;
+concept QueriesLike = PointsLike<T> || std::same_as<std::remove_cvref_t<T>, Raster>;
 
 /// An array of queries, unless it has the axes of a raster.
 struct AnyQueries {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/interpolate/raster.hpp>
 #include <batten/interpolate/rbf_options.hpp>
 
@@ -42,27 +43,31 @@ void evaluate(const Executor& executor, const FittedRbf& fit, const AnyQueries& 
 template <detail::Element T>
 class RbfInterpolator {
  public:
-  template <ArrayLike Points, ArrayLike Values>
+  /// `points` has the shape (n, dimensions), and `values` (n, fields...).
+  template <PointsLike Points = CoordinateArrays, ArrayLike Values>
     requires std::same_as<ElementOf<Values>, T>
   RbfInterpolator(const Executor& executor, const Points& points, const Values& values,
                   const RbfOptions& options = {})
       : executor_(executor),
-        fit_(detail::interpolate::fit_rbf(executor, detail::as_input(points),
+        fit_(detail::interpolate::fit_rbf(executor,
+                                          detail::as_input(detail::as_rows(executor, points)),
                                           detail::as_input(values), options)) {}
 
-  /// `queries` is an array or a Raster. The output may overlap it.
-  template <detail::QueriesLike Queries, ArrayLike Output>
+  /// The function at `queries`, which are points or a Raster. The output may overlap them.
+  template <detail::QueriesLike Queries = CoordinateArrays, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output) const {
-    detail::interpolate::evaluate(executor_, *fit_, detail::as_queries(queries),
+    detail::interpolate::evaluate(executor_, *fit_,
+                                  detail::as_queries(detail::as_rows(executor_, queries)),
                                   detail::as_output(output));
   }
 
   /// Returns double or std::complex<double>, unless Result is given.
-  template <class Result = void, detail::QueriesLike Queries>
+  template <class Result = void, detail::QueriesLike Queries = CoordinateArrays>
   [[nodiscard]] auto operator()(const Queries& queries) const {
+    const auto& places = detail::as_rows(executor_, queries);
     detail::ResultArray<Result, detail::Widened<T>> output(
-        executor_, detail::interpolate::shape_of_result(*fit_, detail::as_queries(queries)));
-    (*this)(queries, output);
+        executor_, detail::interpolate::shape_of_result(*fit_, detail::as_queries(places)));
+    (*this)(places, output);
     return output;
   }
 
@@ -71,7 +76,7 @@ class RbfInterpolator {
   std::shared_ptr<const detail::interpolate::FittedRbf> fit_;
 };
 
-template <ArrayLike Points, ArrayLike Values>
+template <PointsLike Points = CoordinateArrays, ArrayLike Values>
 RbfInterpolator(const Executor&, const Points&, const Values&, const RbfOptions& = {})
     -> RbfInterpolator<ElementOf<Values>>;
 

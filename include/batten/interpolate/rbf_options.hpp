@@ -26,7 +26,9 @@ enum class RbfKernel : std::uint8_t {
 /// The kernel of that name. Throws InvalidArgument, with the valid names, if there is none.
 [[nodiscard]] RbfKernel parse_rbf_kernel(std::string_view name);
 
+/// The options of an RbfInterpolator.
 struct RbfOptions {
+  /// The radial function.
   RbfKernel kernel = RbfKernel::thin_plate_spline;
 
   /// If set, each query has its own fit, to that many of its nearest points. The points then have

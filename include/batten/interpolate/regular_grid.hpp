@@ -16,10 +16,12 @@
 
 #include <batten/core/array.hpp>
 #include <batten/core/coordinate_arrays.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/interpolate/detail/api.hpp>
 
 namespace batten {
 
+/// How values on a rectilinear grid are interpolated.
 enum class RegularGridMethod : std::uint8_t {
   nearest,  ///< A tie takes the smaller coordinate.
   linear,   ///< Also SciPy's slinear. A value whose weight is 0 is not read, so it may be NaN.
@@ -31,7 +33,9 @@ enum class RegularGridMethod : std::uint8_t {
 /// The method that SciPy calls `name`. Throws InvalidArgument, with the valid names.
 [[nodiscard]] RegularGridMethod parse_regular_grid_method(std::string_view name);
 
+/// The options of interpn and RegularGridInterpolator.
 struct RegularGridOptions {
+  /// How the values are interpolated.
   RegularGridMethod method = RegularGridMethod::linear;
 
   /// Whether a query outside the grid, or NaN, is an error. Checking makes a GPU call wait.
@@ -99,6 +103,7 @@ template <class Result, class T>
 template <detail::Element T>
 class RegularGridInterpolator {
  public:
+  /// `axes` has the coordinates along each axis, which strictly rise or strictly fall.
   template <ArrayLike Values>
     requires std::same_as<ElementOf<Values>, T>
   RegularGridInterpolator(const Executor& executor, const CoordinateArrays& axes,
@@ -109,18 +114,19 @@ class RegularGridInterpolator {
                                             detail::as_input(values), options.method,
                                             detail::interpolate::GridValues::copied)) {}
 
-  /// The output may overlap the queries.
-  template <ArrayLike Queries, ArrayLike Output>
+  /// The values at `queries`, of the shape (..., number of axes). The output may overlap them.
+  template <PointsLike Queries = CoordinateArrays, ArrayLike Output>
   void operator()(const Queries& queries, Output&& output) const {
-    detail::interpolate::evaluate(executor_, *grid_, detail::as_input(queries),
+    detail::interpolate::evaluate(executor_, *grid_,
+                                  detail::as_input(detail::as_rows(executor_, queries)),
                                   detail::as_output(output), options_);
   }
 
   /// Returns double or std::complex<double>, unless Result is given.
-  template <class Result = void, ArrayLike Queries>
+  template <class Result = void, PointsLike Queries = CoordinateArrays>
   [[nodiscard]] auto operator()(const Queries& queries) const {
-    return detail::interpolate::evaluated<Result, T>(executor_, *grid_, detail::as_input(queries),
-                                                     options_);
+    return detail::interpolate::evaluated<Result, T>(
+        executor_, *grid_, detail::as_input(detail::as_rows(executor_, queries)), options_);
   }
 
   /// At the outer product of one array of queries for each axis, which is never formed. It takes
@@ -150,48 +156,50 @@ RegularGridInterpolator(const Executor&, const CoordinateArrays&, const Values&,
                         const RegularGridOptions& = {})
     -> RegularGridInterpolator<ElementOf<Values>>;
 
-/// Fits and evaluates in one call. Linear and nearest read the values where they lie, so their cost
-/// follows the queries and the axes, and not the grid's volume.
-template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
+/// The values at `queries`, from values on the grid of `axes`. Linear and nearest read the values
+/// where they lie, so their cost follows the queries and the axes, and not the grid's volume.
+template <ArrayLike Values, PointsLike Queries = CoordinateArrays, ArrayLike Output>
 void interpn(const Executor& executor, const CoordinateArrays& axes, const Values& values,
              const Queries& queries, Output&& output, const RegularGridOptions& options = {}) {
   const auto grid =
       detail::interpolate::borrow_grid(executor, axes, detail::as_input(values), options);
-  detail::interpolate::evaluate(executor, *grid, detail::as_input(queries),
+  detail::interpolate::evaluate(executor, *grid,
+                                detail::as_input(detail::as_rows(executor, queries)),
                                 detail::as_output(output), options);
 }
 
-template <class Result = void, ArrayLike Values, ArrayLike Queries>
+template <class Result = void, ArrayLike Values, PointsLike Queries = CoordinateArrays>
 [[nodiscard]] auto interpn(const Executor& executor, const CoordinateArrays& axes,
                            const Values& values, const Queries& queries,
                            const RegularGridOptions& options = {}) {
   const auto grid =
       detail::interpolate::borrow_grid(executor, axes, detail::as_input(values), options);
   return detail::interpolate::evaluated<Result, ElementOf<Values>>(
-      executor, *grid, detail::as_input(queries), options);
+      executor, *grid, detail::as_input(detail::as_rows(executor, queries)), options);
 }
 
 /// The transpose of interpn, for linear and nearest: from values at the queries to values on the
 /// grid. A query that gets the fill, or is NaN, adds nothing. The same call gives the same bits on
 /// every run.
-template <ArrayLike Values, ArrayLike Queries, ArrayLike Output>
+template <ArrayLike Values, PointsLike Queries = CoordinateArrays, ArrayLike Output>
 void interpn_adjoint(const Executor& executor, const CoordinateArrays& axes, const Values& values,
                      const Queries& queries, Output&& output,
                      const RegularGridOptions& options = {}) {
   detail::interpolate::interpn_adjoint(executor, detail::views_of(axes), detail::as_input(values),
-                                       detail::as_input(queries), detail::as_output(output),
-                                       options);
+                                       detail::as_input(detail::as_rows(executor, queries)),
+                                       detail::as_output(output), options);
 }
 
-template <class Result = void, ArrayLike Values, ArrayLike Queries>
+template <class Result = void, ArrayLike Values, PointsLike Queries = CoordinateArrays>
 [[nodiscard]] auto interpn_adjoint(const Executor& executor, const CoordinateArrays& axes,
                                    const Values& values, const Queries& queries,
                                    const RegularGridOptions& options = {}) {
+  const auto& places = detail::as_rows(executor, queries);
   detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
       executor,
-      detail::interpolate::values_shape(detail::views_of(axes), batten::view(queries).shape(),
+      detail::interpolate::values_shape(detail::views_of(axes), batten::view(places).shape(),
                                         batten::view(values).shape()));
-  batten::interpn_adjoint(executor, axes, values, queries, output, options);
+  batten::interpn_adjoint(executor, axes, values, places, output, options);
   return output;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/interpolate/detail/api.hpp>
 
 namespace batten {
@@ -14,14 +15,15 @@ namespace batten {
 /// share one table. Its calls are thread-safe.
 class GriddataWeights {
  public:
-  /// For any method but GriddataMethod::cubic. The options' fill_value is apply()'s.
-  template <ArrayLike Points, detail::QueriesLike Queries>
+  /// Locates the queries, for any method but GriddataMethod::cubic. The options' fill_value is
+  /// apply()'s.
+  template <PointsLike Points = CoordinateArrays, detail::QueriesLike Queries = CoordinateArrays>
   GriddataWeights(const Executor& executor, const Points& points, const Queries& queries,
                   const GriddataOptions& options = {})
-      : GriddataWeights(
-            executor,
-            *detail::interpolate::make_geometry(executor, detail::as_input(points), options),
-            detail::as_queries(queries), options) {}
+      : GriddataWeights(executor,
+                        *detail::interpolate::make_geometry(
+                            executor, detail::as_input(detail::as_rows(executor, points)), options),
+                        detail::as_queries(detail::as_rows(executor, queries)), options) {}
 
   /// The shape of the queries, without their axis of coordinates.
   [[nodiscard]] const Shape& shape() const { return table_->queries; }
@@ -37,7 +39,7 @@ class GriddataWeights {
   /// Where each such row starts, and the last one ends. For other methods it is empty.
   [[nodiscard]] const Array<Index>& offsets() const { return table_->offsets; }
 
-  /// Gives the same bits as griddata. On a GPU it waits only for host arrays.
+  /// Interpolates `values`, with the same bits as griddata. On a GPU it waits only for host arrays.
   template <ArrayLike Values, ArrayLike Output>
   void apply(const Values& values, Output&& output) const {
     detail::interpolate::apply(executor_, *table_, detail::as_input(values),
@@ -77,7 +79,7 @@ class GriddataWeights {
     const Array<double> shares = download(weights());
     const Array<Index> starts = download(offsets());
     const auto start_of = [&](Index row) {
-      return starts.size() > 0 ? starts.data()[row] : row * columns.shape()[1];
+      return starts.size() > 0 ? starts(row) : row * columns.shape()[1];
     };
     const Index rows = element_count(shape());
     std::vector<Entry<typename SparseMatrix::Scalar>> entries;

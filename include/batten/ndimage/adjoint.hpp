@@ -14,14 +14,12 @@
 #include <type_traits>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/ndimage/detail/api.hpp>
 #include <batten/ndimage/physical.hpp>
 
 namespace batten {
 namespace detail::ndimage {
-
-template <class C>
-concept AdjointOutput = ArrayLike<C> && !ContiguousRange<C>;
 
 /// What an allocating overload returns.
 template <class T, class Values>
@@ -30,7 +28,8 @@ using AdjointArray = ResultArray<
 
 }  // namespace detail::ndimage
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of spline_filter: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void spline_filter_adjoint(const Executor& executor, const Values& values, Output&& output,
                            const SplineFilterOptions& options = {}) {
   detail::ndimage::spline_filter(executor, detail::as_output(output), detail::as_input(values),
@@ -45,7 +44,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of spline_filter1d: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void spline_filter1d_adjoint(const Executor& executor, const Values& values, int axis,
                              Output&& output, const SplineFilterOptions& options = {}) {
   detail::ndimage::spline_filter1d(executor, detail::as_output(output), axis,
@@ -61,7 +61,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of zoom: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void zoom_adjoint(const Executor& executor, const Values& values, const PerAxis<double>& factors,
                   Output&& output, const ZoomOptions& options = {}) {
   detail::ndimage::zoom(executor, detail::as_output(output), factors, detail::as_input(values),
@@ -77,7 +78,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of zoom_to: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void zoom_to_adjoint(const Executor& executor, const Values& values, Output&& output,
                      const ZoomOptions& options = {}) {
   detail::ndimage::zoom_to(executor, detail::as_output(output), detail::as_input(values), options,
@@ -92,7 +94,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of shift: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void shift_adjoint(const Executor& executor, const Values& values, const PerAxis<double>& shifts,
                    Output&& output, const SampleOptions& options = {}) {
   detail::ndimage::shift(executor, detail::as_output(output), shifts, detail::as_input(values),
@@ -107,7 +110,7 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, ArrayLike Shifts, detail::ndimage::AdjointOutput Output>
+template <ArrayLike Values, ArrayLike Shifts, detail::ShapedOutput Output>
   requires(!std::convertible_to<const Shifts&, PerAxis<double>>)
 void shift_adjoint(const Executor& executor, const Values& values, const Shifts& shifts,
                    Output&& output, const SampleOptions& options = {}) {
@@ -124,7 +127,8 @@ template <class T = void, ArrayLike Values, ArrayLike Shifts>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of rotate: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void rotate_adjoint(const Executor& executor, const Values& values, double degrees, Output&& output,
                     const RotateOptions& options = {}) {
   detail::ndimage::rotate(executor, detail::as_output(output), detail::ndimage::Turn(degrees),
@@ -140,7 +144,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of affine_transform: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void affine_transform_adjoint(const Executor& executor, const Values& values, const AffineMap& map,
                               Output&& output, const SampleOptions& options = {}) {
   detail::ndimage::affine_transform(executor, detail::as_output(output), map,
@@ -157,7 +162,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of projective_transform: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void projective_transform_adjoint(const Executor& executor, const Values& values,
                                   const ProjectiveMap& map, Output&& output,
                                   const SampleOptions& options = {}) {
@@ -175,16 +181,18 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, ArrayLike Coordinates, detail::ndimage::AdjointOutput Output>
+/// The adjoint of map_coordinates: from `values` in its output's shape to its input's.
+template <ArrayLike Values, PointsLike Coordinates = CoordinateArrays, detail::ShapedOutput Output>
 void map_coordinates_adjoint(const Executor& executor, const Values& values,
                              const Coordinates& coordinates, Output&& output,
                              const SampleOptions& options = {}) {
-  detail::ndimage::map_coordinates(executor, detail::as_output(output),
-                                   detail::as_input(coordinates), detail::as_input(values), options,
-                                   {detail::ndimage::Task::Kind::adjoint});
+  detail::ndimage::map_coordinates(
+      executor, detail::as_output(output),
+      detail::as_input(detail::as_columns(executor, coordinates, options.batched)),
+      detail::as_input(values), options, {detail::ndimage::Task::Kind::adjoint});
 }
 
-template <class T = void, ArrayLike Values, ArrayLike Coordinates>
+template <class T = void, ArrayLike Values, PointsLike Coordinates = CoordinateArrays>
 [[nodiscard]] auto map_coordinates_adjoint(const Executor& executor, const Values& values,
                                            const Coordinates& coordinates, const Shape& input_shape,
                                            const SampleOptions& options = {}) {
@@ -193,7 +201,8 @@ template <class T = void, ArrayLike Values, ArrayLike Coordinates>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of resample: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void resample_adjoint(const Executor& executor, const Values& values, const Placement& from,
                       const Placement& to, Output&& output, const SampleOptions& options = {}) {
   detail::ndimage::resample(executor, detail::as_output(output), from, to, detail::as_input(values),
@@ -209,7 +218,8 @@ template <class T = void, ArrayLike Values>
   return output;
 }
 
-template <ArrayLike Values, ArrayLike Displacement, detail::ndimage::AdjointOutput Output>
+/// The adjoint of warp: from `values` in its output's shape to its input's.
+template <ArrayLike Values, ArrayLike Displacement, detail::ShapedOutput Output>
 void warp_adjoint(const Executor& executor, const Values& values, const Displacement& displacement,
                   const Placement& from, const Placement& to, Output&& output,
                   const SampleOptions& options = {}) {

@@ -29,8 +29,10 @@ struct AffineMap {
 
     explicit Matrix(const detail::AnyView& array);
 
+    /// The shape of the entries.
     [[nodiscard]] const Shape& shape() const { return shape_; }
 
+    /// Whether the entries are on the host or on a device.
     [[nodiscard]] MemorySpace space() const {
       return borrowed_ ? MemorySpace::device : MemorySpace::host;
     }
@@ -53,6 +55,7 @@ struct AffineMap {
     std::optional<detail::AnyView> borrowed_;
   };
 
+  /// The linear part, in any of those forms.
   Matrix matrix;
   /// One number, or one an axis.
   PerAxis<double> offset = 0.0;
@@ -68,6 +71,7 @@ struct AffineMap {
 /// output index followed by 1 to a multiple of the input position followed by 1. With
 /// options.batched, it has one for each item, along a first axis.
 struct ProjectiveMap {
+  /// The homogeneous matrix.
   AffineMap::Matrix matrix;
   /// As in AffineMap.
   Shape output_shape{};

@@ -25,8 +25,8 @@ template <class T = void, ArrayLike Input>
   return output;
 }
 
-/// Its transpose, as adjoint.hpp describes.
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of gaussian_filter, as adjoint.hpp describes.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void gaussian_filter_adjoint(const Executor& executor, const Values& values,
                              const PerAxis<double>& sigma, Output&& output,
                              const GaussianOptions& options = {}) {

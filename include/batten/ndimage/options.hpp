@@ -48,17 +48,17 @@ enum class NanPolicy : std::uint8_t {
 
 /// Whose edges and rounding a call has.
 enum class SampleLike : std::uint8_t {
-  scipy,
+  scipy,  ///< scipy.ndimage.
   /// ITK's Resample. A point is inside up to half a sample past the end samples, and else gets
   /// cval. Integers are truncated. It takes the place of a mode, which must be left as `constant`.
   itk,
 };
 
-/// For every call that has no options of its own. The other option types give their fields the same
-/// meaning.
+/// The options of shift, the warps, Spline and every other call that has none of its own.
 struct SampleOptions {
   /// The degree of the spline, 0 to 5.
   int order = 3;
+  /// How the input continues past its ends.
   Mode mode = Mode::constant;
   /// The value outside the input, and at a NaN or infinite position. Real unless the input is not.
   std::complex<double> cval = 0.0;
@@ -80,75 +80,80 @@ struct SampleOptions {
   bool batched = false;
   /// Takes the input, which holds integers, as a map of labels. It needs order 1. cval is a label.
   Labels labels = Labels::none;
+  /// How far a sample that is not finite spreads.
   NanPolicy nan_policy = NanPolicy::propagate;
+  /// Whose edges and rounding the call has.
   SampleLike like = SampleLike::scipy;
 };
 
+/// The options of zoom and zoom_to.
 struct ZoomOptions {
-  int order = 3;
-  Mode mode = Mode::constant;
-  std::complex<double> cval = 0.0;
-  bool prefilter = true;
+  int order = 3;                    ///< As in SampleOptions.
+  Mode mode = Mode::constant;       ///< As in SampleOptions.
+  std::complex<double> cval = 0.0;  ///< As in SampleOptions.
+  bool prefilter = true;            ///< As in SampleOptions.
   /// Aligns the outer edges of the end samples, not their centres.
   bool grid_mode = false;
   /// Keeps the last position from rounding past the last sample. SciPy lets it, and then fills
   /// that plane with cval under `constant` and with the first plane under `wrap`.
   bool keep_edge = false;
-  bool allow_float32 = false;
-  Axes axes{};
-  std::optional<double> keys{};
-  std::vector<std::complex<double>> channel_cvals{};
-  Labels labels = Labels::none;
-  NanPolicy nan_policy = NanPolicy::propagate;
+  bool allow_float32 = false;                         ///< As in SampleOptions.
+  Axes axes{};                                        ///< As in SampleOptions.
+  std::optional<double> keys{};                       ///< As in SampleOptions.
+  std::vector<std::complex<double>> channel_cvals{};  ///< As in SampleOptions.
+  Labels labels = Labels::none;                       ///< As in SampleOptions.
+  NanPolicy nan_policy = NanPolicy::propagate;        ///< As in SampleOptions.
 };
 
+/// The options of rotate.
 struct RotateOptions {
-  int order = 3;
-  Mode mode = Mode::constant;
-  std::complex<double> cval = 0.0;
-  bool prefilter = true;
+  int order = 3;                    ///< As in SampleOptions.
+  Mode mode = Mode::constant;       ///< As in SampleOptions.
+  std::complex<double> cval = 0.0;  ///< As in SampleOptions.
+  bool prefilter = true;            ///< As in SampleOptions.
   /// Grows the output to hold the whole turned input.
   bool reshape = true;
-  bool allow_float32 = false;
+  bool allow_float32 = false;  ///< As in SampleOptions.
   /// The two axes of the plane of rotation, in either order.
   Axes axes{1, 0};
-  std::optional<double> keys{};
-  std::vector<std::complex<double>> channel_cvals{};
-  Labels labels = Labels::none;
-  NanPolicy nan_policy = NanPolicy::propagate;
+  std::optional<double> keys{};                       ///< As in SampleOptions.
+  std::vector<std::complex<double>> channel_cvals{};  ///< As in SampleOptions.
+  Labels labels = Labels::none;                       ///< As in SampleOptions.
+  NanPolicy nan_policy = NanPolicy::propagate;        ///< As in SampleOptions.
 };
 
+/// The options of spline_filter and spline_filter1d.
 struct SplineFilterOptions {
-  int order = 3;
-  Mode mode = Mode::mirror;
-  bool allow_float32 = false;
+  int order = 3;               ///< As in SampleOptions.
+  Mode mode = Mode::mirror;    ///< As in SampleOptions.
+  bool allow_float32 = false;  ///< As in SampleOptions.
   /// For spline_filter. spline_filter1d takes its one axis as a parameter.
   Axes axes{};
 };
 
-/// Each list has one entry, or one for each of `axes`.
+/// The options of gaussian_filter. Each list has one entry, or one for each of `axes`.
 struct GaussianOptions {
   /// Which derivative of the Gaussian to take. Empty means none.
   PerAxis<int> order{};
   /// As in SciPy's filters, `constant` acts as `grid_constant`, and `wrap` as `grid_wrap`.
   Mode mode = Mode::reflect;
-  std::complex<double> cval = 0.0;
+  std::complex<double> cval = 0.0;  ///< The value outside the input under a constant mode.
   /// The kernel ends at this many times sigma.
   double truncate = 4;
   /// Where it is given, the kernel ends at this many samples instead.
   PerAxis<std::optional<Index>> radius{};
-  bool allow_float32 = false;
-  Axes axes{};
+  bool allow_float32 = false;  ///< As in SampleOptions.
+  Axes axes{};                 ///< As in SampleOptions.
   /// If not empty, replaces `mode`.
   PerAxis<Mode> axis_modes{};
 };
 
-/// The defaults are those of scikit-image's resize with preserve_range.
+/// The options of rescale_to. The defaults are those of scikit-image's resize with preserve_range.
 struct RescaleOptions {
-  int order = 1;
+  int order = 1;  ///< As in SampleOptions.
   /// `constant` acts as `grid_constant`, and `wrap` as `grid_wrap`.
   Mode mode = Mode::mirror;
-  double cval = 0;
+  double cval = 0;  ///< The value outside the input under a constant mode.
   /// Keeps each item of the result within the range of its input, apart from NaNs. An item is an
   /// index along the axes that `axes` leaves out. Under a constant mode, the range also takes in
   /// cval if the result reaches that.
@@ -160,29 +165,32 @@ struct RescaleOptions {
   bool anti_aliasing = true;
   /// One number, or one for each of `axes`. If empty, an axis that shrinks by f has (f - 1) / 2.
   PerAxis<double> sigma{};
-  bool allow_float32 = false;
-  Axes axes{};
+  bool allow_float32 = false;  ///< As in SampleOptions.
+  Axes axes{};                 ///< As in SampleOptions.
   /// The smoothing's mode, if it differs. Both modes must then be reflections or `nearest`.
   std::optional<Mode> smoothing_mode{};
 };
 
+/// The options of local_mean_to.
 struct LocalMeanOptions {
   /// Aligns the outer edges of the end samples, not their centres.
   bool grid_mode = true;
   /// As in RescaleOptions.
   bool unit_range = false;
-  bool allow_float32 = false;
-  Axes axes{};
+  bool allow_float32 = false;  ///< As in SampleOptions.
+  Axes axes{};                 ///< As in SampleOptions.
 };
 
+/// The options of block_mean.
 struct BlockMeanOptions {
-  double cval = 0;
-  bool allow_float32 = false;
-  Axes axes{};
+  double cval = 0;             ///< What fills up the blocks at the far ends.
+  bool allow_float32 = false;  ///< As in SampleOptions.
+  Axes axes{};                 ///< As in SampleOptions.
 };
 
+/// The options of resize_argmax.
 struct ArgmaxOptions {
-  bool allow_float32 = false;
+  bool allow_float32 = false;  ///< As in SampleOptions.
 };
 
 }  // namespace batten

@@ -10,7 +10,7 @@ namespace batten {
 /// the order of the array's axes, so column a of `direction` is the way that axis a runs.
 struct Placement {
   PerAxis<double> spacing = 1.0;  ///< One positive number, or one an axis.
-  PerAxis<double> origin = 0.0;
+  PerAxis<double> origin = 0.0;   ///< The position of the first sample.
   AffineMap::Matrix direction{};  ///< Any invertible matrix. By default the identity.
 
   /// From a matrix on the host that takes (i, 1) to (position, 1), such as a NIfTI file's affine.
@@ -18,9 +18,10 @@ struct Placement {
   [[nodiscard]] static Placement from_affine(const AffineMap::Matrix& affine);
 };
 
+/// A grid in physical space.
 struct PlacedShape {
-  Placement placement;
-  Shape shape;
+  Placement placement;  ///< Where its samples lie.
+  Shape shape;          ///< How many samples it has along each axis.
 };
 
 /// The least grid with that spacing, and with its axes along those of space, whose cells cover
@@ -48,8 +49,7 @@ void warp(const Executor& executor, const AnyView& input, const AnyView& displac
 }  // namespace detail::ndimage
 
 /// The input, which lies at `from`, sampled on the output's grid, which lies at `to`.
-template <ArrayLike Input, ArrayLike Output>
-  requires(!detail::ContiguousRange<Output>)
+template <ArrayLike Input, detail::ShapedOutput Output>
 void resample(const Executor& executor, const Input& input, const Placement& from,
               const Placement& to, Output&& output, const SampleOptions& options = {}) {
   detail::ndimage::resample(executor, detail::as_input(input), from, to, detail::as_output(output),

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/ndimage/detail/api.hpp>
 #include <batten/ndimage/physical.hpp>
 
@@ -22,27 +23,34 @@ inline constexpr Task::Kind kPositionGradient = Task::Kind::position_gradient;
 
 }  // namespace detail::ndimage
 
-/// `gradient` has the shape of the coordinates.
-template <ArrayLike Input, ArrayLike Coordinates, ArrayLike Upstream, ArrayLike Gradient>
+/// The gradient of sum(upstream * map_coordinates(input, coordinates)) in the coordinates.
+/// `gradient` has their shape, with an entry for each interpolated axis along its first axis,
+/// whatever form they have.
+template <ArrayLike Input, PointsLike Coordinates = CoordinateArrays, ArrayLike Upstream,
+          ArrayLike Gradient>
 void map_coordinates_gradient(const Executor& executor, const Input& input,
                               const Coordinates& coordinates, const Upstream& upstream,
                               Gradient&& gradient, const SampleOptions& options = {}) {
   detail::ndimage::map_coordinates(
-      executor, detail::as_input(input), detail::as_input(coordinates), detail::as_input(upstream),
-      options, {detail::ndimage::kPositionGradient, detail::as_output(gradient)});
+      executor, detail::as_input(input),
+      detail::as_input(detail::as_columns(executor, coordinates, options.batched)),
+      detail::as_input(upstream), options,
+      {detail::ndimage::kPositionGradient, detail::as_output(gradient)});
 }
 
-template <class T = double, ArrayLike Input, ArrayLike Coordinates, ArrayLike Upstream>
+template <class T = double, ArrayLike Input, PointsLike Coordinates = CoordinateArrays,
+          ArrayLike Upstream>
 [[nodiscard]] Array<T> map_coordinates_gradient(const Executor& executor, const Input& input,
                                                 const Coordinates& coordinates,
                                                 const Upstream& upstream,
                                                 const SampleOptions& options = {}) {
-  Array<T> gradient(executor, batten::view(coordinates).shape());
-  batten::map_coordinates_gradient(executor, input, coordinates, upstream, gradient, options);
+  const auto& table = detail::as_columns(executor, coordinates, options.batched);
+  Array<T> gradient(executor, batten::view(table).shape());
+  batten::map_coordinates_gradient(executor, input, table, upstream, gradient, options);
   return gradient;
 }
 
-/// `gradient` has the shape of the displacement.
+/// The gradient of sum(upstream * warp(...)) in the displacement, whose shape `gradient` has.
 template <ArrayLike Input, ArrayLike Displacement, ArrayLike Upstream, ArrayLike Gradient>
 void warp_gradient(const Executor& executor, const Input& input, const Displacement& displacement,
                    const Placement& from, const Placement& to, const Upstream& upstream,
@@ -62,8 +70,8 @@ template <class T = double, ArrayLike Input, ArrayLike Displacement, ArrayLike U
   return gradient;
 }
 
-/// `gradient` has one number for each interpolated axis, and with options.batched for each item,
-/// even if one shift stood for several.
+/// The gradient of sum(upstream * shift(...)) in the shifts. `gradient` has one number for each
+/// interpolated axis, and with options.batched for each item, even if one shift stood for several.
 template <ArrayLike Input, ArrayLike Upstream, ArrayLike Gradient>
 void shift_gradient(const Executor& executor, const Input& input, const AffineMap::Matrix& shifts,
                     const Upstream& upstream, Gradient&& gradient,
@@ -82,8 +90,9 @@ template <class T = double, ArrayLike Input, ArrayLike Upstream>
   return gradient;
 }
 
-/// `matrix` has the shape of map.matrix, and `offsets` is as shift_gradient's result. A number that
-/// is not used gets 0: a homogeneous matrix's bottom row, and the offsets beside such a matrix.
+/// The gradient of sum(upstream * affine_transform(...)) in the map. `matrix` has the shape of
+/// map.matrix, and `offsets` is as shift_gradient's result. A number that is not used gets 0: a
+/// homogeneous matrix's bottom row, and the offsets beside such a matrix.
 template <ArrayLike Input, ArrayLike Upstream, ArrayLike Matrix, ArrayLike Offsets>
 void affine_transform_gradient(const Executor& executor, const Input& input, const AffineMap& map,
                                const Upstream& upstream, Matrix&& matrix, Offsets&& offsets,
@@ -93,10 +102,11 @@ void affine_transform_gradient(const Executor& executor, const Input& input, con
       {detail::ndimage::kPositionGradient, detail::as_output(matrix), detail::as_output(offsets)});
 }
 
+/// What affine_transform_gradient returns.
 template <class T>
 struct AffineGradient {
-  Array<T> matrix;
-  Array<T> offsets;
+  Array<T> matrix;   ///< The gradient in the matrix.
+  Array<T> offsets;  ///< The gradient in the offsets.
 };
 
 template <class T = double, ArrayLike Input, ArrayLike Upstream>
@@ -112,7 +122,8 @@ template <class T = double, ArrayLike Input, ArrayLike Upstream>
   return gradient;
 }
 
-/// `gradient` has the shape of map.matrix.
+/// The gradient of sum(upstream * projective_transform(...)) in map.matrix, whose shape `gradient`
+/// has.
 template <ArrayLike Input, ArrayLike Upstream, ArrayLike Gradient>
 void projective_transform_gradient(const Executor& executor, const Input& input,
                                    const ProjectiveMap& map, const Upstream& upstream,

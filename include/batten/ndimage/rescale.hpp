@@ -23,7 +23,7 @@ using RescaledArray = ResultArray<T, std::conditional_t<std::is_same_v<ElementOf
 
 /// Smooths each axis that shrinks, samples a spline with the outer edges aligned, and clips. The
 /// first two make one table of taps for each axis, so a reduction reads its input about once.
-template <ArrayLike Input, detail::ndimage::AdjointOutput Output>
+template <ArrayLike Input, detail::ShapedOutput Output>
 void rescale_to(const Executor& executor, const Input& input, Output&& output,
                 const RescaleOptions& options = {}) {
   detail::ndimage::rescale_to(executor, detail::as_input(input), detail::as_output(output),
@@ -39,7 +39,8 @@ template <class T = void, ArrayLike Input>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of rescale_to: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void rescale_to_adjoint(const Executor& executor, const Values& values, Output&& output,
                         const RescaleOptions& options = {}) {
   detail::ndimage::rescale_to(executor, detail::as_output(output), detail::as_input(values),
@@ -56,7 +57,7 @@ template <class T = void, ArrayLike Values>
 }
 
 /// Each output is the mean of the input over its cell.
-template <ArrayLike Input, detail::ndimage::AdjointOutput Output>
+template <ArrayLike Input, detail::ShapedOutput Output>
 void local_mean_to(const Executor& executor, const Input& input, Output&& output,
                    const LocalMeanOptions& options = {}) {
   detail::ndimage::local_mean_to(executor, detail::as_input(input), detail::as_output(output),
@@ -72,7 +73,8 @@ template <class T = void, ArrayLike Input>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of local_mean_to: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void local_mean_to_adjoint(const Executor& executor, const Values& values, Output&& output,
                            const LocalMeanOptions& options = {}) {
   detail::ndimage::local_mean_to(executor, detail::as_output(output), detail::as_input(values),
@@ -106,7 +108,8 @@ template <class T = void, ArrayLike Input>
   return output;
 }
 
-template <ArrayLike Values, detail::ndimage::AdjointOutput Output>
+/// The adjoint of block_mean: from `values` in its output's shape to its input's.
+template <ArrayLike Values, detail::ShapedOutput Output>
 void block_mean_adjoint(const Executor& executor, const Values& values, const Shape& block,
                         Output&& output, const BlockMeanOptions& options = {}) {
   detail::ndimage::block_mean(executor, detail::as_output(output), block, detail::as_input(values),
@@ -126,7 +129,7 @@ template <class T = void, ArrayLike Values>
 /// linearly to the output's shape, with the outer edges aligned and clamped. It never holds the
 /// resized logits. The lowest index wins a tie, a NaN never wins, and a weight of 0 reads nothing.
 /// The output holds integers.
-template <ArrayLike Logits, detail::ndimage::AdjointOutput Output>
+template <ArrayLike Logits, detail::ShapedOutput Output>
 void resize_argmax(const Executor& executor, const Logits& logits, Output&& output,
                    const ArgmaxOptions& options = {}) {
   detail::ndimage::resize_argmax(executor, detail::as_input(logits), detail::as_output(output),

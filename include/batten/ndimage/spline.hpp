@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/ndimage/detail/api.hpp>
 #include <batten/ndimage/spline_view.hpp>
 
@@ -15,6 +16,7 @@ namespace batten {
 template <detail::Element T>
 class Spline {
  public:
+  /// Copies the input, and from order 2 up prefilters it.
   template <ArrayLike Input>
     requires std::same_as<ElementOf<Input>, T>
   Spline(const Executor& executor, const Input& input, const SampleOptions& options = {})
@@ -25,54 +27,61 @@ class Spline {
   /// The input's shape.
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
-  /// Gives the same bits as map_coordinates with the constructor's arguments.
-  template <ArrayLike Coordinates, ArrayLike Output>
+  /// The values at `coordinates`, with the same bits as map_coordinates gives for the constructor's
+  /// arguments.
+  template <PointsLike Coordinates = CoordinateArrays, ArrayLike Output>
   void sample(const Coordinates& coordinates, Output&& output) const {
-    detail::ndimage::sample(executor_, *state_, detail::as_input(coordinates),
+    detail::ndimage::sample(executor_, *state_,
+                            detail::as_input(detail::as_columns(executor_, coordinates)),
                             detail::as_output(output));
   }
 
-  template <class Result = T, ArrayLike Coordinates>
+  template <class Result = T, PointsLike Coordinates = CoordinateArrays>
   [[nodiscard]] Array<Result> sample(const Coordinates& coordinates) const {
+    const auto& table = detail::as_columns(executor_, coordinates);
     Array<Result> output(executor_,
-                         detail::ndimage::sample_shape(*state_, batten::view(coordinates).shape()));
-    sample(coordinates, output);
+                         detail::ndimage::sample_shape(*state_, batten::view(table).shape()));
+    sample(table, output);
     return output;
   }
 
   /// The derivative along each interpolated axis, in index units. The output's shape is that of
   /// sample()'s, after an axis for those. Outside the input under `constant`, they are 0.
-  template <ArrayLike Coordinates, ArrayLike Output>
+  template <PointsLike Coordinates = CoordinateArrays, ArrayLike Output>
   void gradient(const Coordinates& coordinates, Output&& output) const {
-    detail::ndimage::gradient(executor_, *state_, detail::as_input(coordinates),
+    detail::ndimage::gradient(executor_, *state_,
+                              detail::as_input(detail::as_columns(executor_, coordinates)),
                               detail::as_output(output));
   }
 
-  template <class Result = detail::Widened<T>, ArrayLike Coordinates>
+  template <class Result = detail::Widened<T>, PointsLike Coordinates = CoordinateArrays>
   [[nodiscard]] Array<Result> gradient(const Coordinates& coordinates) const {
-    Array<Result> output(
-        executor_, detail::ndimage::gradient_shape(*state_, batten::view(coordinates).shape()));
-    gradient(coordinates, output);
+    const auto& table = detail::as_columns(executor_, coordinates);
+    Array<Result> output(executor_,
+                         detail::ndimage::gradient_shape(*state_, batten::view(table).shape()));
+    gradient(table, output);
     return output;
   }
 
   /// sample() and gradient() in one pass, which is fastest if both outputs have one type and are
   /// dense. The values are sample()'s to within rounding.
-  template <ArrayLike Coordinates, ArrayLike Values, ArrayLike Gradient>
+  template <PointsLike Coordinates = CoordinateArrays, ArrayLike Values, ArrayLike Gradient>
   void sample_with_gradient(const Coordinates& coordinates, Values&& values,
                             Gradient&& gradient) const {
-    detail::ndimage::sample_with_gradient(executor_, *state_, detail::as_input(coordinates),
-                                          detail::as_output(values), detail::as_output(gradient));
+    detail::ndimage::sample_with_gradient(
+        executor_, *state_, detail::as_input(detail::as_columns(executor_, coordinates)),
+        detail::as_output(values), detail::as_output(gradient));
   }
 
   /// Returns the values and the gradient.
-  template <class Result = detail::Widened<T>, ArrayLike Coordinates>
+  template <class Result = detail::Widened<T>, PointsLike Coordinates = CoordinateArrays>
   [[nodiscard]] std::pair<Array<Result>, Array<Result>> sample_with_gradient(
       const Coordinates& coordinates) const {
-    const Shape table = batten::view(coordinates).shape();
-    std::pair outputs(Array<Result>(executor_, detail::ndimage::sample_shape(*state_, table)),
-                      Array<Result>(executor_, detail::ndimage::gradient_shape(*state_, table)));
-    sample_with_gradient(coordinates, outputs.first, outputs.second);
+    const auto& table = detail::as_columns(executor_, coordinates);
+    const Shape points = batten::view(table).shape();
+    std::pair outputs(Array<Result>(executor_, detail::ndimage::sample_shape(*state_, points)),
+                      Array<Result>(executor_, detail::ndimage::gradient_shape(*state_, points)));
+    sample_with_gradient(table, outputs.first, outputs.second);
     return outputs;
   }
 

@@ -27,8 +27,8 @@ struct SplineSamples {
 template <int Rank, int Order, class Real = double, class Stored = Real>
 class SplineView {
  public:
-  using Position = double[Rank];
-  using Gradient = Real[Rank];
+  using Position = double[Rank];  ///< A coordinate for each axis.
+  using Gradient = Real[Rank];    ///< A derivative for each axis.
 
   /// The value at a position in index units, with the Spline's mode and cval.
   [[nodiscard]] BATTEN_INLINE Real value(const Position& position) const {

@@ -11,27 +11,32 @@
 #include <span>
 
 #include <batten/core/array.hpp>
+#include <batten/core/detail/point_arrays.hpp>
 #include <batten/ndimage/detail/api.hpp>
 
 namespace batten {
 
 /// output[i...] = input(coordinates[:, i...]). `coordinates` is real, has rank 2 or more, and has
-/// one entry an interpolated axis along its first axis, or with options.batched its second.
-template <ArrayLike Input, ArrayLike Coordinates, ArrayLike Output>
+/// one entry an interpolated axis along its first axis, or with options.batched its second. `{rows,
+/// columns}` and a list of points work too.
+template <ArrayLike Input, PointsLike Coordinates = CoordinateArrays, ArrayLike Output>
 void map_coordinates(const Executor& executor, const Input& input, const Coordinates& coordinates,
                      Output&& output, const SampleOptions& options = {}) {
-  detail::ndimage::map_coordinates(executor, detail::as_input(input), detail::as_input(coordinates),
-                                   detail::as_output(output), options);
+  detail::ndimage::map_coordinates(
+      executor, detail::as_input(input),
+      detail::as_input(detail::as_columns(executor, coordinates, options.batched)),
+      detail::as_output(output), options);
 }
 
-template <class T = void, ArrayLike Input, ArrayLike Coordinates>
+template <class T = void, ArrayLike Input, PointsLike Coordinates = CoordinateArrays>
 [[nodiscard]] auto map_coordinates(const Executor& executor, const Input& input,
                                    const Coordinates& coordinates,
                                    const SampleOptions& options = {}) {
+  const auto& table = detail::as_columns(executor, coordinates, options.batched);
   detail::ResultArray<T, ElementOf<Input>> output(
       executor, detail::ndimage::mapped_shape(batten::view(input).shape(), options,
-                                              batten::view(coordinates).shape()));
-  batten::map_coordinates(executor, input, coordinates, output, options);
+                                              batten::view(table).shape()));
+  batten::map_coordinates(executor, input, table, output, options);
   return output;
 }
 
@@ -122,8 +127,7 @@ void evaluate_mapping(F& mapping, const CoordinateBlock& block) {
 /// output[index] = input(position). `mapping` runs on the calling thread, once a point and in
 /// row-major order. If it throws, part of the output may have been written. Waits.
 /// <batten/device.cuh> takes mappings that run on the GPU.
-template <ArrayLike Input, HostMapping F, ArrayLike Output>
-  requires(!detail::ContiguousRange<Output>)
+template <ArrayLike Input, HostMapping F, detail::ShapedOutput Output>
 void geometric_transform(const Executor& executor, const Input& input, F&& mapping, Output&& output,
                          const SampleOptions& options = {}) {
   const auto fill = [&](const detail::ndimage::CoordinateBlock& block) {

@@ -31,8 +31,7 @@ template <class T = void, ArrayLike Input>
 
 /// Scales to the output's shape. A bare std::vector or Shape here is read as the next form's
 /// `extents`, so pass view(vector) to write into one.
-template <ArrayLike Input, ArrayLike Output>
-  requires(!detail::ContiguousRange<Output>)
+template <ArrayLike Input, detail::ShapedOutput Output>
 void zoom_to(const Executor& executor, const Input& input, Output&& output,
              const ZoomOptions& options = {}) {
   detail::ndimage::zoom_to(executor, detail::as_input(input), detail::as_output(output), options);

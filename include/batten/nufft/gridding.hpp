@@ -13,19 +13,10 @@ namespace batten {
 /// The grid is periodic, and cell i of L lies at (i - L / 2) 2 pi / L radians. In its batches,
 /// memory and threads, the plan is like a NufftPlan.
 template <detail::nufft::NufftReal Real>
-class GriddingPlan : public detail::nufft::PlanBase<Real> {
+class GriddingPlan : public detail::nufft::GridPlanBase<Real> {
  public:
   GriddingPlan(const Executor& executor, const Shape& grid, const GriddingOptions& options = {})
-      : detail::nufft::PlanBase<Real>(executor, grid, options) {}
-
-  /// Takes one array for each axis, copies what it needs, and waits. If it throws, the earlier
-  /// points stay.
-  template <ArrayLike... Axis>
-  void set_points(const Axis&... axes) {
-    set_points(CoordinateArrays(axes...));
-  }
-
-  void set_points(const CoordinateArrays& points) { this->set(detail::views_of(points)); }
+      : detail::nufft::GridPlanBase<Real>(executor, grid, options) {}
 
   /// Overwrites the grid with the sum of each point's strength times the kernel around that point.
   template <ArrayLike Strengths, ArrayLike Grid>

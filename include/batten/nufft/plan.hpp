@@ -63,6 +63,25 @@ class PlanBase {
   Nufft nufft_;
 };
 
+/// What the plans between points and a grid share.
+template <NufftReal Real>
+class GridPlanBase : public PlanBase<Real> {
+ public:
+  /// Takes one array for each axis or a list of points, copies what it needs, and waits. If it
+  /// throws, the earlier points stay.
+  template <ArrayLike... Axis>
+  void set_points(const Axis&... axes) {
+    set_points(CoordinateArrays(axes...));
+  }
+
+  void set_points(const CoordinateArrays& points) { this->set(views_of(points)); }
+
+ protected:
+  template <class Options>
+  GridPlanBase(const Executor& executor, const Shape& grid, const Options& options)
+      : PlanBase<Real>(executor, grid, options) {}
+};
+
 }  // namespace detail::nufft
 
 /// Types 1 and 2 on one set of points, which are each other's adjoint. It computes in Real.
@@ -71,23 +90,16 @@ class PlanBase {
 /// nothing and does not wait, so a CUDA graph can capture it. A plan holds its own scratch, and so
 /// serves one thread at a time. It can be moved but not copied.
 template <detail::nufft::NufftReal Real>
-class NufftPlan : public detail::nufft::PlanBase<Real> {
+class NufftPlan : public detail::nufft::GridPlanBase<Real> {
  public:
+  /// `modes` has 1 to 3 extents. Call set_points before any transform.
   NufftPlan(const Executor& executor, const Shape& modes, const NufftOptions& options = {})
-      : detail::nufft::PlanBase<Real>(executor, modes, options), modes_(modes) {}
+      : detail::nufft::GridPlanBase<Real>(executor, modes, options), modes_(modes) {}
 
   /// The number of modes along each axis.
   [[nodiscard]] const Shape& modes() const { return modes_; }
 
-  /// Takes one array for each axis, copies what it needs, and waits. If it throws, the earlier
-  /// points stay.
-  template <ArrayLike... Axis>
-  void set_points(const Axis&... axes) {
-    set_points(CoordinateArrays(axes...));
-  }
-
-  void set_points(const CoordinateArrays& points) { this->set(detail::views_of(points)); }
-
+  /// From the points to the modes: modes[k] = the sum over j of strengths[j] exp(+i k.x[j]).
   template <ArrayLike Strengths, ArrayLike Modes>
   void type1(const Strengths& strengths, Modes&& modes) {
     this->run(detail::nufft::Direction::forward, detail::as_input(strengths),
@@ -99,6 +111,7 @@ class NufftPlan : public detail::nufft::PlanBase<Real> {
     return this->run(detail::nufft::Direction::forward, detail::as_input(strengths));
   }
 
+  /// From the modes to the points: values[j] = the sum over k of modes[k] exp(-i k.x[j]).
   template <ArrayLike Modes, ArrayLike Values>
   void type2(const Modes& modes, Values&& values) {
     this->run(detail::nufft::Direction::adjoint, detail::as_input(modes),
@@ -138,11 +151,13 @@ class NufftType3Plan : public detail::nufft::PlanBase<Real> {
   explicit NufftType3Plan(const Executor& executor, const NufftOptions& options = {})
       : detail::nufft::PlanBase<Real>(executor, std::nullopt, options) {}
 
-  /// Throws OutOfMemory if the grid does not fit.
+  /// Copies what it needs of the points and the targets, and waits. Throws OutOfMemory if the grid
+  /// does not fit.
   void set_points(const CoordinateArrays& points, const CoordinateArrays& targets) {
     this->set(detail::views_of(points), detail::views_of(targets));
   }
 
+  /// From the points to the targets: values[l] = the sum over j of strengths[j] exp(+i t[l].x[j]).
   template <ArrayLike Strengths, ArrayLike Values>
   void type3(const Strengths& strengths, Values&& values) {
     this->run(detail::nufft::Direction::forward, detail::as_input(strengths),
@@ -154,7 +169,7 @@ class NufftType3Plan : public detail::nufft::PlanBase<Real> {
     return this->run(detail::nufft::Direction::forward, detail::as_input(strengths));
   }
 
-  /// From the targets to the points, with the opposite sign.
+  /// The adjoint of type3: from the targets to the points, with the opposite sign.
   template <ArrayLike Values, ArrayLike Strengths>
   void adjoint(const Values& values, Strengths&& strengths) {
     this->run(detail::nufft::Direction::adjoint, detail::as_input(values),

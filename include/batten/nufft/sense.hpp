@@ -75,7 +75,7 @@ class Sense {
     sense_.set_maps(executor_, detail::as_input(maps));
   }
 
-  /// The same for the weights. It waits.
+  /// Overwrites the weights, as set_maps does the maps. It waits.
   template <ArrayLike Weights>
   void set_weights(const Weights& weights) {
     sense_.set_weights(executor_, detail::as_input(weights));

@@ -1,14 +1,23 @@
 // One call for each type. They compute in the precision of their data, and wait while they plan.
 #pragma once
 
+#include <complex>
+#include <type_traits>
+
 #include <batten/nufft/plan.hpp>
 
 namespace batten {
 namespace detail::nufft {
 
+template <class T>
+struct Precision {
+  static_assert(kIsComplex<T>,
+                "batten: a NUFFT's data must be std::complex<float> or std::complex<double>");
+  using Real = std::conditional_t<std::is_same_v<T, std::complex<float>>, float, double>;
+};
+
 template <ArrayLike Data>
-  requires kIsComplex<ElementOf<Data>>
-using PrecisionOf = typename ElementOf<Data>::value_type;
+using PrecisionOf = typename Precision<ElementOf<Data>>::Real;
 
 template <class Strengths>
 [[nodiscard]] auto type1_plan(const Executor& executor, const CoordinateArrays& points,
@@ -46,6 +55,7 @@ template <ArrayLike Modes>
 
 }  // namespace detail::nufft
 
+/// From points in radians to modes: modes[k] = the sum over j of strengths[j] exp(+i k.x[j]).
 template <ArrayLike Strengths, ArrayLike Modes>
 void nufft1(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
             Modes&& modes, const NufftOptions& options = {})
@@ -63,6 +73,7 @@ template <ArrayLike Strengths>
   return detail::nufft::type1_plan(executor, points, strengths, modes, options).type1(strengths);
 }
 
+/// From modes to points in radians: values[j] = the sum over k of modes[k] exp(-i k.x[j]).
 template <ArrayLike Modes, ArrayLike Values>
 void nufft2(const Executor& executor, const CoordinateArrays& points, const Modes& modes,
             Values&& values, const NufftOptions& options = {}) {
@@ -75,6 +86,7 @@ template <ArrayLike Modes>
   return detail::nufft::type2_plan(executor, points, modes, options).type2(modes);
 }
 
+/// From points to any frequencies: values[l] = the sum over j of strengths[j] exp(+i t[l].x[j]).
 template <ArrayLike Strengths, ArrayLike Values>
 void nufft3(const Executor& executor, const CoordinateArrays& points, const Strengths& strengths,
             const CoordinateArrays& targets, Values&& values, const NufftOptions& options = {}) {

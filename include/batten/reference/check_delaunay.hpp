@@ -25,7 +25,7 @@ namespace detail {
 
 [[nodiscard]] inline std::string orientation_fault(const Points& points, const Mesh& mesh) {
   for (Index simplex = 0; simplex < count_simplices(mesh); ++simplex) {
-    const int sign = volume(corners_of(points, mesh, simplex)).sign();
+    const int sign = orientation(corners_of(points, mesh, simplex));
     if (sign <= 0) return name_simplex(simplex) + (sign == 0 ? " is flat" : " is inverted");
   }
   return {};
@@ -42,7 +42,7 @@ namespace detail {
     if (face_of(mesh, side) != face_of(mesh, far)) return fault(" do not share the face");
     if (far.simplex < side.simplex) continue;
     const Corners corners = corners_of(points, mesh, side.simplex);
-    if (volume_with(corners, side.k, points[vertex_at(mesh, far)]).sign() >= 0) {
+    if (orientation_with(corners, side.k, points[vertex_at(mesh, far)]) >= 0) {
       return fault(" are on the same side of their face");
     }
   }
@@ -91,6 +91,13 @@ namespace detail {
   return {};
 }
 
+[[nodiscard]] inline bool are_apart(const Box& a, const Box& b) {
+  for (int axis = 0; axis < a.low.size(); ++axis) {
+    if (a.high[axis] < b.low[axis] || b.high[axis] < a.low[axis]) return true;
+  }
+  return false;
+}
+
 /// The point that must be covered once is the centroid of simplex 0.
 [[nodiscard]] inline std::string cover_fault(const Points& points, const Mesh& mesh) {
   const Corners first = corners_of(points, mesh, 0);
@@ -105,7 +112,9 @@ namespace detail {
     return "the hull is not one convex surface: simplex 0 is not behind the outer face of " +
            name_simplex(face.simplex);
   }
+  const Box around = bounding_box(first);
   for (Index simplex = 1; simplex < count_simplices(mesh); ++simplex) {
+    if (are_apart(around, bounding_box(corners_of(points, mesh, simplex)))) continue;
     int k = 0;
     while (k <= mesh.dimensions && centroid_weight({simplex, k}) >= 0) ++k;
     if (k > mesh.dimensions) {

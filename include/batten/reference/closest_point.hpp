@@ -146,6 +146,7 @@ class HullScan {
 
 }  // namespace detail
 
+/// What closest_point() gives.
 struct ClosestPoints {
   /// In the shape of the queries.
   Grid points;

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <limits>
 #include <ostream>
 #include <type_traits>
+#include <utility>
 
 #include <batten/reference/convert.hpp>
 #include <batten/reference/detail/bspline.hpp>
@@ -24,6 +26,8 @@ struct Tolerance {
   double tie_window = 0;
   /// If positive, an integer element may be absolute + integer_steps from convert(want).
   int integer_steps = 0;
+  /// This much of the magnitude of want is added to `absolute`.
+  double relative = 0;
 };
 
 /// What batten promises for ndimage. `scale` is the largest magnitude in the input, the result and,
@@ -41,6 +45,33 @@ struct Tolerance {
           .integer_steps = allow_float32 ? 1 : 0};
 }
 
+/// What batten promises for RbfInterpolator. `scale` is the largest magnitude among the values and
+/// the results, and `condition` is the condition number of the system.
+[[nodiscard]] inline Tolerance rbf_tolerance(double scale, double condition) {
+  return {.absolute = std::max(1e-8, 1e-15 * condition) * scale};
+}
+
+/// One element of a result, beside the wanted one.
+struct Difference {
+  Shape index;                ///< Where the element is.
+  std::complex<double> got;   ///< Its value in the result.
+  std::complex<double> want;  ///< Its wanted value.
+};
+
+/// Prints a difference, as in "at (2, 5): 17 in place of 16.25".
+inline std::ostream& operator<<(std::ostream& stream, const Difference& difference) {
+  const auto precision = stream.precision(std::numeric_limits<double>::max_digits10);
+  stream << "at " << difference.index << ": ";
+  if (difference.got.imag() == 0 && difference.want.imag() == 0) {
+    stream << difference.got.real() << " in place of " << difference.want.real();
+  } else {
+    stream << difference.got << " in place of " << difference.want;
+  }
+  stream.precision(precision);
+  return stream;
+}
+
+/// What compare() found.
 struct Comparison {
   /// The number of elements compared.
   Index count = 0;
@@ -53,10 +84,14 @@ struct Comparison {
   double max_error = 0;
   /// The row-major position of the first mismatch, or -1.
   Index first_mismatch = -1;
+  /// The mismatch with the greatest error, or if there is none, the match with the greatest.
+  Difference worst{};
 
+  /// Whether every element is within the tolerance.
   [[nodiscard]] bool ok() const { return mismatches == 0; }
 };
 
+/// Prints the counts and the largest error in one line. Print `worst` to see where it is.
 inline std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {
   stream << comparison.mismatches << " of " << comparison.count << " elements differ";
   if (!comparison.ok()) stream << ", the first at " << comparison.first_mismatch;
@@ -106,24 +141,36 @@ template <class T>
   return {.passes = passes, .error = std::abs(value - want)};
 }
 
-}  // namespace detail
+template <class T>
+[[nodiscard]] Verdict judge(T got, std::complex<double> want, const Tolerance& tolerance) {
+  Tolerance widened = tolerance;
+  if (std::isfinite(std::abs(want))) widened.absolute += tolerance.relative * std::abs(want);
+  if constexpr (batten::detail::kIsComplex<T>) {
+    const Verdict real = judge_float(got.real(), want.real(), widened);
+    const Verdict imag = judge_float(got.imag(), want.imag(), widened);
+    return {.passes = real.passes && imag.passes, .error = std::hypot(real.error, imag.error)};
+  } else if constexpr (std::is_integral_v<T>) {
+    return judge_integer(got, want.real(), widened);
+  } else {
+    return judge_float(got, want.real(), widened);
+  }
+}
 
-/// Compares a real host array with the reference's result. NaN matches NaN, and an infinity matches
-/// whatever converts to it. Throws InvalidArgument if the shapes differ.
-template <ArrayLike C>
-[[nodiscard]] Comparison compare(const C& got, const Grid& want, const Tolerance& tolerance = {}) {
-  const auto found = detail::host_view(got);
-  const View<const double> wanted = want.view();
-  detail::require(found.shape() == want.shape, "shape " + to_string(found.shape()) +
-                                                   " is not the expected " + to_string(want.shape));
+template <class Got, class Want>
+[[nodiscard]] Comparison compare_views(const View<Got>& got, const View<Want>& want,
+                                       const Tolerance& tolerance) {
+  static_assert(batten::detail::kIsComplex<Got> || !batten::detail::kIsComplex<Want>,
+                "batten: a real result cannot be compared with a complex one");
+  require(got.shape() == want.shape(),
+          "shape " + to_string(got.shape()) + " is not the expected " + to_string(want.shape()));
   Comparison result;
-  detail::for_each_index(want.shape, [&](const Shape& index) {
-    const ElementOf<C> value = detail::element(found, index);
-    detail::Verdict verdict;
-    if constexpr (std::is_integral_v<ElementOf<C>>) {
-      verdict = detail::judge_integer(value, detail::element(wanted, index), tolerance);
-    } else {
-      verdict = detail::judge_float(value, detail::element(wanted, index), tolerance);
+  std::pair worst{false, -1.0};  // Any mismatch is worse than any match.
+  for_each_index(want.shape(), [&](const Shape& index) {
+    const std::complex<double> wanted = widen(element(want, index));
+    const Verdict verdict = judge(element(got, index), wanted, tolerance);
+    if (const std::pair badness{!verdict.passes, verdict.error}; badness > worst) {
+      worst = badness;
+      result.worst = {index, widen(element(got, index)), wanted};
     }
     if (!verdict.passes && result.ok()) result.first_mismatch = result.count;
     result.mismatches += verdict.passes ? 0 : 1;
@@ -132,6 +179,42 @@ template <ArrayLike C>
     ++result.count;
   });
   return result;
+}
+
+}  // namespace detail
+
+/// Compares a result with the wanted one, element by element, and the parts of complex numbers one
+/// by one. NaN matches NaN, and an infinity matches whatever converts to it. `want` is read as
+/// float64. Throws InvalidArgument if the shapes differ.
+template <ArrayLike Got, ArrayLike Want = Grid>
+[[nodiscard]] Comparison compare(const Got& got, const Want& want,
+                                 const Tolerance& tolerance = {}) {
+  const auto& found = detail::on_host(got);
+  const auto& wanted = detail::on_host(want);
+  return detail::compare_views(batten::view(found), batten::view(wanted), tolerance);
+}
+
+/// |got - want| / |want| in the l2 norm, which is what a NUFFT's eps bounds. The elements pair up
+/// in row-major order. Throws InvalidArgument if their numbers differ.
+template <ArrayLike Got, ArrayLike Want>
+[[nodiscard]] double relative_error(const Got& got, const Want& want) {
+  const ComplexVector found = complex_vector(got);
+  const ComplexVector wanted = complex_vector(want);
+  detail::require(found.size() == wanted.size(), "the two vectors must have one length");
+  double error = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    error += std::norm(found[i] - wanted[i]);
+    size += std::norm(wanted[i]);
+  }
+  return error == 0 ? 0 : std::sqrt(error / size);
+}
+
+/// The same, where `want` may be a list between braces.
+template <class Real>
+[[nodiscard]] double relative_error(const std::vector<std::complex<Real>>& got,
+                                    const ComplexVector& want) {
+  return relative_error(batten::view(got), batten::view(want));
 }
 
 }  // namespace batten::reference

@@ -74,6 +74,7 @@ inline void link_neighbors(Mesh& mesh) {
 /// Points on one sphere are ordered by their coordinates, and the later counts as farther out, so
 /// the set of simplices is unique. The order of the rows, and within them, is not the library's.
 /// Throws InvalidArgument if a coordinate is not finite, or the points span no simplex.
+/// For more points, use proven_mesh().
 [[nodiscard]] inline Mesh delaunay(const Grid& points) {
   return detail::brute_force_mesh(detail::read_points(points));
 }

@@ -76,6 +76,7 @@ inline void filter_axis(Grid& grid, int axis, int order, Mode mode) {
   return result;
 }
 
+/// The coefficients along one axis.
 [[nodiscard]] inline Grid spline_filter1d(const Grid& input, int axis,
                                           const SplineFilterOptions& options = {}) {
   return spline_filter(input, {.order = options.order, .mode = options.mode, .axes = {axis}});

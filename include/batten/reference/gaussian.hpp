@@ -50,6 +50,7 @@ template <class T>
 
 }  // namespace detail
 
+/// batten::gaussian_filter, with one sigma or one an axis.
 [[nodiscard]] inline Grid gaussian_filter(Grid grid, const PerAxis<double>& sigmas,
                                           const GaussianOptions& options = {}) {
   const Axes axes = batten::detail::checked_axes(options.axes, grid.shape.size());

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <batten/core/array.hpp>
 #include <batten/core/error.hpp>
 #include <batten/core/shape.hpp>
 #include <batten/core/view.hpp>
@@ -16,10 +17,10 @@ namespace batten::reference {
 
 /// A dense row-major array of float64.
 struct Grid {
-  Shape shape;
-  std::vector<double> values;
+  Shape shape;                 ///< The extent of each axis.
+  std::vector<double> values;  ///< The elements, in row-major order.
 
-  /// Throws InvalidArgument if the values do not fill the shape.
+  /// A view of the values. Throws InvalidArgument if they do not fill the shape.
   [[nodiscard]] View<const double> view() const { return batten::view(values, shape); }
 };
 
@@ -62,12 +63,18 @@ template <class ValueAt>
   return grid;
 }
 
+/// The array itself, which must be on the host.
 template <ArrayLike C>
-[[nodiscard]] auto host_view(const C& array) {
-  const auto elements = batten::view(array);
-  require(elements.space() == MemorySpace::host,
-          "the reference cannot read device memory: download the array first");
-  return elements;
+[[nodiscard]] const C& on_host(const C& array) {
+  require(batten::view(array).space() == MemorySpace::host,
+          "the reference cannot read a view of device memory: download the array first");
+  return array;  // NOLINT(bugprone-return-const-ref-from-parameter): callers pass lvalues.
+}
+
+/// An Array knows its executor, and so can be downloaded. Waits.
+template <class T>
+[[nodiscard]] Array<T> on_host(const Array<T>& array) {
+  return download(array);
 }
 
 template <class T>
@@ -79,33 +86,57 @@ template <class T>
   }
 }
 
+/// Calls visit(value) for each element, in row-major order, as a std::complex<double>.
+template <ArrayLike C, class Visit>
+void for_each_value(const C& array, Visit visit) {
+  const auto& readable = on_host(array);
+  const auto elements = batten::view(readable);
+  for_each_index(elements.shape(),
+                 [&](const Shape& index) { visit(widen(element(elements, index))); });
+}
+
 }  // namespace detail
 
-/// A float64 copy of a host array of any element type, with any strides.
+/// A float64 copy of an array of any element type, with any strides. Here and in the rest of the
+/// reference, an Array may be on a GPU, but any other array must be on the host.
 template <ArrayLike C>
-[[nodiscard]] Grid real_part(const C& host_array) {
-  const auto array = detail::host_view(host_array);
-  return detail::tabulate(array.shape(), [&](const Shape& index) {
-    return detail::widen(detail::element(array, index)).real();
-  });
+[[nodiscard]] Grid real_part(const C& array) {
+  Grid grid{batten::view(array).shape(), {}};
+  detail::for_each_value(array, [&](std::complex<double> x) { grid.values.push_back(x.real()); });
+  return grid;
 }
 
-/// The same for the imaginary part, which is 0 in a real array.
+/// The same as real_part for the imaginary part, which is 0 in a real array.
 template <ArrayLike C>
-[[nodiscard]] Grid imag_part(const C& host_array) {
-  const auto array = detail::host_view(host_array);
-  return detail::tabulate(array.shape(), [&](const Shape& index) {
-    return detail::widen(detail::element(array, index)).imag();
-  });
+[[nodiscard]] Grid imag_part(const C& array) {
+  Grid grid{batten::view(array).shape(), {}};
+  detail::for_each_value(array, [&](std::complex<double> x) { grid.values.push_back(x.imag()); });
+  return grid;
 }
 
-/// The largest finite magnitude, or 0 if there is none.
-[[nodiscard]] inline double largest_magnitude(const Grid& grid) {
+/// The kind of array that the reference's NUFFT works on: flat, and in row-major order.
+using ComplexVector = std::vector<std::complex<double>>;
+
+/// A copy of an array's elements, for the reference's NUFFT.
+template <ArrayLike C>
+[[nodiscard]] ComplexVector complex_vector(const C& array) {
+  ComplexVector values;
+  detail::for_each_value(array, [&](std::complex<double> x) { values.push_back(x); });
+  return values;
+}
+
+/// The largest finite magnitude in an array, or 0 if there is none.
+template <ArrayLike C>
+[[nodiscard]] double largest_magnitude(const C& array) {
   double largest = 0.0;
-  for (const double value : grid.values) {
-    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-  }
+  detail::for_each_value(array, [&](std::complex<double> x) {
+    if (std::isfinite(std::abs(x))) largest = std::max(largest, std::abs(x));
+  });
   return largest;
+}
+
+[[nodiscard]] inline double largest_magnitude(const Grid& grid) {
+  return largest_magnitude(batten::view(grid.values));
 }
 
 }  // namespace batten::reference

@@ -16,6 +16,7 @@
 #include <batten/reference/detail/nearest.hpp>
 #include <batten/reference/detail/not_a_knot.hpp>
 #include <batten/reference/detail/shares.hpp>
+#include <batten/reference/proven_mesh.hpp>
 
 namespace batten::reference {
 namespace detail {
@@ -81,12 +82,13 @@ inline void check_griddata_options(const GriddataOptions& options, int dimension
 }
 
 /// Whether the query is finite and within max_distance of a point.
-[[nodiscard]] inline bool is_in_reach(const Scattered& data, const Point& query) {
+[[nodiscard]] inline bool is_in_reach(const Scattered& data, const PointScan& scan,
+                                      const Point& query) {
   if (!is_finite(query)) return false;
   if (std::isinf(data.options.max_distance)) return true;
   // On a line all norms agree, and p = 1 does not round.
   const double p = query.size() == 1 ? 1 : data.options.p;
-  return nearest_point(data.points, query, p, data.options.max_distance).has_value();
+  return scan.nearest(query, p, data.options.max_distance).has_value();
 }
 
 /// place_of(query) is an optional place, and reader_of(field) is a function from a place to a
@@ -95,8 +97,9 @@ template <class PlaceOf, class ReaderOf>
 [[nodiscard]] Grid read_at_queries(const Scattered& data, PlaceOf place_of, ReaderOf reader_of) {
   std::vector<decltype(place_of(Point()))> places;
   places.reserve(data.queries.size());
+  const PointScan scan(data.points);
   for (const Point& query : data.queries) {
-    places.push_back(is_in_reach(data, query) ? place_of(query) : std::nullopt);
+    places.push_back(is_in_reach(data, scan, query) ? place_of(query) : std::nullopt);
   }
   Grid result = zeros(data.result_shape);
   const Index width = std::ssize(data.fields);
@@ -162,9 +165,9 @@ template <class PlaceOf, class ReaderOf>
 }
 
 [[nodiscard]] inline Grid griddata_nearest(const Scattered& data) {
+  const PointScan scan(data.points);
   const auto place_of = [&](const Point& query) {
-    return nearest_point(data.points, query, data.options.p,
-                         std::numeric_limits<double>::infinity());
+    return scan.nearest(query, data.options.p, std::numeric_limits<double>::infinity());
   };
   return read_at_queries(data, place_of,
                          [](const Field& field) { return [&field](Index i) { return field[i]; }; });
@@ -202,14 +205,16 @@ template <class SharesOf>
   };
 
   if (data.options.method == GriddataMethod::natural) {
-    const std::vector<std::int32_t> distinct = distinct_points(data.points);
+    const Box box = bounding_box(data.points);
+    const double extent = largest_difference(box.low, box.high);
     return griddata_by_shares(data, [&](const Point& query) -> std::optional<Shares> {
       const auto place = place_of(query);
       if (!place) return std::nullopt;
       Shares linear(3);
       for (int k = 0; k < 3; ++k)
         linear[k] = {vertex_at(mesh, {place->simplex, k}), place->weights[k]};
-      return sibson_shares(data.points, distinct, query).value_or(linear);
+      const auto neighbors = natural_neighbors(data.points, mesh, place->simplex, query);
+      return sibson_shares(data.points, neighbors, query, extent).value_or(linear);
     });
   }
   if (data.options.method == GriddataMethod::linear) {
@@ -234,13 +239,17 @@ template <class SharesOf>
         data, [&](const Point& query) { return delaunay_shares(data.points, distinct, query); });
   }
   if (mesh != nullptr) return griddata_on_mesh(data, *mesh);
-  return griddata_on_mesh(data, brute_force_mesh(data.points));
+  Grid sites{{data.points.size(), data.points[0].size()}, {}};
+  for (const Point& point : data.points)
+    sites.values.insert(sites.values.end(), point.begin(), point.end());
+  return griddata_on_mesh(data, proven_mesh(sites));
 }
 
 }  // namespace detail
 
-/// batten::griddata for real values, with the real part of fill_value. The methods but nearest call
-/// delaunay(), so in 2-D and 3-D they suit a few dozen points, and from 4-D about a dozen.
+/// batten::griddata for real values, with the real part of fill_value. In 2-D and 3-D it works on
+/// proven_mesh(), and takes seconds for 100,000 points. From 4-D the linear method tries every
+/// simplex, and so suits about a dozen points.
 ///
 /// Hairline cells are interpolated like any other, so on a nearly straight hull this is no oracle
 /// for the library, which avoids them. A query in the tolerance band counts as inside, and is not
@@ -252,8 +261,8 @@ template <class SharesOf>
                                        nullptr);
 }
 
-/// The same for any number of points, on a mesh that check_delaunay accepts: that check is the
-/// caller's. Nearest and 1-D ignore the mesh. options.rescale is refused, as it changes the mesh.
+/// The same on a mesh from proven_mesh(), which spares several calls from proving it again. Nearest
+/// and 1-D ignore the mesh. options.rescale is refused, as it changes the mesh.
 [[nodiscard]] inline Grid griddata(const Grid& points, const Mesh& mesh, const Grid& values,
                                    const Grid& queries, const GriddataOptions& options = {}) {
   detail::require(!options.rescale, "rescale cannot be used with a given mesh");

@@ -31,12 +31,14 @@ class Gridding {
     }
   }
 
+  /// From the points to the grid.
   [[nodiscard]] ComplexVector spread(const ComplexVector& strengths) const {
     ComplexVector grid(cells_);
     for (const auto& [point, cell, weight] : entries_) grid[cell] += weight * strengths.at(point);
     return grid;
   }
 
+  /// From the grid to the points.
   [[nodiscard]] ComplexVector interpolate(const ComplexVector& grid) const {
     ComplexVector values(points_);
     for (const auto& [point, cell, weight] : entries_) values[point] += weight * grid.at(cell);
@@ -71,6 +73,7 @@ class Gridding {
   std::vector<Entry> entries_;
 };
 
+/// batten::density.
 [[nodiscard]] inline std::vector<double> density(const PointLists& points, const Shape& shape,
                                                  const DensityOptions& options = {}) {
   const Gridding gridding(points, shape, {.eps = 1e-6, .oversampling = options.oversampling});

@@ -14,11 +14,12 @@ namespace batten::reference {
 /// Dense rows of pixels, each with its channels side by side.
 template <class T>
 struct Image {
-  Index height;
-  Index width;
-  Index channels;
-  std::vector<T> values;
+  Index height;           ///< The number of rows.
+  Index width;            ///< The number of columns.
+  Index channels;         ///< The number of samples in a pixel.
+  std::vector<T> values;  ///< The samples, in row-major order.
 
+  /// Channel c of the pixel in row y and column x.
   [[nodiscard]] const T& at(Index y, Index x, Index c) const { return values[place(y, x, c)]; }
   [[nodiscard]] T& at(Index y, Index x, Index c) { return values[place(y, x, c)]; }
 

@@ -15,6 +15,7 @@ namespace batten::reference {
 
 /// Both tables have a row of dimensions + 1 for each simplex.
 struct Mesh {
+  /// 2 or 3.
   int dimensions = 0;
   /// The points' indices, in an order that makes det(p1 - p0, ...) positive.
   std::vector<std::int32_t> simplices;

@@ -11,9 +11,10 @@
 
 namespace batten::reference {
 
+/// One point, as seen from a query.
 struct Neighbor {
-  double distance;
-  Index index;
+  double distance;  ///< From the query.
+  Index index;      ///< Its row among the points.
 };
 
 namespace detail {

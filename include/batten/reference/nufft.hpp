@@ -8,11 +8,9 @@
 #include <vector>
 
 #include <batten/nufft/options.hpp>
-#include <batten/reference/grid.hpp>
+#include <batten/reference/compare.hpp>
 
 namespace batten::reference {
-
-using ComplexVector = std::vector<std::complex<double>>;
 
 /// One list of coordinates for each axis.
 using PointLists = std::vector<std::vector<double>>;
@@ -32,7 +30,7 @@ using PointLists = std::vector<std::vector<double>>;
   return lists;
 }
 
-/// One vector at a time, as in the two below. They ignore options.eps.
+/// Type 3 of one vector. The three transforms ignore options.eps.
 [[nodiscard]] inline ComplexVector nufft3(const PointLists& points, const ComplexVector& strengths,
                                           const PointLists& targets,
                                           const NufftOptions& options = {}) {
@@ -54,29 +52,17 @@ using PointLists = std::vector<std::vector<double>>;
   return sums;
 }
 
+/// Type 1 of one vector.
 [[nodiscard]] inline ComplexVector nufft1(const PointLists& points, const ComplexVector& strengths,
                                           const Shape& modes, const NufftOptions& options = {}) {
   return reference::nufft3(points, strengths, frequencies(modes, options.mode_order), options);
 }
 
+/// Type 2 of one vector, whose `values` are those of an array of the shape `modes`.
 [[nodiscard]] inline ComplexVector nufft2(const PointLists& points, const ComplexVector& values,
                                           const Shape& modes, const NufftOptions& options = {}) {
   return reference::nufft3(frequencies(modes, options.mode_order), values, points,
                            {.sign = options.sign.value_or(-1)});
-}
-
-/// |got - want| / |want| in the l2 norm, which is what a NUFFT's eps bounds.
-template <class Real>
-[[nodiscard]] double relative_error(const std::vector<std::complex<Real>>& got,
-                                    const ComplexVector& want) {
-  detail::require(got.size() == want.size(), "the two vectors must have one length");
-  double error = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < want.size(); ++i) {
-    error += std::norm(std::complex<double>(got[i]) - want[i]);
-    size += std::norm(want[i]);
-  }
-  return error == 0 ? 0 : std::sqrt(error / size);
 }
 
 }  // namespace batten::reference

@@ -91,14 +91,10 @@ class RadialFit {
 
 }  // namespace detail
 
+/// What rbf() gives.
 struct RbfResult {
-  Grid values;
-  double condition;  ///< An estimate, for the worst of the systems.
-
-  /// What batten promises, where `scale` is the largest magnitude among the values and results.
-  [[nodiscard]] double tolerance(double scale) const {
-    return std::max(1e-8, 1e-15 * condition) * scale;
-  }
+  Grid values;       ///< One for each query.
+  double condition;  ///< An estimate of the worst system's condition number, for rbf_tolerance.
 };
 
 /// batten::RbfInterpolator for one real field, in up to 8 dimensions. If `smoothing` is not empty,

@@ -58,6 +58,7 @@ namespace detail {
 
 }  // namespace detail
 
+/// batten::rescale_to: a Gaussian filter, a zoom and a clip.
 [[nodiscard]] inline Grid rescale_to(const Grid& input, const Shape& extents,
                                      const RescaleOptions& options = {}) {
   const Shape from = detail::interpolated_extents(input, options.axes);
@@ -78,6 +79,7 @@ namespace detail {
   return options.clip ? detail::clipped(result, input, options) : result;
 }
 
+/// batten::local_mean_to.
 [[nodiscard]] inline Grid local_mean_to(Grid grid, const Shape& extents,
                                         const LocalMeanOptions& options = {}) {
   const Axes axes = batten::detail::checked_axes(options.axes, grid.shape.size());
@@ -96,6 +98,7 @@ namespace detail {
   return grid;
 }
 
+/// batten::block_mean.
 [[nodiscard]] inline Grid block_mean(Grid grid, const Shape& block,
                                      const BlockMeanOptions& options = {}) {
   const Axes axes = batten::detail::checked_axes(options.axes, grid.shape.size());

@@ -10,11 +10,12 @@ namespace batten::reference {
 
 /// batten::Sense by direct sums, for one image. Arrays are flat and row-major.
 struct Sense {
-  PointLists points;
-  Shape shape;
+  PointLists points;              ///< In radians.
+  Shape shape;                    ///< That of the image.
   ComplexVector maps{};           ///< Empty for one coil with a map of ones.
   std::vector<double> weights{};  ///< Empty for weights of 1.
 
+  /// From an image to each coil's samples.
   [[nodiscard]] ComplexVector forward(const ComplexVector& image) const {
     ComplexVector samples;
     for (std::size_t coil = 0; coil < coils(); ++coil) {
@@ -26,6 +27,7 @@ struct Sense {
     return samples;
   }
 
+  /// From each coil's samples to an image, with the weights.
   [[nodiscard]] ComplexVector adjoint(const ComplexVector& samples) const {
     ComplexVector image(voxels());
     ComplexVector own(points.at(0).size());
@@ -38,6 +40,7 @@ struct Sense {
     return image;
   }
 
+  /// adjoint(forward(image)).
   [[nodiscard]] ComplexVector normal(const ComplexVector& image) const {
     return adjoint(forward(image));
   }

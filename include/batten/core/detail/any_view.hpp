@@ -33,7 +33,7 @@ template <ArrayLike C>
 template <ArrayLike C>
 [[nodiscard]] AnyView as_output(C&& array) {
   static_assert(!std::is_const_v<std::remove_pointer_t<decltype(batten::view(array).data())>>,
-                "batten: the output is read-only");
+                "batten: the output is read-only. Pass an array that is not const");
   return as_input(array);
 }
 

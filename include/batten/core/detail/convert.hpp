@@ -93,8 +93,12 @@ struct Source {
   const std::byte* data;
   ElementType type;
 
+  /// It avoids std::array, for which nvcc needs a flag in any file that includes this one.
   [[nodiscard]] BATTEN_INLINE double read(Index offset) const {
-    return read<double, 1>([offset](int) { return offset; })[0];
+    double value = 0;
+    visit_real_type(
+        type, [&](auto element) { value = load<decltype(element), double>(data + offset, 0); });
+    return value;
   }
 
   /// values[i] is the element at offset_of(i). One branch on the type serves all N.

@@ -8,13 +8,6 @@
 
 namespace batten::detail {
 
-template <class T>
-std::ostream& operator<<(std::ostream& stream, const PerAxis<T>& values) {
-  stream << '(';
-  for (int i = 0; i < values.size(); ++i) stream << (i > 0 ? ", " : "") << values[i];
-  return stream << ')';
-}
-
 template <class... Parts>
 [[nodiscard]] std::string message(const Parts&... parts) {
   std::ostringstream stream;

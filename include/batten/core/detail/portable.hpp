@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include <batten/version.hpp>
+
 #ifdef __CUDACC__
 #define BATTEN_INLINE __host__ __device__ __forceinline__
 #define BATTEN_COLD __host__ __device__ inline __attribute__((noinline))

@@ -40,6 +40,9 @@ struct Task {
   SharedOperation* planned = nullptr;
 };
 
+/// What follows an operation's name in the name of the task, such as "_adjoint".
+[[nodiscard]] const char* suffix_of(const Task& task);
+
 void spline_filter(const Executor& executor, const AnyView& input, const AnyView& output,
                    const SplineFilterOptions& options, const Task& task = {});
 void spline_filter1d(const Executor& executor, const AnyView& input, int axis,

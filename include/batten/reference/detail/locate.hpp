@@ -1,10 +1,11 @@
-// Finds the simplex that holds a point, by trying them all.
+// Finds the simplex that holds a point, by trying each one that is near it.
 #pragma once
 
 #include <algorithm>
 #include <optional>
 #include <vector>
 
+#include <batten/reference/detail/box_tree.hpp>
 #include <batten/reference/mesh.hpp>
 
 namespace batten::reference::detail {
@@ -33,23 +34,26 @@ struct Location {
 /// It refers to the points and the mesh, which must outlive it.
 class SimplexScan {
  public:
-  SimplexScan(const Points& points, const Mesh& mesh) : points_(&points), mesh_(&mesh) {
-    for (Index simplex = 0; simplex < count_simplices(mesh); ++simplex) {
-      boxes_.push_back(bounding_box(corners_of(points, mesh, simplex)));
-    }
-  }
+  SimplexScan(const Points& points, const Mesh& mesh)
+      : points_(&points), mesh_(&mesh), tree_(boxes_of(points, mesh)) {}
 
   /// The first simplex that holds the finite query exactly. Failing that, the one whose least
   /// weight is greatest, if that is at least -tolerance.
   [[nodiscard]] std::optional<Location> find(const Point& query, double tolerance) const {
+    const auto is_wanted = [&](const Box& box) { return is_near(box, query, tolerance); };
+    const auto corners = [&](Index simplex) { return corners_of(*points_, *mesh_, simplex); };
+    std::vector<Index> near = tree_.candidates(query, is_wanted);
+    std::erase_if(near, [&](Index simplex) { return !is_wanted(bounding_box(corners(simplex))); });
+    for (const Index simplex : near) {
+      if (holds(corners(simplex), query))
+        return Location{simplex, barycentric(corners(simplex), query)};
+    }
+    if (tolerance == 0) return std::nullopt;
+
     std::optional<Location> best;
     double best_weight = -tolerance;
-    for (Index simplex = 0, count = count_simplices(*mesh_); simplex < count; ++simplex) {
-      if (!is_near(boxes_[simplex], query, tolerance)) continue;
-      const Corners corners = corners_of(*points_, *mesh_, simplex);
-      if (holds(corners, query)) return Location{simplex, barycentric(corners, query)};
-      if (tolerance == 0) continue;
-      const PerAxis<double> weights = barycentric(corners, query);
+    for (const Index simplex : near) {
+      const PerAxis<double> weights = barycentric(corners(simplex), query);
       const double least = std::ranges::min(weights);
       if (best ? least > best_weight : least >= best_weight) {
         best = Location{simplex, weights};
@@ -60,9 +64,16 @@ class SimplexScan {
   }
 
  private:
+  [[nodiscard]] static std::vector<Box> boxes_of(const Points& points, const Mesh& mesh) {
+    std::vector<Box> boxes(count_simplices(mesh));
+    for (Index i = 0; i < std::ssize(boxes); ++i)
+      boxes[i] = bounding_box(corners_of(points, mesh, i));
+    return boxes;
+  }
+
   [[nodiscard]] static bool holds(const Corners& corners, const Point& query) {
     for (int k = 0; k < corners.size(); ++k) {
-      if (volume_with(corners, k, query).sign() < 0) return false;
+      if (orientation_with(corners, k, query) < 0) return false;
     }
     return true;
   }
@@ -77,7 +88,7 @@ class SimplexScan {
 
   const Points* points_;
   const Mesh* mesh_;
-  std::vector<Box> boxes_;
+  BoxTree tree_;
 };
 
 }  // namespace batten::reference::detail

@@ -1,4 +1,4 @@
-// The nearest point in a Minkowski norm, by measuring to them all in float64.
+// The nearest point in a Minkowski norm, by measuring in float64 to each one that could be.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +6,9 @@
 #include <iterator>
 #include <limits>
 #include <optional>
+#include <vector>
 
-#include <batten/reference/detail/points.hpp>
+#include <batten/reference/detail/box_tree.hpp>
 
 namespace batten::reference::detail {
 
@@ -35,34 +36,57 @@ namespace batten::reference::detail {
   return sum;
 }
 
-/// A unit in which the power of the least distance neither overflows nor underflows. It is a power
-/// of two, which keeps ties, unless p is so great that 2^p is itself near overflow.
-[[nodiscard]] inline double distance_unit(const Points& points, const Point& query, double p) {
-  double least = std::numeric_limits<double>::max();
-  for (const Point& point : points) {
-    const double distance = largest_difference(point, query);
-    if (distance > 0) least = std::min(least, distance);
-  }
-  return p > 512 && std::isfinite(p) ? least : std::ldexp(1.0, std::ilogb(least));
-}
+/// It refers to the points, which must outlive it.
+class PointScan {
+ public:
+  explicit PointScan(const Points& points) : points_(&points), tree_(boxes_of(points)) {}
 
-/// The index of the point nearest to a finite query, unless it is farther than max_distance. Of
-/// distances that round alike, the lowest index wins.
-[[nodiscard]] inline std::optional<Index> nearest_point(const Points& points, const Point& query,
-                                                        double p, double max_distance) {
-  const double unit = distance_unit(points, query, p);
-  Index best = 0;
-  double least = std::numeric_limits<double>::infinity();
-  for (Index i = 0; i < std::ssize(points); ++i) {
-    const double power = distance_power(points[i], query, p, unit);
-    if (power < least) {
-      best = i;
-      least = power;
+  /// The index of the point nearest to a finite query, unless it is farther than max_distance. Of
+  /// distances that round alike, the lowest index wins.
+  [[nodiscard]] std::optional<Index> nearest(const Point& query, double p,
+                                             double max_distance) const {
+    const double step = least_difference(query);
+    // In this unit the power of the least distance neither overflows nor underflows. It is a power
+    // of two, which keeps ties, unless p is so great that 2^p is itself near overflow.
+    const double unit = p > 512 && std::isfinite(p) ? step : std::ldexp(1.0, std::ilogb(step));
+    // A distance in any norm is from the largest difference to the sum of all the differences.
+    const double reach = (query.size() + 1) * step;
+    const auto is_in_reach = [&](const Box& box) { return largest_gap(box, query) <= reach; };
+
+    Index best = 0;
+    double least = std::numeric_limits<double>::infinity();
+    for (const Index i : tree_.candidates(query, is_in_reach)) {
+      const double power = distance_power((*points_)[i], query, p, unit);
+      if (power < least) {
+        best = i;
+        least = power;
+      }
     }
+    const double bound = max_distance / unit;
+    const bool within = p == 2 ? std::sqrt(least) <= bound : least <= norm_power(bound, p);
+    return within ? std::optional(best) : std::nullopt;
   }
-  const double bound = max_distance / unit;
-  const bool within = p == 2 ? std::sqrt(least) <= bound : least <= norm_power(bound, p);
-  return within ? std::optional(best) : std::nullopt;
-}
+
+ private:
+  [[nodiscard]] static std::vector<Box> boxes_of(const Points& points) {
+    std::vector<Box> boxes;
+    for (const Point& point : points) boxes.push_back({point, point});
+    return boxes;
+  }
+
+  /// The least largest_difference between the query and a point, other than 0.
+  [[nodiscard]] double least_difference(const Point& query) const {
+    double least = std::numeric_limits<double>::max();
+    const auto could_be_less = [&](const Box& box) { return largest_gap(box, query) < least; };
+    tree_.search(query, could_be_less, [&](Index i) {
+      const double difference = largest_difference((*points_)[i], query);
+      if (difference > 0) least = std::min(least, difference);
+    });
+    return least;
+  }
+
+  const Points* points_;
+  BoxTree tree_;
+};
 
 }  // namespace batten::reference::detail

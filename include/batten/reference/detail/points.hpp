@@ -73,15 +73,18 @@ struct Box {
   Point high;
 };
 
+/// Grows `box` to hold `other`.
+inline void enclose(Box& box, const Box& other) {
+  for (int axis = 0; axis < box.low.size(); ++axis) {
+    box.low[axis] = std::min(box.low[axis], other.low[axis]);
+    box.high[axis] = std::max(box.high[axis], other.high[axis]);
+  }
+}
+
 template <class Range>
 [[nodiscard]] Box bounding_box(const Range& points) {
   Box box{points[0], points[0]};
-  for (const Point& point : points) {
-    for (int axis = 0; axis < point.size(); ++axis) {
-      box.low[axis] = std::min(box.low[axis], point[axis]);
-      box.high[axis] = std::max(box.high[axis], point[axis]);
-    }
-  }
+  for (const Point& point : points) enclose(box, {point, point});
   return box;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <batten/reference/detail/exact.hpp>
 #include <batten/reference/detail/points.hpp>
@@ -52,6 +53,31 @@ inline void add_multiple(ExactVector& sum, const Exact& factor, const ExactVecto
 [[nodiscard]] inline Exact volume_with(Corners corners, int k, const Point& point) {
   corners[k] = point;
   return volume(corners);
+}
+
+/// The sign of volume(corners). Rounded arithmetic decides unless the volume is nearly 0. No
+/// product of three doubles overflows or underflows a long double.
+[[nodiscard]] inline int orientation(const Corners& corners) {
+  const auto edge = [&](int k, int axis) -> long double {
+    if (k + 1 == corners.size() || axis == corners[0].size()) return k == axis ? 1 : 0;
+    return static_cast<long double>(corners[k + 1][axis]) - corners[0][axis];
+  };
+  long double sum = 0;
+  long double size = 0;
+  for (int i = 0; i < 3; ++i) {
+    const long double plus = edge(0, i) * edge(1, (i + 1) % 3) * edge(2, (i + 2) % 3);
+    const long double minus = edge(0, i) * edge(1, (i + 2) % 3) * edge(2, (i + 1) % 3);
+    sum += plus - minus;
+    size += std::abs(plus) + std::abs(minus);
+  }
+  if (std::abs(sum) > 1e-14L * size) return sum > 0 ? 1 : -1;
+  return volume(corners).sign();
+}
+
+/// The sign of volume_with.
+[[nodiscard]] inline int orientation_with(Corners corners, int k, const Point& point) {
+  corners[k] = point;
+  return orientation(corners);
 }
 
 /// The circle or sphere through the corners of a positive simplex.

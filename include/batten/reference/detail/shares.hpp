@@ -9,9 +9,10 @@
 #include <complex>
 #include <limits>
 #include <optional>
+#include <set>
 #include <vector>
 
-#include <batten/reference/detail/points.hpp>
+#include <batten/reference/mesh.hpp>
 
 namespace batten::reference::detail {
 
@@ -70,31 +71,46 @@ class Polygon {
   std::vector<Place> corners_;
 };
 
-/// The area that the query's Voronoi cell takes from each point's. There are none at a point, nor
-/// where the cell is over 1e7 times as far across as the points, as on their hull.
+/// The only points whose Voronoi cells the query's can touch: the corners of the triangles whose
+/// circles hold the query. Those triangles are connected, and `start` is one of them.
+[[nodiscard]] inline std::set<Index> natural_neighbors(const Points& points, const Mesh& mesh,
+                                                       Index start, const Point& query) {
+  std::set<Index> corners;
+  std::set<Index> seen{start};
+  for (std::vector<Index> waiting{start}; !waiting.empty();) {
+    const Index triangle = waiting.back();
+    waiting.pop_back();
+    for (int k = 0; k < 3; ++k) {
+      corners.insert(vertex_at(mesh, {triangle, k}));
+      const Index next = neighbor_at(mesh, {triangle, k});
+      if (next < 0 || !seen.insert(next).second) continue;
+      if (Circumsphere(corners_of(points, mesh, next)).holds(query)) waiting.push_back(next);
+    }
+  }
+  return corners;
+}
+
+/// The area that the query's Voronoi cell takes from each neighbour's. There are none at a point,
+/// nor where the cell is over 1e7 times `extent` across, as on the hull.
 [[nodiscard]] inline std::optional<Shares> sibson_shares(const Points& points,
-                                                         const std::vector<std::int32_t>& distinct,
-                                                         const Point& query) {
+                                                         const std::set<Index>& neighbors,
+                                                         const Point& query, double extent) {
   const auto site = [&](Index i) {
     return Polygon::Place(points[i][0], points[i][1]) - Polygon::Place(query[0], query[1]);
   };
   long double size = std::numeric_limits<long double>::infinity();
-  long double farthest = 0;
-  for (const Index i : distinct) {
-    size = std::min(size, std::abs(site(i)));
-    farthest = std::max(farthest, std::abs(site(i)));
-  }
+  for (const Index i : neighbors) size = std::min(size, std::abs(site(i)));
   if (size == 0) return std::nullopt;
   Polygon cell(size);
   do {
-    if (size > 1e7L * farthest) return std::nullopt;
+    if (size > 1e7L * extent) return std::nullopt;
     size *= 16;
     cell = Polygon(size);
-    for (const Index i : distinct) cell.clip(0, site(i));
+    for (const Index i : neighbors) cell.clip(0, site(i));
   } while (cell.radius() > size / 2);
 
   Shares shares;
-  for (const Index i : distinct) {
+  for (const Index i : neighbors) {
     if (cell.touches(site(i))) shares.push_back({i, 0});
   }
   for (Share& share : shares) {
