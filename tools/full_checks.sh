@@ -33,10 +33,11 @@ BATTEN_TEST_SWEEP=0.3 TSAN_OPTIONS=allocator_may_return_null=1 setarch -R \
 
 say "a shared library for the default architectures, or without CUDA if there is no nvcc"
 env -u CUDAARCHS "$root/tests/package/check" fresh -DBUILD_SHARED_LIBS=ON -DBATTEN_WERROR=ON
-if command -v nvcc >/dev/null; then
-  say "machine code for the other generations of card"
-  build cards batten -DBUILD_TESTING=OFF -DBATTEN_WERROR=ON '-DCMAKE_CUDA_ARCHITECTURES=75-real;86-real;100-real;120-real'
-fi
+say "aarch64, under qemu"
+# shellcheck source=tools/aarch64_checks.sh
+source "$root/tools/aarch64_checks.sh"
+say "the documentation site"
+build_site test
 say "the NUFFT with FFTW"
 need fftw
 build tsan batten_tests -DBATTEN_FFTW=ON
@@ -53,8 +54,10 @@ say "pip install ., without CUDA"
 BATTEN_CUDA=OFF "$root/tests/package/check_pip" "$python" folder
 say "pip install from git, without CUDA"
 BATTEN_CUDA=OFF "$root/tests/package/check_pip" "$python" git
-say "a wheel built from the source distribution, with CUDA if there is an nvcc"
-CUDAARCHS=${CUDAARCHS:-80-virtual} "$root/tests/package/check_pip" "$python" wheel
+if command -v nvcc >/dev/null; then
+  say "the wheel for sm_75 to sm_120, with warnings as errors, and with NVIDIA's packages"
+  CMAKE_ARGS=-DBATTEN_WERROR=ON env -u CUDAARCHS "$root/tests/package/check_pip" "$python" wheel
+fi
 
 if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
   for card in least sm_75; do

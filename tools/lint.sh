@@ -21,7 +21,7 @@ files "${sources[@]}" | xargs clang-format-22 --dry-run --Werror || status=1
 "$python" -m mypy || status=1
 
 # The build's own commands will not do: it compiles some files twice, and others with nvcc.
-flags=(-std=c++20 -Iinclude -I. -Iexamples/demo -isystem /usr/include/eigen3
+flags=(-std=c++20 -Iinclude -I. -Iexamples -isystem /usr/include/eigen3
   -isystem "$("$python" -m nanobind --include_dir)"
   -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')"
   '-DBATTEN_TEST_DATA_DIR=""' '-DBATTEN_VERSION=""' '-DBATTEN_CUDA_LIBRARY_DIR=""' -DBATTEN_HAS_EIGEN)

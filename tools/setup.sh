@@ -19,12 +19,17 @@ package_if_missing() {
   case $1 in
     compiler) command -v "${CXX:-c++}" >/dev/null || echo g++ ;;
     clang) command -v clang++ >/dev/null || echo clang ;;
+    aarch64) command -v aarch64-linux-gnu-g++ >/dev/null || echo g++-aarch64-linux-gnu ;;
+    qemu) command -v qemu-aarch64 >/dev/null || echo qemu-user ;;
+    googletest-source) [[ -d /usr/src/googletest ]] || echo googletest ;;
+    doxygen) command -v doxygen >/dev/null || echo doxygen ;;
     cmake) command -v cmake >/dev/null || echo cmake ;;
     pkg-config) command -v pkg-config >/dev/null || echo pkgconf ;;
     ninja) command -v ninja >/dev/null || echo ninja-build ;;
     eigen) has_header eigen3/Eigen/Core || echo libeigen3-dev ;;
     fftw) has_header fftw3.h || echo libfftw3-dev ;;
     libpng) has_header png.h || echo libpng-dev ;;
+    cli11) has_header CLI/CLI.hpp || echo libcli11-dev ;;
     googletest) has_header gmock/gmock.h || echo libgmock-dev ;;
     benchmark) has_header benchmark/benchmark.h || echo libbenchmark-dev ;;
     libfuzzer)
@@ -85,11 +90,11 @@ need_python() {
   cp "$root/tools/requirements.txt" "$environment"
 }
 
-# Adds PyTorch and JAX to that environment, unless it has versions that will do.
-need_frameworks() {
-  local record=$root/build/python/frameworks.txt
-  cmp -s "$root/tools/frameworks.txt" "$record" && return
-  say "installing tools/frameworks.txt into $root/build/python"
-  "$python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$root/tools/frameworks.txt"
-  cp "$root/tools/frameworks.txt" "$record"
+# need_packages FILE adds the packages that tools/FILE lists to that environment.
+need_packages() {
+  local record=$root/build/python/${1//\//-}
+  cmp -s "$root/tools/$1" "$record" && return
+  say "installing tools/$1 into $root/build/python"
+  "$python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$root/tools/$1"
+  cp "$root/tools/$1" "$record"
 }

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace demo {
+namespace example {
 namespace {
 
 using batten::Index;
@@ -107,4 +107,4 @@ batten::Array<std::uint8_t> head_phantom(const batten::Shape& shape) {
   return scan;
 }
 
-}  // namespace demo
+}  // namespace example

@@ -8,9 +8,12 @@
 #include <span>
 #include <vector>
 
-#include <batten/reference.hpp>
+#include <batten/reference/compare.hpp>
+#include <batten/reference/zoom.hpp>
 
-namespace demo {
+#include "common/report.hpp"
+
+namespace example {
 namespace {
 
 namespace reference = batten::reference;
@@ -52,80 +55,67 @@ const T& element_at(const View<const T>& array, const Shape& voxel) {
   return array.data()[offset];
 }
 
+/// SciPy's last position, (m - 1) * step, can round to just past the input. batten follows it.
+void report_lost_planes(const Shape& from, const Shape& to, const batten::ZoomOptions& options) {
+  const bool wraps = options.mode == batten::Mode::wrap;
+  if (options.keep_edge || (!wraps && options.mode != batten::Mode::constant)) return;
+  for (int axis = 0; axis < from.size(); ++axis) {
+    const auto last_input = static_cast<double>(from[axis] - 1);
+    const auto last_output = static_cast<double>(to[axis] - 1);
+    if (last_output == 0 || last_output * (last_input / last_output) <= last_input) continue;
+    heading("Note") << "as in SciPy, the last plane of axis " << axis
+                    << (wraps ? " repeats the first" : " is 0") << "; --keep-edge mends it\n";
+  }
+}
+
+/// batten does not promise to spread a NaN as far as SciPy does, so if the input has holes, only
+/// values that are finite on both sides are compared.
 template <class T>
-class Checker {
- public:
-  Checker(const batten::Array<T>& input, const batten::ZoomOptions& options) : options_(options) {
-    double scale = 0;
-    for (const T& element : std::span(input.data(), static_cast<std::size_t>(input.size()))) {
-      for (int part = 0; part < kParts; ++part) {
-        const double magnitude = std::abs(static_cast<double>(part_of(element, part)));
-        if (std::isfinite(magnitude)) {
-          scale = std::max(scale, magnitude);
-        } else {
-          result_.input_has_non_finite = true;
-        }
-      }
-    }
-    tolerance_ = reference::ndimage_tolerance(scale, options.order, input.rank(), false);
-  }
+bool check(const batten::Array<T>& input, const batten::Array<T>& output,
+           const batten::ZoomOptions& options) {
+  const auto is_finite = [](const auto& x) { return std::isfinite(static_cast<double>(x)); };
+  const bool has_holes = !std::ranges::all_of(
+      input, [&](const T& x) { return is_finite(part_of(x, 0)) && is_finite(part_of(x, 1)); });
+  if (has_holes)
+    heading("Note") << "the input holds NaN or infinity, so only finite values are compared\n";
 
-  void check_slice(const View<const T>& input, const View<const T>& output) {
-    const std::vector<Shape> voxels = sample_voxels(output.shape());
-    for (int part = 0; part < kParts; ++part) {
-      const auto samples = part == 0 ? reference::real_part(input) : reference::imag_part(input);
-      const std::vector<double> want =
-          reference::zoom_at(samples, output.shape(), voxels, options_);
-      for (std::size_t i = 0; i < voxels.size(); ++i) {
-        check_value(part_of(element_at(output, voxels[i]), part), want[i]);
-      }
-    }
-  }
-
-  [[nodiscard]] const ZoomCheck& result() const { return result_; }
-
- private:
-  static constexpr int kParts = kIsComplex<T> ? 2 : 1;
-
-  template <class Real>
-  void check_value(const Real& got, double want) {
-    const bool finite = std::isfinite(static_cast<double>(got)) && std::isfinite(want);
-    if (result_.input_has_non_finite && !finite) return;
-    const auto comparison = reference::compare(View(&got, {1}), {{1}, {want}}, tolerance_);
-    result_.count += comparison.count;
-    result_.mismatches += comparison.mismatches;
-    result_.ties += comparison.ties;
-    result_.max_error = std::max(result_.max_error, comparison.max_error);
-  }
-
-  batten::ZoomOptions options_;
-  reference::Tolerance tolerance_;
-  ZoomCheck result_;
-};
-
-template <class T>
-ZoomCheck check(const batten::Array<T>& input, const batten::Array<T>& output,
-                const batten::ZoomOptions& options) {
-  Checker<T> checker(input, options);
   // The reference is slow, and the slices of a batch are independent, so two of them will do.
   const int rank = zoomed_rank(input.shape(), output.shape());
-  for (const bool last : {false, true}) {
-    if (last && rank == input.rank()) break;
-    checker.check_slice(batch_slice(input.view(), rank, last),
-                        batch_slice(output.view(), rank, last));
+  batten::Array<decltype(part_of(T(), 0))> got(batten::cpu(), {4 * kVoxelsPerSlice});
+  std::vector<double> want;
+  for (int slice = 0; slice < (rank < input.rank() ? 2 : 1); ++slice) {
+    const View<const T> from = batch_slice(input.view(), rank, slice == 1);
+    const View<const T> to = batch_slice(output.view(), rank, slice == 1);
+    const std::vector<Shape> voxels = sample_voxels(to.shape());
+    for (int part = 0; part < (kIsComplex<T> ? 2 : 1); ++part) {
+      const auto samples = part == 0 ? reference::real_part(from) : reference::imag_part(from);
+      const std::vector<double> wanted = reference::zoom_at(samples, to.shape(), voxels, options);
+      for (std::size_t i = 0; i < voxels.size(); ++i) {
+        const auto value = part_of(element_at(to, voxels[i]), part);
+        if (has_holes && !(is_finite(value) && is_finite(wanted[i]))) continue;
+        got(want.size()) = value;
+        want.push_back(wanted[i]);
+      }
+    }
   }
-  return checker.result();
+  const auto tolerance = reference::ndimage_tolerance(reference::largest_magnitude(input),
+                                                      options.order, input.rank(), false);
+  const auto comparison =
+      reference::compare(got.view().slice(0, 0, std::ssize(want)), want, tolerance);
+  verdict(comparison.ok()) << "among sampled voxels, " << comparison << '\n';
+  return comparison.ok();
 }
 
 }  // namespace
 
-ZoomCheck check_zoom(const AnyArray& input, const AnyArray& output,
-                     const batten::ZoomOptions& options) {
-  return std::visit(
+bool check_zoom(const AnyArray& input, const AnyArray& output, const batten::ZoomOptions& options) {
+  const bool passed = std::visit(
       [&]<class T>(const batten::Array<T>& typed) {
         return check(typed, std::get<batten::Array<T>>(output), options);
       },
       input);
+  report_lost_planes(shape_of(input), shape_of(output), options);
+  return passed;
 }
 
-}  // namespace demo
+}  // namespace example

@@ -2,12 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <vector>
 
-#include <batten/interpolate.hpp>
-#include <batten/reference/check_delaunay.hpp>
-#include <batten/reference/compare.hpp>
 #include <batten/reference/griddata.hpp>
 #include <batten/reference/rbf.hpp>
 
@@ -35,18 +31,9 @@ Sample sample_nodes(const Grid& grid) {
     const int column = node(grid.x, i % kNodesPerSide);
     sample.coordinates.push_back(grid.x.coordinate(column));
     sample.coordinates.push_back(grid.y.coordinate(row));
-    sample.values.push_back(grid.values.view()(row, column));
+    sample.values.push_back(grid.values(row, column));
   }
   return sample;
-}
-
-/// Every executor gives the same mesh, so the CPU's stands for the one behind the grid.
-reference::Mesh triangulate(const reference::Grid& points) {
-  const auto as_vector = [](const batten::Array<std::int32_t>& table) {
-    return std::vector<std::int32_t>(table.data(), table.data() + table.size());
-  };
-  const batten::Delaunay mesh(batten::cpu(), points.view());
-  return {2, as_vector(mesh.simplices()), as_vector(mesh.neighbors())};
 }
 
 double promise_of(batten::GriddataMethod method) {
@@ -56,35 +43,27 @@ double promise_of(batten::GriddataMethod method) {
 
 }  // namespace
 
-Check check_grid(const Grid& grid, const Measurements& measurements, const Method& method) {
+reference::Comparison check_grid(const Grid& grid, const Measurements& measurements,
+                                 const Method& method) {
   const batten::GriddataOptions& options = method.griddata;
   const batten::Index count = std::ssize(measurements.values);
   const reference::Grid points{{count, 2}, measurements.points};
   const reference::Grid values{{count}, measurements.values};
 
-  reference::Mesh mesh;
-  if (options.method != batten::GriddataMethod::nearest) {
-    mesh = triangulate(points);
-    const std::string fault = reference::check_delaunay(points, mesh);
-    if (!fault.empty()) return {.mesh_fault = fault};
-  }
-
   const Sample got = sample_nodes(grid);
   const reference::Grid queries{{std::ssize(got.values), 2}, got.coordinates};
-  reference::Grid want = reference::griddata(points, mesh, values, queries, options);
-  double tolerance = promise_of(options.method) * largest_magnitude(values);
+  reference::Grid want = reference::griddata(points, values, queries, options);
+  reference::Tolerance tolerance{.absolute =
+                                     promise_of(options.method) * largest_magnitude(values)};
   if (method.rbf) {
     const reference::RbfResult smooth = reference::rbf(points, values.values, queries, *method.rbf);
     for (std::size_t i = 0; i < want.values.size(); ++i) {
       if (!std::isnan(want.values[i])) want.values[i] = smooth.values.values[i];
     }
     tolerance = reference::rbf_tolerance(
-                    std::max(largest_magnitude(values), largest_magnitude(want)), smooth.condition)
-                    .absolute;
+        std::max(largest_magnitude(values), largest_magnitude(want)), smooth.condition);
   }
-  const reference::Comparison comparison =
-      reference::compare(got.values, want, {.absolute = tolerance});
-  return {"", comparison.count, comparison.mismatches, comparison.max_error};
+  return reference::compare(got.values, want, tolerance);
 }
 
 }  // namespace grid_csv

@@ -7,7 +7,7 @@
 
 #include "cells.hpp"
 #include "columns.hpp"
-#include "io/file.hpp"
+#include "common/file.hpp"
 #include "rows.hpp"
 #include "table.hpp"
 
@@ -134,7 +134,7 @@ Measurements parse_csv(std::string_view text, const ColumnChoice& choice) {
 
 Measurements read_csv(const std::filesystem::path& path, const ColumnChoice& choice) {
   try {
-    demo::InputFile file(path);
+    example::InputFile file(path);
     return parse_csv(file.read(file.bytes_left()), choice);
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(path.string() + ": " + error.what());

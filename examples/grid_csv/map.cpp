@@ -86,7 +86,7 @@ class Scale {
 };
 
 void paint(Image& image, int x, int y, const Colour& colour, double opacity = 1) {
-  std::uint8_t* pixel = image.data() + (y * image.shape()[1] + x) * 3;
+  std::uint8_t* pixel = &image(y, x, 0);
   for (std::size_t c = 0; c < colour.size(); ++c) {
     pixel[c] = static_cast<std::uint8_t>(std::lround(pixel[c] + (colour[c] - pixel[c]) * opacity));
   }
@@ -173,7 +173,7 @@ Image draw_map(const Grid& grid, const Measurements& measurements) {
   const int height = bar_height + 2 * kMargin;
 
   Image image(batten::cpu(), {height, width, 3});
-  std::fill_n(image.data(), image.size(), 0);
+  std::ranges::fill(image, 0);
   fill(image, 0, 0, width, height, kBackground);
   draw_values(image, grid, scale);
   if (std::ssize(measurements.values) * kMinPixelsPerDot <= grid.values.size()) {

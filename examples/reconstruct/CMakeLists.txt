@@ -1,5 +1,5 @@
-add_executable(batten_reconstruct check.cpp coils.cpp head.cpp main.cpp settings.cpp slices.cpp solve_on_cpu.cpp spokes.cpp)
-target_link_libraries(batten_reconstruct PRIVATE batten::batten batten::reference batten_demo_io)
+add_executable(batten_reconstruct check.cpp coils.cpp head.cpp main.cpp slices.cpp solve_on_cpu.cpp spokes.cpp)
+target_link_libraries(batten_reconstruct PRIVATE batten_example_common)
 target_compile_definitions(batten_reconstruct PRIVATE BATTEN_HAS_CUDA=$<BOOL:${batten_has_cuda}>)
 batten_set_flags(batten_reconstruct)
 if(batten_has_cuda)

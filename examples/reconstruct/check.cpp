@@ -48,15 +48,14 @@ double distance_from_direct_sum(batten::Sense<float>& sense, const Spokes& spoke
                                 const Vector& maps) {
   const SparseImage image = make_sparse_image(sense.shape(), maps);
   const Samples all = sense.forward(batten::view(image.dense, sense.shape()));
-  Vector samples(spokes.x.size());
-  batten::copy(all.executor(), all.view().select(0, 0), samples);
+  const Samples samples = batten::download(all.executor(), all.view().select(0, 0));
 
   Vector got;
   reference::PointLists points(3);
-  const std::size_t count = std::min(kSamples, samples.size());
+  const std::size_t count = std::min(kSamples, spokes.x.size());
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t j = i * samples.size() / count;
-    got.push_back(samples[j]);
+    const std::size_t j = i * spokes.x.size() / count;
+    got.push_back(samples(j));
     points[0].push_back(spokes.x[j]);
     points[1].push_back(spokes.y[j]);
     points[2].push_back(spokes.z[j]);

@@ -1,33 +1,24 @@
 // Reconstructs a 3-D phantom from radial samples of k-space in several coils, as in MRI. The
 // operator is made here, and solver.hpp iterates with it.
-#include <chrono>
-#include <cmath>
 #include <cstddef>
-#include <cstdlib>
-#include <exception>
-#include <iomanip>
-#include <iostream>
+#include <optional>
 #include <string>
 
-#include "io/png.hpp"
+#include <batten/reference/compare.hpp>
+
+#include "common/program.hpp"
 #include "reconstruct.hpp"
 
 namespace reconstruct {
 namespace {
 
-std::ostream& heading(const std::string& name) {
-  return std::cout << std::left << std::setw(10) << name;
-}
+using example::heading;
 
-double relative_error(const Vector& image, const Vector& truth) {
-  double error = 0;
-  double total = 0;
-  for (std::size_t i = 0; i < truth.size(); ++i) {
-    error += std::norm(image[i] - truth[i]);
-    total += std::norm(truth[i]);
-  }
-  return std::sqrt(error / total);
-}
+struct Settings {
+  std::optional<int> size;
+  int coils = 8;
+  int iterations = 20;
+};
 
 Solution solve(const batten::Executor& executor, batten::Sense<float>& sense,
                const Samples& samples, int steps) {
@@ -52,34 +43,21 @@ bool report_residuals(const std::vector<double>& residuals) {
 /// Sets the steps' time beside that of as many calls of the normal operator alone.
 void report_time(const batten::Executor& executor, batten::Sense<float>& sense,
                  const Solution& solution) {
+  const std::size_t steps = solution.residuals.size();
   const auto input = batten::upload(executor, batten::view(solution.image, sense.shape()));
   auto output = sense.normal(input);
-  executor.synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  for (std::size_t step = 0; step < solution.residuals.size(); ++step) sense.normal(input, output);
-  executor.synchronize();
-  const decltype(solution.time) alone = std::chrono::steady_clock::now() - start;
-  heading("Time") << solution.time.count() << " ms for " << solution.residuals.size()
-                  << " steps, which is " << solution.time / alone
-                  << " times that of their normal operator\n";
+  const double alone = example::milliseconds(executor, [&] {
+    for (std::size_t step = 0; step < steps; ++step) sense.normal(input, output);
+  });
+  heading("Time") << solution.time.count() << " ms for " << steps << " steps, which is "
+                  << solution.time.count() / alone << " times that of their normal operator\n";
 }
 
-/// False if the operator misses its promise.
-bool report_check(batten::Sense<float>& sense, const Spokes& spokes, const Vector& maps) {
-  const double distance = distance_from_direct_sum(sense, spokes, maps);
-  const bool passed = distance <= 2 * sense.eps();
-  heading("Check") << (passed ? "passed: " : "FAILED: ") << "forward is " << distance
-                   << " from the direct sum in relative l2, for an eps of " << sense.eps() << '\n';
-  return passed;
-}
-
-/// False if the residual ever rose, or the check failed.
-bool run(const Settings& settings) {
-  const batten::Executor executor = settings.cpu ? batten::cpu() : batten::best_executor();
+/// False if the residual ever rose, or the operator misses its promise.
+bool run(const example::Program& program, const batten::Executor& executor,
+         const Settings& settings) {
   const int size = settings.size.value_or(executor.is_cuda() ? 128 : 32);
   const batten::Shape shape{size, size, size};
-  heading("Executor") << executor.name() << '\n';
-
   const Vector head = make_head(size);
   const Vector maps = make_maps(size, settings.coils);
   const Spokes spokes = make_spokes(size);
@@ -99,14 +77,16 @@ bool run(const Settings& settings) {
 
   std::cout << std::setprecision(3);
   const bool fell = report_residuals(solution.residuals);
-  heading("Error") << relative_error(solution.image, head)
+  heading("Error") << batten::reference::relative_error(batten::view(solution.image), head)
                    << " against the phantom, in relative l2\n";
   report_time(executor, sense, solution);
-  const bool passed = report_check(sense, spokes, maps);
 
-  demo::write_png(settings.picture, draw_slices(head, solution.image, size));
-  heading("Picture") << std::filesystem::absolute(settings.picture).string()
-                     << " (the phantom above, the result below)\n";
+  const double distance = distance_from_direct_sum(sense, spokes, maps);
+  const bool passed = distance <= 2 * sense.eps();
+  example::verdict(passed) << "forward is " << distance
+                           << " from the direct sum in relative l2, for an eps of " << sense.eps()
+                           << '\n';
+  program.draw(draw_slices(head, solution.image, size), "the phantom above, the result below");
   return passed && fell;
 }
 
@@ -114,16 +94,21 @@ bool run(const Settings& settings) {
 }  // namespace reconstruct
 
 int main(int argc, char** argv) {
-  try {
-    const std::vector<std::string_view> words(argv + 1, argv + argc);
-    const reconstruct::Settings settings = reconstruct::parse_settings(words);
-    if (settings.help) {
-      std::cout << reconstruct::usage();
-      return EXIT_SUCCESS;
-    }
-    return reconstruct::run(settings) ? EXIT_SUCCESS : EXIT_FAILURE;
-  } catch (const std::exception& error) {
-    std::cerr << "batten_reconstruct: " << error.what() << '\n';
-    return EXIT_FAILURE;
-  }
+  reconstruct::Settings settings;
+  example::Program program(
+      "Samples a 3-D phantom on radial spokes in k-space with several coils, and reconstructs it "
+      "by\n"
+      "CG-SENSE. Exits with 1 if the residual rises, or the transform misses batten's promise.",
+      "reconstruct.png");
+  program
+      .add_option("--size", settings.size,
+                  "Voxels a side. By default 128 on a GPU, and 32 on a CPU")
+      ->check(CLI::Range(8, 256));
+  program.add_option("--coils", settings.coils, "The coils round the head")
+      ->check(CLI::Range(1, 32));
+  program.add_option("--iterations", settings.iterations, "The most steps to take")
+      ->check(CLI::Range(1, 1000));
+  return program.run(argc, argv, [&](const auto& executor) {
+    return reconstruct::run(program, executor, settings);
+  });
 }

@@ -4,10 +4,6 @@
 #include <chrono>
 #include <complex>
 #include <cstdint>
-#include <filesystem>
-#include <optional>
-#include <span>
-#include <string_view>
 #include <vector>
 
 #include <batten/nufft.hpp>
@@ -16,21 +12,6 @@ namespace reconstruct {
 
 /// Cubes of voxels in row-major order, on the host.
 using Vector = std::vector<std::complex<float>>;
-
-struct Settings {
-  std::optional<int> size;
-  int coils = 8;
-  int iterations = 20;
-  bool cpu = false;
-  std::filesystem::path picture = "reconstruct.png";
-  bool help = false;
-};
-
-/// `words` is the command line without the program's name. Throws, naming the word at fault.
-[[nodiscard]] Settings parse_settings(std::span<const std::string_view> words);
-
-/// The text of --help.
-[[nodiscard]] std::string_view usage();
 
 /// A head of `size` voxels a side, with values from 0 to 1. Its axes point down, back and right.
 [[nodiscard]] Vector make_head(int size);

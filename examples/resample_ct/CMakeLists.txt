@@ -1,3 +1,3 @@
 add_executable(batten_resample_ct main.cpp)
-target_link_libraries(batten_resample_ct PRIVATE batten::batten batten_demo_io)
+target_link_libraries(batten_resample_ct PRIVATE batten_example_common)
 batten_set_flags(batten_resample_ct)

@@ -1,20 +1,17 @@
 // Resamples a tilted CT scan with thick slices, and its label mask, onto an upright grid of cubes.
 // Lengths are in millimetres, and everything is in the order of the arrays' axes: z, y, x.
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
-#include <exception>
 #include <iomanip>
 #include <iostream>
-#include <stdexcept>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include <batten/batten.hpp>
 
-#include "io/png.hpp"
+#include "common/picture.hpp"
+#include "common/program.hpp"
 
 namespace {
 
@@ -94,12 +91,12 @@ std::array<double, 256> millilitres(const Scan& scan) {
   const auto& spacing = scan.placement.spacing;
   const double voxel = spacing[0] * spacing[1] * spacing[2] / 1000;
   std::array<double, 256> volumes{};
-  for (Index i = 0, size = scan.mask.size(); i < size; ++i) volumes[scan.mask.data()[i]] += voxel;
+  for (const std::uint8_t label : scan.mask) volumes[label] += voxel;
   return volumes;
 }
 
-/// Prints the volumes. Throws if one has changed by more than 2%, or a label is new.
-void compare_volumes(const Scan& scan, const Scan& upright) {
+/// Prints the volumes. False if one has changed by more than 2%, or a label is new.
+bool compare_volumes(const Scan& scan, const Scan& upright) {
   const auto before = millilitres(scan);
   const auto after = millilitres(upright);
   std::cout << "       before ml   after ml\n" << std::fixed << std::setprecision(1);
@@ -107,51 +104,25 @@ void compare_volumes(const Scan& scan, const Scan& upright) {
     std::cout << organ.name << std::setw(12) << before[organ.label] << std::setw(11)
               << after[organ.label] << '\n';
   }
-  for (int label = 1; label < 256; ++label) {
-    if (std::abs(after[label] - before[label]) <= 0.02 * before[label]) continue;
-    throw std::runtime_error(before[label] == 0 ? "a new label appeared" : "a volume changed");
-  }
-}
-
-/// The middle slices across x, side by side and a pixel a voxel, from -1000 to 1000 HU.
-batten::Array<std::uint8_t> draw_slices(const Scan& scan, const Scan& upright) {
-  const Index rows = std::max(scan.ct.shape()[0], upright.ct.shape()[0]);
-  const Index columns = scan.ct.shape()[1] + upright.ct.shape()[1];
-  batten::Array<std::uint8_t> picture(batten::cpu(), {rows, columns, 1});
-  std::fill_n(picture.data(), picture.size(), 0);
-  Index left = 0;
-  for (const auto& ct : {scan.ct.view(), upright.ct.view()}) {
-    const auto slice = ct.select(2, ct.shape()[2] / 2);
-    const Index top = (rows - slice.shape()[0]) / 2;
-    for (Index z = 0; z < slice.shape()[0]; ++z) {
-      for (Index y = 0; y < slice.shape()[1]; ++y) {
-        const int grey = std::clamp((slice(z, y) - kAir) * 255 / 2000, 0, 255);
-        picture.view()(top + z, left + y, 0) = static_cast<std::uint8_t>(grey);
-      }
-    }
-    left += slice.shape()[1];
-  }
-  return picture;
+  bool kept = true;
+  for (int label = 1; label < 256; ++label)
+    kept = kept && std::abs(after[label] - before[label]) <= 0.02 * before[label];
+  example::verdict(kept) << "each label must keep its volume, and none may be new\n";
+  return kept;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  try {
-    const std::vector<std::string_view> words(argv + 1, argv + argc);
-    if (!words.empty() && (words.size() != 2 || words[0] != "--picture")) {
-      throw std::invalid_argument("the only option is --picture FILE");
-    }
-    const batten::Executor executor = batten::best_executor();
-    const Scan scan = make_scan();
-    const Scan upright = make_upright(executor, scan);
-    std::cout << batten::to_string(scan.ct.shape()) << " to "
-              << batten::to_string(upright.ct.shape()) << " on " << executor.name() << '\n';
-    if (!words.empty()) demo::write_png(words[1], draw_slices(scan, upright));
-    compare_volumes(scan, upright);
-    return EXIT_SUCCESS;
-  } catch (const std::exception& error) {
-    std::cerr << "batten_resample_ct: " << error.what() << '\n';
-  }
-  return EXIT_FAILURE;
+  example::Program program("Resamples a tilted CT scan and its label mask onto an upright grid.",
+                           "resample_ct.png");
+  return program.run(argc, argv, [&](const batten::Executor& executor) {
+    Scan scan = make_scan();
+    Scan upright = make_upright(executor, scan);
+    example::heading("Resample") << scan.ct.shape() << " to " << upright.ct.shape() << '\n';
+    const bool passed = compare_volumes(scan, upright);
+    program.draw(example::side_by_side(std::move(scan.ct), std::move(upright.ct), false),
+                 "the middle slices, before and after");
+    return passed;
+  });
 }

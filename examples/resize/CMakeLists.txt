@@ -1,3 +1,3 @@
-add_executable(batten_resize main.cpp settings.cpp test_card.cpp)
-target_link_libraries(batten_resize PRIVATE batten::batten batten::reference batten_demo_picture)
+add_executable(batten_resize main.cpp test_card.cpp)
+target_link_libraries(batten_resize PRIVATE batten_example_common)
 batten_set_flags(batten_resize)

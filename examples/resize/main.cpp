@@ -1,100 +1,37 @@
-// Resizes a picture as Pillow and OpenCV do, and checks the bytes. Start reading at try_filter.
+// Resizes a picture as Pillow and OpenCV do, and checks the bytes.
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <cstdint>
-#include <cstdlib>
-#include <exception>
-#include <functional>
-#include <iomanip>
-#include <iostream>
-#include <numeric>
+#include <filesystem>
 #include <stdexcept>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <batten/image.hpp>
+#include <batten/reference/compare.hpp>
 #include <batten/reference/resize.hpp>
 
-#include "io/input.hpp"
-#include "io/npy.hpp"
-#include "io/png.hpp"
-#include "picture.hpp"
-#include "settings.hpp"
+#include "common/input.hpp"
+#include "common/picture.hpp"
+#include "common/program.hpp"
 #include "test_card.hpp"
 
-namespace resize {
 namespace {
 
 using batten::Index;
-
-struct Filter {
-  std::string_view library;
-  std::string_view name;
-};
-
-constexpr int kFiltersPerLibrary = 3;
-constexpr std::array kFilters{Filter{"pillow", "nearest"}, Filter{"pillow", "bilinear"},
-                              Filter{"pillow", "lanczos"}, Filter{"opencv", "linear"},
-                              Filter{"opencv", "cubic"},   Filter{"opencv", "area"}};
-
-struct Trial {
-  demo::AnyArray image;
-  std::chrono::duration<double, std::milli> time;
-  Index mismatches = 0;
-};
-
-template <class T>
-Index count_mismatches(const batten::Array<T>& input, const batten::Array<T>& output,
-                       const batten::ResizeOptions& options) {
-  const batten::Shape& shape = input.shape();
-  const batten::reference::Image<T> image{
-      shape[0], shape[1], input.rank() == 3 ? shape[2] : 1,
-      std::vector<T>(input.data(), input.data() + input.size())};
-  const std::vector<T> want =
-      batten::reference::resize(image, {output.shape()[0], output.shape()[1]}, options).values;
-  return std::inner_product(want.begin(), want.end(), output.data(), Index{0}, std::plus(),
-                            std::not_equal_to());
-}
+using example::heading;
 
 /// The part that uses batten. The same lines serve the CPU and a GPU.
 template <class T>
-Trial try_filter(const batten::Executor& executor, const batten::Array<T>& host_input,
-                 const batten::ImageSize& size, const Filter& filter) {
-  const batten::ResizeLike like = batten::parse_resize_like(filter.library);
-  const batten::ResizeOptions options{.like = like,
-                                      .filter = batten::parse_resize_filter(like, filter.name)};
+batten::Array<T> timed_resize(const batten::Executor& executor, const batten::Array<T>& host_input,
+                              const batten::ImageSize& size, const batten::ResizeOptions& options) {
   const batten::Array<T> input = batten::upload(executor, host_input);
-
   // The first call for a pair of sizes also computes the filter's weights, which are kept.
   batten::Array<T> output = batten::resize(executor, input, size, options);
-  executor.synchronize();
-
-  const auto start = std::chrono::steady_clock::now();
-  batten::resize(executor, input, size, output, options);
-  executor.synchronize();
-  const auto time = std::chrono::steady_clock::now() - start;
-
-  batten::Array<T> result = batten::download(output);
-  const Index mismatches = count_mismatches(host_input, result, options);
-  return {std::move(result), time, mismatches};
-}
-
-/// A PNG's samples have 8 or 16 bits.
-Trial try_filter(const batten::Executor& executor, const demo::AnyArray& input,
-                 const batten::ImageSize& size, const Filter& filter) {
-  if (const auto* bytes = std::get_if<batten::Array<std::uint8_t>>(&input)) {
-    return try_filter(executor, *bytes, size, filter);
-  }
-  return try_filter(executor, std::get<batten::Array<std::uint16_t>>(input), size, filter);
-}
-
-demo::AnyArray load(const Settings& settings) {
-  if (!settings.input) return make_test_card(1080);
-  demo::Input input = demo::read_input(*settings.input);
-  if (!input.is_image) throw std::runtime_error(settings.input->string() + " is not a PNG file");
-  return std::move(input.array);
+  const double time = example::milliseconds(
+      executor, [&] { batten::resize(executor, input, size, output, options); });
+  heading("Time") << std::fixed << std::setprecision(3) << time << " ms, ";
+  return batten::download(output);
 }
 
 /// The size with that longer edge and, as nearly as can be, the image's proportions.
@@ -106,53 +43,58 @@ batten::ImageSize fit(const batten::Shape& image, Index longer_edge) {
   return {.height = scaled(image[0]), .width = scaled(image[1])};
 }
 
-std::ostream& heading(const char* name) { return std::cout << std::left << std::setw(10) << name; }
+template <class T>
+bool try_filters(const example::Program& program, const batten::Executor& executor,
+                 const batten::Array<T>& input, Index longer_edge) {
+  const batten::Shape& shape = input.shape();
+  const batten::ImageSize size = fit(shape, longer_edge);
+  heading("Resize") << shape << " to " << size.height << " rows and " << size.width << " columns\n";
+  const batten::reference::Image<T> image{
+      shape[0], shape[1], input.rank() == 3 ? shape[2] : 1, {input.begin(), input.end()}};
 
-/// False if a sample differs from the reference's.
-bool run(const Settings& settings) {
-  const demo::AnyArray input = load(settings);
-  const batten::ImageSize size = fit(demo::shape_of(input), settings.longer_edge);
-  const batten::Executor executor = settings.cpu ? batten::cpu() : batten::best_executor();
-  heading("Executor") << executor.name() << '\n';
-  heading("Input") << demo::dtype_name(input) << ' ' << to_string(demo::shape_of(input)) << ", "
-                   << settings.input.value_or("a generated test card").string() << '\n';
-  heading("Resize") << "to " << size.height << " rows and " << size.width << " columns\n";
-
-  std::vector<demo::AnyArray> images;
-  Index samples = 0;
+  std::vector<example::AnyArray> results;
   Index mismatches = 0;
-  std::cout << std::fixed << std::setprecision(3);
-  for (const Filter& filter : kFilters) {
-    Trial trial = try_filter(executor, input, size, filter);
-    heading(images.empty() ? "Time" : "")
-        << trial.time.count() << " ms, " << filter.library << ' ' << filter.name << '\n';
-    samples += batten::element_count(demo::shape_of(trial.image));
-    mismatches += trial.mismatches;
-    images.push_back(std::move(trial.image));
+  using Filter = std::pair<std::string_view, std::string_view>;
+  for (const auto& [library, filter] : {Filter{"pillow", "nearest"},
+                                        {"pillow", "bilinear"},
+                                        {"pillow", "lanczos"},
+                                        {"opencv", "linear"},
+                                        {"opencv", "cubic"},
+                                        {"opencv", "area"}}) {
+    const batten::ResizeLike like = batten::parse_resize_like(library);
+    const batten::ResizeOptions options{.like = like,
+                                        .filter = batten::parse_resize_filter(like, filter)};
+    batten::Array<T> result = timed_resize(executor, input, size, options);
+    std::cout << library << ' ' << filter << '\n';
+    const auto want = batten::reference::resize(image, size, options);
+    mismatches += batten::reference::compare(result, batten::view(want, result.shape())).mismatches;
+    results.emplace_back(std::move(result));
   }
-  heading("Check") << (mismatches == 0 ? "passed: " : "FAILED: ") << mismatches << " of " << samples
-                   << " samples differ from the reference\n";
-
-  demo::write_png(settings.picture, demo::contact_sheet(images, kFiltersPerLibrary));
-  heading("Picture") << std::filesystem::absolute(settings.picture).string()
-                     << " (in that order, with Pillow's above OpenCV's)\n";
+  example::verdict(mismatches == 0) << mismatches << " samples differ from the reference\n";
+  program.draw(example::contact_sheet(results, 3), "in that order, with Pillow's above OpenCV's");
   return mismatches == 0;
 }
 
 }  // namespace
-}  // namespace resize
 
 int main(int argc, char** argv) {
-  try {
-    const std::vector<std::string_view> words(argv + 1, argv + argc);
-    const resize::Settings settings = resize::parse_settings(words);
-    if (settings.help) {
-      std::cout << resize::usage();
-      return EXIT_SUCCESS;
-    }
-    return resize::run(settings) ? EXIT_SUCCESS : EXIT_FAILURE;
-  } catch (const std::exception& error) {
-    std::cerr << "batten_resize: " << error.what() << '\n';
-    return EXIT_FAILURE;
-  }
+  std::filesystem::path file;
+  int size = 300;
+  example::Program program(
+      "Resizes a picture with three of Pillow's filters and three of OpenCV's, times them, and\n"
+      "checks every sample against batten's reference.",
+      "resize.png");
+  program.add_option("file", file, "A PNG file. Without one, it resizes a generated test card");
+  program.add_option("--size", size, "The longer edge of each result")->check(CLI::Range(1, 2000));
+  return program.run(argc, argv, [&](const batten::Executor& executor) {
+    if (file.empty()) return try_filters(program, executor, resize::make_test_card(1080), size);
+    example::protect(file, program.picture());
+    const example::Input input = example::read_input(file);
+    if (!input.is_image) throw std::runtime_error(file.string() + " is not a PNG file");
+    // A PNG's samples have 8 or 16 bits.
+    if (const auto* bytes = std::get_if<batten::Array<std::uint8_t>>(&input.array))
+      return try_filters(program, executor, *bytes, size);
+    return try_filters(program, executor, std::get<batten::Array<std::uint16_t>>(input.array),
+                       size);
+  });
 }

@@ -9,7 +9,6 @@ namespace resize {
 batten::Array<std::uint8_t> make_test_card(batten::Index side) {
   using batten::Index;
   batten::Array<std::uint8_t> card(batten::cpu(), {side, side, 3});
-  const batten::View<std::uint8_t> samples = card.view();
   const auto length = static_cast<double>(side);
   for (Index row = 0; row < side; ++row) {
     for (Index column = 0; column < side; ++column) {
@@ -20,7 +19,7 @@ batten::Array<std::uint8_t> make_test_card(batten::Index side) {
       const double brightness = 0.55 + 0.45 * std::cos(2 * std::numbers::pi * rings);
       const std::array tint{0.75 + x / 2, 0.8 - 0.4 * y, 0.75 - x / 2};
       for (int channel = 0; channel < 3; ++channel) {
-        samples(row, column, channel) =
+        card(row, column, channel) =
             static_cast<std::uint8_t>(std::lround(255 * brightness * tint.at(channel)));
       }
     }

@@ -45,12 +45,11 @@ std::vector<float> make_volume() {
   return volume;
 }
 
-/// Three coordinates for each bright voxel. Elsewhere the volume is too flat to climb.
-std::vector<double> choose_starts(const std::vector<float>& volume) {
-  std::vector<double> starts;
+/// The bright voxels. Elsewhere the volume is too flat to climb.
+std::vector<Point> choose_starts(const std::vector<float>& volume) {
+  std::vector<Point> starts;
   for (int voxel = 0; voxel < std::ssize(volume); ++voxel) {
-    if (volume[voxel] < 0.25) continue;
-    for (const double coordinate : position_of(voxel)) starts.push_back(coordinate);
+    if (volume[voxel] >= 0.25) starts.push_back(position_of(voxel));
   }
   return starts;
 }
@@ -60,20 +59,19 @@ void climb_all(const CubicView& spline, batten::Array<double>& points) {
 #if BATTEN_HAS_CUDA
   if (points.executor().is_cuda()) return climb_on_gpu(spline, points);
 #endif
-  for (batten::Index i = 0; i < points.shape()[0]; ++i) climb(spline, points.data() + 3 * i);
+  for (batten::Index i = 0; i < points.shape()[0]; ++i) climb(spline, &points(i, 0));
 }
 
 /// Prints each peak. False unless all were found, and every climb ended on one.
 bool report(const batten::Array<double>& ends) {
-  const auto rows = ends.view();
   batten::Index arrived = 0;
   bool all_found = true;
   std::cout << std::fixed << std::setprecision(4);
   for (const Point& peak : kPlanted) {
     int count = 0;
     double worst = 0;
-    for (batten::Index i = 0; i < rows.shape()[0]; ++i) {
-      const double error = distance({rows(i, 0), rows(i, 1), rows(i, 2)}, peak);
+    for (batten::Index i = 0; i < ends.shape()[0]; ++i) {
+      const double error = distance({ends(i, 0), ends(i, 1), ends(i, 2)}, peak);
       if (std::isnan(error) || error > kTolerance) continue;
       ++count;
       worst = std::max(worst, error);
@@ -83,19 +81,19 @@ bool report(const batten::Array<double>& ends) {
     arrived += count;
     all_found = all_found && count > 0;
   }
-  return all_found && arrived == rows.shape()[0];
+  return all_found && arrived == ends.shape()[0];
 }
 
 bool run() {
   const batten::Executor executor = batten::best_executor();
   const std::vector<float> volume = make_volume();
-  const std::vector<double> starts = choose_starts(volume);
-  const batten::Index count = std::ssize(starts) / 3;
-  std::cout << count << " climbs on " << (executor.is_cuda() ? executor.name() : "the CPU") << '\n';
+  const std::vector<Point> starts = choose_starts(volume);
+  std::cout << starts.size() << " climbs on " << (executor.is_cuda() ? executor.name() : "the CPU")
+            << '\n';
 
   // The spline owns the coefficients, so it must outlive its view.
   const batten::Spline spline(executor, batten::view(volume, {kSize, kSize, kSize}), {.order = 3});
-  batten::Array<double> points = batten::upload(executor, batten::view(starts, {count, 3}));
+  batten::Array<double> points = batten::upload(executor, starts);
   climb_all(spline.view<3, 3>(), points);
   return report(batten::download(points));
 }

@@ -60,10 +60,12 @@ class BSpline(CurveObject):
 
     @property
     def k(self) -> int:
+        """The degree."""
         return self._batten_state.compiled.degree
 
     @property
     def t(self) -> Any:
+        """The knots."""
         return self._batten_knots()
 
     @t.setter
@@ -81,6 +83,7 @@ class BSpline(CurveObject):
 
     @property
     def tck(self) -> tuple[Any, Any, int]:
+        """The knots, the coefficients and the degree."""
         return self.t, self.c, self.k
 
     @cached
@@ -228,22 +231,27 @@ class RectBivariateSpline:
 
     @property
     def degrees(self) -> tuple[int, int]:
+        """The degrees along x and y."""
         kx, ky = self._batten_state.degrees
         return kx, ky
 
     @property
     def tck(self) -> tuple[Any, Any, Any]:
+        """The knots along x, those along y, and the coefficients."""
         return *self.get_knots(), self.get_coeffs()
 
     def get_knots(self) -> tuple[Any, Any]:
+        """Return the knots along x and along y."""
         surface = self._batten_state
         tx, ty = (surface.home.to_array(surface.compiled.knots(axis)) for axis in (0, 1))
         return tx, ty
 
     def get_coeffs(self) -> Any:
+        """Return the B-spline coefficients, as a 1-D array."""
         return self._coefficients().reshape(-1)
 
     def get_residual(self) -> float:
+        """Return 0, since the spline goes through every value."""
         return 0.0
 
     def _coefficients(self) -> Any:

@@ -184,6 +184,7 @@ class CurveObject:
 
     @property
     def axis(self) -> int:
+        """The axis of the values along which the points lie."""
         return self._batten_state.compiled.axis
 
     def __call__(self, x: Any, nu: int = 0, extrapolate: Any = None) -> Any:

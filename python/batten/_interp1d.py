@@ -80,6 +80,7 @@ class interp1d:
 
     @property
     def fill_value(self) -> Any:
+        """The result beyond the points: one value, a pair for the two sides, or "extrapolate"."""
         return self._fill_value
 
     @fill_value.setter

@@ -74,14 +74,17 @@ class KDTree:
 
     @property
     def n(self) -> int:
+        """The number of points."""
         return self._batten_state.points.shape[0]
 
     @property
     def m(self) -> int:
+        """The number of coordinates of a point."""
         return self._batten_state.points.shape[1]
 
     @property
     def leafsize(self) -> int:
+        """The argument of that name, which has no effect here."""
         return self._batten_leafsize
 
     @derived
@@ -91,14 +94,17 @@ class KDTree:
 
     @derived
     def mins(self) -> Any:
+        """The points' least coordinate along each axis."""
         return self._corner(np.min)
 
     @derived
     def maxes(self) -> Any:
+        """The points' greatest coordinate along each axis."""
         return self._corner(np.max)
 
     @property
     def boxsize(self) -> Any:
+        """The period along each axis, or None."""
         box = self._batten_state.box
         return np.broadcast_to(box, self.m) if box else None
 

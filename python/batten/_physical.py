@@ -32,7 +32,7 @@ class Placement:
 
     @classmethod
     def from_affine(cls, matrix: Any) -> "Placement":
-        """Return that of a matrix which takes (*i, 1) to (*position, 1), such as a NIfTI affine.
+        """Return that of a matrix which takes (index, 1) to (position, 1), such as a NIfTI affine.
 
         >>> Placement.from_affine([[0, -2, 5], [3, 0, 7], [0, 0, 1]])
         Placement(spacing=(3.0, 2.0), origin=(5.0, 7.0), direction=((0.0, -1.0), (1.0, 0.0)))

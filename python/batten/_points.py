@@ -50,6 +50,7 @@ class Raster:
 
     @property
     def shape(self) -> Shape:
+        """The length of each axis."""
         return tuple(axis.shape[0] for axis in self.axes)
 
 

@@ -89,10 +89,12 @@ class RBFInterpolator:
 
     @derived
     def d(self) -> Any:
+        """The values that were fitted."""
         return self._batten_state.home.to_array(self._batten_state.compiled.values)
 
     @derived
     def smoothing(self) -> Any:
+        """The smoothing of each point."""
         return self._batten_state.home.to_array(self._batten_state.compiled.smoothing)
 
     def __call__(self, x: Any) -> Any:

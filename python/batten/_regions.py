@@ -90,12 +90,14 @@ class Resampling:
         keep_edge: bool = False,
         **options: Any,
     ) -> "Resampling":
+        """Plan `batten.ndimage.zoom` for an input of that shape."""
         return cls._of(
             functools.partial(_plan_zoom, input_shape, zoom, grid_mode, keep_edge, **options)
         )
 
     @classmethod
     def shift(cls, input_shape: Sequence[int], shift: Any, **options: Any) -> "Resampling":
+        """Plan `batten.ndimage.shift` for an input of that shape."""
         return cls._of(functools.partial(_plan_shift, input_shape, shift, **options))
 
     @classmethod
@@ -107,6 +109,7 @@ class Resampling:
         output_shape: Sequence[int] | None = None,
         **options: Any,
     ) -> "Resampling":
+        """Plan `batten.ndimage.affine_transform` for an input of that shape."""
         given = (input_shape, matrix, offset, output_shape)
         return cls._of(functools.partial(_plan_affine, *given, **options))
 
@@ -120,6 +123,7 @@ class Resampling:
         allow_float32: bool = False,
         axes: AxesLike = None,
     ) -> "Resampling":
+        """Plan `batten.ndimage.spline_filter` for an input of that shape."""
         options = {"order": order, "mode": mode, "allow_float32": allow_float32, "axes": axes}
         return cls._of(functools.partial(_plan_filter, input_shape, **options), widens=True)
 

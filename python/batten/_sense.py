@@ -53,7 +53,7 @@ class Encoding(Named):
 class Sense:
     """The encoding operator of MRI: a type-2 NUFFT of an image times each coil's map.
 
-    `points` has a row of radians for each axis of `shape`. `maps` has the shape (coils, *shape),
+    `points` has a row of radians for each axis of `shape`. `maps` has the shape `(coils, *shape)`,
     and `weights` has a number for each point. All three are copied, and the operator runs on their
     device. Without `dtype`, the maps' type sets the precision, or else the points' does.
 

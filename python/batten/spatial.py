@@ -98,7 +98,7 @@ class Delaunay:
 
     @derived
     def vertex_neighbor_vertices(self) -> tuple[Any, Any]:
-        """A pair (indptr, indices): point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
+        """A pair (indptr, indices). Point k's neighbours are ``indices[indptr[k]:indptr[k + 1]]``.
 
         They ascend. A repeated point has none.
 

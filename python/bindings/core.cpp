@@ -24,22 +24,30 @@ Usage& usage() {
 }
 
 template <class Error>
-void bind_error(nb::module_& module, const char* name, nb::handle bases) {
-  const nb::exception<Error> registered(module, name, bases);
+void bind_error(nb::module_& module, const char* name, nb::handle bases, const char* doc) {
+  nb::exception<Error>(module, name, bases).attr("__doc__") = doc;
 }
 
 void bind_errors(nb::module_& module) {
   // SciPy raises one or the other for the same kinds of mistake, so callers catch either.
   const nb::tuple mistakes =
       nb::make_tuple(nb::handle(PyExc_ValueError), nb::handle(PyExc_RuntimeError));
-  bind_error<InvalidArgument>(module, "InvalidArgument", mistakes);
+  bind_error<InvalidArgument>(
+      module, "InvalidArgument", mistakes,
+      "A caller's mistake. It is a ValueError and a RuntimeError. No output has been touched.");
   bind_error<InvalidType>(
       module, "InvalidType",
-      nb::make_tuple(module.attr("InvalidArgument"), nb::handle(PyExc_TypeError)));
-  bind_error<CudaError>(module, "CudaError", PyExc_RuntimeError);
-  bind_error<BackendUnavailable>(module, "BackendUnavailable", PyExc_RuntimeError);
-  bind_error<Cancelled>(module, "Cancelled", PyExc_RuntimeError);
-  bind_error<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError);
+      nb::make_tuple(module.attr("InvalidArgument"), nb::handle(PyExc_TypeError)),
+      "An argument of the wrong type.");
+  bind_error<CudaError>(module, "CudaError", PyExc_RuntimeError,
+                        "A CUDA call failed. The message names the call and gives CUDA's reason.");
+  bind_error<BackendUnavailable>(
+      module, "BackendUnavailable", PyExc_RuntimeError,
+      "The call needs a GPU or a library that this build or this machine lacks.");
+  bind_error<Cancelled>(module, "Cancelled", PyExc_RuntimeError,
+                        "A progress callback stopped the call. The output may be partly written.");
+  bind_error<OutOfMemory>(module, "OutOfMemory", PyExc_MemoryError,
+                          "Host or device memory ran out. The message gives the size.");
 }
 
 /// The result serves calls that release the GIL, and must not outlive `progress`.

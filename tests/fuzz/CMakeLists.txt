@@ -11,11 +11,11 @@ set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sani
 set(sources ${batten_host_sources})
 list(FILTER sources INCLUDE REGEX "^src/(core|interpolate)/")
 list(APPEND sources
-    examples/demo/io/file.cpp
-    examples/demo/io/input.cpp
-    examples/demo/io/npy.cpp
-    examples/demo/io/npy_header.cpp
-    examples/demo/io/png.cpp
+    examples/common/file.cpp
+    examples/common/input.cpp
+    examples/common/npy.cpp
+    examples/common/npy_header.cpp
+    examples/common/png.cpp
     examples/grid_csv/cells.cpp
     examples/grid_csv/columns.cpp
     examples/grid_csv/names.cpp
@@ -26,7 +26,7 @@ list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/)
 
 add_library(batten_fuzzed STATIC ${sources})
 target_include_directories(batten_fuzzed PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
-                                                ${PROJECT_SOURCE_DIR}/examples/demo)
+                                                ${PROJECT_SOURCE_DIR}/examples)
 target_compile_features(batten_fuzzed PUBLIC cxx_std_20)
 target_compile_definitions(batten_fuzzed PUBLIC BATTEN_HAS_CUDA=0 _GLIBCXX_ASSERTIONS)
 target_compile_options(batten_fuzzed PUBLIC -O1 -g1 ${sanitizers})

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <variant>
 
-#include "io/file.hpp"
-#include "io/input.hpp"
+#include "common/file.hpp"
+#include "common/input.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 namespace batten::fuzz {
@@ -24,10 +24,10 @@ inline const std::filesystem::path& scratch_file() {
 }
 
 /// The array in a file of these bytes, or nothing if it is refused.
-inline std::optional<demo::AnyArray> read_array(std::string_view bytes) {
-  demo::write_file(scratch_file(), {bytes});
+inline std::optional<example::AnyArray> read_array(std::string_view bytes) {
+  example::write_file(scratch_file(), {bytes});
   try {
-    return demo::read_input(scratch_file()).array;
+    return example::read_input(scratch_file()).array;
   } catch (const std::runtime_error& error) {
     const std::string_view message = error.what();
     require(message.find('\n') == std::string_view::npos, "a message has several lines");
@@ -35,7 +35,7 @@ inline std::optional<demo::AnyArray> read_array(std::string_view bytes) {
   }
 }
 
-inline std::string_view bytes_of(const demo::AnyArray& array) {
+inline std::string_view bytes_of(const example::AnyArray& array) {
   const auto bytes = []<class T>(const Array<T>& typed) {
     return std::string_view(reinterpret_cast<const char*>(typed.data()), typed.size() * sizeof(T));
   };

@@ -2,7 +2,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/npy.hpp"
+#include "common/npy.hpp"
 #include "tests/fuzz/array_files.hpp"
 
 namespace batten::fuzz {
@@ -15,19 +15,20 @@ std::string file_from(std::string_view input) {
   const std::size_t length = input.find('\n') + 1;
   const std::string version_and_length{1, 0, static_cast<char>(length % 256),
                                        static_cast<char>(length / 256)};
-  return std::string(demo::kNpySignature) + version_and_length + std::string(input);
+  return std::string(example::kNpySignature) + version_and_length + std::string(input);
 }
 
 void check(std::string_view input) {
   const std::string file = file_from(input);
   const auto array = read_array(file);
-  if (!array || !file.starts_with(demo::kNpySignature)) return;
+  if (!array || !file.starts_with(example::kNpySignature)) return;
   require(!bytes_of(*array).empty(), "the array is empty");
   require(bytes_of(*array).size() < file.size(), "the array is larger than its file");
 
-  demo::write_npy(scratch_file(), *array);
-  const demo::AnyArray again = demo::read_input(scratch_file()).array;
-  require(again.index() == array->index() && demo::shape_of(again) == demo::shape_of(*array) &&
+  example::write_npy(scratch_file(), *array);
+  const example::AnyArray again = example::read_input(scratch_file()).array;
+  require(again.index() == array->index() &&
+              example::shape_of(again) == example::shape_of(*array) &&
               bytes_of(again) == bytes_of(*array),
           "the array changed on being written and read");
 }

@@ -87,7 +87,7 @@ void check(std::string_view input) {
   const Header header = choose_header(choices);
   const auto image = read_array(choose_file(header, choices));
   if (!image) return;
-  const Shape shape = demo::shape_of(*image);
+  const Shape shape = example::shape_of(*image);
   require(shape[0] == header.height && shape[1] == header.width, "the size is not the header's");
   require(has_channels(header, shape.size() == 3 ? shape[2] : 1),
           "the channels do not suit the colour type");

@@ -22,7 +22,7 @@ endfunction()
 
 add_executable(batten_manual_tests)
 target_include_directories(batten_manual_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(batten_manual_tests PRIVATE batten::batten batten::reference GTest::gtest_main)
+target_link_libraries(batten_manual_tests PRIVATE batten::batten batten::reference GTest::gmock_main)
 batten_set_flags(batten_manual_tests)
 # A sample may leave a name unused, or define one of its page's. The library does the work, so
 # optimising the samples would only slow the build.

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include <batten/batten.hpp>
+#include <batten/reference/grid.hpp>
 
 class Page : public ::testing::Test {
  protected:
@@ -101,7 +102,6 @@ class NdimagePage : public Page {
   batten::Array<double> line = noise({50});
   batten::Array<float> volume = noise<float>({20, 30, 40});
   batten::Array<double> coordinates = noise({3, 100}, 19);
-  batten::Array<float> host_volume = noise<float>({8, 9, 10});
   batten::PerAxis<double> corner{-10, 20, 5};
   batten::AffineMap::Matrix cosines{{1, 0, 0}, {0, 0.8, -0.6}, {0, 0.6, 0.8}};
   batten::Array<std::int16_t> hounsfield = noise<std::int16_t>({20, 30, 40}, 1000);
@@ -170,3 +170,11 @@ class ScatteredPage : public Page {
 };
 
 class NeighborsPage : public ScatteredPage {};
+
+class TestingPage : public Page {
+ protected:
+  batten::Array<float> volume = noise<float>({8, 9, 10});
+  batten::reference::Grid points = batten::reference::real_part(noise({500, 2}));
+  batten::reference::Grid values = batten::reference::real_part(noise({500}));
+  batten::reference::Grid queries = batten::reference::real_part(noise({50, 2}));
+};

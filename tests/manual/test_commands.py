@@ -9,12 +9,13 @@ from pages import PAGES, ROOT, blocks_in, prose_of
 
 # A synopsis has these in place of words: NAME, [FILE], [OPTION...].
 PLACEHOLDER = re.compile(r"[A-Z]+(\.\.\.)?")
+SHARED_OPTIONS = "examples/common/program.hpp"
 VARIABLE_READERS = ("run", "tools/*.sh", "cmake/*", "pyproject.toml", "src/core/*", "tests/*/*pp")
 
 
 def text_of(*patterns):
+    assert any(ROOT.glob(patterns[0])), f"there is no {patterns[0]}"
     paths = [path for pattern in patterns for path in ROOT.glob(pattern)]
-    assert paths, f"there is no {patterns[0]}"
     return "".join(path.read_text(encoding="utf-8") for path in paths)
 
 
@@ -33,9 +34,11 @@ def check_run(command=None, *words):
         return
     assert f"#   ./run {command} " in text_of("run")
     if command == "demo":
-        check_arguments(words, text_of("examples/demo/*.cpp"))
+        check_arguments(words, text_of("examples/demo/*.cpp", SHARED_OPTIONS))
     elif command == "example":
-        check_arguments(words, text_of(f"examples/{words[0]}/*.cpp") if words else "")
+        check_arguments(
+            words, text_of(f"examples/{words[0]}/*.cpp", SHARED_OPTIONS) if words else ""
+        )
     elif command == "install":
         check_cmake(*words)
     elif command == "bench":
@@ -72,7 +75,13 @@ def check_cmake(*words):
             assert re.search(rf"(option|set)\({name} ", source), f"there is no option {name}"
 
 
-CHECKS = {"./run": check_run, "python": check_python, "pip": check_pip, "cmake": check_cmake}
+CHECKS = {
+    "./run": check_run,
+    "python": check_python,
+    "pip": check_pip,
+    "cmake": check_cmake,
+    "tools/build_wheel": lambda: text_of("tools/build_wheel"),
+}
 
 
 def check_line(line):
@@ -102,6 +111,6 @@ def test_commands_in_the_text(page):
 
 @pytest.mark.parametrize("block", blocks_in("cmake"), ids=str)
 def test_cmake_block_is_from_the_example(block):
-    example = text_of("examples/find_package/CMakeLists.txt").splitlines()
+    example = text_of("examples/find_package/*.txt", "examples/harness/*.txt").splitlines()
     for line in block.code.splitlines():
         assert line.partition("#")[0].rstrip() in example

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
+#include <batten/reference/derivatives.hpp>
 #include <batten/reference/gaussian.hpp>
 #include <batten/reference/rescale.hpp>
 

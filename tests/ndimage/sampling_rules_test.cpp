@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <batten/core/detail/message.hpp>
+#include <batten/reference/derivatives.hpp>
 #include <batten/reference/physical.hpp>
 #include <batten/reference/warp.hpp>
 #include <batten/reference/zoom.hpp>

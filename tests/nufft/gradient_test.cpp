@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <batten/reference/derivatives.hpp>
+#include <batten/reference/detail/items.hpp>
 #include <batten/reference/nufft.hpp>
 
 #include "tests/support/backend.hpp"

@@ -261,5 +261,20 @@ TEST(ReferenceClosestPoint, ReachesFacesEdgesAndVertices) {
   EXPECT_TRUE(matches(found.distances, {0, 1e200, 5, 2, kNaN}));
 }
 
+TEST(ProvenMesh, IsTheMeshOfTheDefinitionOrAnError) {
+  const Grid square{{5, 2}, {0, 0, 4, 0, 4, 4, 0, 4, 1, 2}};
+  const auto sorted_corners = [](Mesh mesh) {
+    std::ranges::sort(mesh.simplices);
+    return mesh.simplices;
+  };
+  EXPECT_EQ(sorted_corners(reference::proven_mesh(square)),
+            sorted_corners(reference::delaunay(square)));
+
+  Grid moved = square;
+  moved.values[8] = -1;
+  EXPECT_THROW(static_cast<void>(reference::proven_mesh(moved, Delaunay(cpu(), square))),
+               std::logic_error);
+}
+
 }  // namespace
 }  // namespace batten::reference

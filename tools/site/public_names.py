@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from xml.etree import ElementTree
 
+from sphinx.ext.autodoc.mock import mock
+
 import batten
 
 # Some modules import these, and none of their names is batten's.
@@ -65,15 +67,13 @@ def cpp_entities(xml: Path) -> Iterator[Entity]:
 
 def python_modules() -> list[ModuleType]:
     """The package, and each of its public modules."""
-    from sphinx.ext.autodoc.mock import mock
-
     names = [found.name for found in pkgutil.iter_modules(batten.__path__)]
     with mock(OPTIONAL_PACKAGES):
         modules = [importlib.import_module(f"batten.{name}") for name in names if name[0] != "_"]
     return [batten, *modules]
 
 
-def _attributes(cls: type) -> Iterator[tuple[str, object]]:
+def attributes(cls: type) -> Iterator[tuple[str, object]]:
     """The public methods and properties that batten gives a class."""
     for name in dir(cls):
         owner = next(base for base in cls.__mro__ if name in vars(base))
@@ -93,5 +93,5 @@ def python_docstrings() -> Iterator[tuple[str, str | None]]:
             if callable(value):
                 yield f"{module.__name__}.{name}", value.__doc__
             if inspect.isclass(value):
-                for attribute, member in _attributes(value):
+                for attribute, member in attributes(value):
                     yield f"{module.__name__}.{name}.{attribute}", inspect.getdoc(member)

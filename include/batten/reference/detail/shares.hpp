@@ -55,12 +55,6 @@ class Polygon {
     return twice / 2;
   }
 
-  /// Whether a corner is about as near to `site` as to the origin, or nearer.
-  [[nodiscard]] bool touches(Place site) const {
-    return std::ranges::any_of(
-        corners_, [&](Place at) { return std::norm(at - site) <= std::norm(at) * (1 + 1e-9L); });
-  }
-
   [[nodiscard]] long double radius() const {
     long double most = 0;
     for (const Place at : corners_) most = std::max(most, std::abs(at));
@@ -111,12 +105,9 @@ class Polygon {
 
   Shares shares;
   for (const Index i : neighbors) {
-    if (cell.touches(site(i))) shares.push_back({i, 0});
-  }
-  for (Share& share : shares) {
     Polygon taken = cell;
-    for (const Share& rival : shares) taken.clip(site(share.point), site(rival.point));
-    share.weight = static_cast<double>(taken.area() / cell.area());
+    for (const Index rival : neighbors) taken.clip(site(i), site(rival));
+    shares.push_back({i, static_cast<double>(taken.area() / cell.area())});
   }
   return shares;
 }

@@ -1,11 +1,11 @@
-#include "io/file.hpp"
+#include "common/file.hpp"
 
 #include <algorithm>
 #include <cerrno>
 #include <stdexcept>
 #include <system_error>
 
-namespace demo {
+namespace example {
 namespace {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
@@ -60,4 +60,4 @@ void write_file(const std::filesystem::path& path, std::initializer_list<std::st
   }
 }
 
-}  // namespace demo
+}  // namespace example

@@ -7,7 +7,7 @@
 
 #include <batten/core/shape.hpp>
 
-namespace demo {
+namespace example {
 
 struct NpyHeader {
   /// The byte order, kind and size of an element, such as "<f4".
@@ -22,4 +22,4 @@ struct NpyHeader {
 
 [[nodiscard]] std::string format_npy_header(const NpyHeader& header);
 
-}  // namespace demo
+}  // namespace example

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <span>
 
-#include "io/any_array.hpp"
+#include "common/any_array.hpp"
 
-namespace demo {
+namespace example {
 
 /// A picture of two arrays of one rank, in the form that write_png takes. It shows their first two
 /// axes at the middle of the others, or with `is_image` in all their channels. The left one sets
@@ -18,4 +18,4 @@ namespace demo {
 [[nodiscard]] batten::Array<std::uint8_t> contact_sheet(std::span<const AnyArray> images,
                                                         batten::Index columns);
 
-}  // namespace demo
+}  // namespace example

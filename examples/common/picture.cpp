@@ -1,13 +1,12 @@
-#include "picture.hpp"
+#include "common/picture.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstddef>
 #include <span>
 #include <vector>
 
-namespace demo {
+namespace example {
 namespace {
 
 using batten::Index;
@@ -39,11 +38,10 @@ View<const T> visible_part(View<const T> array, bool keep_channels, Index step) 
 template <class T>
 Panel to_panel(const View<const T>& part) {
   Panel panel(batten::cpu(), part.shape());
-  const View<double> values = panel.view();
   for (Index row = 0; row < part.shape()[0]; ++row) {
     for (Index column = 0; column < part.shape()[1]; ++column) {
       for (Index channel = 0; channel < part.shape()[2]; ++channel) {
-        values(row, column, channel) = static_cast<double>(part_of(part(row, column, channel), 0));
+        panel(row, column, channel) = static_cast<double>(part_of(part(row, column, channel), 0));
       }
     }
   }
@@ -56,22 +54,18 @@ Panel panel_of(const AnyArray& array, bool keep_channels, Index step) {
       array);
 }
 
-std::span<double> values_of(Panel& panel) {
-  return {panel.data(), static_cast<std::size_t>(panel.size())};
-}
-
 /// Maps the finite values of the first panel, and 0, onto 0-255, and does the same to the others.
 void stretch(std::span<Panel> panels) {
   double low = 0;
   double high = 0;
-  for (const double value : values_of(panels.front())) {
+  for (const double value : panels.front()) {
     if (!std::isfinite(value)) continue;
     low = std::min(low, value);
     high = std::max(high, value);
   }
   if (low == high) return;
   for (Panel& panel : panels) {
-    for (double& value : values_of(panel)) value = (value - low) / (high - low) * 255;
+    for (double& value : panel) value = (value - low) / (high - low) * 255;
   }
 }
 
@@ -84,7 +78,7 @@ void paste(const Panel& panel, const View<std::uint8_t>& picture, Index top, Ind
 
 batten::Array<std::uint8_t> white_picture(const Shape& shape) {
   batten::Array<std::uint8_t> picture(batten::cpu(), shape);
-  std::fill_n(picture.data(), picture.size(), 255);
+  std::ranges::fill(picture, 255);
   return picture;
 }
 
@@ -132,4 +126,4 @@ batten::Array<std::uint8_t> contact_sheet(std::span<const AnyArray> images, Inde
   return picture;
 }
 
-}  // namespace demo
+}  // namespace example

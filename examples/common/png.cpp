@@ -1,4 +1,4 @@
-#include "io/png.hpp"
+#include "common/png.hpp"
 
 #include <png.h>
 
@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-namespace demo {
+namespace example {
 namespace {
 
 /// Uses libpng's full interface, because the simplified one converts gamma.
@@ -131,4 +131,4 @@ void write_png(const std::filesystem::path& path, const batten::Array<std::uint8
   write_file(path, {bytes});
 }
 
-}  // namespace demo
+}  // namespace example

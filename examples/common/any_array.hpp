@@ -6,7 +6,7 @@
 
 #include <batten/core.hpp>
 
-namespace demo {
+namespace example {
 
 template <class... Elements>
 using ArrayOfOneOf = std::variant<batten::Array<Elements>...>;
@@ -36,4 +36,4 @@ template <class T>
   }
 }
 
-}  // namespace demo
+}  // namespace example

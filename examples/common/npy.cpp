@@ -1,4 +1,4 @@
-#include "io/npy.hpp"
+#include "common/npy.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,9 +7,9 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "io/npy_header.hpp"
+#include "common/npy_header.hpp"
 
-namespace demo {
+namespace example {
 namespace {
 
 constexpr char kNativeOrder = std::endian::native == std::endian::little ? '<' : '>';
@@ -136,4 +136,4 @@ std::string dtype_name(const AnyArray& array) {
   return std::visit(name, array);
 }
 
-}  // namespace demo
+}  // namespace example

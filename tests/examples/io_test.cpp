@@ -13,12 +13,12 @@
 #include <string>
 #include <vector>
 
-#include "io/file.hpp"
-#include "io/input.hpp"
-#include "io/npy.hpp"
-#include "io/png.hpp"
+#include "common/file.hpp"
+#include "common/input.hpp"
+#include "common/npy.hpp"
+#include "common/png.hpp"
 
-namespace demo {
+namespace example {
 namespace {
 
 using batten::Shape;
@@ -93,7 +93,7 @@ void expect_array(const Input& input, const Shape& shape, const std::vector<T>& 
   EXPECT_EQ(std::vector<T>(array->data(), array->data() + array->size()), values);
 }
 
-class DemoFiles : public ::testing::Test {
+class ArrayFiles : public ::testing::Test {
  protected:
   void SetUp() override { ASSERT_TRUE(std::filesystem::create_directory(folder_)); }
   void TearDown() override { std::filesystem::remove_all(folder_); }
@@ -128,7 +128,7 @@ class DemoFiles : public ::testing::Test {
                                   ("batten-demo-" + std::to_string(std::random_device()()));
 };
 
-TEST_F(DemoFiles, ReadsEveryNpyVersion) {
+TEST_F(ArrayFiles, ReadsEveryNpyVersion) {
   for (const std::uint8_t version : Bytes{1, 2, 3}) {
     const Input input = read(npy_file(header("|u1", "(2, 3)"), counting(6), version));
     expect_array(input, {2, 3}, counting(6));
@@ -136,28 +136,28 @@ TEST_F(DemoFiles, ReadsEveryNpyVersion) {
   }
 }
 
-TEST_F(DemoFiles, ReadsFortranOrder) {
+TEST_F(ArrayFiles, ReadsFortranOrder) {
   expect_array(read(npy_file(header("|u1", "(2, 3, 2)", true), counting(12))), {2, 3, 2},
                Bytes{1, 7, 3, 9, 5, 11, 2, 8, 4, 10, 6, 12});
 }
 
-TEST_F(DemoFiles, ReadsBothByteOrders) {
+TEST_F(ArrayFiles, ReadsBothByteOrders) {
   expect_array<std::int16_t>(read(npy_file(header("<i2", "(1,)"), {1, 2})), {1}, {0x201});
   expect_array<std::int16_t>(read(npy_file(header(">i2", "(1,)"), {1, 2})), {1}, {0x102});
   expect_array<std::complex<float>>(
       read(npy_file(header(">c8", "(1,)"), {0x3f, 0x80, 0, 0, 0xc0, 0, 0, 0})), {1}, {{1, -2}});
 }
 
-TEST_F(DemoFiles, ReadsAnyNonZeroByteAsTrue) {
+TEST_F(ArrayFiles, ReadsAnyNonZeroByteAsTrue) {
   expect_array<bool>(read(npy_file(header("|b1", "(3,)"), {0, 1, 255})), {3}, {false, true, true});
 }
 
-TEST_F(DemoFiles, ReadsHeadersFromOtherWriters) {
+TEST_F(ArrayFiles, ReadsHeadersFromOtherWriters) {
   const std::string terse = R"({"shape":(1L,2L),"fortran_order":False,"descr":"u1"})";
   expect_array(read(npy_file(terse, {4, 5})), {1, 2}, Bytes{4, 5});
 }
 
-TEST_F(DemoFiles, WritesBackEveryElementType) {
+TEST_F(ArrayFiles, WritesBackEveryElementType) {
   const std::vector<std::array<std::string, 2>> types{
       {"b1", "bool"},      {"i1", "int8"},       {"i2", "int16"},   {"i4", "int32"},
       {"i8", "int64"},     {"u1", "uint8"},      {"u2", "uint16"},  {"u4", "uint32"},
@@ -175,7 +175,7 @@ TEST_F(DemoFiles, WritesBackEveryElementType) {
   }
 }
 
-TEST_F(DemoFiles, RefusesNpyFilesThatHoldNoUsableArray) {
+TEST_F(ArrayFiles, RefusesNpyFilesThatHoldNoUsableArray) {
   expect_refused(npy_file(header("|O", "(2,)"), {}), "objects");
   expect_refused(npy_file("{'descr': [('a', '<f4')], 'shape': (1,)}", {}), "records");
   expect_refused(npy_file(header("<U3", "(2,)"), {}), "dtype '<U3'");
@@ -185,14 +185,14 @@ TEST_F(DemoFiles, RefusesNpyFilesThatHoldNoUsableArray) {
   expect_refused(npy_file(header("|u1", "(1,1,1,1,1,1,1,1,1)"), {1}), "rank is above 8");
 }
 
-TEST_F(DemoFiles, RefusesImpossibleNpyShapes) {
+TEST_F(ArrayFiles, RefusesImpossibleNpyShapes) {
   expect_refused(npy_file(header("<f8", "(100000, 100000, 100000)"), {1}), "truncated");
   expect_refused(npy_file(header("<f8", "(4294967296, 4294967296)"), {1}), "overflows");
   expect_refused(npy_file(header("<f8", "(99999999999999999999,)"), {1}), "overflows");
   expect_refused(npy_file(header("<f8", "(-1,)"), {1}), "negative");
 }
 
-TEST_F(DemoFiles, RefusesMalformedNpyHeaders) {
+TEST_F(ArrayFiles, RefusesMalformedNpyHeaders) {
   expect_refused(npy_file(header("|u1", "(1,)"), {1}, 4), "version 4");
   expect_refused(npy_file("{'descr': '|u1', 'shape': (1,)}", {1}), "needs descr, fortran_order");
   expect_refused(npy_file("{'shape': (1,), 'shape': (1,)}", {1}), "twice");
@@ -203,7 +203,7 @@ TEST_F(DemoFiles, RefusesMalformedNpyHeaders) {
   }
 }
 
-TEST_F(DemoFiles, RefusesFilesCutAnywhere) {
+TEST_F(ArrayFiles, RefusesFilesCutAnywhere) {
   const std::string npy = npy_file(header("<i2", "(2, 2)"), counting(8));
   for (std::size_t size = kNpySignature.size(); size < npy.size(); ++size) {
     expect_refused(npy.substr(0, size), "truncated");
@@ -215,7 +215,7 @@ TEST_F(DemoFiles, RefusesFilesCutAnywhere) {
   }
 }
 
-TEST_F(DemoFiles, NamesWhatElseAPathHolds) {
+TEST_F(ArrayFiles, NamesWhatElseAPathHolds) {
   expect_path_refused(path(), "No such file");
   expect_path_refused(path().parent_path(), "directory");
   expect_refused("", "empty");
@@ -224,7 +224,7 @@ TEST_F(DemoFiles, NamesWhatElseAPathHolds) {
   expect_refused("1,2,3\n", "neither");
 }
 
-TEST_F(DemoFiles, ReadsPngSamplesUnchanged) {
+TEST_F(ArrayFiles, ReadsPngSamplesUnchanged) {
   for (const bool interlaced : {false, true}) {
     const auto image = [&](int colour_type, std::size_t channels) {
       return read(png_file({9, 5, colour_type, 8, interlaced, counting(45 * channels)}));
@@ -237,7 +237,7 @@ TEST_F(DemoFiles, ReadsPngSamplesUnchanged) {
   }
 }
 
-TEST_F(DemoFiles, ReadsOtherPngDepths) {
+TEST_F(ArrayFiles, ReadsOtherPngDepths) {
   expect_array<std::uint16_t>(
       read(png_file({.width = 2, .height = 1, .depth = 16, .rows = counting(4)})), {1, 2},
       {0x102, 0x304});
@@ -245,20 +245,20 @@ TEST_F(DemoFiles, ReadsOtherPngDepths) {
                {1, 4}, Bytes{0, 85, 170, 255});
 }
 
-TEST_F(DemoFiles, ExpandsPngPalettes) {
+TEST_F(ArrayFiles, ExpandsPngPalettes) {
   PngSpec spec{2, 1, PNG_COLOR_TYPE_PALETTE, 1, false, {0b1000'0000}, {{1, 2, 3}, {4, 5, 6}}};
   expect_array(read(png_file(spec)), {1, 2, 3}, Bytes{4, 5, 6, 1, 2, 3});
   spec.palette_alpha = {9};
   expect_array(read(png_file(spec)), {1, 2, 4}, Bytes{4, 5, 6, 255, 1, 2, 3, 9});
 }
 
-TEST_F(DemoFiles, RefusesADamagedPng) {
+TEST_F(ArrayFiles, RefusesADamagedPng) {
   std::string file = png_file({.width = 3, .height = 2, .rows = counting(6)});
   ++file[file.find("IDAT") + 7];
   expect_refused(file, "cannot decode");
 }
 
-TEST_F(DemoFiles, WritesPngsThatReadBack) {
+TEST_F(ArrayFiles, WritesPngsThatReadBack) {
   for (const batten::Index channels : {1, 2, 3, 4}) {
     const Bytes samples = counting(static_cast<std::size_t>(6 * channels));
     write_png(path(), batten::upload(batten::cpu(), batten::view(samples, {2, 3, channels})));
@@ -266,9 +266,9 @@ TEST_F(DemoFiles, WritesPngsThatReadBack) {
   }
 }
 
-TEST_F(DemoFiles, ReportsAFileThatCannotBeWritten) {
+TEST_F(ArrayFiles, ReportsAFileThatCannotBeWritten) {
   EXPECT_THROW(write_file(path() / "missing" / "out.npy", {"x"}), std::runtime_error);
 }
 
 }  // namespace
-}  // namespace demo
+}  // namespace example

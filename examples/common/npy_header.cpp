@@ -1,4 +1,4 @@
-#include "io/npy_header.hpp"
+#include "common/npy_header.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <system_error>
 
-namespace demo {
+namespace example {
 namespace {
 
 [[noreturn]] void malformed(const std::string& reason) {
@@ -120,4 +120,4 @@ std::string format_npy_header(const NpyHeader& header) {
   return text + ")}";
 }
 
-}  // namespace demo
+}  // namespace example

@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-#include "io/any_array.hpp"
-#include "io/file.hpp"
+#include "common/any_array.hpp"
+#include "common/file.hpp"
 
-namespace demo {
+namespace example {
 
 inline constexpr std::string_view kNpySignature = "\x93NUMPY";
 
@@ -21,4 +21,4 @@ void write_npy(const std::filesystem::path& path, const AnyArray& array);
 /// NumPy's name for the element type, such as "uint8".
 [[nodiscard]] std::string dtype_name(const AnyArray& array);
 
-}  // namespace demo
+}  // namespace example

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/file.hpp"
+#include "common/file.hpp"
 
 namespace grid_csv {
 namespace {
@@ -327,7 +327,7 @@ TEST(Csv, RefusesFilesWithoutATable) {
 TEST(Csv, ReadsAFileAndNamesItInMessages) {
   const std::filesystem::path path = std::filesystem::path(testing::TempDir()) /
                                      ("batten_" + std::to_string(std::random_device()()) + ".csv");
-  demo::write_file(path, {"x,y,z\n1,2,3\n"});
+  example::write_file(path, {"x,y,z\n1,2,3\n"});
   EXPECT_EQ(read_csv(path).values, Numbers{3});
   std::filesystem::remove(path);
   try {

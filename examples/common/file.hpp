@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace demo {
+namespace example {
 
 /// Its messages leave the path for the caller to add.
 class InputFile {
@@ -35,4 +35,4 @@ class InputFile {
 /// Writes the parts one after another, in place of any file that is there.
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> parts);
 
-}  // namespace demo
+}  // namespace example

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "io/any_array.hpp"
+#include "common/any_array.hpp"
 
-namespace demo {
+namespace example {
 
 struct Input {
   AnyArray array;
@@ -16,4 +16,4 @@ struct Input {
 /// and is not empty. Throws std::runtime_error, with one line that gives the path and the cause.
 [[nodiscard]] Input read_input(const std::filesystem::path& path);
 
-}  // namespace demo
+}  // namespace example

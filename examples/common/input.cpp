@@ -1,4 +1,4 @@
-#include "io/input.hpp"
+#include "common/input.hpp"
 
 #include <array>
 #include <exception>
@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "io/file.hpp"
-#include "io/npy.hpp"
-#include "io/png.hpp"
+#include "common/file.hpp"
+#include "common/npy.hpp"
+#include "common/png.hpp"
 
-namespace demo {
+namespace example {
 namespace {
 
 struct OtherFormat {
@@ -50,4 +50,4 @@ Input read_input(const std::filesystem::path& path) {
   }
 }
 
-}  // namespace demo
+}  // namespace example

@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <string_view>
 
-#include "io/any_array.hpp"
-#include "io/file.hpp"
+#include "common/any_array.hpp"
+#include "common/file.hpp"
 
-namespace demo {
+namespace example {
 
 inline constexpr std::string_view kPngSignature = "\x89PNG";
 
@@ -21,4 +21,4 @@ inline constexpr std::string_view kPngSignature = "\x89PNG";
 /// grey and alpha, RGB or RGBA.
 void write_png(const std::filesystem::path& path, const batten::Array<std::uint8_t>& image);
 
-}  // namespace demo
+}  // namespace example
