@@ -14,10 +14,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <limits>
 #include <memory>
 #include <ostream>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include <batten/batten.hpp>
@@ -26,18 +28,21 @@
 
 namespace batten {
 
-/// Has GoogleTest print an array's type and shape in place of its elements.
+// NOLINTBEGIN(readability-identifier-naming): GoogleTest chooses this name.
+
+/// Has GoogleTest print an array's type and shape.
 template <class T>
-void PrintTo(const View<T>& array, std::ostream* stream) {  // NOLINT(readability-identifier-naming)
+void PrintTo(const View<T>& array, std::ostream* stream) {
   *stream << "an array of " << detail::name_of(detail::element_type_of<T>()) << " with shape "
           << array.shape();
 }
 
 template <class T>
-void PrintTo(const Array<T>& array,
-             std::ostream* stream) {  // NOLINT(readability-identifier-naming)
+void PrintTo(const Array<T>& array, std::ostream* stream) {
   PrintTo(array.view(), stream);
 }
+
+// NOLINTEND(readability-identifier-naming)
 
 // Not batten::testing, which `using namespace batten` would confuse with GoogleTest's namespace.
 namespace matchers {
@@ -90,16 +95,85 @@ template <ArrayLike... Arrays>
   return std::max({reference::largest_magnitude(arrays)...});
 }
 
-/// The magnitude of cval, if the mode blends it with the samples.
+template <PointsLike Points>
+[[nodiscard]] Index dimensions_of(const Points& points) {
+  if constexpr (ArrayLike<Points>) {
+    const Shape shape = batten::view(points).shape();
+    return shape.size() == 2 ? shape[1] : 1;
+  } else {
+    return std::ssize(batten::detail::views_of(points));
+  }
+}
+
+/// The magnitude of cval, if the call blends it with the samples.
 template <class Options>
 [[nodiscard]] double blended_cval(const Options& options) {
   double largest = 0;
-  if constexpr (requires { options.cval; }) largest = std::abs(options.cval);
   if constexpr (requires { options.channel_cvals; }) {
     for (const auto cval : options.channel_cvals) largest = std::max(largest, std::abs(cval));
     if (options.mode != Mode::grid_constant) return 0;
+  } else if constexpr (requires { options.mode; }) {
+    // In the filters, `constant` acts as `grid_constant`.
+    const auto blends = [](Mode mode) {
+      return mode == Mode::constant || mode == Mode::grid_constant;
+    };
+    bool does_blend = blends(options.mode);
+    if constexpr (requires { options.axis_modes; }) {
+      if (!options.axis_modes.empty()) does_blend = std::ranges::any_of(options.axis_modes, blends);
+    }
+    if (!does_blend) return 0;
   }
+  if constexpr (requires { options.cval; }) largest = std::max(largest, std::abs(options.cval));
   return std::isfinite(largest) ? largest : 0;
+}
+
+/// The largest magnitude of an input, in the units of the call's result.
+template <ArrayLike Input, class Options>
+[[nodiscard]] double input_scale(const Input& input, const Options& options) {
+  if constexpr (std::is_integral_v<ElementOf<Input>> && requires { options.unit_range; }) {
+    if (options.unit_range)
+      return scale_of(input) / static_cast<double>(std::numeric_limits<ElementOf<Input>>::max());
+  }
+  return scale_of(input);
+}
+
+/// The least relative tolerance, for calls that follow a library other than SciPy.
+template <class Options>
+[[nodiscard]] double least_tolerance(const Options& options) {
+  if constexpr (requires { options.like; }) return options.like == SampleLike::itk ? 1e-8 : 0;
+  return requires { options.unit_range; } || std::is_same_v<Options, BlockMeanOptions> ? 1e-11 : 0;
+}
+
+/// Integers are compared as they are, since doubles cannot tell all those of 64 bits apart.
+template <class Got, class Want>
+[[nodiscard]] bool are_identical(const Got& got, const Want& want) {
+  if constexpr (std::is_integral_v<Got> && std::is_integral_v<Want>) {
+    return std::cmp_equal(+got, +want);
+  } else {
+    const auto same = [](double a, double b) {
+      const bool signs_agree = std::is_integral_v<Got> || std::signbit(a) == std::signbit(b);
+      return (a == b && signs_agree) || (std::isnan(a) && std::isnan(b));
+    };
+    const std::complex<double> a = reference::detail::widen(got);
+    const std::complex<double> b = reference::detail::widen(want);
+    return same(a.real(), b.real()) && same(a.imag(), b.imag());
+  }
+}
+
+template <ArrayLike Got, class Want>
+bool check_identical(const Got& got, const View<Want>& want, std::ostream& explanation) {
+  using reference::detail::element;
+  using reference::detail::widen;
+  const auto& on_host = reference::detail::on_host(got);
+  const auto found = batten::view(on_host);
+  Index count = 0;
+  reference::Difference first;
+  reference::detail::for_each_index(want.shape(), [&](const Shape& index) {
+    if (are_identical(element(found, index), element(want, index)) || count++ > 0) return;
+    first = {index, widen(element(found, index)), widen(element(want, index))};
+  });
+  if (count > 0) explanation << "where " << count << " elements differ, the first " << first;
+  return count == 0;
 }
 
 /// ndimage_tolerance for the options of any call, on an input of that rank.
@@ -130,20 +204,28 @@ template <ArrayLike Want>
       });
 }
 
-/// Each element is the wanted one. This is the promise of resize, preprocess and labels, and of the
-/// indices that a KDTree or a Delaunay gives.
+/// Each element is exactly the wanted one, down to the sign of a zero. NaN matches NaN. This is the
+/// promise of resize, preprocess and labels, and of the indices that a KDTree or a Delaunay gives.
 template <ArrayLike Want>
 [[nodiscard]] auto is_identical_to(const Want& want) {
-  return is_within(want, {});
+  return detail::make_matcher(want, "identical to the reference",
+                              [](const auto& got, const auto& wanted, std::ostream& explanation) {
+                                return detail::check_identical(got, wanted, explanation);
+                              });
 }
 
 /// The promise of zoom, shift, rotate, the warps, spline_filter, gaussian_filter, rescale_to and
-/// the means. `input` and `options` are the call's.
+/// the means. `input` and `options` are the call's. Integers are taken to be rounded, so under
+/// SampleLike::itk, truncate `want` first.
 template <ArrayLike Want, ArrayLike Input, class Options = SampleOptions>
 [[nodiscard]] auto matches_ndimage(const Want& want, const Input& input,
                                    const Options& options = {}) {
-  const double scale = std::max(detail::scale_of(want, input), detail::blended_cval(options));
-  return is_within(want, detail::tolerance_for(options, batten::view(input).rank(), scale));
+  const double scale = std::max(
+      {detail::scale_of(want), detail::input_scale(input, options), detail::blended_cval(options)});
+  reference::Tolerance tolerance =
+      detail::tolerance_for(options, batten::view(input).rank(), scale);
+  tolerance.absolute = std::max(tolerance.absolute, detail::least_tolerance(options) * scale);
+  return is_within(want, tolerance);
 }
 
 /// The promise of those calls' adjoints. `values` and `options` are the adjoint's.
@@ -157,11 +239,10 @@ template <ArrayLike Want, ArrayLike Values, class Options = SampleOptions>
 }
 
 /// The promise of griddata and its classes. `points`, `values` and `options` are the call's.
-template <ArrayLike Want, ArrayLike Points, ArrayLike Values>
+template <ArrayLike Want, PointsLike Points = CoordinateArrays, ArrayLike Values>
 [[nodiscard]] auto matches_griddata(const Want& want, const Points& points, const Values& values,
                                     const GriddataOptions& options = {}) {
-  const Shape shape = batten::view(points).shape();
-  double relative = shape.size() == 2 && shape[1] > 3 ? 1e-10 : 1e-11;
+  double relative = detail::dimensions_of(points) > 3 ? 1e-10 : 1e-11;
   if (options.method == GriddataMethod::natural) relative = 1e-10;
   if (options.method == GriddataMethod::cubic) relative = 1e-9;
   return is_within(want, {.absolute = relative * detail::scale_of(values)});
@@ -183,8 +264,7 @@ template <ArrayLike Want, ArrayLike Values>
 /// The promise of the distances that a KDTree gives: 4 units in the last place.
 template <ArrayLike Want>
 [[nodiscard]] auto matches_distances(const Want& want) {
-  constexpr double kReach = 4 * std::numeric_limits<double>::epsilon();
-  return is_within(want, {.relative = kReach});
+  return is_within(want, {.ulps = 4});
 }
 
 /// The promise of a NUFFT, and of a Sense's forward and adjoint: a relative l2 error of 2 eps. Give

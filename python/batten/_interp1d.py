@@ -80,7 +80,7 @@ class interp1d:
 
     @property
     def fill_value(self) -> Any:
-        """The result beyond the points: one value, a pair for the two sides, or "extrapolate"."""
+        """The result beyond the points. It is one value, a pair, or "extrapolate"."""
         return self._fill_value
 
     @fill_value.setter

@@ -100,12 +100,12 @@ class Sense:
 
     @property
     def eps(self) -> float:
-        """The tolerance in force: at least 1e-6 in complex64, and 1e-14 in complex128."""
+        """The tolerance in force, which is at least 1e-6 in complex64, and 1e-14 in complex128."""
         return self._encoding.compiled.eps
 
     @property
     def samples_shape(self) -> Shape:
-        """The shape of one image's samples: (coils, points), or (points,) without maps."""
+        """The shape of one image's samples, which is (coils, points), or (points,) without maps."""
         return self._encoding.compiled.samples_shape
 
     def forward(self, image: Any, out: Any = None) -> Any:

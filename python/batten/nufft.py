@@ -172,7 +172,7 @@ class Plan:
 
     @property
     def eps(self) -> float:
-        """The tolerance in force: at least 1e-6 in complex64, and 1e-14 in complex128."""
+        """The tolerance in force, which is at least 1e-6 in complex64, and 1e-14 in complex128."""
         return self._compiled.eps
 
     def setpts(

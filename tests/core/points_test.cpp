@@ -84,6 +84,10 @@ TEST_P(PointForms, Ndimage) {
   const std::vector<std::array<int, 2>> two{{0, 1}, {2, 0}};
   EXPECT_EQ(values_of(map_coordinates(on, image, two, {.order = 0})), (std::vector<double>{7, 1}));
 
+  std::vector<std::array<double, 2>> slopes(5);
+  map_coordinates_gradient(on, image, list, values, slopes);
+  EXPECT_EQ(slopes[3][1], download(map_coordinates_gradient(on, image, columns, values))(1, 3));
+
   const auto items = map_coordinates(on, view(samples, {1, 3, 3}),
                                      {view(x, {1, 5}), view(y, {1, 5})}, {.batched = true});
   EXPECT_EQ(items.shape(), (Shape{1, 5}));
@@ -107,6 +111,9 @@ TEST_P(PointForms, MistakesAreNamed) {
   BATTEN_EXPECT_REFUSED(KDTree(executor(), {x, complex}), "complex128, but must be real");
   BATTEN_EXPECT_REFUSED(griddata(executor(), list, values, {x, y, y}), "points' 2 dimensions");
   BATTEN_EXPECT_REFUSED(Surface(executor(), {axis}, image), "a Surface takes 2");
+  BATTEN_EXPECT_REFUSED(interpn(executor(), list, image, list), "axes are a list of points");
+  BATTEN_EXPECT_REFUSED(griddata(executor(), list, values, Raster(list)),
+                        "axes are a list of points");
 }
 
 BATTEN_ON_EVERY_BACKEND(PointForms);

@@ -54,8 +54,10 @@ TEST(View, ADenseOneIsARange) {
   const auto grid = view(values, {2, 3});
   for (int& value : grid.select(0, 1)) value = -value;
   EXPECT_EQ(Ints(grid.begin(), grid.end()), (Ints{1, 2, 3, -4, -5, -6}));
-  static_assert(std::ranges::contiguous_range<View<int>> &&
+  static_assert(std::ranges::random_access_range<View<int>> &&
                 std::ranges::contiguous_range<Array<int>>);
+  static_assert(!std::is_convertible_v<View<const int>, std::span<const int>>);
+  EXPECT_NO_THROW(::testing::PrintToString(grid.flip(0)));
   BATTEN_EXPECT_REFUSED(grid.select(1, 0).begin(), "strides (3) is not dense");
   BATTEN_EXPECT_REFUSED(view(values.data(), {6}, MemorySpace::device).begin(), "download it");
 }
@@ -66,6 +68,7 @@ TEST(View, AListOfPointsHasARowForEach) {
   EXPECT_EQ(&view(points)(1, 2), &points[1][2]);
   static_assert(std::is_same_v<decltype(view(std::as_const(points))), View<const int>>);
   EXPECT_EQ(view(std::vector<std::array<float, 2>>()).shape(), (Shape{0, 2}));
+  EXPECT_EQ(view(std::vector<std::array<std::array<int, 4>, 3>>(2)).shape(), (Shape{2, 3, 4}));
 }
 
 TEST(Shape, TakesIntegersOfAnyTypeAndPrints) {
@@ -76,6 +79,7 @@ TEST(Shape, TakesIntegersOfAnyTypeAndPrints) {
   text << view(values, {rows, columns}).shape() << Shape{values.size(), 1} << Shape{} << Axes{-1};
   EXPECT_EQ(text.str(), "(2, 3)(6, 1)()(-1)");
   EXPECT_EQ((TargetSize{rows, columns}).of({9, 9}), (ImageSize{2, 3}));
+  static_assert(std::is_same_v<decltype(PerAxis{0.5, 1.5}), PerAxis<double>>);
   BATTEN_EXPECT_REFUSED(view(values, {rows - 3}), "negative extent");
 }
 

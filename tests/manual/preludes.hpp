@@ -13,7 +13,6 @@
 #include <vector>
 
 #include <batten/batten.hpp>
-#include <batten/reference/grid.hpp>
 
 class Page : public ::testing::Test {
  protected:
@@ -171,10 +170,7 @@ class ScatteredPage : public Page {
 
 class NeighborsPage : public ScatteredPage {};
 
-class TestingPage : public Page {
+class TestingPage : public ScatteredPage {
  protected:
   batten::Array<float> volume = noise<float>({8, 9, 10});
-  batten::reference::Grid points = batten::reference::real_part(noise({500, 2}));
-  batten::reference::Grid values = batten::reference::real_part(noise({500}));
-  batten::reference::Grid queries = batten::reference::real_part(noise({50, 2}));
 };

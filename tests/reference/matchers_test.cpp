@@ -40,7 +40,14 @@ TEST(Matchers, ApplyThePromisedTolerances) {
                    1e-9);
   expect_tolerance(matches_ndimage(want, input, {.cval = 1e4}), 1e-9);
   expect_tolerance(matches_ndimage(want, input, {.mode = Mode::grid_constant, .cval = 1e4}), 1e-8);
-  expect_tolerance(matches_ndimage(want, input, GaussianOptions{}), 1e-9);
+  expect_tolerance(matches_ndimage(want, input, GaussianOptions{.cval = 1e4}), 1e-9);
+  expect_tolerance(
+      matches_ndimage(want, input, GaussianOptions{.mode = Mode::constant, .cval = 1e4}), 1e-8);
+  expect_tolerance(matches_ndimage(want, input, RescaleOptions{}), 1e-8);
+  expect_tolerance(matches_ndimage(want, std::vector{30000}, RescaleOptions{.unit_range = true}),
+                   1e-9);
+  expect_tolerance(matches_ndimage(want, input, {.like = SampleLike::itk}), 1e-5);
+  expect_tolerance(matches_griddata(want, {input, input, input, input}, input), 1e-7);
   expect_tolerance(matches_adjoint(want, input), 1e-8);
   expect_tolerance(matches_griddata(want, input, input), 1e-8);
   expect_tolerance(matches_griddata(want, in_4d, input), 1e-7);
@@ -52,8 +59,19 @@ TEST(Matchers, ApplyThePromisedTolerances) {
   expect_tolerance(matches_nufft(want, 1e-6), 2e-4);
   EXPECT_THAT((Doubles{1 + 0x1p-50, 100}), matches_distances(want));
   EXPECT_THAT((Doubles{1 + 0x1p-49, 100}), Not(matches_distances(want)));
-  EXPECT_THAT((std::vector{1, 100}), is_identical_to(want));
-  EXPECT_THAT((std::vector{1, 101}), Not(is_identical_to(want)));
+  EXPECT_THAT((Doubles{1, 100 + 5 * 0x1p-46}), Not(matches_distances(want)));
+  BATTEN_EXPECT_REFUSED(matches_rbf(want, input, HUGE_VAL), "singular");
+}
+
+TEST(Matchers, IdenticalMeansEveryBitButANans) {
+  const std::vector big{(Index{1} << 60) + 1};
+  EXPECT_THAT(big, is_identical_to(big));
+  EXPECT_THAT(std::vector{Index{1} << 60}, Not(is_identical_to(big)));
+  EXPECT_THAT(std::vector{0.0F}, Not(is_identical_to(std::vector{-0.0F})));
+  EXPECT_THAT(std::vector{NAN}, is_identical_to(std::vector{-NAN}));
+  EXPECT_THAT((std::vector{0, 255}), is_identical_to(Doubles{-0.0, 255}));
+  EXPECT_EQ(explain(std::vector<std::uint8_t>{1, 255}, is_identical_to(Doubles{1, 300})),
+            "where 1 elements differ, the first at (1): 255 in place of 300");
 }
 
 TEST(Matchers, AnIntegerMayRoundATieEitherWayOnlyFromOrder2) {

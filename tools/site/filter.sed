@@ -3,7 +3,7 @@
 # A deduction guide would be listed as a function, so its lines are emptied.
 /^template/ {
   N
-  /\n[A-Z][A-Za-z]*\(const / {
+  /\n[A-Z][A-Za-z]*\(/ {
     :guide
     /;$/! { N; b guide }
     s|[^\n]||g

@@ -18,10 +18,6 @@ class Array {
  public:
   /// The type of the elements.
   using value_type = T;
-  /// What begin() and end() give.
-  using iterator = T*;
-  /// What begin() and end() give for a const array.
-  using const_iterator = const T*;
 
   /// An empty array of rank 1.
   Array() = default;

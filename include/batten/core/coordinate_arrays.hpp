@@ -15,9 +15,13 @@ namespace detail {
 
 [[nodiscard]] inline std::span<const AnyView> views_of(const CoordinateArrays& coordinates);
 
+/// The same for the axes of a grid. Throws InvalidArgument if they were made from a list of points.
+[[nodiscard]] inline std::span<const AnyView> axes_of(const CoordinateArrays& coordinates);
+
 /// A std::vector, std::span or thrust::device_vector of points, each of which is a std::array.
 template <class C>
-concept PointList = kIsStdArray<std::remove_cv_t<typename C::value_type>> && ArrayLike<C>;
+concept PointList = kIsStdArray<std::remove_cv_t<typename C::value_type>> &&
+                    Element<typename C::value_type::value_type> && ArrayLike<C>;
 
 }  // namespace detail
 
@@ -32,7 +36,7 @@ class CoordinateArrays {
 
   /// The columns of a list of points, such as a `std::vector<std::array<double, 3>>`.
   template <detail::PointList Points>
-  CoordinateArrays(const Points& points) {
+  CoordinateArrays(const Points& points) : is_list_(true) {
     const auto rows = batten::view(points);
     for (Index axis = 0; axis < rows.shape()[1]; ++axis)
       views_.push_back(detail::as_input(rows.select(1, axis)));
@@ -40,11 +44,19 @@ class CoordinateArrays {
 
  private:
   friend std::span<const detail::AnyView> detail::views_of(const CoordinateArrays& coordinates);
+  friend std::span<const detail::AnyView> detail::axes_of(const CoordinateArrays& coordinates);
 
   std::vector<detail::AnyView> views_;
+  bool is_list_ = false;
 };
 
 inline std::span<const detail::AnyView> detail::views_of(const CoordinateArrays& coordinates) {
+  return coordinates.views_;
+}
+
+inline std::span<const detail::AnyView> detail::axes_of(const CoordinateArrays& coordinates) {
+  if (coordinates.is_list_)
+    throw InvalidArgument("a grid's axes are a list of points, but must be given as {x, y, ...}");
   return coordinates.views_;
 }
 

@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <iosfwd>
 #include <iterator>
+#include <ostream>
 #include <string>
 #include <type_traits>
 
 #include <batten/core/error.hpp>
+#include <batten/core/memory.hpp>
 
 namespace batten {
 
@@ -27,8 +29,8 @@ struct AnyIndex {
   AnyIndex() = default;
 
   template <class Integer>
-    requires(std::is_convertible_v<Integer, Index> && !std::is_floating_point_v<Integer>)
-  constexpr AnyIndex(Integer integer) : value(static_cast<Index>(integer)) {}
+    requires(std::is_convertible_v<const Integer&, Index> && !std::is_floating_point_v<Integer>)
+  constexpr AnyIndex(const Integer& integer) : value(static_cast<Index>(integer)) {}
 
   constexpr explicit operator Index() const { return value; }
 
@@ -37,7 +39,9 @@ struct AnyIndex {
 
 /// A View or an Array. It has begin(), but is never a list of parameters, as it may be on a device.
 template <class C>
-concept KnowsItsSpace = requires(const C& array) { array.space(); };
+concept KnowsItsSpace = requires(const C& array) {
+  { array.space() } -> std::same_as<MemorySpace>;
+};
 
 }  // namespace detail
 
@@ -113,12 +117,13 @@ class PerAxis {
   int size_ = 0;
 };
 
+template <class T>
+PerAxis(std::initializer_list<T>) -> PerAxis<T>;
+
 /// Prints a shape or another list, as in "(208, 208, 224)".
-template <class Traits, class T>
-std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
-                                             const PerAxis<T>& values)
-  requires requires { stream << values[0]; }
-{
+template <class T>
+  requires requires(std::ostream& stream, const T& value) { stream << value; }
+std::ostream& operator<<(std::ostream& stream, const PerAxis<T>& values) {
   stream << '(';
   for (int i = 0; i < values.size(); ++i) stream << (i > 0 ? ", " : "") << values[i];
   return stream << ')';

@@ -35,10 +35,10 @@ class View {
  public:
   /// The type of the elements, without const.
   using value_type = std::remove_cv_t<T>;
-  /// What begin() and end() give.
-  using iterator = T*;
-  /// The same, since a view that is const still writes to its elements.
-  using const_iterator = T*;
+
+  /// A pointer in all but its type. Real pointers would let a view convert to a std::span, which
+  /// would make a call ambiguous wherever a program has overloads for both.
+  using iterator = std::reverse_iterator<std::reverse_iterator<T*>>;
 
   /// An empty view of rank 1.
   View() = default;
@@ -73,13 +73,13 @@ class View {
   [[nodiscard]] Index size() const { return element_count(shape_); }
 
   /// The first element. Throws InvalidArgument unless the view is dense, row-major and on the host.
-  [[nodiscard]] T* begin() const {
+  [[nodiscard]] iterator begin() const {
     detail::check_iterable(shape_, strides_, space_);
-    return data_;
+    return iterator(std::reverse_iterator(data_));
   }
 
   /// One past the last element, with the same check.
-  [[nodiscard]] T* end() const { return begin() + size(); }
+  [[nodiscard]] iterator end() const { return begin() + size(); }
 
   /// An element of a host view. Nothing is checked.
   template <std::integral... Indices>
@@ -171,7 +171,7 @@ concept DeviceVectorLike = requires(C& array) {
 };
 
 template <class C>
-concept ContiguousRange = !HasView<C> && !KnowsItsSpace<C> && !EigenLike<C> && requires(C& array) {
+concept ContiguousRange = !HasView<C> && !EigenLike<C> && requires(C& array) {
   requires std::contiguous_iterator<decltype(std::begin(array))>;
   requires std::is_pointer_v<decltype(std::data(array))>;
   std::size(array);
@@ -212,7 +212,7 @@ template <class T>
   return {};
 }
 
-/// `size` numbers as an array of rank 1, or as many std::arrays as the rows of one of rank 2.
+/// `size` numbers as an array of rank 1. Each level of std::array around them adds an axis.
 template <class T>
 [[nodiscard]] auto view_of_list(T* data, std::size_t size, MemorySpace space) {
   if constexpr (Element<T>) {
@@ -221,7 +221,9 @@ template <class T>
     using Number = std::remove_reference_t<decltype(data->front())>;
     const auto numbers =
         view_of_list(reinterpret_cast<Number*>(data), size * std::tuple_size_v<T>, space);
-    return View(numbers.data(), Shape{size, std::tuple_size_v<T>}, space);
+    Shape shape{size, std::tuple_size_v<T>};
+    for (int axis = 1; axis < numbers.rank(); ++axis) shape.push_back(numbers.shape()[axis]);
+    return View(numbers.data(), shape, space);
   } else {
     return refuse_elements<std::remove_cv_t<T>>();
   }

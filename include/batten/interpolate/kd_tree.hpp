@@ -121,14 +121,21 @@ class KDTree {
   }
 
   /// How many points query_radius would give for each query.
+  template <PointsLike Queries = CoordinateArrays, ArrayLike Output>
+  void count_within(const Queries& queries, const NumberOrArray& radius, Output&& output,
+                    const RadiusOptions& options = {}) const {
+    detail::interpolate::count_within(executor_, *tree_,
+                                      detail::as_input(detail::as_rows(executor_, queries)), radius,
+                                      options.p, detail::as_output(output));
+  }
+
   template <PointsLike Queries = CoordinateArrays>
   [[nodiscard]] Array<Index> count_within(const Queries& queries, const NumberOrArray& radius,
                                           const RadiusOptions& options = {}) const {
     const auto& places = detail::as_rows(executor_, queries);
     Array<Index> counts(
         executor_, detail::interpolate::neighbors_shape(*tree_, batten::view(places).shape(), 0));
-    detail::interpolate::count_within(executor_, *tree_, detail::as_input(places), radius,
-                                      options.p, detail::as_output(counts));
+    count_within(places, radius, counts, options);
     return counts;
   }
 

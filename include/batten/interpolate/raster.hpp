@@ -45,7 +45,7 @@ template <ArrayLike Queries>
 }
 
 [[nodiscard]] inline AnyQueries as_queries(const Raster& raster) {
-  return {.axes = views_of(raster.axes())};
+  return {.axes = axes_of(raster.axes())};
 }
 
 }  // namespace detail

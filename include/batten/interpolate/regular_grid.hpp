@@ -92,7 +92,7 @@ template <class Result, class T>
 
 [[nodiscard]] inline auto borrow_grid(const Executor& executor, const CoordinateArrays& axes,
                                       const AnyView& values, const RegularGridOptions& options) {
-  return fit_grid(executor, views_of(axes), values, options.method, GridValues::borrowed);
+  return fit_grid(executor, axes_of(axes), values, options.method, GridValues::borrowed);
 }
 
 }  // namespace detail::interpolate
@@ -110,7 +110,7 @@ class RegularGridInterpolator {
                           const Values& values, const RegularGridOptions& options = {})
       : executor_(executor),
         options_(options),
-        grid_(detail::interpolate::fit_grid(executor, detail::views_of(axes),
+        grid_(detail::interpolate::fit_grid(executor, detail::axes_of(axes),
                                             detail::as_input(values), options.method,
                                             detail::interpolate::GridValues::copied)) {}
 
@@ -133,14 +133,14 @@ class RegularGridInterpolator {
   /// one pass along each axis. The result has the shape (m0, m1, ..., fields...).
   template <ArrayLike Output>
   void on_grid(const CoordinateArrays& queries, Output&& output) const {
-    detail::interpolate::evaluate_on_grid(executor_, *grid_, detail::views_of(queries),
+    detail::interpolate::evaluate_on_grid(executor_, *grid_, detail::axes_of(queries),
                                           detail::as_output(output), options_);
   }
 
   template <class Result = detail::Widened<T>>
   [[nodiscard]] Array<Result> on_grid(const CoordinateArrays& queries) const {
     Array<Result> output(executor_,
-                         detail::interpolate::raster_shape(*grid_, detail::views_of(queries)));
+                         detail::interpolate::raster_shape(*grid_, detail::axes_of(queries)));
     on_grid(queries, output);
     return output;
   }
@@ -185,7 +185,7 @@ template <ArrayLike Values, PointsLike Queries = CoordinateArrays, ArrayLike Out
 void interpn_adjoint(const Executor& executor, const CoordinateArrays& axes, const Values& values,
                      const Queries& queries, Output&& output,
                      const RegularGridOptions& options = {}) {
-  detail::interpolate::interpn_adjoint(executor, detail::views_of(axes), detail::as_input(values),
+  detail::interpolate::interpn_adjoint(executor, detail::axes_of(axes), detail::as_input(values),
                                        detail::as_input(detail::as_rows(executor, queries)),
                                        detail::as_output(output), options);
 }
@@ -197,7 +197,7 @@ template <class Result = void, ArrayLike Values, PointsLike Queries = Coordinate
   const auto& places = detail::as_rows(executor, queries);
   detail::ResultArray<Result, detail::Widened<ElementOf<Values>>> output(
       executor,
-      detail::interpolate::values_shape(detail::views_of(axes), batten::view(places).shape(),
+      detail::interpolate::values_shape(detail::axes_of(axes), batten::view(places).shape(),
                                         batten::view(values).shape()));
   batten::interpn_adjoint(executor, axes, values, places, output, options);
   return output;

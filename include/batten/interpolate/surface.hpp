@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <span>
 #include <string>
 
 #include <batten/core/array.hpp>
@@ -33,21 +34,21 @@ class Surface {
   Surface(const Executor& executor, const CoordinateArrays& axes, const Values& values,
           const SurfaceOptions& options = {})
       : executor_(executor),
-        fitted_(detail::interpolate::fit_surface(executor, x_and_y(axes), detail::as_input(values),
-                                                 options.degrees)) {}
+        fitted_(detail::interpolate::fit_surface(executor, x_and_y(detail::axes_of(axes)),
+                                                 detail::as_input(values), options.degrees)) {}
 
   /// The spline at some points: `{x, y}`, which have the output's shape, or a list of points.
   template <ArrayLike Output>
   void operator()(const CoordinateArrays& queries, Output&& output,
                   const SurfaceQueryOptions& options = {}) const {
-    detail::interpolate::evaluate(executor_, *fitted_, x_and_y(queries), options.derivatives,
-                                  detail::as_output(output));
+    detail::interpolate::evaluate(executor_, *fitted_, x_and_y(detail::views_of(queries)),
+                                  options.derivatives, detail::as_output(output));
   }
 
   template <class Result = double>
   [[nodiscard]] Array<Result> operator()(const CoordinateArrays& queries,
                                          const SurfaceQueryOptions& options = {}) const {
-    Array<Result> output(executor_, x_and_y(queries)[0].shape);
+    Array<Result> output(executor_, x_and_y(detail::views_of(queries))[0].shape);
     (*this)(queries, output, options);
     return output;
   }
@@ -56,22 +57,22 @@ class Surface {
   template <ArrayLike Output>
   void on_grid(const CoordinateArrays& queries, Output&& output,
                const SurfaceQueryOptions& options = {}) const {
-    detail::interpolate::evaluate_on_grid(executor_, *fitted_, x_and_y(queries),
+    detail::interpolate::evaluate_on_grid(executor_, *fitted_, x_and_y(detail::axes_of(queries)),
                                           options.derivatives, detail::as_output(output));
   }
 
   template <class Result = double>
   [[nodiscard]] Array<Result> on_grid(const CoordinateArrays& queries,
                                       const SurfaceQueryOptions& options = {}) const {
-    const auto [x, y] = x_and_y(queries);
+    const auto [x, y] = x_and_y(detail::axes_of(queries));
     Array<Result> output(executor_, {x.size(), y.size()});
     on_grid(queries, output, options);
     return output;
   }
 
  private:
-  [[nodiscard]] static std::array<detail::AnyView, 2> x_and_y(const CoordinateArrays& coordinates) {
-    const auto arrays = detail::views_of(coordinates);
+  [[nodiscard]] static std::array<detail::AnyView, 2> x_and_y(
+      std::span<const detail::AnyView> arrays) {
     if (arrays.size() != 2) {
       throw InvalidArgument("there are " + std::to_string(arrays.size()) +
                             " coordinates, but a Surface takes 2");

@@ -24,8 +24,7 @@ inline constexpr Task::Kind kPositionGradient = Task::Kind::position_gradient;
 }  // namespace detail::ndimage
 
 /// The gradient of sum(upstream * map_coordinates(input, coordinates)) in the coordinates.
-/// `gradient` has their shape, with an entry for each interpolated axis along its first axis,
-/// whatever form they have.
+/// `gradient` is a list of points, or has the shape of the coordinates as a single array.
 template <ArrayLike Input, PointsLike Coordinates = CoordinateArrays, ArrayLike Upstream,
           ArrayLike Gradient>
 void map_coordinates_gradient(const Executor& executor, const Input& input,
@@ -35,7 +34,7 @@ void map_coordinates_gradient(const Executor& executor, const Input& input,
       executor, detail::as_input(input),
       detail::as_input(detail::as_columns(executor, coordinates, options.batched)),
       detail::as_input(upstream), options,
-      {detail::ndimage::kPositionGradient, detail::as_output(gradient)});
+      {detail::ndimage::kPositionGradient, detail::as_output(detail::view_of_columns(gradient))});
 }
 
 template <class T = double, ArrayLike Input, PointsLike Coordinates = CoordinateArrays,

@@ -26,8 +26,8 @@ struct Tolerance {
   double tie_window = 0;
   /// If positive, an integer element may be absolute + integer_steps from convert(want).
   int integer_steps = 0;
-  /// This much of the magnitude of want is added to `absolute`.
-  double relative = 0;
+  /// This many units in the last place of want, as a double, are added to `absolute`.
+  int ulps = 0;
 };
 
 /// What batten promises for ndimage. `scale` is the largest magnitude in the input, the result and,
@@ -48,6 +48,7 @@ struct Tolerance {
 /// What batten promises for RbfInterpolator. `scale` is the largest magnitude among the values and
 /// the results, and `condition` is the condition number of the system.
 [[nodiscard]] inline Tolerance rbf_tolerance(double scale, double condition) {
+  detail::require(std::isfinite(condition), "the system is singular, so nothing is promised");
   return {.absolute = std::max(1e-8, 1e-15 * condition) * scale};
 }
 
@@ -144,7 +145,9 @@ template <class T>
 template <class T>
 [[nodiscard]] Verdict judge(T got, std::complex<double> want, const Tolerance& tolerance) {
   Tolerance widened = tolerance;
-  if (std::isfinite(std::abs(want))) widened.absolute += tolerance.relative * std::abs(want);
+  if (const double size = std::abs(want); tolerance.ulps > 0 && std::isnormal(size))
+    widened.absolute +=
+        tolerance.ulps * std::ldexp(std::numeric_limits<double>::epsilon(), std::ilogb(size));
   if constexpr (batten::detail::kIsComplex<T>) {
     const Verdict real = judge_float(got.real(), want.real(), widened);
     const Verdict imag = judge_float(got.imag(), want.imag(), widened);

@@ -20,21 +20,29 @@ template <class Points>
   if constexpr (std::same_as<Points, CoordinateArrays>) {
     return stack(executor, views_of(points), -1);
   } else {
-    return (points);
+    return points;
+  }
+}
+
+/// A view of an array, or of a list of points with its coordinates along the first axis.
+template <ArrayLike C>
+[[nodiscard]] auto view_of_columns(C& array) {
+  if constexpr (PointList<C>) {
+    return batten::view(array).transpose({1, 0});
+  } else {
+    return batten::view(array);
   }
 }
 
 /// Points with their coordinates along the first axis, or the second in a batch, as ndimage has
 /// them. Only CoordinateArrays are copied.
 template <PointsLike Points>
-[[nodiscard]] decltype(auto) as_columns(const Executor& executor, const Points& points,
-                                        bool batched = false) {
+[[nodiscard]] auto as_columns(const Executor& executor, const Points& points,
+                              bool batched = false) {
   if constexpr (std::same_as<Points, CoordinateArrays>) {
     return stack(executor, views_of(points), batched ? 1 : 0);
-  } else if constexpr (PointList<Points>) {
-    return batten::view(points).transpose({1, 0});
   } else {
-    return (points);
+    return view_of_columns(points);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <batten/core/coordinate_arrays.hpp>
 #include <batten/core/detail/any_view.hpp>
 #include <batten/core/executor.hpp>
 #include <batten/image/options.hpp>
@@ -13,7 +14,7 @@
 namespace batten::detail::image {
 
 template <class C>
-concept ImageList = requires(C& list) { batten::view(*std::begin(list)); };
+concept ImageList = !PointList<C> && requires(C& list) { batten::view(*std::begin(list)); };
 
 template <class C>
 concept ImagesLike = ImageList<C> || ArrayLike<C>;
