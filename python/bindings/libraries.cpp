@@ -278,9 +278,9 @@ const Library& library_of(nb::handle array) {
   const nb::handle listed = PyDict_GetItem(known.by_type.ptr(), array.type().ptr());
   if (listed.is_valid()) return nb::cast<const Library&>(listed);
   // `find` keeps each library alive.
-  const auto& found = nb::cast<const Library&>(nb::handle(call_python(known.find, array).ptr()));
-  if (const auto* const torch = dynamic_cast<const Torch*>(&found)) known.torch = torch;
-  return found;
+  const auto* const found = nb::cast<const Library*>(call_python(known.find, array));
+  if (const auto* const torch = dynamic_cast<const Torch*>(found)) known.torch = torch;
+  return *found;
 }
 
 bool surely_needs_gradient(nb::handle value) {

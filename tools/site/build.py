@@ -54,8 +54,8 @@ def main() -> None:
     reference_pages.write_python(source / "python")
     gallery.write(build, source / "gallery")
 
-    options = ["--quiet", "--fail-on-warning", "--jobs", "auto", "--conf-dir", HERE]
-    command = [sys.executable, "-m", "sphinx", *options, "--doctree-dir", work / "trees"]
+    options = ["--quiet", "--fail-on-warning", "--jobs", "auto", "--conf-dir", str(HERE)]
+    command = [sys.executable, "-m", "sphinx", *options, "--doctree-dir", str(work / "trees")]
     path = os.pathsep.join([str(HERE), os.environ.get("PYTHONPATH", "")])
     environment = {**os.environ, "BATTEN_DOXYGEN_OUTPUT": str(work), "PYTHONPATH": path}
     sys.exit(subprocess.run([*command, source, site], env=environment).returncode)

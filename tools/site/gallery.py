@@ -29,7 +29,7 @@ def code(language: str, text: str) -> str:
 def run(build: Path, name: str, picture: Path) -> list[str]:
     """Draws an example's picture, and returns its command and its report."""
     program = build / "examples" / name / f"batten_{name}"
-    command = [program, *DRAWING[name], "--cpu", "--picture", picture]
+    command: list[str | Path] = [program, *DRAWING[name], "--cpu", "--picture", picture]
     report = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
     lines = [line for line in report.splitlines() if not line.startswith("Picture")]
     return [
