@@ -145,7 +145,8 @@ endif()
 
 if(BATTEN_PYTHON)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q -rs WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  # The longest test starts first, so that it does not end up running alone.
+  set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python COST 1000)
   set(BATTEN_TEST_PILLOW12 "" CACHE PATH "A folder that holds Pillow 12.3, to compare with as well")
   if(BATTEN_TEST_PILLOW12)
     add_test(NAME python_pillow12 COMMAND ${Python_EXECUTABLE} -m pytest -q -k "not opencv" python/tests/test_image_against_libraries.py

@@ -38,7 +38,7 @@ def main() -> None:
         for case in subject.cases():
             if re.search(pattern, case.name):
                 families[case.family].append((lead_of(case), case.detail))
-    print("| Family | Cases | Median lead | Slower than the peer | Least lead | In |")
+    print("| Family | Cases | Median lead | Slower than the peer | Least lead | That call |")
     print("|---|---|---|---|---|---|")
     for family, results in families.items():
         leads = [lead for lead, _ in results]

@@ -27,6 +27,14 @@ inline void protect(const std::filesystem::path& input, const std::filesystem::p
     throw std::invalid_argument(output.string() + " is the input, so name another file to write");
 }
 
+/// CLI::PositiveNumber with a short message. Its own spells out the largest double.
+inline CLI::Validator positive_number() {
+  const auto check = [](std::string& text) {
+    return CLI::PositiveNumber(text).empty() ? "" : text + " is not a positive number";
+  };
+  return {check, "POSITIVE"};
+}
+
 /// A command line with the options that every example has: --cpu, --picture and --help.
 class Program : public CLI::App {
  public:

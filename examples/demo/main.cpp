@@ -120,7 +120,7 @@ int main(int argc, char** argv) {
       ->take_all()
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::PositiveNumber)
+      ->check(example::positive_number())
       ->default_str("");
   program.add_option("--order", settings.zoom.order, "The degree of the spline")
       ->check(CLI::Range(0, 5));

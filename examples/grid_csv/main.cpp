@@ -52,13 +52,13 @@ void add_options(example::Program& program, Settings& settings) {
   program
       .add_option("--smoothing", settings.smoothing,
                   "With rbf, lets the fit miss the measurements. Repeated points need it")
-      ->check(CLI::NonNegativeNumber);
+      ->check(example::positive_number());
   program.add_option("--width", settings.width, "The map's width in pixels")
       ->check(CLI::Range(100, 4000));
   program
       .add_option("--max-distance", settings.griddata.max_distance,
                   "Leave blank what is farther than this from every measurement")
-      ->check(CLI::PositiveNumber);
+      ->check(example::positive_number());
   program.add_flag(
       "--extrapolate", settings.griddata.extrapolate,
       "Outside the measurements' hull, take the value at its closest point, or continue the rbf");

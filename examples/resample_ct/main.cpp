@@ -99,7 +99,7 @@ std::array<double, 256> millilitres(const Scan& scan) {
 bool compare_volumes(const Scan& scan, const Scan& upright) {
   const auto before = millilitres(scan);
   const auto after = millilitres(upright);
-  std::cout << "       before ml   after ml\n" << std::fixed << std::setprecision(1);
+  std::cout << "       before ml   after ml\n" << std::right << std::fixed << std::setprecision(1);
   for (const Organ& organ : kOrgans) {
     std::cout << organ.name << std::setw(12) << before[organ.label] << std::setw(11)
               << after[organ.label] << '\n';

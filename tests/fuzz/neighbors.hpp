@@ -24,7 +24,7 @@ inline void check_tree(const Geometry& geometry, Index k, double p) {
   const KDTree tree(cpu(1), points);
   const Neighbors found = tree.query(queries, k, {p});
   const double radius = largest_magnitude(points.values) / 2;
-  const Array<Index> counts = tree.count_within(queries, radius, p);
+  const Array<Index> counts = tree.count_within(queries, radius, {p});
   if (!magnitudes_are_within(kBitsForDistances, geometry)) return;
   const auto want = reference::neighbors(points, queries, p);
   for (Index i = 0; i < queries.shape[0]; ++i) {

@@ -21,7 +21,9 @@ TEST(ProfilerRanges, EveryOperationOpensOneAndClosesIt) {
     recorded_ranges() = {};
     call(outputs);
     Names& names = recorded_ranges().outermost;
-    if (!operation.name.starts_with("copy")) std::erase(names, "copy");  // Outputs makes copies.
+    // Outputs makes copies of its own, which must not stand in for the operation's range.
+    const bool is_copy = operation.name.starts_with("copy") || operation.name.ends_with("load");
+    if (!is_copy) std::erase(names, "copy");
     EXPECT_FALSE(names.empty()) << operation.name;
     EXPECT_EQ(recorded_ranges().depth, 0) << operation.name;
   }

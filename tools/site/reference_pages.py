@@ -70,8 +70,19 @@ def prepare_for_breathe(xml: Path) -> None:
     index.write(xml / "index.xml")
 
 
+def keep_inherited_members(xml: Path) -> None:
+    """Breathe leaves out a member that another header declares, so each gets its class's header."""
+    for path in xml.glob("class*.xml"):
+        tree = ElementTree.parse(path)
+        (own,) = tree.findall("compounddef/location")
+        for location in tree.iterfind(".//memberdef/location"):
+            location.set("file", own.attrib["file"])
+        tree.write(path)
+
+
 def write_cpp(xml: Path, folder: Path) -> None:
     prepare_for_breathe(xml)
+    keep_inherited_members(xml)
     declaring = {INCLUDE / entity.header for entity in public_names.cpp_entities(xml)}
     for subject, title in SUBJECTS.items():
         (main,) = (INCLUDE / "batten").glob(f"{subject}.*")
