@@ -1,6 +1,8 @@
 // One call of each operation, on a GPU if there is one. It exits with 1 if a result is wrong.
+#include <array>
 #include <cmath>
 #include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <iostream>
@@ -17,11 +19,11 @@ template <class T>
 bool show(const char* name, const batten::Array<T>& result, const std::vector<double>& expected) {
   const batten::Array<T> host = batten::download(result);  // This waits for the GPU.
   bool right = host.size() == std::ssize(expected);
-  std::cout << name << ' ' << to_string(host.shape()) << ':';
-  for (batten::Index i = 0; i < host.size(); ++i) {
-    const auto value = static_cast<double>(host.data()[i]);
+  std::cout << name << ' ' << host.shape() << ':';
+  for (std::size_t i = 0; const T& element : host) {
+    const auto value = static_cast<double>(element);
     std::cout << ' ' << value;
-    right = right && std::abs(value - expected[i]) < 1e-9;
+    right = right && std::abs(value - expected[i++]) < 1e-9;
   }
   std::cout << (right ? "\n" : "  WRONG\n");
   return right;
@@ -98,16 +100,15 @@ bool show_batches(const batten::Executor& executor) {
 }
 
 bool show_scattered(const batten::Executor& executor) {
-  const std::vector<double> corners{0, 0, 2, 0, 0, 2};
+  const std::vector<std::array<double, 2>> points{{0, 0}, {2, 0}, {0, 2}};
   const std::vector<double> heights{1, 3, 5};
-  const std::vector<double> places{0.5, 0.5, 2, 2};
-  const auto points = batten::view(corners, {3, 2});
-  const auto queries = batten::view(places, {2, 2});
+  const std::vector<std::array<double, 2>> queries{{0.5, 0.5}, {2, 2}};
   bool right =
       show("griddata", batten::griddata(executor, points, heights, queries, {.fill_value = -1}),
            {2.5, -1});
 
   const std::vector<double> steps{0, 1};
+  right &= show("at {x, y}", batten::griddata(executor, points, heights, {steps, steps}), {1, 4});
   right &= show("Raster", batten::griddata(executor, points, heights, batten::Raster(steps, steps)),
                 {1, 3, 2, 4});
 
@@ -139,10 +140,9 @@ bool show_scattered(const batten::Executor& executor) {
 bool show_wave(const char* name, const batten::Array<std::complex<double>>& result,
                std::complex<double> last) {
   const auto host = batten::download(result);
-  const std::complex<double> value = host.data()[host.size() - 1];
+  const std::complex<double> value = *(host.end() - 1);
   const bool right = std::abs(value - last) < 1e-5;
-  std::cout << name << ' ' << to_string(host.shape()) << ": ... " << value
-            << (right ? "\n" : "  WRONG\n");
+  std::cout << name << ' ' << host.shape() << ": ... " << value << (right ? "\n" : "  WRONG\n");
   return right;
 }
 
@@ -296,7 +296,8 @@ bool show_pictures(const batten::Executor& executor) {
 int main() {
   try {
     const batten::Executor executor = batten::best_executor();
-    std::cout << "Running on " << executor.name() << '\n';
+    std::cout << "batten " << BATTEN_VERSION_MAJOR << '.' << BATTEN_VERSION_MINOR << '.'
+              << BATTEN_VERSION_PATCH << ", running on " << executor.name() << '\n';
     bool right = true;
     for (const auto show_subject :
          {show_lines, show_images, show_batches, show_scattered, show_pictures, show_volumes,

@@ -82,6 +82,12 @@ void add_gathers(Table& table) {
   add(table, "map_coordinates", [](const Executor& on, const Inputs& in, Outputs& out) {
     map_coordinates(on, in.volume, in.positions, out.make<float>(in.volume.shape()), {.order = 2});
   });
+  add(table, "map_coordinates at {x, y, z}",
+      [](const Executor& on, const Inputs& in, Outputs& out) {
+        const auto along = [&](Index axis) { return in.positions.view().select(0, axis); };
+        map_coordinates(on, in.volume, {along(0), along(1), along(2)},
+                        out.make<float>(in.volume.shape()), {.order = 1});
+      });
   add(table, "geometric_transform", [](const Executor& on, const Inputs& in, Outputs& out) {
     const auto halve = [](std::span<const Index> index, std::span<double> position) {
       std::ranges::transform(index, position.begin(),
@@ -478,6 +484,7 @@ bool is_asynchronous(std::string_view name) {
                               "rotate",
                               "affine_transform",
                               "map_coordinates",
+                              "map_coordinates at {x, y, z}",
                               "warp",
                               "preprocess",
                               "GriddataWeights::apply"};
