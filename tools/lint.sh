@@ -29,17 +29,30 @@ flags=(-std=c++20 -Iinclude -I. -Iexamples -isystem /usr/include/eigen3
 [[ -n ${BATTEN_DEEP_LINT:-} ]] || flags+=(-Xclang -analyzer-config -Xclang max-nodes=15000)
 tidy() { xargs -r -P "$jobs" -I{} clang-tidy-22 --quiet {} -- "$@" "${flags[@]}"; }
 
+# precompile NAME HEADER... makes build/lint/NAME.pch, which spares each file the parsing of those headers.
+precompile() {
+  mkdir -p build/lint
+  printf '#include <%s>\n' "${@:2}" >"build/lint/$1.hpp"
+  clang++-22 "${flags[@]}" -fpch-instantiate-templates "build/lint/$1.hpp" -o "build/lint/$1.pch"
+}
+
 say "clang-tidy"
+standard=(algorithm array atomic cmath complex functional memory mutex numeric optional span sstream string vector)
+precompile standard "${standard[@]}"
+precompile tests "${standard[@]}" random Eigen/Core gtest/gtest.h
 files 'tests/host_launcher/*.cpp' |
   tidy -Itests/host_launcher -idirafter "$("${CXX:-c++}" -print-file-name=include)" || status=1
 if command -v nvcc >/dev/null; then
   toolkit=$(dirname "$(dirname "$(readlink -f "$(command -v nvcc)")")")
-  files '*.cpp' ':!tests/host_launcher' | tidy -DBATTEN_HAS_CUDA=1 -isystem "$toolkit/include" || status=1
   files '*.cu' | tidy -x cuda --cuda-path="$toolkit" --cuda-host-only --cuda-gpu-arch=sm_80 \
     -Wno-unknown-cuda-version -isystem "$toolkit/include/cccl" || status=1
+  flags+=(-DBATTEN_HAS_CUDA=1 -isystem "$toolkit/include")
+  files 'kernels/*.cpp' | tidy -include-pch build/lint/standard.pch || status=1
 else
   say "there is no nvcc, so the kernels are checked as the host launcher compiles them"
-  files '*.cpp' ':!tests/host_launcher' ':!kernels' | tidy -DBATTEN_HAS_CUDA=0 || status=1
   files 'kernels/*.cu' | tidy -x c++ -Itests/host_launcher || status=1
+  flags+=(-DBATTEN_HAS_CUDA=0)
 fi
+files '*.cpp' ':!kernels' ':!tests' | tidy -include-pch build/lint/standard.pch || status=1
+files 'tests/*.cpp' ':!tests/host_launcher' | tidy -include-pch build/lint/tests.pch || status=1
 exit "$status"

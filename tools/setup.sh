@@ -19,6 +19,7 @@ package_if_missing() {
   case $1 in
     compiler) command -v "${CXX:-c++}" >/dev/null || echo g++ ;;
     clang) command -v clang++ >/dev/null || echo clang ;;
+    clang-22) command -v clang++-22 >/dev/null || echo clang-22 ;;
     aarch64) command -v aarch64-linux-gnu-g++ >/dev/null || echo g++-aarch64-linux-gnu ;;
     qemu) command -v qemu-aarch64 >/dev/null || echo qemu-user ;;
     googletest-source) [[ -d /usr/src/googletest ]] || echo googletest ;;
@@ -33,7 +34,6 @@ package_if_missing() {
     googletest) has_header gmock/gmock.h || echo libgmock-dev ;;
     benchmark) has_header benchmark/benchmark.h || echo libbenchmark-dev ;;
     libfuzzer)
-      command -v clang++-22 >/dev/null || echo clang-22
       echo '#include <fuzzer/FuzzedDataProvider.h>' | clang++-22 -x c++ -E - >/dev/null 2>&1 || echo libclang-rt-22-dev
       ;;
     clang-format | clang-tidy) command -v "$1-22" >/dev/null || echo "$1-22" ;;
