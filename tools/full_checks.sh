@@ -66,12 +66,15 @@ if [[ -n $(gpu_architecture) ]] && command -v compute-sanitizer >/dev/null; then
   done
   for tool in memcheck racecheck initcheck synccheck; do
     say "compute-sanitizer's $tool"
+    # These tests make cudaMalloc fail on purpose.
+    left_out='*OverflowOrDoNotFit*:*TooLargeForMemory*'
+    # racecheck loses track of kernels that several threads launch, and is too slow to fail every allocation in turn.
+    [[ $tool != racecheck ]] || left_out+=':*ConcurrentCalls*:*ThreadsShareTheTables*:*FailedAllocation*'
     # synccheck faults a kernel of cuBLAS, so it and racecheck take only batten's own.
     only=()
     [[ $tool == memcheck || $tool == initcheck ]] || only=(--kernel-name kns=batten)
-    # The one test left out makes cudaMalloc fail on purpose.
-    BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" "${only[@]}" --error-exitcode 1 \
-      "$suite" --gtest_brief=1 --gtest_filter='*/cuda:Device*:-*DoNotFit*'
+    BATTEN_TEST_SWEEP=0.1 BATTEN_NO_POOL=1 compute-sanitizer --tool "$tool" "${only[@]}" --error-exitcode 1 \
+      "$suite" --gtest_brief=1 --gtest_filter="*/cuda:Device*:-$left_out"
   done
   say "compute-sanitizer's memcheck on graphs, which need the pool"
   # Two tests start a new process, which the sanitizer follows only through fork.

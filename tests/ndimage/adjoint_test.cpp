@@ -1,5 +1,6 @@
 // What random_test.cpp does not reach of the adjoints: their public forms, and the weak spots of
 // sums in fixed point.
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -61,9 +62,10 @@ class Adjoints : public BackendTest {
               back.values);
   }
 
+  /// Short sweeps also take a smaller cube on a GPU, so that racecheck can finish.
   [[nodiscard]] Index side() const {
     if (!executor().is_cuda()) return 40;
-    return is_emulated() ? 10 : 256;
+    return is_emulated() ? 10 : std::clamp(sweep_length(256), 40, 256);
   }
 };
 
