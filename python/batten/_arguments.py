@@ -57,6 +57,14 @@ def cvals_of(cval: Any, is_complex: bool, has_channels: bool) -> list[complex]:
     return [convert("cval", value) for value in values]
 
 
+def one_cval(cval: Any, is_complex: bool) -> complex:
+    """Return the value for a call that cannot take one for each channel."""
+    first, *others = cvals_of(cval, is_complex, has_channels=True)
+    if others:
+        raise wrong_kind("cval", cval, "one number")
+    return first
+
+
 def keys_parameter(keys: Any) -> float:
     """Refuse True and False, which would else be taken for the parameters 1 and 0."""
     if isinstance(keys, (bool, np.bool_)):

@@ -67,7 +67,8 @@ class Named:
         if (found := Named._alive.get(token)) is None:
             raise _core.InvalidArgument(
                 "a traced graph uses a Weights, a Sense or a Plan's points that has changed "
-                "or no longer exists; keep it unchanged until the backward pass has run"
+                "or no longer exists; keep it unchanged until the backward pass has run, "
+                "and trace a compiled function again after a change"
             )
         return found
 

@@ -228,7 +228,7 @@ SampleLike converted_like(nb::handle like) {
 
 std::complex<double> GivenOptions::one_cval(nb::handle cval, bool is_complex) {
   if (is_number(cval)) return to_double(cval);
-  return nb::cast<std::complex<double>>(convert_in_python("cvals_of", cval, is_complex, false)[0]);
+  return nb::cast<std::complex<double>>(convert_in_python("one_cval", cval, is_complex));
 }
 
 void GivenOptions::convert_cval(bool is_complex, bool has_channels, std::complex<double>& one,

@@ -300,4 +300,4 @@ def test_badly_spaced_knots_cost_at_most_ten_times_scipys_error(name, k, spacing
     degree = {} if name == "CubicSpline" else {"k": k}
     got = place.get(getattr(ours, name)(x, place.put(y), **degree)(place.put(queries)))
     error = np.abs(getattr(theirs, name)(x, y, **degree)(queries) - want).max()
-    assert np.abs(got - want).max() <= max(10 * error, 1e-14 * np.abs(want).max())
+    assert np.abs(got - want).max() <= 10 * error

@@ -140,6 +140,19 @@ def test_jax_differentiates_each_call(name, shape):
         check_grads(jax.jit(call), (jax.numpy.asarray(noise(shape)),), 1)
 
 
+def test_a_jitted_call_fails_after_set_maps_until_it_is_traced_again():
+    jax = pytest.importorskip("jax")
+    with jax.enable_x64():
+        sense, image = small_sense(jax.numpy.asarray), jax.numpy.asarray(MAPS[0])
+        forward = jax.jit(sense.forward)
+        before = np.asarray(forward(image))
+        sense.set_maps(jax.numpy.asarray(2 * MAPS))
+        with pytest.raises(Exception, match="trace a compiled function again"):
+            forward(image).block_until_ready()
+        jax.clear_caches()
+        assert_allclose(forward(image), 2 * before)
+
+
 @pytest.fixture
 def get_operator():
     """mri-nufft warns each time that it rescales points, and of an option that it passes on."""

@@ -43,3 +43,8 @@ def test_the_error_names_the_argument(function, arguments, wrong):
         with pytest.raises(batten.InvalidArgument, match=rf"\b{name}\b") as caught:
             function(**arguments | {name: wrong})
         assert isinstance(caught.value, TypeError) or (name, wrong) == ("mode", "abc"), name
+
+
+def test_a_filter_does_not_offer_a_cval_for_each_channel():
+    with pytest.raises(batten.InvalidArgument, match=r"must be one number$"):
+        ndimage.gaussian_filter(GRID, 1, mode="constant", cval=[1] * 5, axes=(0,))

@@ -1,5 +1,5 @@
-// The exceptions that batten throws. After any of them the executor still works, unless CUDA
-// itself has lost the device.
+// The exceptions that batten throws. After any of them the executor still works, except that a
+// CudaError may mean that CUDA has lost the device.
 #pragma once
 
 #include <new>

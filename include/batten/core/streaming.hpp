@@ -7,7 +7,7 @@
 
 namespace batten {
 
-/// How an executor takes zoom, shift, affine_transform and spline_filter a block at a time.
+/// How an executor takes ndimage's zooms, shifts, affine maps and filters a block at a time.
 struct Streaming {
   /// The most bytes of the executor's memory that a call may hold, beside the caller's own arrays.
   /// If it is not set, a CPU has no limit, and a GPU gives host arrays half of its memory.
