@@ -145,6 +145,7 @@ def test_a_jitted_call_fails_after_set_maps_until_it_is_traced_again():
     with jax.enable_x64():
         sense, image = small_sense(jax.numpy.asarray), jax.numpy.asarray(MAPS[0])
         forward = jax.jit(sense.forward)
+        forward(image).block_until_ready()  # JAX may trace a process's first such call twice.
         before = np.asarray(forward(image))
         sense.set_maps(jax.numpy.asarray(2 * MAPS))
         with pytest.raises(Exception, match="trace a compiled function again"):
