@@ -1,5 +1,6 @@
 """Where calls run: the thread count, and the memory that batten keeps between calls."""
 
+import importlib.util
 import operator
 from typing import SupportsIndex
 
@@ -8,6 +9,15 @@ from batten._core import executor_for
 
 CPU = -1
 """In place of a CUDA device's number."""
+
+
+def _find_nvidia_packages() -> None:
+    """Tell the compiled library where pip may have put cuFFT and cuSOLVER."""
+    package = importlib.util.find_spec("nvidia")
+    _core.set_nvidia_packages(list((package and package.submodule_search_locations) or ()))
+
+
+_find_nvidia_packages()
 
 
 def cuda_available() -> bool:

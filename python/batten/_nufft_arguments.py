@@ -1,7 +1,5 @@
 """Reading the arguments of the NUFFT's plans and of Sense."""
 
-import functools
-import importlib.util
 import math
 import warnings
 from typing import Any
@@ -99,10 +97,3 @@ def complex_type(request: Any, name: str) -> DType:
 
 def stream_handle(stream: Any) -> int:
     return int(getattr(stream, "ptr", getattr(stream, "cuda_stream", stream)))
-
-
-@functools.cache
-def find_nvidia_packages() -> None:
-    """Tell the compiled library where pip may have put cuFFT."""
-    package = importlib.util.find_spec("nvidia")
-    _core.set_nvidia_packages(list((package and package.submodule_search_locations) or ()))

@@ -9,11 +9,9 @@ import numpy as np
 from batten import _core
 from batten._arguments import real_only, real_operand
 from batten._call import Call
-from batten._executors import CPU
 from batten._nufft_arguments import (
     batch_size,
     complex_type,
-    find_nvidia_packages,
     oversampling_of,
     refuse_out,
     rows_of,
@@ -172,8 +170,6 @@ def _take_points(points: Any, shape: Shape) -> tuple[Call, list[Operand]]:
     _refuse_gradients(points=points)
     call = Call(points, "points")
     given = real_only("points", call.input)
-    if call.device != CPU:
-        find_nvidia_packages()
     if len(given.shape) == 1 == len(shape):
         return call, [given]
     if len(given.shape) != 2 or given.shape[0] != len(shape) or not shape:

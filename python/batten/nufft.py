@@ -31,11 +31,9 @@ import numpy as np
 from batten import _core
 from batten._arguments import real_only, real_operand
 from batten._call import Call, is_array
-from batten._executors import CPU
 from batten._nufft_arguments import (
     batch_size,
     complex_type,
-    find_nvidia_packages,
     oversampling_of,
     refuse_out,
     rows_of,
@@ -232,8 +230,6 @@ class Plan:
         )
 
     def _locate(self, call: Call, points: list[Operand], targets: list[Operand]) -> _Located:
-        if call.device != CPU:
-            find_nvidia_packages()
         with self._lock:
             earlier = self._located
             may_change = (
