@@ -33,7 +33,9 @@ def names(block, pages_so_far, tmp_path, monkeypatch):
 
 
 def skip_without_its_packages(code):
-    for package in re.findall(r"^(?:import|from) (\w+)", code, re.M):
+    """A block may also use a package that an earlier block of its page imported."""
+    used = [node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)]
+    for package in re.findall(r"^(?:import|from) (\w+)", code, re.M) + used:
         if package in GPU_PACKAGES and not batten.cuda_available():
             pytest.skip(f"{package} needs a CUDA device, and CUDA in this build")
         if package in OPTIONAL_PACKAGES:
