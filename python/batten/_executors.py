@@ -1,6 +1,6 @@
 """Where calls run: the thread count, and the memory that batten keeps between calls."""
 
-import importlib.util
+import importlib.machinery
 import operator
 from typing import SupportsIndex
 
@@ -13,7 +13,7 @@ CPU = -1
 
 def _find_nvidia_packages() -> None:
     """Tell the compiled library where pip may have put cuFFT and cuSOLVER."""
-    package = importlib.util.find_spec("nvidia")
+    package = importlib.machinery.PathFinder.find_spec("nvidia")
     _core.set_nvidia_packages(list((package and package.submodule_search_locations) or ()))
 
 

@@ -139,7 +139,8 @@ def test_the_callers_flush_to_zero_changes_no_bits():
 def test_importing_batten_finds_nvidias_packages_for_every_later_call(tmp_path):
     (tmp_path / "nvidia").mkdir()
     script = f"""
-    import importlib, sys
+    import importlib, sys, types
+    sys.modules["nvidia"] = types.ModuleType("nvidia")  # A stub must not break the import.
     sys.path.insert(0, {str(tmp_path)!r})
     batten._core.set_nvidia_packages = lambda folders: print(folders[0])
     importlib.reload(batten._executors)
